@@ -1,0 +1,90 @@
+"""A data set in memory."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from aeviz.errors import AevizError
+
+Split = Literal["train", "test"]
+TEST_SHARE, MOST_TEST_IMAGES = 0.1, 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Images with, where they are known, their class and the true factors that caused them."""
+
+    name: str
+    pixels: Tensor  # (N, C, H, W) uint8
+    labels: Tensor | None = None  # (N,) int64, an index into label_names
+    factors: Tensor | None = None  # (N, F) float32
+    label_names: tuple[str, ...] = ()
+    factor_names: tuple[str, ...] = ()
+    credit: str = ""
+    skipped: int = 0  # files beside the images that were not images
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+    def __getitem__(self, rows: slice | Tensor) -> "Dataset":
+        return self.with_rows(rows, self.pixels[rows])
+
+    def with_rows(self, rows: slice | Tensor, pixels: Tensor) -> "Dataset":
+        """These pixels, with the labels and factors of these rows."""
+        return replace(
+            self,
+            pixels=pixels,
+            labels=None if self.labels is None else self.labels[rows],
+            factors=None if self.factors is None else self.factors[rows],
+        )
+
+    @property
+    def images(self) -> Tensor:
+        """The pixels as float32 in [0, 1], made on each call."""
+        return self.pixels.float().div_(255)
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        _, channels, height, width = self.pixels.shape
+        return channels, height, width
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """SHA-256 of the pixels."""
+        return hashlib.sha256(self.pixels.contiguous().numpy().data).hexdigest()
+
+
+Splits = tuple[Dataset, Dataset]  # train, test
+
+
+def class_labels(values: Sequence[object]) -> tuple[Tensor, tuple[str, ...]]:
+    """Any labels as indices and the names that they index. Numbers sort as numbers."""
+    texts = [str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values]
+    names = sorted(set(texts), key=lambda name: (0, int(name), name) if name.isdecimal() else (1, 0, name))
+    index = {name: i for i, name in enumerate(names)}
+    return torch.tensor([index[text] for text in texts], dtype=torch.long), tuple(names)
+
+
+def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
+    """Split at the mask `held_out`, or else hold out a seeded tenth, at most 10,000, in random order.
+
+    The training pixels move up in place, so that a large data set is never held twice. `whole` is used up.
+    """
+    if len(whole) < 2:
+        raise AevizError(f"A data set needs at least 2 images, to train and to test on; {whole.name} has {len(whole)}.")
+    if held_out is None or held_out.all() or not held_out.any():
+        order = torch.randperm(len(whole), generator=torch.Generator().manual_seed(seed))
+        test_rows = order[: min(max(1, round(TEST_SHARE * len(whole))), MOST_TEST_IMAGES)]
+    else:
+        test_rows = held_out.nonzero()[:, 0]
+    test = whole[test_rows]
+    rows = torch.ones(len(whole), dtype=torch.bool).index_fill_(0, test_rows, False).nonzero()[:, 0]
+    for start in range(0, len(rows), 1024):
+        part = rows[start : start + 1024]
+        whole.pixels[start : start + len(part)] = whole.pixels[part]
+    return whole.with_rows(rows, whole.pixels[: len(rows)]), test

@@ -1,0 +1,59 @@
+"""Frey faces: 1,965 video frames of one face, 28 high and 20 wide."""
+
+import hashlib
+import http.client
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import torch
+
+from aeviz import paths
+from aeviz.datasets.base import Dataset, Split, Splits, split_by
+from aeviz.errors import AevizError
+from aeviz.files import write_file
+
+URL = "https://cs.nyu.edu/~roweis/data/frey_rawface.mat"
+SHA256 = "265a83a23adb081755cd3de375509828e690324d1d60f076b8ecebc840d59c64"
+CREDIT = "Frey faces: Brendan Frey"
+BLOCK, EVERY = 25, 8  # neighbouring frames are near copies, so every eighth block of 25 is held out whole
+MOST_BYTES = 4 * 2**20
+
+
+def fetch(path: Path, url: str, sha256: str) -> None:
+    """Download to `path`, which is written only if the checksum holds."""
+    import urllib.request
+
+    advice = f"Get frey_rawface.mat another way and pass it with --data, or put it at {path}."
+    try:
+        with urllib.request.urlopen(url, timeout=30) as response:
+            content = response.read(MOST_BYTES)
+    except (OSError, http.client.HTTPException) as error:
+        raise AevizError(f"Could not download {url}: {error}. {advice}") from error
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise AevizError(f"{url} sent something else than the data: the checksum differs. {advice}")
+    write_file(path, content)
+
+
+def read(file: IO[bytes]) -> Splits:
+    """Both splits of a MATLAB file whose variable `ff` has one face per column."""
+    from scipy.io import loadmat
+
+    try:
+        faces = loadmat(file, variable_names=["ff"]).get("ff")
+    except Exception as error:  # SciPy raises many kinds for a damaged file
+        raise AevizError(f"This MATLAB file cannot be read: {error}.") from error
+    if faces is None or faces.ndim != 2 or len(faces) != 560 or faces.dtype != np.uint8:
+        raise AevizError("A .mat file must hold the Frey faces: a uint8 variable `ff` with 560 rows.")
+    pixels = torch.from_numpy(faces.T.reshape(-1, 1, 28, 20).copy())
+    held_out = torch.arange(len(pixels)) // BLOCK % EVERY == EVERY // 2
+    return split_by(Dataset("frey", pixels, credit=CREDIT), held_out, 0)
+
+
+def load(split: Split) -> Dataset:
+    """From the user's aeviz folder, where the file is downloaded on first use."""
+    path = paths.home() / "data" / "frey_rawface.mat"
+    if not path.exists():
+        fetch(path, URL, SHA256)
+    with path.open("rb") as file:
+        return read(file)[split == "test"]

@@ -1,0 +1,29 @@
+"""How much of a user's data aeviz takes, and the size at which it is held."""
+
+from aeviz.errors import AevizError
+
+GIB = 2**30
+MOST_UNPACKED_BYTES = 8 * GIB
+MOST_HELD_BYTES = 4 * GIB  # one byte per pixel and channel
+MOST_FILES = 2_000_000
+LONGEST_KEPT_SIDE, REDUCED_SIDE = 128, 64
+
+
+def require_unpackable(size: int) -> None:
+    """Refuse, from its declared size, an archive or array that is too large to unpack."""
+    if size > MOST_UNPACKED_BYTES:
+        raise AevizError(f"It unpacks to {size / GIB:.1f} GiB; the limit is {MOST_UNPACKED_BYTES / GIB:g} GiB.")
+
+
+def require_holdable(size: int) -> None:
+    """Refuse more pixels than aeviz holds in memory."""
+    if size > MOST_HELD_BYTES:
+        raise AevizError(f"Its pixels take {size / GIB:.1f} GiB or more; the limit is {MOST_HELD_BYTES / GIB:g} GiB.")
+
+
+def held_size(height: int, width: int) -> tuple[int, int]:
+    """Small images keep their size. Larger ones are reduced to 64 pixels on the longer side."""
+    longer = max(height, width)
+    if longer <= LONGEST_KEPT_SIDE:
+        return height, width
+    return max(1, round(height * REDUCED_SIDE / longer)), max(1, round(width * REDUCED_SIDE / longer))
