@@ -1,0 +1,1 @@
+"""The lecture's maths, one idea to a module."""

@@ -1,0 +1,147 @@
+"""How well codes (N, D) separate the true factors (N, F), and how much the latents depend on each other."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.distributions import Normal
+
+BINS = 20
+MOST_LEVELS = 64  # a factor with no more distinct values than this is discrete, and keeps them as its bins
+ACTIVE_VARIANCE = 0.01
+
+
+def equal_width_bins(values: Tensor, bins: int = BINS) -> Tensor:
+    """The bin of each value, column by column."""
+    low, high = values.double().aminmax(dim=0)
+    return ((values - low) / (high - low).clamp(min=1e-30) * bins).long().clamp(max=bins - 1)
+
+
+def factor_classes(factors: Tensor) -> Tensor:
+    """A discrete factor's level, or a continuous factor's bin."""
+    columns = []
+    for column in factors.T:
+        levels, index = column.unique(return_inverse=True)
+        columns.append(index if len(levels) <= MOST_LEVELS else equal_width_bins(column))
+    return torch.stack(columns, 1)
+
+
+def _entropy(classes: Tensor) -> float:
+    return float(torch.special.entr(classes.bincount().double() / len(classes)).sum())
+
+
+def information(codes: Tensor, factors: Tensor) -> Tensor:
+    """I(zⱼ; vₖ) / H(vₖ), of shape (F, D): the share of each factor that each latent alone gives away."""
+    binned = equal_width_bins(codes).T
+    return torch.tensor(
+        [
+            [(_entropy(v) + _entropy(z) - _entropy(v * BINS + z)) / max(_entropy(v), 1e-12) for z in binned]
+            for v in factor_classes(factors).T
+        ]
+    ).clamp(min=0)
+
+
+def mig(codes: Tensor, factors: Tensor) -> float:
+    """Mutual information gap (Chen et al., 2018): the best latent's share less the runner-up's, over all factors."""
+    shares = torch.cat([information(codes, factors), torch.zeros(factors.shape[1], 1)], 1)
+    best, second = shares.topk(2).values.T
+    return float((best - second).mean())
+
+
+def correlation(a: Tensor, b: Tensor | None = None) -> Tensor:
+    """Pearson correlations between the columns of `a` and those of `b`, or its own. A constant column gives 0."""
+
+    def standard(values: Tensor) -> Tensor:
+        centred = values.double() - values.double().mean(0)
+        return centred / centred.norm(dim=0).clamp(min=1e-12)
+
+    return (standard(a).T @ standard(a if b is None else b)).float()
+
+
+def spearman(codes: Tensor, factors: Tensor) -> Tensor:
+    """Rank correlations, of shape (F, D). Ties share their mean rank."""
+
+    def ranks(values: Tensor) -> Tensor:
+        columns = values.T.contiguous()
+        ordered = columns.sort().values
+        return (torch.searchsorted(ordered, columns) + torch.searchsorted(ordered, columns, right=True)).T
+
+    return correlation(ranks(factors), ranks(codes))
+
+
+def active(codes: Tensor) -> Tensor:
+    """Which latents carry something: their posterior mean varies by more than 0.01 (Burda et al., 2016)."""
+    return codes.var(0, correction=0) > ACTIVE_VARIANCE
+
+
+def mean_correlation(codes: Tensor) -> float:
+    """The mean |correlation| over pairs of active latents."""
+    used = codes[:, active(codes)]
+    count = used.shape[1]
+    return float((correlation(used).abs().sum() - count) / (count * (count - 1))) if count > 1 else 0.0
+
+
+def total_correlation(q: Normal, generator: torch.Generator) -> float:
+    """KL(q(z) ‖ Πⱼ q(zⱼ)) in nats, with q(z) the mixture of these N posteriors. Memory grows as N² D."""
+    z = q.loc + q.scale * torch.randn(q.loc.shape, generator=generator)
+    log_q = q.log_prob(z[:, None])  # (samples, posteriors, D)
+    log_n = math.log(len(z))
+    return float(((log_q.sum(-1).logsumexp(1) - log_n) - (log_q.logsumexp(1) - log_n).sum(-1)).mean())
+
+
+def dci(codes: Tensor, factors: Tensor, seed: int = 0) -> dict[str, float]:
+    """Disentanglement, completeness and informativeness (Eastwood and Williams, 2018), from random forests.
+
+    Each forest predicts one factor from 80% of the codes; informativeness is its mean R² on the rest.
+    """
+    from sklearn.ensemble import RandomForestRegressor
+
+    cut = int(0.8 * len(codes))
+    z, v = codes.numpy(), factors.numpy()
+    forests = [
+        RandomForestRegressor(10, min_samples_leaf=10, random_state=seed).fit(z[:cut], column[:cut]) for column in v.T
+    ]
+    fits = [max(0.0, forest.score(z[cut:], column[cut:])) for forest, column in zip(forests, v.T, strict=True)]
+    importance = torch.from_numpy(np.stack([forest.feature_importances_ for forest in forests]))  # (F, D)
+
+    def focus(rows: Tensor) -> float:
+        """1 − entropy of each row, averaged with the rows' weights."""
+        weight = rows.sum(1)
+        entropy = torch.special.entr(rows / weight[:, None].clamp(min=1e-12)).sum(1) / math.log(max(rows.shape[1], 2))
+        return float(((1 - entropy) * weight).sum() / weight.sum().clamp(min=1e-12))
+
+    return {
+        "disentanglement": focus(importance.T),
+        "completeness": focus(importance),
+        "informativeness": float(np.mean(fits)),
+    }
+
+
+def higgins_score(codes: Tensor, factors: Tensor, seed: int = 0, votes: int = 1500, pairs: int = 64) -> float:
+    """The β-VAE score (Higgins et al., 2017): can a linear classifier tell which factor was held fixed?
+
+    It sees the mean |z − z′| over pairs of images that share the level, or bin, of one factor. Chance is 1 / F.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    generator = torch.Generator().manual_seed(seed)
+    features, fixed = [], []
+    for k, classes in enumerate(factor_classes(factors).T):
+        ordered, rows = classes.sort()
+        first = torch.randint(len(codes), (votes // factors.shape[1], pairs), generator=generator)
+        start, end = torch.searchsorted(ordered, classes[first]), torch.searchsorted(ordered, classes[first] + 1)
+        second = rows[start + (torch.rand(first.shape, generator=generator) * (end - start)).long()]
+        features.append((codes[first] - codes[second]).abs().mean(1))
+        fixed.append(torch.full((len(first),), k))
+    x, y = torch.cat(features).numpy(), torch.cat(fixed).numpy()
+    return float(LogisticRegression(max_iter=1000).fit(x[::2], y[::2]).score(x[1::2], y[1::2]))
+
+
+def rotate(codes: Tensor, i: int, j: int, degrees: float) -> Tensor:
+    """The codes with the axes of latents i and j turned. N(0, I) is the same after any rotation; the scores are not."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    turned = codes.clone()
+    turned[:, i] = cos * codes[:, i] - sin * codes[:, j]
+    turned[:, j] = sin * codes[:, i] + cos * codes[:, j]
+    return turned

@@ -1,0 +1,171 @@
+"""A model's figures on held-out data. Every mean is over images, so none depends on a batch size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import torch
+from torch import Generator, Tensor
+from torch.distributions import Normal
+
+from aeviz import objectives
+from aeviz.analysis import disentanglement
+from aeviz.analysis.atlas import SCORED_POINTS, spread_rows
+from aeviz.analysis.likelihood import log_likelihood_of, log_mean_exp, log_weights
+from aeviz.cards import Measure
+from aeviz.datasets import Dataset
+from aeviz.errors import AevizError
+from aeviz.model import Autoencoder, as_float
+from aeviz.networks import run_tapped
+from aeviz.noise import NOISES, binarize, corrupt
+from aeviz.recipe import NoiseKind
+
+STANDARD_NOISE: dict[NoiseKind, float] = {"gaussian": 0.5, "masking": 0.5, "salt_and_pepper": 0.2, "block": 0.25}
+NOISE_LEVELS = [level / 10 for level in range(11)]
+CURVE_IMAGES = 500
+PER_PIXEL, SHARE = "mean squared error per pixel", "0 to 1"
+
+
+@dataclass
+class Report:
+    """Single figures, figures per latent or per noise level, and what the user should know."""
+
+    measures: dict[str, Measure] = field(default_factory=dict)
+    profiles: dict[str, list[float]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, name: str, value: float | Tensor, unit: str) -> None:
+        if not torch.as_tensor(value).isfinite():
+            raise AevizError(f"The model gives NaN or infinity on this data, so its {name} cannot be measured.")
+        self.measures[name] = Measure(value=float(value), unit=unit)
+
+    def __getitem__(self, name: str) -> float:
+        return self.measures[name].value
+
+
+def pixel_error(model: Autoencoder, pixels: Tensor, noise: tuple[NoiseKind, float] | None = None) -> float:
+    """The mean squared error against the clean images, of reconstructions from clean or corrupted ones."""
+    generator, total = Generator().manual_seed(0), 0.0
+    for batch in pixels.split(500):
+        x = as_float(batch)
+        total += float((model.reconstruct(corrupt(x, *noise, generator) if noise else x) - x).square().sum())
+    return total / pixels.numel()
+
+
+def modelled_pixels(model: Autoencoder, pixels: Tensor, generator: Generator) -> Tensor:
+    """The images as the model's likelihood sees them: binarized afresh if it was trained that way."""
+    return binarize(as_float(pixels), generator) if model.recipe.binarize else as_float(pixels)
+
+
+@torch.no_grad()
+def bound_terms(model: Autoencoder, pixels: Tensor, batch_size: int = 500) -> tuple[float, Tensor]:
+    """−E_q log p(x | z), from one draw per image, and the KL of each latent. Together they are −ELBO."""
+    pixel_generator, generator = Generator().manual_seed(0), Generator().manual_seed(1)
+    epsilon = torch.randn(len(pixels), model.latents, generator=generator)
+    distortion, kl = 0.0, torch.zeros(model.latents)
+    for batch, noise in zip(pixels.split(batch_size), epsilon.split(batch_size), strict=True):
+        x = modelled_pixels(model, batch, pixel_generator)
+        q = model.posterior(x)
+        z = (q.loc + q.scale * noise).to(model.device)
+        distortion += float(model.distortion(model.decoder(z), x.to(model.device)).sum())
+        kl += objectives.kl_per_latent(q).sum(0)
+    return distortion / len(pixels), kl / len(pixels)
+
+
+def has_likelihood(model: Autoencoder) -> bool:
+    """Whether log p(x) means something for this model."""
+    return model.variational and model.recipe.likelihood != "squared"
+
+
+def add_log_likelihood(
+    report: Report, model: Autoencoder, data: Dataset, samples: int, images: int, on_image: Callable[[], object]
+) -> None:
+    """Add the importance-sampled log p(x) of some of the images, and their ELBO to compare it with."""
+    generator = Generator().manual_seed(0)
+    x = modelled_pixels(model, data.pixels[spread_rows(len(data), images)], generator)
+    q = model.posterior(x)
+    evidence, bound = 0.0, 0.0
+    for image, mu, sigma in zip(x, q.loc, q.scale, strict=True):
+        weights = log_weights(log_likelihood_of(model, image), Normal(mu, sigma), samples, generator)
+        evidence += log_mean_exp(weights)
+        bound += float(weights.mean())
+        on_image()
+    unit = f"{_nats(model)}; {len(x):,} images"
+    report.add("log_likelihood", evidence / len(x), f"{unit}, {samples:,} importance samples each")
+    report.add("elbo_same_images", bound / len(x), unit)
+
+
+def evaluate(model: Autoencoder, data: Dataset) -> Report:
+    """Every figure that fits the model, but for log p(x), which is slow."""
+    report = Report()
+    codes = model.encode(data.pixels)
+    report.add("mse", pixel_error(model, data.pixels), PER_PIXEL)
+    report.profiles["code_mean"], report.profiles["code_sd"] = codes.mean(0).tolist(), codes.std(0, False).tolist()
+    if model.variational:
+        _variational(report, model, data, codes)
+    elif model.recipe.bottleneck == "plain":
+        _denoising(report, model, data)
+    else:
+        _sparse(report, model, data, codes)
+    if data.factors is not None and len(data) >= 100:
+        rows = spread_rows(len(data), SCORED_POINTS)
+        _disentanglement(report, codes[rows], data.factors[rows])
+    return report
+
+
+def _nats(model: Autoencoder) -> str:
+    if model.recipe.likelihood == "squared":
+        return "squared error per image"
+    return f"nats per image, {'dynamically binarized' if model.recipe.binarize else 'grey'} pixels"
+
+
+def _variational(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:
+    distortion, kl = bound_terms(model, data.pixels)
+    if has_likelihood(model):
+        report.add("negative_elbo", distortion + kl.sum(), _nats(model))
+    report.add("distortion", distortion, _nats(model))
+    report.add("kl", kl.sum(), "nats per image")
+    report.add("active_units", disentanglement.active(codes).sum(), f"of {model.latents} latents")
+    report.add("code_correlation", disentanglement.mean_correlation(codes), "mean |r| over pairs of active latents")
+    report.profiles["kl_per_latent"] = kl.tolist()
+    if report["active_units"] == 0:
+        report.warnings.append("Posterior collapse: no latent is active, so every image gets the same code. Lower β.")
+
+
+def _denoising(report: Report, model: Autoencoder, data: Dataset) -> None:
+    for kind, level in STANDARD_NOISE.items():
+        error = pixel_error(model, data.pixels, (kind, level))
+        report.add(f"mse_{kind}", error, f"{PER_PIXEL} against the clean image, at level {level}")
+    some = data.pixels[spread_rows(len(data), CURVE_IMAGES)]
+    for kind in NOISES:
+        report.profiles[f"mse_{kind}"] = [pixel_error(model, some, (kind, level)) for level in NOISE_LEVELS]
+
+
+@torch.no_grad()
+def _firing_rates(model: Autoencoder, pixels: Tensor) -> Tensor:
+    """Of the code's units, (N, D), as the sparsity penalty sees them."""
+    rates = []
+    for batch in pixels.split(500):
+        taps: list[Tensor] = []
+        run_tapped(model.encoder, as_float(batch).to(model.device), taps)
+        rates.append((objectives.FIRING_GAIN[model.recipe.activation] * taps[-1]).sigmoid().cpu())
+    return torch.cat(rates)
+
+
+def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:
+    rates = (codes != 0).float() if model.recipe.k else _firing_rates(model, data.pixels)
+    fires = rates > 0.5
+    report.add("mean_activation", rates.mean(), "mean firing rate of the code's units")
+    report.add("firing_units", fires.sum(1).float().mean(), f"of {model.latents} per image, at a rate above ½")
+    report.add("dead_units", (~fires.any(0)).float().mean(), "share of the units that fire for no test image")
+    report.profiles["rho_hat"] = rates.mean(0).tolist()
+    report.profiles["dead"] = (~fires.any(0)).nonzero()[:, 0].tolist()
+
+
+def _disentanglement(report: Report, codes: Tensor, factors: Tensor) -> None:
+    report.add("mig", disentanglement.mig(codes, factors), f"{SHARE}; {len(codes):,} codes, 20 bins, all factors")
+    for name, value in disentanglement.dci(codes, factors).items():
+        report.add(f"dci_{name}", value, SHARE)
+    if factors.shape[1] > 1:
+        report.add("higgins", disentanglement.higgins_score(codes, factors), f"chance is {1 / factors.shape[1]:.2f}")
+    strength, latent = disentanglement.spearman(codes, factors).abs().max(1)
+    report.profiles["spearman_per_factor"], report.profiles["latent_per_factor"] = strength.tolist(), latent.tolist()

@@ -1,0 +1,47 @@
+"""Flat views of many dimensions, and estimates of how many dimensions data really have."""
+
+import torch
+from torch import Tensor
+
+
+def principal_components(rows: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """The mean (P,) and up to `count` leading principal axes (count, P), by subspace iteration (Halko et al., 2011)."""
+    mean = rows.mean(0)
+    centred = rows - mean
+    basis = torch.randn(rows.shape[1], min(count + 10, *rows.shape), generator=torch.Generator().manual_seed(0))
+    for _ in range(4):
+        basis = torch.linalg.qr(centred.T @ (centred @ basis)).Q
+    return mean, (torch.linalg.svd(centred @ basis, full_matrices=False).Vh @ basis.T)[:count]
+
+
+def pca(rows: Tensor, dimensions: int = 2) -> Tensor:
+    """The rows along their leading principal axes: (N, dimensions), padded with zeros if there are fewer axes."""
+    mean, components = principal_components(rows, dimensions)
+    return torch.nn.functional.pad((rows - mean) @ components.T, (0, dimensions - len(components)))
+
+
+def tsne(rows: Tensor, seed: int = 0) -> Tensor:
+    """A 2-D t-SNE map (van der Maaten and Hinton, 2008). It keeps neighbours, not distances."""
+    from sklearn.manifold import TSNE
+
+    if len(rows) < 5 or rows.shape[1] < 2 or not rows.std(0).any():
+        return pca(rows)
+    model = TSNE(perplexity=min(30, (len(rows) - 1) / 3), max_iter=500, random_state=seed)
+    return torch.from_numpy(model.fit_transform(rows.numpy()))
+
+
+def explained_variance(rows: Tensor) -> Tensor:
+    """The share of the variance that the first 1, 2, 3… principal components hold."""
+    variance = torch.linalg.svdvals(rows - rows.mean(0)).square()
+    return variance.cumsum(0) / variance.sum()
+
+
+def intrinsic_dimension(rows: Tensor, neighbours: int = 10) -> float:
+    """The maximum-likelihood estimate from distances to nearest neighbours (Levina and Bickel, 2004).
+
+    On a d-dimensional manifold the number of points within r grows as rᵈ. As MacKay and Ghahramani advise, it is the
+    inverse estimates that are averaged.
+    """
+    points = rows.flatten(1).double().unique(dim=0)
+    nearest = torch.cdist(points, points).fill_diagonal_(torch.inf).topk(neighbours, largest=False).values
+    return float(1 / (nearest[:, -1:] / nearest[:, :-1]).log().mean())

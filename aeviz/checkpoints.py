@@ -1,0 +1,97 @@
+"""Saving and loading: float16 safetensors beside a JSON card. Nothing is ever unpickled."""
+
+import copy
+import hashlib
+import os
+import platform
+from pathlib import Path
+
+import safetensors.torch
+import torch
+
+from aeviz import __version__
+from aeviz.analysis.atlas import make_atlas
+from aeviz.analysis.evaluation import evaluate
+from aeviz.cards import ATLAS, CARD, WEIGHTS, Card, DataNote, find_model, free_folder, read_card, read_checked
+from aeviz.datasets import Dataset, load_dataset
+from aeviz.devices import describe_device, pick_device
+from aeviz.errors import AevizError
+from aeviz.files import require_free, write_folder
+from aeviz.model import Autoencoder
+
+
+def held_out(model: Autoencoder, test: Dataset | None) -> Dataset:
+    """The data to measure a model on: `test`, or else the test split of its own."""
+    if test is not None and not len(test):
+        raise AevizError("There are no test images to measure the model on.")
+    return test or model.test_data or load_dataset(model.recipe.data, "test")
+
+
+def describe(model: Autoencoder, test: Dataset, weights: bytes) -> tuple[Card, bytes]:
+    """Measure a model on held-out data, and return its card and its atlas file."""
+    report = evaluate(model, test)
+    atlas = safetensors.torch.save(make_atlas(model, test))
+    card = Card(
+        recipe=model.recipe,
+        shape=model.shape,
+        parameters=sum(weight.numel() for weight in model.parameters()),
+        data=DataNote(
+            name=test.name,
+            credit=test.credit,
+            fingerprint=model.provenance.get("fingerprint"),
+            train_images=model.provenance.get("train_images"),
+            test_images=len(test),
+            label_names=test.label_names,
+            factor_names=test.factor_names,
+        ),
+        measures=report.measures,
+        profiles={name: [float(f"{value:.5g}") for value in values] for name, values in report.profiles.items()},
+        warnings=tuple(report.warnings),
+        history=[{name: float(f"{value:.6g}") for name, value in row.items()} for row in model.history],
+        versions={"aeviz": __version__, "torch": str(torch.__version__), "python": platform.python_version()},
+        device=model.provenance.get("device", describe_device(model.device)),
+        weights_sha256=hashlib.sha256(weights).hexdigest(),
+        atlas_sha256=hashlib.sha256(atlas).hexdigest(),
+    )
+    return card, atlas
+
+
+def pack(model: Autoencoder, test: Dataset) -> dict[str, bytes]:
+    """The files of a checkpoint. The figures are those of the rounded weights that are stored."""
+    if model.recipe.network == "custom":
+        raise AevizError("A wrapped model is your own code, which aeviz does not store. Save it with your own tools.")
+    half = {name: value.to("cpu", torch.float16).contiguous() for name, value in model.state_dict().items()}
+    if not all(value.isfinite().all() for value in half.values()):
+        raise AevizError("The weights contain NaN or values too large for float16, so the model cannot be saved.")
+    stored = copy.deepcopy(model)
+    stored.load_state_dict(half)
+    weights = safetensors.torch.save(half)
+    card, atlas = describe(stored, test, weights)
+    return {WEIGHTS: weights, ATLAS: atlas, CARD: card.model_dump_json().encode() + b"\n"}
+
+
+def save(model: Autoencoder, folder: str | os.PathLike[str] | None = None, *, test: Dataset | None = None) -> Path:
+    """Write a checkpoint and return its folder: by default a new one among the user's models.
+
+    It is measured on `test`, or else on the test split of the recipe's data. A saved model is never overwritten.
+    """
+    if folder is not None:
+        require_free(Path(folder).expanduser())
+    files = pack(model, held_out(model, test))
+    destination = free_folder(model.recipe.name) if folder is None else Path(folder).expanduser()
+    write_folder(destination, files)
+    return destination
+
+
+def load(model: str | os.PathLike[str], device: str | torch.device = "auto") -> Autoencoder:
+    """A model by name or from its folder, in float32, on CUDA, else MPS, else the CPU."""
+    folder = find_model(model)
+    card = read_card(folder)
+    loaded = Autoencoder(card.recipe, card.shape)
+    try:
+        loaded.load_state_dict(safetensors.torch.load(read_checked(folder / WEIGHTS, card.weights_sha256)))
+    except (RuntimeError, safetensors.SafetensorError) as error:
+        raise AevizError(f"The weights in {folder} do not fit the recipe on its card.") from error
+    loaded.history = list(card.history)
+    loaded.provenance = {"device": card.device, **card.data.model_dump(include={"fingerprint", "train_images"})}
+    return loaded.to(pick_device(device)).eval()

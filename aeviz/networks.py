@@ -1,0 +1,143 @@
+"""Encoder and decoder networks. Decoders end before the sigmoid, so that losses can work from logits."""
+
+import itertools
+import math
+from collections.abc import Callable
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from aeviz.recipe import Activation, Recipe
+
+Shape = tuple[int, int, int]  # channels, height, width
+
+ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
+    "silu": F.silu,
+    "relu": F.relu,
+    "leaky_relu": F.leaky_relu,
+    "tanh": torch.tanh,
+    "sigmoid": torch.sigmoid,
+}
+CONV_FEATURES = 256
+
+
+class Fire(nn.Module):
+    """The activation of a hidden layer. The sparsity penalty looks at what goes into each of these."""
+
+    def __init__(self, activation: Activation) -> None:
+        super().__init__()
+        self.function = ACTIVATIONS[activation]
+
+    def forward(self, u: Tensor) -> Tensor:
+        return self.function(u)
+
+
+class Centre(nn.Module):
+    """Subtracts the mean training image."""
+
+    mean: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(shape))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x - self.mean
+
+
+class Offset(nn.Module):
+    """Adds a learned image, and trims what a convolutional decoder drew beyond it."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.bias = nn.Parameter(torch.zeros(shape))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x[..., : self.bias.shape[1], : self.bias.shape[2]] + self.bias
+
+
+class CodeLinear(nn.Linear):
+    """A layer next to the code. It stays in float32 under mixed precision: a posterior can be finer than bfloat16."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.device.type not in ("cpu", "cuda"):
+            return super().forward(input)
+        with torch.autocast(input.device.type, enabled=False):
+            return super().forward(input.float())
+
+
+class Tied(nn.Module):
+    """The transpose of an encoder layer, with a bias of its own."""
+
+    def __init__(self, source: nn.Linear) -> None:
+        super().__init__()
+        self.source = (source,)  # in a tuple, so that the weight is registered and stored once
+        self.bias = nn.Parameter(torch.zeros(source.in_features))
+
+    def forward(self, z: Tensor) -> Tensor:
+        return F.linear(z, self.source[0].weight.T, self.bias)
+
+
+def _dense(recipe: Recipe, shape: Shape, outputs: int) -> tuple[nn.Sequential, nn.Sequential]:
+    widths = [math.prod(shape), *recipe.hidden]
+    beside_code = CodeLinear if recipe.hidden else nn.Linear
+    encoder = nn.Sequential(Centre(shape), nn.Flatten())
+    for wide, narrow in itertools.pairwise(widths):
+        encoder.extend([nn.Linear(wide, narrow), Fire(recipe.activation)])
+    head = beside_code(widths[-1], outputs)
+    encoder.append(head)
+
+    decoder = nn.Sequential(Tied(head) if recipe.tied else beside_code(recipe.latents, widths[-1]))
+    for narrow, wide in itertools.pairwise(reversed(widths)):
+        decoder.extend([Fire(recipe.activation), nn.Linear(narrow, wide)])
+    return encoder, decoder.append(nn.Unflatten(1, shape))
+
+
+def _conv(recipe: Recipe, shape: Shape, outputs: int) -> tuple[nn.Sequential, nn.Sequential]:
+    """Each hidden entry is the channel count of a layer that halves the height and width, rounding up."""
+    channels = [shape[0], *recipe.hidden]
+    shrink = 2 ** len(recipe.hidden)
+    inner = (channels[-1], math.ceil(shape[1] / shrink), math.ceil(shape[2] / shrink))
+    encoder = nn.Sequential(Centre(shape))
+    for before, after in itertools.pairwise(channels):
+        encoder.extend([nn.Conv2d(before, after, 3, stride=2, padding=1), Fire(recipe.activation)])
+    encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), Fire(recipe.activation)])
+    encoder.append(CodeLinear(CONV_FEATURES, outputs))
+
+    decoder = nn.Sequential(CodeLinear(recipe.latents, CONV_FEATURES), Fire(recipe.activation))
+    decoder.extend([nn.Linear(CONV_FEATURES, math.prod(inner)), nn.Unflatten(1, inner)])
+    for before, after in itertools.pairwise(reversed(channels)):
+        decoder.extend([Fire(recipe.activation), nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)])
+    return encoder, decoder.append(Offset(shape))
+
+
+def build_networks(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
+    """The encoder and its mirror image. A Gaussian bottleneck gets two outputs per latent: all μ, then all log σ²."""
+    outputs = recipe.latents * (2 if recipe.bottleneck == "gaussian" else 1)
+    encoder, decoder = (_conv if recipe.network == "conv" else _dense)(recipe, shape, outputs)
+    if recipe.bottleneck == "sparse":
+        encoder.append(Fire(recipe.activation))
+    return encoder, decoder
+
+
+def run_tapped(network: nn.Module, h: Tensor, taps: list[Tensor]) -> Tensor:
+    """Run a network and append the input of every hidden activation to `taps`."""
+    for layer in network.children():
+        if isinstance(layer, Fire):
+            taps.append(h)
+        h = layer(h)
+    return h
+
+
+@torch.no_grad()
+def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tensor, generator: torch.Generator) -> None:
+    """Draw the weights from `generator`, centre the input on `mean` and start the output at `bias`."""
+    for layer in [*encoder.children(), *decoder.children()]:
+        if isinstance(layer, Centre):
+            layer.mean.copy_(mean)
+        elif isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and layer.bias is not None:
+            layer.weight.normal_(0, layer.weight[0].numel() ** -0.5, generator=generator)
+            layer.bias.zero_()
+    last = [value for name, value in decoder.named_parameters() if name.endswith("bias")][-1]
+    last.copy_(bias.view_as(last))
