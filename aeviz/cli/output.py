@@ -1,0 +1,54 @@
+"""`aeviz app`, `figure` and `export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aeviz.cli.options import Device
+from aeviz.errors import AevizError
+
+
+def app(
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")] = None,
+    room: Annotated[bool, typer.Option("--room", help="Open the app to the local network.")] = False,
+    allow_training: Annotated[
+        bool, typer.Option("--allow-training", help="With --room: let visitors upload data and train.")
+    ] = False,
+    browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
+    device: Device = "auto",
+) -> None:
+    """Open the classroom app."""
+    try:
+        from aeviz.ui.launch import launch
+    except ModuleNotFoundError as error:
+        raise AevizError(f"The app needs {error.name}. Run `pip install {error.name}`.") from error
+
+    launch(port=port, room=room, allow_training=allow_training, browser=browser, device=device)
+
+
+def figure(
+    name: Annotated[str, typer.Argument(help="One of the lecture's figures, or all.")],
+    out: Annotated[Path | None, typer.Option(help="A .png, .svg or .pdf file; for all, a folder.")] = None,
+) -> None:
+    """Draw one of the lecture's figures from the shipped models."""
+    from aeviz.figures import FIGURES, write_figure
+
+    targets = {each: (out or Path()) / f"{each}.png" for each in FIGURES} if name == "all" else {}
+    for each, path in (targets or {name: out or Path(f"{name}.png")}).items():
+        write_figure(each, path)
+        print(f"Wrote {path}")
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for the site.")],
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", help="A model to include, by name or folder. By default, the shipped ones."),
+    ] = None,
+) -> None:
+    """Write a static site that any web host can serve, with no Python."""
+    from aeviz.ui.export import export_site
+
+    pages = export_site(folder, models or [])
+    print(f"Wrote {len(pages)} pages to {folder}. To try them: python -m http.server -d {folder}")

@@ -1,0 +1,114 @@
+"""`aeviz train`, `sweep` and `study`."""
+
+import contextlib
+import signal
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from tqdm import tqdm
+
+from aeviz.cards import read_card
+from aeviz.cli.models import print_measures
+from aeviz.cli.options import Data, Device, RecipeName, Settings, parse_value, recipe_from, split_setting
+from aeviz.errors import AevizError
+from aeviz.files import require_free
+
+if TYPE_CHECKING:
+    from aeviz.training import Progress
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    """An `on_progress` that draws a bar on standard error."""
+    with contextlib.ExitStack() as stack:
+        bars = []
+
+        def show(progress: "Progress") -> None:
+            if not bars:
+                bars.append(stack.enter_context(tqdm(total=progress.steps, initial=progress.step, unit="step")))
+            bar = bars[0]
+            if progress.step < bar.n:  # a study's next run
+                bar.reset(progress.steps)
+            bar.set_description(progress.model.recipe.name, refresh=False)
+            bar.set_postfix({name: f"{value:.4g}" for name, value in progress.terms.items()}, refresh=False)
+            bar.update(progress.step - bar.n)
+
+        yield show
+
+
+def train(
+    name: RecipeName,
+    data: Data = None,
+    seed: Annotated[int | None, typer.Option(help="Replaces the recipe's seed.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The new model's folder.")] = None,
+    settings: Settings = None,
+    device: Device = "auto",
+) -> None:
+    """Train a recipe and save the model. The same command resumes an interrupted run."""
+    recipe = recipe_from(name, data, settings)
+    recipe = recipe if seed is None else recipe.but(seed=seed)
+    if out is not None:
+        require_free(out)
+
+    from aeviz.datasets import load_splits
+    from aeviz.runs import train_and_save
+
+    splits = load_splits(recipe.data)
+    skipped = f"; skipped {splits[0].skipped:,} files that are not readable images" if splits[0].skipped else ""
+    shape = "×".join(map(str, splits[0].shape))
+    print(f"{splits[0].name}: {len(splits[0]):,} training and {len(splits[1]):,} test images of {shape}{skipped}")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with progress_bar() as show:
+            folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show)
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. Run the same command to go on.", err=True)
+        raise typer.Exit(130) from None
+    card = read_card(folder)
+    print_measures(card.measures, card.warnings)
+    print(f"Trained on {card.device}. Saved in {folder}")
+
+
+def sweep(
+    name: RecipeName,
+    grid: Annotated[list[str], typer.Argument(metavar="FIELD=A,B,C...", help="Such as beta=1,4,16 seed=0,1,2.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the models, the table and the plot.")] = Path("sweep"),
+    data: Data = None,
+    settings: Settings = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Local processes; by default one per core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler.")] = None,
+    device: Device = "auto",
+) -> None:
+    """Train every combination of the given values, skipping those that are finished."""
+    axes = {}
+    for field, text in map(split_setting, grid):
+        values = parse_value(f"[{text}]")
+        axes[field] = values if isinstance(values, list) else [parse_value(part.strip()) for part in text.split(",")]
+    recipe = recipe_from(name, data, settings)
+
+    from aeviz.sweep import grid_recipes, run_sweep, write_summary
+
+    recipes = grid_recipes(recipe, axes)
+    failures = {}
+    for run, failure in tqdm(run_sweep(recipes, out, jobs, scheduler, device), total=len(recipes), unit="run"):
+        if failure:
+            failures[run] = failure
+            tqdm.write(f"{run} failed: {failure}")
+    print("Wrote " + " and ".join(map(str, write_summary(recipes, list(axes), out, failures))))
+    if failures:
+        raise AevizError(f"{len(failures)} of {len(recipes)} runs failed. The same command tries those again.")
+
+
+def study(
+    name: Annotated[str, typer.Argument(help="threes-seeds, sprites-seeds, mnist-curves, frey-curves, moving-map…")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default NAME.json.")] = None,
+) -> None:
+    """Repeat one of the stored studies: scores over seeds, learning curves, the moving map, the dimension count."""
+    from aeviz.studies import run_study
+
+    out = out or Path(f"{name}.json")
+    with progress_bar() as show:
+        run_study(name, out, show)
+    print(f"Wrote {out}")

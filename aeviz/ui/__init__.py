@@ -1,0 +1,1 @@
+"""The app: Streamlit's pages, the HTTP routes, and the widgets that run in the browser."""

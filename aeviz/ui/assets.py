@@ -1,0 +1,34 @@
+"""Small files that the widgets read, made the same way for the server and for the static site."""
+
+import functools
+import json
+from dataclasses import asdict
+
+import numpy as np
+
+from aeviz import paths
+
+WIDGETS = paths.PACKAGE / "ui" / "widgets"
+TEST_DIGITS = 200
+
+
+@functools.cache
+def digits_file() -> bytes:
+    """The first test digits of MNIST, 784 bytes each."""
+    with np.load(paths.MNIST) as file:
+        return file["test_images"][:TEST_DIGITS].tobytes()
+
+
+@functools.cache
+def stage_file(name: str) -> bytes:
+    """What the browser needs to draw a generated data set from any factor values."""
+    from aeviz.datasets import STAGES
+
+    stage = STAGES[name]()
+    described = {
+        "side": stage.side,
+        "zoom": stage.zoom,
+        "factors": [asdict(factor) for factor in stage.factors],
+        "stamps": stage.stamps.double().flatten(1).round(decimals=4).tolist(),
+    }
+    return json.dumps(described, separators=(",", ":")).encode()

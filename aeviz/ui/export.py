@@ -1,0 +1,72 @@
+"""The static site: the app's own widgets, with files in place of routes."""
+
+import html
+import json
+from pathlib import Path
+
+from aeviz import paths
+from aeviz.cards import find_model, read_card
+from aeviz.errors import AevizError
+from aeviz.files import require_free, write_folder
+from aeviz.ui import assets, shelf
+from aeviz.ui.slides import page_data, slide_of
+
+PAGES = ("home", "reconstruct", "denoise", "manifold", "traverse", "compare")
+TEMPLATE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>{title} · aeviz</title>
+<link rel="icon" href="widgets/icon.svg">
+<script type="application/json" id="page">{data}</script>
+<script type="module" src="widgets/shell/site.js"></script>
+<body><noscript>This page draws its pictures with JavaScript.</noscript></body>
+</html>
+"""
+
+
+def _chosen(models: list[str]) -> list[shelf.Item]:
+    """The named models, or every shipped one that an exported page can show."""
+    if not models:
+        shipped = [item for item in shelf.items().values() if item.folder and item.folder.parent == paths.SHIPPED]
+        return [item for item in shipped if item.card.recipe.bottleneck in ("gaussian", "plain") and item.in_browser]
+    folders = {folder.name: folder for folder in (find_model(model).resolve() for model in models)}
+    if len(folders) < len({find_model(model).resolve() for model in models}):
+        raise AevizError("Two of these models have the same name. Rename one of the folders.")
+    chosen = [shelf.Item(name, read_card(folder), folder) for name, folder in folders.items()]
+    for item in chosen:
+        if not item.in_browser:
+            raise AevizError(
+                f"{item.name} needs a server: a browser runs dense models of up to "
+                f"{shelf.MOST_BROWSER_PARAMETERS:,} parameters."
+            )
+    return chosen
+
+
+def export_site(folder: Path, models: list[str]) -> tuple[str, ...]:
+    """Write the site into a new folder and return its pages. All its links are relative, so any sub-path serves."""
+    from aeviz.datasets import STAGES
+
+    require_free(folder)
+    chosen = _chosen(models)
+    catalog = {"models": [item.summary for item in chosen], "featured": [], "server": None}
+    files = {"catalog.json": json.dumps(catalog).encode(), "digits.bin": assets.digits_file()}
+    for item in chosen:
+        files[f"profiles/{item.name}.json"] = json.dumps(item.card.profiles).encode()
+        for sha256 in (item.card.weights_sha256, item.card.atlas_sha256):
+            files[f"files/{sha256}"] = item.file(sha256) or b""
+        if item.card.data.name in STAGES:
+            files[f"stages/{item.card.data.name}.json"] = assets.stage_file(item.card.data.name)
+    for study in paths.STUDIES.glob("*-seeds.json"):
+        files[f"studies/{study.name}"] = study.read_bytes()
+    for source in filter(Path.is_file, assets.WIDGETS.rglob("*")):
+        files[f"widgets/{source.relative_to(assets.WIDGETS).as_posix()}"] = source.read_bytes()
+    for slide in map(slide_of, PAGES):
+        data = json.dumps(page_data(slide, PAGES)).replace("<", "\\u003c")
+        name = "index" if slide.page == "home" else slide.page
+        files[f"{name}.html"] = TEMPLATE.format(title=html.escape(slide.menu), data=data).encode()
+    credits = sorted({item.card.data.credit for item in chosen} | {"MNIST: LeCun, Cortes and Burges, CC BY-SA 3.0"})
+    files["CREDITS.txt"] = "\n".join(["aeviz: MIT licence", *filter(None, credits), ""]).encode()
+    write_folder(folder, files)
+    return PAGES

@@ -1,0 +1,72 @@
+"""What all routes share: capped bodies, plain errors, and finding the model that a request names."""
+
+import functools
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+
+from aeviz.errors import AevizError
+from aeviz.ui import shelf
+from aeviz.ui.access import Refused, corner, require_same_site
+
+Handler = Callable[[Request], Awaitable[Response]]
+
+_heavy = anyio.CapacityLimiter(2)  # a room full of uploads must not take every core, or all the memory
+
+
+def checked(handler: Handler) -> Handler:
+    """Answer a user's mistake with `{"error": one line}` and a 4xx status."""
+
+    @functools.wraps(handler)
+    async def respond(request: Request) -> Response:
+        try:
+            if request.method != "GET":
+                require_same_site(request)
+            return await handler(request)
+        except AevizError as error:
+            return JSONResponse({"error": str(error)}, error.status if isinstance(error, Refused) else 400)
+        except ClientDisconnect:
+            return Response(status_code=400)
+
+    return respond
+
+
+async def chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
+    """The body, piece by piece. It is refused from its declared length, or as soon as it passes `limit` bytes."""
+    too_large = Refused(413, f"That is too large: the limit is {limit / 2**20:.3g} MiB.")
+    declared, seen = request.headers.get("content-length", ""), 0
+    if declared.isdecimal() and int(declared) > limit:
+        raise too_large
+    async for chunk in request.stream():
+        seen += len(chunk)
+        if seen > limit:
+            raise too_large
+        yield chunk
+
+
+async def body(request: Request, limit: int) -> bytes:
+    """The whole body, of at most `limit` bytes."""
+    return b"".join([chunk async for chunk in chunks(request, limit)])
+
+
+async def off_loop(work: Callable[[], Any]) -> Any:
+    """Run slow work on a thread, so that other visitors are answered meanwhile."""
+    return await anyio.to_thread.run_sync(work, limiter=_heavy)
+
+
+def named_item(request: Request, name: str | None = None) -> shelf.Item:
+    """The model in the route. Only a name on this visitor's shelf finds one; a path never does."""
+    item = shelf.items(corner(request)).get(request.path_params["model"] if name is None else name)
+    if item is None:
+        raise Refused(404, "There is no such model.")
+    return item
+
+
+def binary(content: bytes, cache: str = "no-store") -> Response:
+    """Bytes that gzip would only slow down; naming an encoding makes the middleware pass them by."""
+    headers = {"Cache-Control": cache, "Content-Encoding": "identity"}
+    return Response(content, media_type="application/octet-stream", headers=headers)

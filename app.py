@@ -1,0 +1,7 @@
+"""The classroom app: `streamlit run app.py`."""
+
+import streamlit as st
+
+from aeviz.ui.routes import ROUTES, SHELL
+
+app = st.App(SHELL, routes=ROUTES)
