@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from aeviz.cards import list_models
     from aeviz.checkpoints import load, save
+    from aeviz.codes import export_codes
     from aeviz.datasets import Dataset, load_dataset
     from aeviz.errors import AevizError
     from aeviz.images import read_digit
@@ -29,6 +30,7 @@ __all__ = [
     "Dataset",
     "Recipe",
     "check",
+    "export_codes",
     "list_models",
     "load",
     "load_dataset",
@@ -46,6 +48,7 @@ _MODULES = {
     "Dataset": "datasets",
     "Recipe": "recipe",
     "check": "wrapping",
+    "export_codes": "codes",
     "list_models": "cards",
     "load": "checkpoints",
     "load_dataset": "datasets",

@@ -141,3 +141,16 @@ def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tenso
             layer.bias.zero_()
     last = [value for name, value in decoder.named_parameters() if name.endswith("bias")][-1]
     last.copy_(bias.view_as(last))
+
+
+@torch.no_grad()
+def rescale_latents(encoder: nn.Module, decoder: nn.Module, mean: Tensor, sd: Tensor) -> None:
+    """Make a Gaussian encoder give (z − mean) / sd in place of z, and the decoder expect that."""
+    head, entry = list(encoder.children())[-1], next(decoder.children())
+    assert isinstance(head, nn.Linear) and isinstance(entry, nn.Linear)
+    latents = len(mean)
+    head.weight[:latents] /= sd[:, None]
+    head.bias[:latents] = (head.bias[:latents] - mean) / sd
+    head.bias[latents:] -= 2 * sd.log()
+    entry.bias += entry.weight @ mean
+    entry.weight *= sd

@@ -94,7 +94,9 @@ class Optimizer:
         basis.copy_(new)
 
     def _adam(self, moved: dict[str, Tensor], gradients: dict[str, Tensor], learning_rate: float) -> None:
-        first, second, count = ([self.state[f"{part}.{name}"] for name in moved] for part in ("first", "second", "count"))
+        first, second, count = (
+            [self.state[f"{part}.{name}"] for name in moved] for part in ("first", "second", "count")
+        )
         adam(
             list(moved.values()),
             [gradients[name].contiguous() for name in moved],

@@ -15,7 +15,11 @@ MNIST = PACKAGE / "datasets" / "mnist.npz"
 
 def home() -> Path:
     """The per-user folder for models, data and runs; `AEVIZ_HOME` overrides it."""
-    return Path(os.environ.get("AEVIZ_HOME") or platformdirs.user_data_dir("aeviz", appauthor=False)).expanduser().absolute()
+    return (
+        Path(os.environ.get("AEVIZ_HOME") or platformdirs.user_data_dir("aeviz", appauthor=False))
+        .expanduser()
+        .absolute()
+    )
 
 
 def user_models() -> Path:

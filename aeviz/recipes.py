@@ -12,9 +12,9 @@ _SPARSE = Recipe(
     bottleneck="sparse",
     likelihood="squared",
     rho=0.05,
-    beta=3,
+    beta=5,
     hidden=(),
-    latents=200,
+    latents=256,
     activation="sigmoid",
     steps=3000,
     learning_rate=2e-2,
@@ -41,7 +41,7 @@ _ALL = [
     _PLAIN.but(name="ae-8", latents=8),
     _PLAIN.but(name="ae-32", latents=32),
     _PLAIN.but(name="dae", latents=32, noise={"gaussian": 0.8, "masking": 0.8, "salt_and_pepper": 0.5}),
-    _VAE.but(name="vae-2", latents=2, hidden=(192, 256, 256, 256), steps=9000, weight_decay=0.2),
+    _VAE.but(name="vae-2", latents=2, hidden=(192, 256, 256, 256), steps=9000, learning_rate=3e-3, weight_decay=0.05),
     _VAE.but(name="vae-5", latents=5, hidden=(192, 192, 192), steps=5000, batch_size=256, learning_rate=4e-3),
     _VAE.but(name="vae-10", latents=10, hidden=(192, 192, 192), steps=5000, batch_size=256, learning_rate=4e-3),
     _VAE.but(name="vae-20", latents=20, hidden=(320, 256, 256), steps=8000),
@@ -55,10 +55,13 @@ _ALL = [
     Recipe(name="frey-2", data="frey", likelihood="gaussian", latents=2, hidden=(128, 128), batch_size=64, examples=0),
     _THREES.but(name="threes-vae"),
     _THREES.but(name="threes-beta", beta=7),
+    *(_THREES.but(name=f"threes-beta-{beta}", beta=beta) for beta in (2, 4, 14, 20, 40)),
     _SPRITES.but(name="sprites-vae"),
     _SPRITES.but(name="sprites-beta", beta=8),
     _FACES.but(name="portraits-beta", data="portraits", beta=8),
-    _FACES.but(name="celeba-beta", data="img_align_celeba", network="conv", hidden=(32, 32, 64, 64), latents=32, beta=8),
+    _FACES.but(
+        name="celeba-beta", data="img_align_celeba", network="conv", hidden=(32, 32, 64, 64), latents=32, beta=8
+    ),
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}
 

@@ -94,7 +94,9 @@ def curves(source: str, on_progress: OnProgress) -> Result:
     for latents in sizes:
         for method in ("aevb", "wake-sleep"):
             recipe = base.but(name=f"{method}-{latents}", latents=latents, method=method)
-            runs.append({"latents": latents, "method": method, "moments": _watched(recipe, data, 50, look, on_progress)})
+            runs.append(
+                {"latents": latents, "method": method, "moments": _watched(recipe, data, 50, look, on_progress)}
+            )
     return {"recipe": base.model_dump(), "runs": runs}
 
 
@@ -108,7 +110,7 @@ def moving_map(on_progress: OnProgress) -> Result:
         distortion, kl = bound_terms(model, test.pixels)
         return {"test": -distortion - float(kl.sum()), "codes": model.encode(test.pixels).flatten().tolist()}
 
-    moments = _watched(MAPPED, data, 2, look, on_progress)
+    moments = _watched(MAPPED, data, 15, look, on_progress)
     return {"recipe": MAPPED.model_dump(), "labels": test.labels.tolist(), "moments": moments}
 
 

@@ -10,13 +10,14 @@ from aeviz import objectives
 from aeviz.bottlenecks import diagonal_gaussian, reparameterize
 from aeviz.devices import has_fast_bfloat16
 from aeviz.model import SMALLEST_LOG_SIGMA, Autoencoder, as_float
-from aeviz.networks import run_tapped
+from aeviz.networks import rescale_latents, run_tapped
 from aeviz.noise import binarize, corrupt_mixed
 from aeviz.optimizer import Optimizer
 from aeviz.recipe import Recipe
 
 WARM_UP, DECAY = 0.03, 0.7  # shares of the run during which the learning rate rises, and falls to 0
 BETA_RAMP, K_RAMP = 0.8, 0.5  # shares of the run after which β and k have reached their final values
+SAMPLED_IMAGES = 4096  # enough for a mean or a variance
 MULTIPLIER_RATE, MULTIPLIER_DAMPING = 0.03, 3.0
 
 
@@ -46,7 +47,7 @@ class Trainer:
         self.recipe, self.device, self.steps_done = recipe, device, 0
         _, channels, height, width = pixels.shape
         self.model = Autoencoder(recipe, (channels, height, width))
-        mean = as_float(pixels[:: math.ceil(len(pixels) / 4096)]).mean(0)
+        mean = as_float(pixels[:: math.ceil(len(pixels) / SAMPLED_IMAGES)]).mean(0)
         self.model.start_from(mean, torch.Generator().manual_seed(recipe.seed))
         self.model.to(device)
         self.pixels = pixels.to(device)  # uint8 until a batch is drawn
@@ -68,6 +69,21 @@ class Trainer:
         self.optimizer.step(terms["loss"], self.recipe.learning_rate * pace(done), self.steps_done)
         self.steps_done += 1
         return {name: value.detach() for name, value in terms.items()}
+
+    @torch.no_grad()
+    def fit_codes_to_prior(self) -> None:
+        """Shift and scale each latent to mean 0 and variance 1 over the data, and undo that in the decoder.
+
+        No reconstruction changes and the KL falls to its least, so this is an exact step on the loss. Gradient descent
+        is slow in just this direction, and would leave whole classes where the prior hardly ever samples.
+        """
+        if not self.model.variational or self.recipe.method != "aevb":
+            return
+        x = as_float(self.pixels[:: math.ceil(len(self.pixels) / SAMPLED_IMAGES)])
+        x = torch.cat([x, x.flip(-1)]) if self.recipe.mirror else x
+        q = self.model.posterior(self._corrupted(binarize(x, self.generator) if self.recipe.binarize else x))
+        mean, sd = q.loc.mean(0), (q.loc.var(0, correction=0) + q.scale.square().mean(0)).sqrt()
+        rescale_latents(self.model.encoder, self.model.decoder, mean, sd)
 
     def state(self) -> dict[str, Tensor]:
         """A copy, on the CPU, of everything that the next step depends on."""

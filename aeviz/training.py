@@ -87,6 +87,7 @@ def train(
         if snapshot:
             _write_snapshot(snapshot, good, model)
         raise
+    trainer.fit_codes_to_prior()
     model.provenance = {"device": describe_device(chosen), "fingerprint": data.fingerprint, "train_images": len(data)}
     return model.eval()
 

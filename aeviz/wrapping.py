@@ -77,7 +77,9 @@ def _fit_encoder(network: Network, x: Tensor, spread: Spread) -> tuple[_Encoder,
                 f"It should return one code per image: ({len(x)}, latents)."
             )
         if not all(part.isfinite().all() for part in parts):
-            raise AevizError("The encoder returns NaN or infinity. Training probably diverged: lower the learning rate.")
+            raise AevizError(
+                "The encoder returns NaN or infinity. Training probably diverged: lower the learning rate."
+            )
         return encoder, parts
     raise AevizError(
         f"The encoder fails on images of shape {tuple(x.shape)} ({faults[0]}) "

@@ -104,6 +104,7 @@ def dci(codes: Tensor, factors: Tensor, seed: int = 0) -> dict[str, float]:
     ]
     fits = [max(0.0, forest.score(z[cut:], column[cut:])) for forest, column in zip(forests, v.T, strict=True)]
     importance = torch.from_numpy(np.stack([forest.feature_importances_ for forest in forests]))  # (F, D)
+    importance = importance.nan_to_num().clamp(min=0)  # rounding can leave a useless latent just below 0
 
     def focus(rows: Tensor) -> float:
         """1 − entropy of each row, averaged with the rows' weights."""

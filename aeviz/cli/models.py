@@ -1,7 +1,8 @@
-"""`aeviz list` and `evaluate`."""
+"""`aeviz list`, `evaluate` and `codes`."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
@@ -75,3 +76,21 @@ def evaluate(
         best = report.profiles["latent_per_factor"], report.profiles["spearman_per_factor"]
         for factor, latent, strength in zip(test.factor_names, *best, strict=True):
             print(f"{factor}: closest to latent {latent + 1:g}, |Spearman| {strength:.3f}")
+
+
+def codes(
+    model: Annotated[str, typer.Argument(help="A name from `aeviz list`, or a model's folder.")],
+    data: Data = None,
+    split: Annotated[Literal["train", "test"], typer.Option(help="Which images to encode.")] = "test",
+    out: Annotated[Path, typer.Option(metavar="FILE")] = Path("codes.csv"),
+    device: Device = "auto",
+) -> None:
+    """Write the code of every image as CSV, with its label and true factors."""
+    from aeviz.checkpoints import load
+    from aeviz.codes import export_codes
+    from aeviz.datasets import load_dataset
+
+    loaded = load(model, device)
+    images = load_dataset(loaded.recipe.data if data is None else data, split)
+    export_codes(loaded, out, images)
+    print(f"Wrote {len(images):,} codes to {out}")

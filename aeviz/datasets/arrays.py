@@ -79,7 +79,9 @@ def _images_among(arrays: list[StoredArray]) -> list[StoredArray]:
     """The array of images, or one for each split."""
     wide = [array for array in arrays if len(array.shape) >= 2 and not array.words & LABEL_WORDS]
     found = (
-        [array for array in wide if array.words & IMAGE_WORDS] or [array for array in wide if len(array.shape) > 2] or wide
+        [array for array in wide if array.words & IMAGE_WORDS]
+        or [array for array in wide if len(array.shape) > 2]
+        or wide
     )
     splits = [split_named(array.entry.name) for array in found]
     if len(found) == 1 or (None not in splits and splits.count("train") == 1):

@@ -65,7 +65,7 @@ def read(name: str, entries: list[Entry]) -> tuple[Dataset, torch.Tensor]:
     pixels, images = decode_all(images, shape, 2 * max(shape[1:]))
     if shape[0] == 3 and all((part[:, :1] == part[:, 1:]).all() for part in pixels.split(1024)):
         pixels = pixels[:, :1].contiguous()  # grey pictures that were saved as colour
-    shared = len(os.path.commonprefix([entry.parts[:-1] for entry in images]))
+    shared = len(os.path.commonprefix([entry.parts[:-1] for entry in images]))  # noqa: RUF071 (of tuples)
     folders = [entry.parts[shared:-1] for entry in images]
     splits = [SPLIT_WORDS.get(folder[0].lower()) if folder else None for folder in folders]
     if "train" not in splits:

@@ -9,10 +9,11 @@ from aeviz.datasets import mnist
 from aeviz.datasets.base import Dataset, Split
 from aeviz.datasets.stage import Factor, Stage
 
-THE_THREE = 149  # its row in MNIST's training set
+THE_THREE = 17810  # its row in MNIST's training set; upright, so that a turn looks like no move or resize
 CREDIT = f"Generated from one digit of {mnist.CREDIT}"
 # x and y have unequal ranges: with equal ones nothing favours these axes over diagonal ones, and seeds pick either.
-FACTORS = (Factor("x", -6.0, 6.0), Factor("y", -3.5, 3.5), Factor("rotation", -30.0, 30.0), Factor("size", 0.7, 1.05))
+# Likewise a turn of ±40° changes clearly more than the size does; at ±30° the two stay mixed.
+FACTORS = (Factor("x", -6.0, 6.0), Factor("y", -3.5, 3.5), Factor("rotation", -40.0, 40.0), Factor("size", 0.7, 1.05))
 WIDE_FACTORS = (Factor("x", -14.0, 14.0), Factor("y", -14.0, 14.0), Factor("rotation", -45.0, 45.0))
 
 

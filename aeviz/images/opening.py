@@ -101,7 +101,7 @@ def _opaque(image: Image.Image) -> Image.Image:
 
 
 def open_image(source: ImageSource, enough: int) -> Image.Image:
-    """The picture in mode L or RGB. A large JPEG is decoded at a smaller scale, with at least `enough` pixels a side."""
+    """The picture in mode L or RGB. A large JPEG is decoded at a smaller scale, of at least `enough` pixels a side."""
     with header_of(source) as image:
         if image is not source:
             image.draft(None, (enough, enough))
