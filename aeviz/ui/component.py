@@ -7,7 +7,7 @@ from aeviz.ui.slides import LECTURE, Slide, page_data, script_of, slide_of
 
 LOADER = f"""
 export default function (component) {{
-  import("{BASE}/widgets/shell/streamlit.js").then((module) => module.mount(component));
+  import(location.origin + "{BASE}/widgets/shell/streamlit.js").then((module) => module.mount(component));
 }}
 """
 

@@ -58,7 +58,7 @@ def export_site(folder: Path, models: list[str]) -> tuple[str, ...]:
             files[f"files/{sha256}"] = item.file(sha256) or b""
         if item.card.data.name in STAGES:
             files[f"stages/{item.card.data.name}.json"] = assets.stage_file(item.card.data.name)
-    for study in paths.STUDIES.glob("*-seeds.json"):
+    for study in [*paths.STUDIES.glob("*-seeds.json"), paths.STUDIES / "readings.json"]:
         files[f"studies/{study.name}"] = study.read_bytes()
     for source in filter(Path.is_file, assets.WIDGETS.rglob("*")):
         files[f"widgets/{source.relative_to(assets.WIDGETS).as_posix()}"] = source.read_bytes()

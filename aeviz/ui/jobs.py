@@ -104,7 +104,9 @@ class RunQueue:
                     if run.status != "queued":
                         continue
                     run.status = "running"
-                    run.process = start_worker({"recipe": run.recipe.model_dump(), "models": str(run.corner / "models")})
+                    run.process = start_worker(
+                        {"recipe": run.recipe.model_dump(), "models": str(run.corner / "models")}
+                    )
                 for message in messages(run.process):
                     run.news = run.news | message
             except OSError as error:

@@ -45,6 +45,7 @@ class Item:
             "recipe": card.recipe.model_dump(exclude={"data"}),
             "shape": card.shape,
             "data": card.data.model_dump(),
+            "dataKey": f"{card.data.fingerprint or self.name:.100} {card.data.name} {card.data.test_images}",
             "measures": {name: measure.value for name, measure in card.measures.items()},
             "warnings": card.warnings,
             "ladder": hashlib.sha256(rest.encode()).hexdigest()[:8],  # shared by models that differ in β, ρ or k only

@@ -1,0 +1,57 @@
+// The visitor's digit. It belongs to the tab, not to a page.
+import { DIGIT_SHAPE, digitFrom, PAD } from "../maths/strokes.js";
+import { fromBase64, toPixels } from "./bytes.js";
+import { Cell, recall, remember } from "./cells.js";
+import { askBytes, once } from "./server.js";
+
+/** A test digit's number, a drawing, or an upload's bytes in base64. @typedef {number | number[][] | string} Digit */
+
+export const TEST_DIGITS = 200; // see aeviz/ui/assets.py
+export const FIRST_DIGIT = 51;
+export const MOST_STROKE_NUMBERS = 20_000;
+const PIXELS = DIGIT_SHAPE[1] * DIGIT_SHAPE[2];
+
+/** @param {unknown} value @returns {value is number[][]} */
+export const isDrawing = (value) =>
+  Array.isArray(value) &&
+  value.every((stroke) => Array.isArray(stroke) && stroke.length > 0 && stroke.length % 2 === 0) &&
+  value.flat().length <= MOST_STROKE_NUMBERS &&
+  value.flat().every((number) => Number.isInteger(number) && number >= 0 && number <= PAD);
+
+/** @param {unknown} value @param {number} bytes @returns {value is string} */
+export const isUpload = (value, bytes) =>
+  typeof value === "string" &&
+  value.length % 4 === 0 &&
+  /^[A-Za-z0-9+/]*={0,2}$/.test(value) &&
+  fromBase64(value).length === bytes;
+
+/** @param {any} value @returns {value is Digit} */
+export const isDigit = (value) =>
+  (Number.isInteger(value) && value >= 0 && value < TEST_DIGITS) || isDrawing(value) || isUpload(value, PIXELS);
+
+const kept = recall("digit");
+
+/** @type {Cell<Digit>} */
+export const digit = new Cell(isDigit(kept) ? kept : FIRST_DIGIT);
+digit.listen(() => remember("digit", digit.value));
+
+/** @type {Digit[]} */
+const earlier = [];
+
+/** Changes the digit in a way that `undoDigit` takes back. @param {Digit} next */
+export function replaceDigit(next) {
+  if (next === digit.value) return;
+  earlier.push(digit.value);
+  digit.set(next);
+}
+
+/** The history does not outlive a reload, but a drawing still loses its last stroke. */
+export const undoDigit = () =>
+  digit.set(earlier.pop() ?? (Array.isArray(digit.value) ? digit.value.slice(0, -1) : digit.value));
+
+/** What a model is fed. @param {Digit} value */
+export async function digitPixels(value) {
+  if (typeof value === "string") return toPixels(fromBase64(value));
+  if (typeof value !== "number") return digitFrom(value);
+  return toPixels(new Uint8Array(await once("digits", () => askBytes("digits.bin")), value * PIXELS, PIXELS));
+}

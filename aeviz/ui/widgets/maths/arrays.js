@@ -1,0 +1,93 @@
+// Batches are flat Float32Arrays, one row after another.
+
+/** @param {number} count */
+export const range = (count) => Array.from({ length: count }, (_, i) => i);
+
+/** @param {number} low @param {number} high @param {number} count */
+export const linspace = (low, high, count) => range(count).map((i) => low + ((high - low) * i) / (count - 1));
+
+/** @param {number} value @param {number} low @param {number} high */
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+/** @param {Float32Array} rows @param {number} index @param {number} width */
+export const row = (rows, index, width) => rows.subarray(index * width, (index + 1) * width);
+
+/** @param {Float32Array} rows @param {number} index @param {number} width */
+export function column(rows, index, width) {
+  const values = new Float32Array(rows.length / width);
+  for (let i = 0; i < values.length; i++) values[i] = rows[i * width + index];
+  return values;
+}
+
+/** @param {Float32Array} rows @param {number} width */
+export const columns = (rows, width) => range(width).map((j) => column(rows, j, width));
+
+/** @param {ArrayLike<number>[]} rows */
+export function stack(rows) {
+  const flat = new Float32Array(rows.reduce((length, each) => length + each.length, 0));
+  let at = 0;
+  for (const each of rows) {
+    flat.set(each, at);
+    at += each.length;
+  }
+  return flat;
+}
+
+/** @param {ArrayLike<number>} values */
+export function sum(values) {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+/** @param {ArrayLike<number>} values */
+export const mean = (values) => sum(values) / values.length;
+
+/** @param {Float32Array} values */
+export function deviation(values) {
+  const centre = mean(values);
+  return Math.sqrt(mean(values.map((value) => (value - centre) ** 2)));
+}
+
+/** The least and the greatest value. @param {Iterable<number>} values */
+export function extent(values) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) {
+    if (value < low) low = value;
+    if (value > high) high = value;
+  }
+  return [low, high];
+}
+
+/** Indices, from the largest value down. @param {ArrayLike<number>} values */
+export const descending = (values) => range(values.length).sort((a, b) => values[b] - values[a]);
+
+/** @param {Float32Array} a @param {Float32Array} b */
+export const meanSquaredError = (a, b) => mean(a.map((value, i) => (value - b[i]) ** 2));
+
+/** @param {Float32Array} a @param {Float32Array} b @param {number} t */
+export const mix = (a, b, t) => a.map((value, i) => value + t * (b[i] - value));
+
+/** The row closest to a point. @param {Float32Array} rows @param {ArrayLike<number>} point */
+export function nearest(rows, point) {
+  let [best, least] = [0, Infinity];
+  for (let i = 0; i < rows.length / point.length; i++) {
+    let distance = 0;
+    for (let j = 0; j < point.length; j++) distance += (rows[i * point.length + j] - point[j]) ** 2;
+    if (distance < least) [best, least] = [i, distance];
+  }
+  return best;
+}
+
+/**
+ * [bin centre, share of all values] for equal bins. Values outside the bins count toward none.
+ * @param {ArrayLike<number>} values @param {number} low @param {number} high @param {number} bins
+ */
+export function histogram(values, low, high, bins) {
+  const points = range(bins).map((i) => [low + ((i + 0.5) * (high - low)) / bins, 0]);
+  for (let i = 0; i < values.length; i++) {
+    const point = points[Math.floor(((values[i] - low) / (high - low)) * bins)];
+    if (point) point[1] += 1 / values.length;
+  }
+  return points;
+}

@@ -1,0 +1,54 @@
+// Building elements. Text always goes in as text, never as markup.
+
+/** @typedef {Node | string | null | undefined | false} Child */
+/** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
+
+/** @template {Element} E @param {E} node @param {Attributes} attributes @param {Child[]} children */
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined && value !== false) node.setAttribute(name, value === true ? "" : String(value));
+  }
+  node.append(...children.flatMap((child) => child || []));
+  return node;
+}
+
+/** @template {keyof HTMLElementTagNameMap} K @param {K} tag @param {Attributes} attributes @param {Child[]} children */
+export const el = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
+export const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** Side by side; on a phone they wrap. @param {Child[]} children */
+export const across = (...children) => el("div", { class: "across" }, ...children);
+
+/** One above the other, `width` units wide on a projector. @param {number} width @param {Child[]} children */
+export const down = (width, ...children) => el("div", { class: "down", style: `--width:${width}` }, ...children);
+
+/** Where a part stands on a phone: lower comes first. @template {HTMLElement} E @param {number} order @param {E} node */
+export function onPhone(order, node) {
+  node.style.setProperty("--order", String(order));
+  return node;
+}
+
+/** Text with _{subscripts} and ^{superscripts}. @param {string} text */
+export const rich = (text) =>
+  text
+    .split(/([_^]\{[^}]*\})/)
+    .map((part, i) => (i % 2 ? el(part[0] === "_" ? "sub" : "sup", {}, part.slice(2, -1)) : part));
+
+/** A number with a true minus sign, and never −0. @param {number} value @param {number} digits */
+export const fixed = (value, digits = 2) =>
+  value
+    .toFixed(digits)
+    .replace(/^-(?=[0.]*$)/, "")
+    .replace("-", "−");
+
+/** @param {number} share @param {number} digits */
+export const percent = (share, digits = 0) => `${fixed(100 * share, digits)}%`;
+
+/** @param {number} count */
+export const grouped = (count) => Math.round(count).toLocaleString("en");
+
+/** @param {HTMLCanvasElement} canvas */
+export const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

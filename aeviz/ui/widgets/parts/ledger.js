@@ -1,0 +1,59 @@
+// log p(x) as a ceiling, with the ELBO standing under it and the gap between them.
+import { clamp } from "../maths/arrays.js";
+import { drawing, text } from "./chart.js";
+import { fixed, svg } from "./dom.js";
+import { colours } from "./theme.js";
+import { linearTicks } from "./ticks.js";
+
+/** @param {string} title @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall */
+export function ledger(title, across, tall) {
+  const made = drawing(title, across, tall);
+  return {
+    ...made,
+    /** @param {number} evidence @param {number} elbo @param {number} encoders the ELBO of the encoder's own q */
+    draw(evidence, elbo, encoders) {
+      const depth = Math.max(4, 2.5 * (evidence - encoders));
+      const [left, right, top, bottom] = [48, 48 + 0.2 * made.width, 36, made.height - 10];
+      /** @param {number} nats */
+      const y = (nats) => top + (bottom - top) * clamp((evidence - nats) / depth, 0, 1);
+      const large = { "text-anchor": "start", "font-size": 17, "font-weight": 700 };
+      const gapAt = Math.max(top + 14, Math.min((top + y(elbo)) / 2, bottom - 34));
+      made.fill(
+        [
+          ...linearTicks(evidence - depth, evidence, made.height / 80).map(([at, label]) =>
+            text(label, left - 5, y(at), { "text-anchor": "end" }),
+          ),
+          svg("rect", {
+            x: left,
+            y: top,
+            width: right - left,
+            height: y(elbo) - top,
+            fill: colours.second,
+            opacity: 0.45,
+          }),
+          svg("rect", { x: left, y: y(elbo), width: right - left, height: bottom - y(elbo), fill: colours.accent }),
+          svg("path", { d: `M${left} ${top}H${made.width - 10}`, stroke: colours.third, "stroke-width": 4 }),
+          svg("path", {
+            d: `M${left} ${y(encoders)}H${right}`,
+            stroke: colours.ink,
+            "stroke-width": 2.5,
+            "stroke-dasharray": "5 4",
+          }),
+          text(`log p(x) = ${fixed(evidence)}`, left, top - 17, { ...large, fill: colours.third }),
+          text(`gap ${fixed(evidence - elbo)}`, right + 9, gapAt, { ...large, fill: colours.second }),
+          text(`ELBO ${fixed(elbo)}`, right + 9, clamp(y(elbo) + 14, gapAt + 22, bottom - 10), {
+            ...large,
+            fill: colours.accent,
+          }),
+        ],
+        () => [
+          ["quantity", "nats"],
+          ["log p(x)", evidence],
+          ["ELBO", elbo],
+          ["gap", evidence - elbo],
+          ["ELBO of the encoder", encoders],
+        ],
+      );
+    },
+  };
+}

@@ -1,0 +1,104 @@
+// Drawing on a plane in its own coordinates. Widths and radii are in pixels of a 1280×720 screen.
+import { circle } from "../maths/gaussian.js";
+import { colours, FONT } from "./theme.js";
+
+/** Left, right, bottom, top. @typedef {number[]} Box */
+
+export class Pen {
+  /** @param {CanvasRenderingContext2D} context @param {Box} box @param {number} side */
+  constructor(context, box, side) {
+    this.context = context;
+    this.box = box;
+    this.side = side;
+  }
+
+  /** @param {ArrayLike<number>} point @returns {[number, number]} */
+  place(point) {
+    const [left, right, bottom, top] = this.box;
+    return [(this.side * (point[0] - left)) / (right - left), (this.side * (top - point[1])) / (top - bottom)];
+  }
+
+  /** @param {ArrayLike<number>[]} points @param {string} colour @param {number} width @param {number[]} dash */
+  line(points, colour, width = 2, dash = []) {
+    const { context } = this;
+    Object.assign(context, { strokeStyle: colour, lineWidth: width, lineJoin: "round" });
+    context.setLineDash(dash);
+    context.beginPath();
+    for (const point of points) context.lineTo(...this.place(point));
+    context.stroke();
+    context.setLineDash([]);
+  }
+
+  /** @param {Box} box @param {string} colour @param {number} width */
+  outline([left, right, bottom, top], colour, width = 2) {
+    const [xs, ys] = [
+      [left, right, right, left, left],
+      [bottom, bottom, top, top, bottom],
+    ];
+    this.line(
+      xs.map((x, i) => [x, ys[i]]),
+      colour,
+      width,
+    );
+  }
+
+  /** @param {Box} box @param {string} colour */
+  fill([left, right, bottom, top], colour) {
+    const [[x, y], [endX, endY]] = [this.place([left, top]), this.place([right, bottom])];
+    this.context.fillStyle = colour;
+    this.context.fillRect(x, y, endX - x + 0.6, endY - y + 0.6); // the overlap hides seams
+  }
+
+  /** The contour of a Gaussian at `reach` standard deviations. @param {import("../maths/likelihood.js").Gaussian} q @param {number} reach @param {string} colour @param {number} width @param {number[]} dash */
+  ellipse({ mu, sigma }, reach, colour, width = 2, dash = []) {
+    this.line(
+      circle(reach).map((e) => [mu[0] + sigma[0] * e[0], mu[1] + sigma[1] * e[1]]),
+      colour,
+      width,
+      dash,
+    );
+  }
+
+  /** @param {ArrayLike<number>} point @param {string} colour @param {number} radius */
+  dot(point, colour, radius = 2) {
+    this.context.fillStyle = colour;
+    this.context.beginPath();
+    this.context.arc(...this.place(point), radius, 0, 2 * Math.PI);
+    this.context.fill();
+  }
+
+  /** What the user drags. @param {ArrayLike<number>} point @param {string} colour @param {number} radius */
+  probe(point, colour = colours.accent, radius = 8) {
+    this.dot(point, colours.ink, radius + 3.5);
+    this.dot(point, colours.card, radius + 2.5);
+    this.dot(point, colour, radius);
+  }
+
+  /** @param {string} text @param {[number, number]} at in pixels @param {string} colour @param {CanvasTextAlign} align @param {number} size */
+  write(text, at, colour, align = "center", size = 13) {
+    const { context } = this;
+    Object.assign(context, { font: `600 ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
+    Object.assign(context, { fillStyle: colour, strokeStyle: colours.card, lineWidth: 3, lineJoin: "round" });
+    context.strokeText(text, ...at);
+    context.fillText(text, ...at);
+  }
+
+  /** Text just above a point. @param {string} text @param {ArrayLike<number>} point @param {string} colour */
+  label(text, point, colour) {
+    const [x, y] = this.place(point);
+    this.write(
+      text,
+      [Math.min(Math.max(x, 4.6 * text.length), this.side - 4.6 * text.length), Math.max(10, y - 20)],
+      colour,
+      "center",
+      15,
+    );
+  }
+
+  /** Draws faintly. @param {number} opacity @param {() => void} draw */
+  faded(opacity, draw) {
+    this.context.globalAlpha = opacity;
+    draw();
+    this.context.globalAlpha = 1;
+  }
+}

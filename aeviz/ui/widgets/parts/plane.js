@@ -1,0 +1,106 @@
+// A square map on a canvas: a backdrop that is drawn seldom, under marks that follow the drag.
+import { contextOf, el } from "./dom.js";
+import { followArrows, followPointer } from "./dragging.js";
+import { figure } from "./figure.js";
+import { Pen } from "./pen.js";
+import { colours, PHONE, UNIT, units } from "./theme.js";
+import { linearTicks } from "./ticks.js";
+
+/** @typedef {import("./pen.js").Box} Box */
+/** @typedef {(pen: Pen) => void} Drawing */
+
+const SAVED_SIDE = 1600;
+
+/** @param {Pen} pen @param {string[]} names */
+function drawAxes(pen, names) {
+  const [left, right, bottom, top] = pen.box;
+  const count = Math.max(2, pen.side / 100);
+  for (const [x, text] of linearTicks(left, right, count)) {
+    const [at] = pen.place([x, 0]);
+    if (at > 24 && at < pen.side - 50) pen.write(text, [at, pen.side - 11], colours.quiet, "center", 12);
+  }
+  for (const [y, text] of linearTicks(bottom, top, count)) {
+    const [, at] = pen.place([0, y]);
+    if (at > 30 && at < pen.side - 24) pen.write(text, [5, at], colours.quiet, "left", 12);
+  }
+  pen.write(names[0], [pen.side - 7, pen.side - 12], colours.ink, "right", 15);
+  pen.write(names[1], [7, 13], colours.ink, "left", 15);
+}
+
+/** @param {string} title @param {import("./theme.js").Size} size */
+export function plane(title, size) {
+  const side = units(size) * UNIT;
+  const sharp = Math.min(
+    2400,
+    Math.round(side * devicePixelRatio * (PHONE.matches ? 1 : Math.max(1, innerWidth / 1280))),
+  );
+  const canvas = el("canvas", { class: "plane", role: "img", width: sharp, height: sharp });
+  const under = el("canvas", { width: sharp, height: sharp });
+  /** @type {{box: Box, names: string[] | null, backdrop: Drawing, marks: Drawing}} */
+  const view = { box: [0, 1, 0, 1], names: null, backdrop: () => {}, marks: () => {} };
+
+  /** @param {HTMLCanvasElement} target */
+  const penOn = (target) => {
+    const context = contextOf(target);
+    context.setTransform(target.width / side, 0, 0, target.width / side, 0, 0);
+    return new Pen(context, view.box, side);
+  };
+  /** @param {Pen} pen */
+  const drawBackdrop = (pen) => {
+    pen.fill(view.box, colours.card);
+    view.backdrop(pen);
+    if (view.names) drawAxes(pen, view.names);
+  };
+  const repaint = () => {
+    const pen = penOn(canvas);
+    pen.context.drawImage(under, 0, 0, side, side);
+    view.marks(pen);
+  };
+  const png = () => {
+    const large = el("canvas", { width: SAVED_SIDE, height: SAVED_SIDE });
+    drawBackdrop(penOn(large));
+    view.marks(penOn(large));
+    return large;
+  };
+  /** @param {number[]} at */
+  const pointAt = ([x, y]) => [
+    view.box[0] + x * (view.box[1] - view.box[0]),
+    view.box[3] - y * (view.box[3] - view.box[2]),
+  ];
+
+  return {
+    ...figure(title, size, canvas, { png }),
+    canvas,
+    /** @param {Box} box @param {string[] | null} names of the axes; without them there are no ticks @param {Drawing} draw */
+    backdrop(box, names, draw) {
+      Object.assign(view, { box, names, backdrop: draw });
+      drawBackdrop(penOn(under));
+      repaint();
+    },
+    /** @param {Drawing} draw */
+    marks(draw) {
+      view.marks = draw;
+      repaint();
+    },
+    /** @param {() => ArrayLike<number>} where the point that the arrow keys move @param {(point: number[], starting: boolean) => void} onDrag @param {(point: number[]) => void} [onArrow] */
+    drag(where, onDrag, onArrow = (point) => onDrag(point, true)) {
+      followPointer(canvas, (at, starting) => onDrag(pointAt(at), starting));
+      const from = () =>
+        penOn(canvas)
+          .place(where())
+          .map((pixels) => pixels / side);
+      followArrows(canvas, from, (at) => onArrow(pointAt(at)));
+      canvas.setAttribute("aria-description", "Drag here, or use the arrow keys.");
+    },
+  };
+}
+
+/** @typedef {ReturnType<typeof plane>} Plane */
+
+/** @param {number} reach @param {ArrayLike<number>} centre @returns {Box} */
+export const boxAround = (reach, centre = [0, 0]) => [
+  centre[0] - reach,
+  centre[0] + reach,
+  centre[1] - reach,
+  centre[1] + reach,
+];

@@ -1,0 +1,67 @@
+// Codes on a plane. A class is a letter or digit as well as a colour, so that it can be told without colour.
+import { column, range, row } from "../maths/arrays.js";
+import { note } from "./controls.js";
+import { boxAround } from "./plane.js";
+import { colours, FONT } from "./theme.js";
+
+const GLYPHS = [..."ABCDEFGHJKLMNPQRSTUVWXYZabdefghmnqrt"];
+const MOST_POINTS = 2000;
+
+/** @param {string[]} names */
+const glyphsOf = (names) => (names.every((name) => name.length <= 2) ? names : names.map((_, i) => GLYPHS[i] ?? "·"));
+
+/** What the letters stand for, if the classes have longer names. @param {string[]} names */
+export function classKey(names) {
+  const glyphs = glyphsOf(names);
+  const entries = glyphs === names ? [] : names.slice(0, GLYPHS.length).map((name, i) => `${glyphs[i]} ${name}`);
+  return note(entries.join(" · "));
+}
+
+/** @param {import("./pen.js").Pen} pen @param {Float32Array} points rows of two @param {ArrayLike<number> | undefined} labels @param {string[]} names */
+export function drawCodes(pen, points, labels, names) {
+  const glyphs = glyphsOf(names);
+  const size = pen.side > 380 ? 13 : 11;
+  Object.assign(pen.context, { font: `700 ${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  pen.faded(labels ? 0.85 : 0.45, () => {
+    for (const i of range(Math.min(points.length / 2, MOST_POINTS, Math.round((pen.side / size) ** 2 * 1.1)))) {
+      if (!labels) pen.dot(row(points, i, 2), colours.quiet);
+      else {
+        pen.context.fillStyle = colours.classes[labels[i] % colours.classes.length];
+        pen.context.fillText(glyphs[labels[i]], ...pen.place(row(points, i, 2)));
+      }
+    }
+  });
+}
+
+/** The codes as a table. @param {Float32Array} points @param {ArrayLike<number> | undefined} labels @param {string[]} names @param {string[]} header of a row's values */
+export const codeTable = (points, labels, names, header) => [
+  [...header, ...(labels ? ["label"] : [])],
+  ...range(points.length / header.length).map((i) => [
+    ...row(points, i, header.length),
+    ...(labels ? [names[labels[i]]] : []),
+  ]),
+];
+
+/** A square that holds all but the farthest few points. @param {Float32Array} points rows of two */
+export function boxOf(points) {
+  const spans = [0, 1].map((axis) => {
+    const sorted = column(points, axis, 2).sort();
+    const cut = Math.floor(0.005 * sorted.length);
+    return [sorted[cut], sorted[sorted.length - 1 - cut]];
+  });
+  const reach = 0.56 * Math.max(...spans.map(([low, high]) => high - low)) || 1;
+  return boxAround(
+    reach,
+    spans.map(([low, high]) => (low + high) / 2),
+  );
+}
+
+/**
+ * Makes the codes a plane's backdrop, and its CSV.
+ * @param {import("./plane.js").Plane} map @param {Float32Array} points @param {ArrayLike<number> | undefined} labels
+ * @param {string[]} names @param {{box?: number[], axes?: string[]}} [options]
+ */
+export function showCodes(map, points, labels, names, { box = boxOf(points), axes = ["z₁", "z₂"] } = {}) {
+  map.backdrop(box, axes, (pen) => drawCodes(pen, points, labels, names));
+  map.saves.csv = () => codeTable(points, labels, names, axes);
+}

@@ -1,0 +1,65 @@
+// Colours and sizes. They are set here alone, so that style sheets, canvases and saved charts agree.
+
+const THEMES = {
+  light: {
+    paper: "#faf9f6",
+    card: "#ffffff",
+    ink: "#1c2030",
+    quiet: "#5a6072",
+    line: "#dcdad3",
+    accent: "#4a42d8",
+    second: "#bf4a0a",
+    third: "#0b7a6b",
+  },
+  dark: {
+    paper: "#14161c",
+    card: "#1e212b",
+    ink: "#ecedf2",
+    quiet: "#a3a9bb",
+    line: "#393e4d",
+    accent: "#a19cff",
+    second: "#ffa15e",
+    third: "#4fd6c0",
+  },
+};
+const CLASSES = {
+  light: "#1f6fc4 #d95f02 #1b8a3c #d22d3c #8146c8 #8c564b #cf3f9f #5a6072 #8a8a00 #0096a8".split(" "),
+  dark: "#62aaff #ffa14f #5fd47f #ff707a #be94ff #d2a08c #ff8fd8 #b6bccb #d8d84a #48d8e8".split(" "),
+};
+
+export const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "DejaVu Sans", sans-serif';
+export const PHONE = matchMedia("(max-width: 899px)"); // as in the style sheets
+export const UNIT = 16; // pixels in one unit of layout, on a 1280×720 screen
+export const PHONE_WIDTH = 23.5; // units
+
+/** The colours in force. */
+export const colours = { ...THEMES.light, classes: CLASSES.light };
+
+/** @param {HTMLElement} root @param {"light" | "dark"} name */
+export function applyTheme(root, name) {
+  Object.assign(colours, THEMES[name], { classes: CLASSES[name] });
+  for (const [key, value] of Object.entries(THEMES[name])) root.style.setProperty(`--${key}`, value);
+  root.style.colorScheme = name;
+  root.style.fontFamily = FONT;
+}
+
+/** Units on a projector, or on a projector and on a phone. @typedef {number | [number, number]} Size */
+
+/** @param {Size} size */
+export function units(size) {
+  const [wide, narrow] = typeof size === "number" ? [size, Math.min(size, PHONE_WIDTH)] : size;
+  return PHONE.matches ? narrow : wide;
+}
+
+/** Red, green and blue from 0 to 255. @param {string} colour as #rrggbb */
+export const channelsOf = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+
+/** @param {string} from @param {string} to @param {number} share */
+export function between(from, to, share) {
+  const ends = channelsOf(to);
+  const mixed = channelsOf(from).map((start, i) => Math.round(start + share * (ends[i] - start)));
+  return `#${mixed.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** Low to high, from blue to orange. @param {number} share */
+export const ramp = (share) => between("#3450e0", "#ff9420", share);

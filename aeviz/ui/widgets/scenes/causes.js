@@ -1,0 +1,54 @@
+// 10,000 numbers with three causes, beside 10,000 numbers with none.
+import { stored } from "../data/server.js";
+import { clamp } from "../maths/arrays.js";
+import { Random } from "../maths/gaussian.js";
+import { drawFactors } from "../maths/stage.js";
+import { buttons, choice } from "../parts/controls.js";
+import { down, onPhone } from "../parts/dom.js";
+import { followPointer } from "../parts/dragging.js";
+import { factorSliders } from "../parts/factors.js";
+import { digitInput } from "../parts/input.js";
+import { picture } from "../parts/picture.js";
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  /** @type {import("../maths/stage.js").Stage} */
+  const stage = await stored("stages/threes-100.json");
+  const shape = [1, stage.side, stage.side];
+  const factors = factorSliders(lesson, stage);
+  const own = lesson.choice("own", false, [false, true]);
+  const input = digitInput(lesson);
+  input.cell.listen(() => own.set(true), lesson.signal);
+
+  const moved = picture("10,000 pixels, 3 causes", [27, 16]);
+  followPointer(moved.canvas, ([right, below]) => {
+    for (const [k, offset] of [right - 0.5, 0.5 - below].entries()) {
+      factors.cells[k].set(clamp(offset * stage.side, stage.factors[k].low, stage.factors[k].high));
+    }
+  });
+  await lesson.watch([own, input.cell, ...factors.cells], async () => {
+    const x = await input.pixels();
+    const zoom = stage.zoom * Math.sqrt(stage.stamps[0].length / x.length);
+    moved.show(drawFactors(own.value ? { ...stage, zoom, stamps: [x] } : stage, factors.values()), shape);
+  });
+
+  const seed = lesson.seed("Draw random pixels again");
+  const noise = picture("10,000 random pixels", [15, 16]);
+  lesson.watch([seed.cell], () => {
+    const random = new Random(seed.cell.value);
+    noise.show(
+      new Float32Array(stage.side ** 2).map(() => random.uniform()),
+      shape,
+    );
+  });
+  const which = choice("Digit", own, [
+    [false, "Stock 3"],
+    [true, "Mine"],
+  ]);
+  return [
+    onPhone(1, down(13, which, input.node)),
+    moved.node,
+    down(15, ...factors.nodes),
+    onPhone(2, down(15, noise.node, buttons(seed.node))),
+  ];
+}

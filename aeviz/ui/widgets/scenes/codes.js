@@ -1,0 +1,89 @@
+// A longer code seen flat, and the straight line from the visitor's image to one on the map.
+import { FITS, loadAtlas } from "../data/catalog.js";
+import { Cell } from "../data/cells.js";
+import { loadModel, routeOf } from "../data/model.js";
+import { askFloats, once } from "../data/server.js";
+import { linspace, mix, nearest, row, stack } from "../maths/arrays.js";
+import { choice, slider } from "../parts/controls.js";
+import { across, down, el, onPhone, percent } from "../parts/dom.js";
+import { INPUT_WIDTH, modelInput } from "../parts/input.js";
+import { modelPicker } from "../parts/picker.js";
+import { picture, strip } from "../parts/picture.js";
+import { plane } from "../parts/plane.js";
+import { classKey, showCodes } from "../parts/scatter.js";
+import { colours } from "../parts/theme.js";
+
+const STEPS = 8;
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const picker = modelPicker(lesson, FITS.generate, "vae-20");
+  const summary = picker.summary();
+  const [model, atlas, input] = await Promise.all([
+    loadModel(summary),
+    loadAtlas(summary),
+    modelInput(lesson, summary),
+  ]);
+  const method = lesson.choice("projection", "pca", ["pca", "tsne"]);
+  const target = lesson.number("target", 0, { min: 0, max: atlas.latents[0].length - 1, step: 1 });
+  const scale = { min: 0, max: 1, format: (/** @type {number} */ share) => percent(share) };
+  const t = lesson.number("t", 0.5, scale);
+
+  const map = plane(`${model.latents} latents, seen flat`, [27.5, 18]);
+  const progress = el("progress", { "aria-label": "Computing the map" });
+  const points = new Cell(new Float32Array());
+  map.drag(
+    () => row(points.value, target.value, 2),
+    (point) => target.set(nearest(points.value, point)),
+  );
+  lesson.watch([method], async () => {
+    const route = routeOf(summary, `projections/${method.value}`);
+    const axes = method.value === "pca" ? ["PC 1", "PC 2"] : ["t-SNE 1", "t-SNE 2"];
+    progress.hidden = false;
+    const flat = await once(route, () => askFloats(route)).finally(() => Object.assign(progress, { hidden: true }));
+    showCodes(map, flat, atlas.labels, summary.data.label_names, { axes });
+    points.set(flat);
+  });
+
+  const [between, steps] = [
+    picture("Between the two", [17, 11.3]),
+    strip("From yours to the probe", [32, 23.5], STEPS),
+  ];
+  await lesson.watch([input.cell, target, t, points], async () => {
+    const [from, to] = [await model.encode(await input.pixels()), row(atlas.codes, target.value, model.latents)];
+    between.show(await model.decode(mix(from, to, t.value)), model.shape);
+    between.saves.gif = async (share) => ({
+      pixels: await model.decode(mix(from, to, 1 - Math.abs(2 * share - 1))),
+      shape: model.shape,
+    });
+    steps.tile(
+      await model.decode(stack(linspace(0, 1, STEPS).map((share) => mix(from, to, share)))),
+      model.shape,
+      STEPS,
+    );
+    const mapped = atlas.codes.subarray(0, (points.value.length / 2) * model.latents);
+    const [start, now] = [from, mix(from, to, t.value)].map((z) => row(points.value, nearest(mapped, z), 2));
+    map.marks((pen) => {
+      if (!mapped.length) return;
+      pen.probe(start, colours.second, 5);
+      pen.label("closest to yours", start, colours.second);
+      pen.probe(now, colours.third, 5);
+      pen.probe(row(points.value, target.value, 2));
+    });
+  });
+  const controls = down(
+    14,
+    slider("Blend", t, scale),
+    choice("Projection", method, [
+      ["pca", "PCA"],
+      ["tsne", "t-SNE"],
+    ]),
+    progress,
+    picker.node,
+  );
+  return [
+    onPhone(3, down(INPUT_WIDTH, input.node)),
+    map.node,
+    down(32, across(onPhone(1, between.node), onPhone(2, controls)), steps.node, classKey(summary.data.label_names)),
+  ];
+}

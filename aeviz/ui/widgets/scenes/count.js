@@ -1,0 +1,98 @@
+// The codes of the moved 3s as a cloud to turn, and two ways of counting their dimensions.
+import { loadAtlas, loadStudy } from "../data/catalog.js";
+import { clamp, descending, deviation, extent, mean, range } from "../maths/arrays.js";
+import { turn } from "../maths/scores.js";
+import { chart } from "../parts/chart.js";
+import { choice, slider, stat } from "../parts/controls.js";
+import { across, down, fixed } from "../parts/dom.js";
+import { modelPicker } from "../parts/picker.js";
+import { boxAround, plane } from "../parts/plane.js";
+import { colours, ramp } from "../parts/theme.js";
+
+const HELD = 0.95; // of the variance
+const REACH = 3;
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const summary = modelPicker(lesson, ({ name }) => name === "threes-100", "threes-100").summary();
+  const [atlas, study] = await Promise.all([loadAtlas(summary), loadStudy("dimensions")]);
+  const names = summary.data.factor_names;
+  const scale = { min: -180, max: 180, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
+  const [spin, tilt] = [lesson.number("spin", 30, scale), lesson.number("tilt", 20, scale)];
+  const factor = lesson.choice("colour", 0, range(names.length));
+
+  const cloud = plane("The 3 latents of 2,000 test images", [27.5, 20]);
+  cloud.backdrop(boxAround(REACH), null, () => {});
+  cloud.saves.csv = () => [
+    ["z1", "z2", "z3", ...names],
+    ...range(atlas.latents[0].length).map((i) => [...atlas.latents, ...atlas.factors].map((each) => each[i])),
+  ];
+  let grip = [0, 0];
+  /** @param {number[]} point */
+  const moveTo = (point) => {
+    for (const [i, cell] of [spin, tilt].entries()) cell.set(Math.round(clamp((point[i] * 180) / REACH, -180, 180)));
+  };
+  const where = () => [spin, tilt].map((cell) => (cell.value * REACH) / 180);
+  cloud.drag(
+    where,
+    (point, starting) => {
+      if (starting) grip = where().map((value, i) => value - point[i]);
+      moveTo(point.map((value, i) => value + grip[i]));
+    },
+    moveTo,
+  );
+  const spread = Math.max(...atlas.latents.map(deviation));
+  const centres = atlas.latents.map(mean);
+  const points = range(atlas.latents[0].length).map((i) => atlas.latents.map((z, j) => (z[i] - centres[j]) / spread));
+  /** @param {number[]} point */
+  const seen = ([x, y, z]) => {
+    const [right, away] = turn(x, z, spin.value);
+    return [right, ...turn(y, away, tilt.value)];
+  };
+  await lesson.watch([spin, tilt, factor], () => {
+    const [flat, values] = [points.map(seen), atlas.factors[factor.value]];
+    const [low, high] = extent(values);
+    cloud.marks((pen) => {
+      for (const j of range(3)) {
+        const tip = seen(range(3).map((k) => 2.6 * Number(j === k)));
+        pen.line([tip.map((value) => -value), tip], colours.line);
+        pen.write(`z${"₁₂₃"[j]}`, pen.place(tip), colours.quiet, "center", 15);
+      }
+      for (const i of descending(flat.map((point) => point[2]))) {
+        pen.dot(flat[i], ramp((values[i] - low) / (high - low)), 3 - 0.4 * clamp(flat[i][2], -3, 3));
+      }
+    });
+  });
+
+  /** @type {number[]} */
+  const explained = study.explained;
+  const needed = explained.findIndex((share) => share >= HELD) + 1;
+  const curve = chart("Flat directions: what PCA needs", 31, [19.5, 15]);
+  curve.draw({
+    x: { label: "principal components", low: 0, high: explained.length },
+    y: { label: "share of the variance", low: 0, high: 1 },
+    series: [
+      { name: "PCA", kind: "line", colour: colours.second, points: explained.map((share, i) => [i + 1, share]) },
+    ],
+    rules: [{ x: needed, label: "" }],
+  });
+  const counts = [
+    [fixed(study.intrinsic, 1), "intrinsic dimension, from nearest neighbours", colours.accent],
+    [String(needed), "principal components hold 95% of the variance", colours.second],
+    [fixed(study.intrinsic_of_noise, 0), "is the same estimate for random pixels"],
+  ].map(([value, label, colour]) => {
+    const made = stat(label, colour);
+    made.show(value);
+    return made.node;
+  });
+  const controls = [
+    slider("Turn", spin, scale),
+    slider("Tilt", tilt, scale),
+    choice(
+      "Colour by",
+      factor,
+      names.map((name, k) => [k, name]),
+    ),
+  ];
+  return [cloud.node, down(14, ...controls), down(31, across(...counts), curve.node)];
+}

@@ -1,0 +1,99 @@
+// The lower bound during training, for AEVB and for wake-sleep.
+import { loadStudy } from "../data/catalog.js";
+import { extent } from "../maths/arrays.js";
+import { chart } from "../parts/chart.js";
+import { choice, slider, stat, stepper } from "../parts/controls.js";
+import { across, down, fixed, grouped, onPhone } from "../parts/dom.js";
+import { colours } from "../parts/theme.js";
+
+/** @typedef {{images_seen: number, train: number, test: number, active: number}} Moment */
+
+/** @type {Record<string, string>} */
+const METHODS = { aevb: "AEVB", "wake-sleep": "Wake-sleep" };
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const source = lesson.choice("data", "mnist", ["mnist", "frey"]);
+  source.listen(lesson.restart);
+  /** @type {{runs: {latents: number, method: string, moments: Moment[]}[]}} */
+  const { runs } = await loadStudy(`${source.value}-curves`);
+  const sizes = [...new Set(runs.map(({ latents }) => latents))];
+  const latents = lesson.choice("latents", 20, sizes);
+  const seen = runs[0].moments.map(({ images_seen }) => images_seen);
+  const scale = { min: 0, max: seen.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(seen[i]) };
+  const moment = lesson.number("seen", scale.max, scale);
+
+  const inks = [colours.accent, colours.second];
+  const bounds = chart("The lower bound, in nats per image", [50, 23.5], [27.5, 18]);
+  const active = chart("Active units", [24.5, 23.5], [10.5, 11]);
+  const scores = Object.values(METHODS).map((name, i) => stat(`${name}, test`, inks[i]));
+  const [low, high] = extent(runs.flatMap(({ moments }) => moments.flatMap(({ train, test }) => [train, test])));
+  const x = { label: "training images seen", low: seen[0], high: seen[scale.max], log: true };
+  await lesson.watch([latents, moment], () => {
+    const pair = runs.filter((run) => run.latents === latents.value);
+    /** @param {Moment[]} moments @param {keyof Moment} key */
+    const upToNow = (moments, key) => moments.slice(0, moment.value + 1).map((each) => [each.images_seen, each[key]]);
+    bounds.draw({
+      x,
+      y: { label: "ELBO", low: low - 0.03 * (high - low), high: high + 0.03 * (high - low) },
+      series: pair.flatMap(({ method, moments }, i) => [
+        {
+          name: `${METHODS[method]}, test`,
+          kind: "line",
+          colour: inks[i],
+          points: upToNow(moments, "test"),
+          keyed: true,
+        },
+        {
+          name: `${METHODS[method]}, train`,
+          kind: "line",
+          colour: inks[i],
+          points: upToNow(moments, "train"),
+          keyed: true,
+          dashed: true,
+        },
+        {
+          name: `${METHODS[method]}, now`,
+          kind: "dots",
+          colour: inks[i],
+          points: upToNow(moments, "test").slice(-1),
+          dashed: i === 1,
+        },
+      ]),
+    });
+    active.draw({
+      x,
+      y: { label: "", low: 0, high: 1.05 * latents.value },
+      series: pair.map(({ method, moments }, i) => ({
+        name: METHODS[method],
+        kind: "line",
+        colour: inks[i],
+        points: upToNow(moments, "active"),
+        dashed: i === 1,
+        keyed: true,
+      })),
+    });
+    for (const [i, { moments }] of pair.entries()) scores[i].show(fixed(moments[moment.value].test, 1));
+  });
+  return [
+    bounds.node,
+    down(
+      24.5,
+      onPhone(
+        1,
+        choice("Data", source, [
+          ["mnist", "MNIST"],
+          ["frey", "Frey faces"],
+        ]),
+      ),
+      stepper(
+        "Latents",
+        latents,
+        sizes.map((size) => [size, String(size)]),
+      ),
+      slider("Images seen", moment, scale),
+      across(...scores.map(({ node }) => node)),
+      onPhone(1, active.node),
+    ),
+  ];
+}

@@ -1,0 +1,90 @@
+// Estimating p(x) by sampling: from the prior, and from the encoder.
+import { Cell } from "../data/cells.js";
+import { patchesNear } from "../data/posterior.js";
+import { range, row } from "../maths/arrays.js";
+import { Random } from "../maths/gaussian.js";
+import { logMeanExp, logWeights, PRIOR, reparameterize } from "../maths/likelihood.js";
+import { chart } from "../parts/chart.js";
+import { buttons, slider, stat } from "../parts/controls.js";
+import { across, down, fixed, grouped, onPhone } from "../parts/dom.js";
+import { drawPosterior, evidenceInput } from "../parts/evidence.js";
+import { boxAround, plane } from "../parts/plane.js";
+import { colours } from "../parts/theme.js";
+import { breath } from "../shell/pacing.js";
+
+const [MOST, AT_A_TIME] = [2000, 25];
+const SHOWN_NATS = 60;
+const COUNTS = [...new Set(range(81).map((i) => Math.round(MOST ** (i / 80))))];
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const { node, found, stale } = await evidenceInput(lesson);
+  const scale = { min: 0, max: COUNTS.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
+  const count = lesson.number(
+    "samples",
+    COUNTS.findIndex((n) => n >= 30),
+    scale,
+  );
+  const seed = lesson.seed("Sample again");
+  const names = ["From the prior", "From the encoder"];
+  const inks = [colours.second, colours.accent];
+
+  /** @type {Cell<{z: Float32Array, weights: number[], curve: number[][]}[]>} */
+  const runs = new Cell([]);
+  lesson.watchSlowly([found, seed.cell], async (isStale) => {
+    const { q, logLikelihood } = found.value;
+    const epsilon = new Random(seed.cell.value).normals(2 * MOST);
+    /** @type {typeof runs.value} */
+    const both = [PRIOR, q].map((each) => ({ z: reparameterize(each, epsilon), weights: [], curve: [] }));
+    for (let done = 0; done < MOST && !isStale(); done += AT_A_TIME) {
+      for (const [i, { z, weights, curve }] of both.entries()) {
+        weights.push(...(await logWeights(logLikelihood, [PRIOR, q][i], z.subarray(2 * done, 2 * (done + AT_A_TIME)))));
+        for (const n of COUNTS.slice(curve.length))
+          if (n <= weights.length) curve.push([n, logMeanExp(weights.slice(0, n))]);
+      }
+      runs.set([...both]);
+      await breath();
+    }
+  });
+
+  const map = plane("Where the samples fall", [23, 17]);
+  const curves = chart("The estimate of log p(x)", [36.5, 23.5], [18.5, 15]);
+  const misses = names.map((name, i) => stat(`nats off, ${name.toLowerCase()}`, inks[i]));
+  lesson.watch([stale], () => map.node.classList.toggle("waiting", stale.value));
+  lesson.watch([found], () =>
+    map.backdrop(boxAround(3.5), ["z₁", "z₂"], (pen) =>
+      drawPosterior(pen, patchesNear(found.value.patches, [0, 0], 3.5)),
+    ),
+  );
+  lesson.watch([runs, count], () => {
+    const [n, { evidence, patches }] = [COUNTS[count.value], found.value];
+    map.marks((pen) => {
+      for (const [i, { z }] of runs.value.entries())
+        for (const s of range(n)) pen.dot(row(z, s, 2), inks[i], i ? 1.5 : 2.2);
+      pen.ellipse({ mu: patches[0].z, sigma: [0.25, 0.25] }, 1, colours.third);
+      pen.label("the posterior's peak", patches[0].z, colours.third);
+    });
+    for (const [i, { curve }] of runs.value.entries())
+      misses[i].show(curve[count.value] ? fixed(Math.abs(curve[count.value][1] - evidence)) : "…");
+    curves.draw({
+      x: { label: "samples", low: 1, high: MOST, log: true },
+      y: { label: "nats", low: evidence - SHOWN_NATS, high: evidence + SHOWN_NATS / 8 },
+      series: runs.value.flatMap(({ curve }, i) => [
+        { name: names[i], kind: "line", colour: inks[i], points: curve, keyed: true, dashed: i === 0 },
+        {
+          name: `${names[i]}, now`,
+          kind: "dots",
+          colour: inks[i],
+          points: curve.slice(count.value, count.value + 1),
+          size: 6,
+        },
+      ]),
+      rules: [{ y: evidence, label: `true: ${fixed(evidence)}`, colour: colours.third }],
+    });
+  });
+  return [
+    onPhone(3, node),
+    down(23, onPhone(2, map.node), onPhone(2, buttons(seed.node))),
+    down(36.5, curves.node, slider("Samples", count, scale), across(...misses.map((each) => each.node))),
+  ];
+}

@@ -1,0 +1,142 @@
+// One probe on three linked views: the unit square, the latent plane and the decoded tiles.
+import { axisLabel, ownAxes, sliderColumns, symbol, toCode } from "../data/axes.js";
+import { FITS, loadAtlas } from "../data/catalog.js";
+import { loadModel } from "../data/model.js";
+import { clamp, range, stack } from "../maths/arrays.js";
+import { quantiles, SPACINGS, stepMass, tour } from "../maths/manifold.js";
+import { buttons, choice, select, slider, stat } from "../parts/controls.js";
+import { across, down, fixed, onPhone, percent } from "../parts/dom.js";
+import { enlarged, mosaic, toCanvas } from "../parts/images.js";
+import { modelPicker } from "../parts/picker.js";
+import { picture } from "../parts/picture.js";
+import { boxAround, plane } from "../parts/plane.js";
+import { classKey, drawCodes } from "../parts/scatter.js";
+import { colours } from "../parts/theme.js";
+import { breath } from "../shell/pacing.js";
+
+const SQUARE = [0, 1, 0, 1];
+const GRID = { min: 2, max: 20, step: 1, format: (/** @type {number} */ n) => `${n} × ${n}` };
+const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const picker = modelPicker(lesson, FITS.manifold, "vae-2");
+  const summary = picker.summary();
+  const [model, atlas, axes] = await Promise.all([loadModel(summary), loadAtlas(summary), ownAxes(summary)]);
+  const codes = await sliderColumns(summary, axes);
+  const u = lesson.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
+  const n = lesson.number("grid", 15, GRID);
+  const spacing = lesson.choice("spacing", "gaussian", Object.keys(SPACINGS));
+  const shown = ["across", "up"].map((key, j) => lesson.choice(key, j, range(axes.length)));
+  for (const [j, cell] of shown.entries()) {
+    cell.listen(() => cell.value === shown[1 - j].value && shown[1 - j].set(cell.value ? 0 : 1));
+  }
+  /** @param {number} share */
+  const toZ = (share) => SPACINGS[spacing.value].toZ(share);
+  /** @param {number[]} point on the unit square */
+  const codeAt = (point) =>
+    toCode(
+      axes,
+      range(axes.length).map((slot) =>
+        shown.some((cell) => cell.value === slot) ? toZ(point[Number(shown[1].value === slot)]) : 0,
+      ),
+    );
+
+  const [square, latent] = [plane("Unit square", [13, 11.3]), plane("Latent plane", [13, 11.3])];
+  const [tiles, decoded] = [plane("Every tile, decoded", [28, 15]), picture("The probe, decoded", [16, 7.6])];
+  const mass = stat("of the prior is in this tile");
+  const sweep = lesson.player("Play a sweep", 30, (t) => u.set(tour(t)));
+  /** @param {number[]} point */
+  const moveTo = (point) => {
+    sweep.stop();
+    u.set(point.map((share) => clamp(share, EDGE, 1 - EDGE)));
+  };
+  for (const view of [square, tiles]) view.drag(() => u.value, moveTo);
+  latent.drag(
+    () => u.value.map(toZ),
+    (z) => moveTo(z.map(SPACINGS[spacing.value].toU)),
+  );
+  decoded.saves.gif = async (t) => ({ pixels: await model.decode(codeAt(tour(t))), shape: model.shape });
+  decoded.saves.frames = 150;
+
+  await lesson.watch([u, n, spacing, ...shown], async () => {
+    const cell = u.value.map((share) => Math.floor(share * n.value));
+    const box = cell.flatMap((i) => [i / n.value, (i + 1) / n.value]);
+    for (const view of [square, tiles, latent]) {
+      const warp = view === latent ? toZ : Number;
+      view.marks((pen) => {
+        pen.outline(box.map(warp), view === tiles ? "#ff9420" : colours.second, 3);
+        if (view !== tiles) pen.probe(u.value.map(warp), colours.accent, 6);
+      });
+    }
+    square.remark(u.value.map((share) => fixed(share)).join(", "));
+    latent.remark(u.value.map((share) => fixed(toZ(share), 1)).join(", "));
+    mass.show(percent(stepMass(spacing.value, cell[0], n.value) * stepMass(spacing.value, cell[1], n.value), 2));
+    decoded.show(await model.decode(codeAt(u.value)), model.shape);
+  });
+
+  const [channels, height, width] = model.shape;
+  let decodedTiles = new Float32Array();
+  lesson.watchSlowly([n, spacing, ...shown], async (isStale) => {
+    const [side, size] = [n.value, channels * height * width];
+    const edges = range(side + 1).map((i) => i / side);
+    /** @param {import("../parts/pen.js").Pen} pen @param {number[]} lines */
+    const rule = (pen, lines) => {
+      for (const at of lines)
+        for (const ends of [
+          [
+            [at, -9],
+            [at, 9],
+          ],
+          [
+            [-9, at],
+            [9, at],
+          ],
+        ])
+          pen.line(ends, colours.quiet, 0.6);
+    };
+    const points = stack(range(codes[0].length).map((i) => shown.map((cell) => codes[cell.value][i])));
+    square.backdrop(SQUARE, null, (pen) => rule(pen, edges));
+    latent.backdrop(
+      boxAround(3.3),
+      shown.map((cell) => symbol(cell.value)),
+      (pen) => {
+        pen.faded(0.5, () => drawCodes(pen, points, atlas.labels, summary.data.label_names));
+        rule(pen, edges.map(toZ));
+      },
+    );
+    if (decodedTiles.length !== side * side * size) decodedTiles = new Float32Array(side * side * size);
+    const steps = quantiles(side);
+    for (const line of range(side)) {
+      decodedTiles.set(
+        await model.decode(stack(steps.map((share) => codeAt([share, steps[side - 1 - line]])))),
+        line * side * size,
+      );
+      await breath();
+      if (isStale() && n.value === side) break;
+    }
+    const image = toCanvas(mosaic(decodedTiles, model.shape, side));
+    tiles.backdrop(SQUARE, null, (pen) => pen.context.drawImage(image, 0, 0, pen.side, pen.side));
+    tiles.saves.png = () => enlarged(image, 1600);
+  });
+
+  /** @type {[number, string][]} */
+  const slots = range(axes.length).map((slot) => [slot, axisLabel(axes, slot)]);
+  const controls = [
+    slider("Grid", n, GRID),
+    choice("Steps", spacing, [
+      ["gaussian", "Inverse CDF"],
+      ["linear", "Linear"],
+    ]),
+    buttons(sweep.node),
+    picker.node,
+    axes.length > 2 && across(select("Across", shown[0], slots), select("Up", shown[1], slots)),
+    classKey(summary.data.label_names),
+  ];
+  return [
+    onPhone(2, down(15, ...controls)),
+    onPhone(1, down(13, square.node, latent.node)),
+    tiles.node,
+    down(16, decoded.node, onPhone(1, mass.node)),
+  ];
+}
