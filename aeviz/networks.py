@@ -130,6 +130,13 @@ def run_tapped(network: nn.Module, h: Tensor, taps: list[Tensor]) -> Tensor:
     return h
 
 
+def _starting_spread(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d) -> float:
+    """1 / √fan-in; twice that in a stack of convolutions, through which the code would otherwise fade and collapse."""
+    if isinstance(layer, nn.ConvTranspose2d):  # at stride 2, an output pixel meets a quarter of the kernel
+        return 2 * (layer.weight[:, 0].numel() / 4) ** -0.5
+    return (2 if isinstance(layer, nn.Conv2d) else 1) * layer.weight[0].numel() ** -0.5
+
+
 @torch.no_grad()
 def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tensor, generator: torch.Generator) -> None:
     """Draw the weights from `generator`, centre the input on `mean` and start the output at `bias`."""
@@ -137,7 +144,7 @@ def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tenso
         if isinstance(layer, Centre):
             layer.mean.copy_(mean)
         elif isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and layer.bias is not None:
-            layer.weight.normal_(0, layer.weight[0].numel() ** -0.5, generator=generator)
+            layer.weight.normal_(0, _starting_spread(layer), generator=generator)
             layer.bias.zero_()
     last = [value for name, value in decoder.named_parameters() if name.endswith("bias")][-1]
     last.copy_(bias.view_as(last))
@@ -152,5 +159,5 @@ def rescale_latents(encoder: nn.Module, decoder: nn.Module, mean: Tensor, sd: Te
     head.weight[:latents] /= sd[:, None]
     head.bias[:latents] = (head.bias[:latents] - mean) / sd
     head.bias[latents:] -= 2 * sd.log()
-    entry.bias += entry.weight @ mean
-    entry.weight *= sd
+    entry.bias.add_(entry.weight @ mean)
+    entry.weight.mul_(sd)

@@ -43,5 +43,5 @@ def format_of(path: Path) -> str:
 def write_plot(figure: Figure, path: Path) -> None:
     """Save a figure, whole or not at all."""
     drawn = io.BytesIO()
-    figure.savefig(drawn, format=format_of(path), dpi=120)
+    figure.savefig(drawn, format=format_of(path), dpi=120, bbox_inches="tight")
     write_file(path, drawn.getvalue())

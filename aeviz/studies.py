@@ -137,7 +137,7 @@ STUDIES: dict[str, Callable[[OnProgress], Result]] = {
 
 
 def run_study(name: str, out: Path, on_progress: OnProgress) -> None:
-    """Run a study and write it, rounded to three decimals."""
+    """Run a study and write it, rounded to keep the file small."""
     if name not in STUDIES:
         raise AevizError(f"No study is called {name!r}. Choose from {', '.join(STUDIES)}.")
 
@@ -146,6 +146,6 @@ def run_study(name: str, out: Path, on_progress: OnProgress) -> None:
             return value if key == "recipe" else {key: rounded(item, key) for key, item in value.items()}
         if isinstance(value, list):
             return [rounded(item) for item in value]
-        return round(value, 3) if isinstance(value, float) else value
+        return round(value, 5 if abs(value) < 0.1 else 3) if isinstance(value, float) else value
 
     write_file(out, json.dumps(rounded(STUDIES[name](on_progress)), separators=(",", ":")).encode() + b"\n")

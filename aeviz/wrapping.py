@@ -176,10 +176,10 @@ def check(encoder: Network, decoder: Network, data: Data = "mnist", **options: A
         findings.append("The decoder ignores the code: it draws the same image for every input.")
     if drawn.min() > 0.49 and drawn.max() < 0.74 and x.min() < 0.1:
         findings.append("The output stays between 0.5 and 0.73, which is what a sigmoid applied twice gives.")
-    error, blind = float((drawn - x).square().mean()), float((x - x.mean(0)).square().mean())
-    if error > 0.95 * blind:
+    missed, blind = float((drawn - x).square().mean()), float((x - x.mean(0)).square().mean())
+    if missed > 0.95 * blind:
         findings.append(
-            f"It reconstructs no better than the mean image does (pixel error {error:.3f} against {blind:.3f}). "
+            f"It reconstructs no better than the mean image does (pixel error {missed:.3f} against {blind:.3f}). "
             "Is it trained, and on pixels in 0..1?"
         )
     if model.variational and model.posterior(x).scale.min() >= 1 and used:

@@ -1,6 +1,6 @@
 """How many real digits a plain MNIST classifier reads after `read_digit`, beside a plain resize.
 
-    python benchmarks/uploads.py FOLDER    # images, and a labels.csv with the columns file and digit
+python -m benchmarks.uploads FOLDER    # images, and a labels.csv with the columns file and digit
 """
 
 import csv

@@ -12,9 +12,8 @@ SLIDE = Slide(
         Scene(
             widget="denoise",
             tab="Denoise",
-            idea="A denoising autoencoder is fed a corrupted image and scored against the clean one, so copying "
-            "no longer pays: it has to learn what the data look like. The number above each picture is its "
-            "error against the clean image.",
+            idea="A denoising autoencoder is fed a corrupted image and scored against the clean one, so it has to "
+            "learn what the data look like. Each number is the error against the clean image.",
             try_this="Raise the level until you cannot read the digit. Then pick Block, which it never met.",
         ),
     ),

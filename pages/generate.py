@@ -29,7 +29,7 @@ SLIDE = Slide(
             tab="Longer codes",
             idea="A long code can only be seen through a projection. PCA keeps the widest directions, and t-SNE "
             "keeps neighbours but not distances. The blend is a straight line in the full code, not on this "
-            "map.",
+            "map; green marks the stored code that is closest to it.",
             try_this="Drag the probe to another class, then drag the blend.",
         ),
     ),

@@ -28,7 +28,7 @@ SLIDE = Slide(
     detail=(
         "These are our own runs of figure 2 of Kingma and Welling (2013). Both methods train the same "
         "network, with one hidden layer, by Adam. They are far shorter than the paper's.",
-        "With 200 latents our wake-sleep run gets worse as it goes on. Its two phases follow different "
+        "With many latents our wake-sleep runs get worse as they go on. Its two phases follow different "
         "objectives, so nothing makes the bound rise.",
         "MNIST's pixels are binarized afresh for every batch. Frey faces have a Gaussian decoder, whose "
         "density can exceed 1, so that bound is positive. Each stop of a slider is a stored moment of a real "

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def progress_bar() -> Iterator[Callable[["Progress"], None]]:
     """An `on_progress` that draws a bar on standard error."""
     with contextlib.ExitStack() as stack:
-        bars = []
+        bars: list[tqdm] = []
 
         def show(progress: "Progress") -> None:
             if not bars:

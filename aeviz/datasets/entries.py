@@ -54,9 +54,13 @@ def split_named(name: str) -> Split | None:
     return next((SPLIT_WORDS[word] for word in re.split(r"[^a-z0-9]+", name.lower()) if word in SPLIT_WORDS), None)
 
 
+def _open_bytes(path: str | Path) -> IO[bytes]:
+    return open(path, "rb")
+
+
 def file_entry(path: Path) -> Entry:
     """A file on its own."""
-    return Entry((path.name,), functools.partial(open, path, "rb"))
+    return Entry((path.name,), functools.partial(_open_bytes, path))
 
 
 def _counted(entries: Iterator[Entry]) -> list[Entry]:
@@ -79,7 +83,7 @@ def folder_entries(folder: Path) -> list[Entry]:
             inside = Path(here).relative_to(folder).parts
             for name in names:
                 if os.path.isfile(path := os.path.join(here, name)):
-                    yield Entry((*inside, name), functools.partial(open, path, "rb"))
+                    yield Entry((*inside, name), functools.partial(_open_bytes, path))
 
     return _counted(walk())
 

@@ -5,7 +5,7 @@ import io
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -134,7 +134,9 @@ def _add_rows(entry: Entry, collector: PixelCollector) -> list[str]:
             raise AevizError("It is empty.")
         layout, skip = _layout(opening)
         others = set(range(layout.width)) - set(layout.pixels)
-        converters = {column: keep_label if column == layout.label else len for column in others}
+        converters: dict[int | str, Callable[[str], int]] = {
+            column: keep_label if column == layout.label else len for column in others
+        }
         lines = itertools.chain(opening[skip:], lines)
         while block := list(itertools.islice(lines, ROWS_PER_BLOCK)):
             texts = [text for _, text in block]

@@ -39,7 +39,7 @@ def _is_light_on_dark(grey: np.ndarray) -> bool:
 
 
 def _without_ruling(ink: np.ndarray) -> np.ndarray:
-    """Subtract straight lines that cross the whole picture, at any slight tilt."""
+    """Subtract straight lines that cross the picture, at any slight tilt."""
     for _ in range(2):
         height, width = ink.shape
         if width >= 48:
@@ -49,10 +49,13 @@ def _without_ruling(ink: np.ndarray) -> np.ndarray:
             for slope in np.linspace(-0.2, 0.2, 81):
                 shift = np.round(slope * (np.arange(width) - width / 2)).astype(int)
                 along = spread[(rows + shift[columns]).clip(0, height - 1), columns]
-                level = np.percentile(along, 12, axis=1)  # nearly the whole line is at least this dark
-                lines = np.flatnonzero(level > 0.1 * ink.max())[:, None]
+                low, most, usual, high = np.percentile(along, [12, 45, 50, 80], axis=1) / max(ink.max(), 1e-9)
+                # A pale line may fade out in a shadow or a glare. It still runs off the picture, as no stroke does.
+                at_edge = along[:, [0, -1]].max(1) > 0.5 * high * ink.max()
+                pale = (most > 0.1) & (high < STRONG) & at_edge
+                lines = np.flatnonzero((low > 0.1) | pale)[:, None]
                 where = (lines + shift).clip(0, height - 1), np.arange(width)
-                ruling[where] = np.maximum(ruling[where], 1.2 * np.median(along[lines[:, 0]], axis=1)[:, None])
+                ruling[where] = np.maximum(ruling[where], 1.2 * ink.max() * np.where(pale, high, usual)[lines])
             # Ink that goes on above and below a line crosses it, and stays.
             thickness = max(3, round(0.015 * max(height, width))) | 1
             crossing = ndimage.grey_closing(np.where(ruling > 0, 0, ink), (2 * thickness + 1, 1))

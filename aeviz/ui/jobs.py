@@ -80,7 +80,7 @@ class RunQueue:
             self.runs.append(run)
             if not self._thread.is_alive():
                 self._thread.start()
-                atexit.register(lambda: [self.cancel(each) for each in self.runs])
+                atexit.register(self._cancel_all)
         self._waiting.put(run)
         return run
 
@@ -95,6 +95,10 @@ class RunQueue:
                 run.status = "cancelled"
                 if run.process:
                     run.process.kill()
+
+    def _cancel_all(self) -> None:
+        for run in self.runs:
+            self.cancel(run)
 
     def _work(self) -> None:
         while True:

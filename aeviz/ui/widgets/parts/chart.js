@@ -21,7 +21,7 @@ import { linearTicks, logTicks } from "./ticks.js";
 /** @typedef {{x?: number, y?: number, label: string, colour?: string}} Rule */
 /** @typedef {{x: Axis, y: Axis, series: Series[], rules?: Rule[]}} Plot */
 
-const TEXT = 13;
+const [TEXT, SMALLEST_TEXT] = [13, 8.5];
 
 /** @param {string} content @param {number} x @param {number} y @param {import("./dom.js").Attributes} [more] */
 export const text = (content, x, y, more = {}) =>
@@ -75,6 +75,16 @@ function marksOf({ kind, colour, points, dashed, labels = [], size }, x, y) {
   return [svg("polyline", { points: path, "stroke-dasharray": dashed ? "6 4" : undefined, ...look }), ...named];
 }
 
+/** Crowded labels shrink a little, and then thin out. @param {import("./ticks.js").Tick[]} ticks @param {(v: number) => number} x @param {number} y */
+function tickLabels(ticks, x, y) {
+  const room = ticks
+    .slice(1)
+    .map(([at, label], i) => (x(at) - x(ticks[i][0])) / (0.3 * (label.length + ticks[i][1].length) + 0.2));
+  const every = Math.ceil(SMALLEST_TEXT / Math.min(TEXT, ...room));
+  const size = Math.min(TEXT, every * Math.min(...room));
+  return ticks.filter((_, i) => i % every === 0).map(([at, label]) => text(label, x(at), y, { "font-size": size }));
+}
+
 /** The key, in as many lines as it needs. @param {Series[]} series @param {number} width */
 function keyOf(series, width) {
   let [x, y] = [12, 14];
@@ -111,13 +121,17 @@ export function chart(title, across, tall) {
       /** @param {Axis} axis @param {number} count */
       const ticksOf = ({ low, high, log, ticks }, count) =>
         ticks ?? (log ? logTicks(low, high) : linearTicks(low, high, count));
-      const [xTicks, yTicks] = [ticksOf(xAxis, Math.max(3, width / 90)), ticksOf(yAxis, Math.max(2, height / 70))];
+      const [xTicks, yTicks] = [ticksOf(xAxis, Math.max(3, width / 90)), ticksOf(yAxis, Math.max(3, height / 70))];
       const key = keyOf(
         series.filter((each) => each.keyed),
         width,
       );
       const left = (yAxis.label ? 30 : 12) + 0.6 * TEXT * Math.max(0, ...yTicks.map(([, label]) => label.length));
-      const [right, top, bottom] = [width - (xAxis.label ? 20 : 10), key.bottom, height - (xAxis.label ? 42 : xTicks.length ? 26 : 10)];
+      const [right, top, bottom] = [
+        width - (xAxis.label ? 20 : 10),
+        key.bottom,
+        height - (xAxis.label ? 42 : xTicks.length ? 26 : 10),
+      ];
       const [x, y] = [scaleOf(xAxis, left, right), scaleOf(yAxis, bottom, top)];
       const inner = { x: left, y: top - 6, width: right - left + 8, height: bottom - top + 6 };
       const ruled = rules.flatMap(({ x: atX, y: atY = 0, label, colour = colours.ink }) => {
@@ -136,7 +150,7 @@ export function chart(title, across, tall) {
             stroke: colours.line,
           }),
           ...yTicks.map(([at, label]) => text(label, left - 5, y(at), { "text-anchor": "end" })),
-          ...xTicks.map(([at, label]) => text(label, x(at), bottom + 13)),
+          ...tickLabels(xTicks, x, bottom + 13),
           text(xAxis.label, (left + right) / 2, height - 12),
           text(yAxis.label, 0, 0, { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` }),
           svg(

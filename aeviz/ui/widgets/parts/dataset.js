@@ -50,9 +50,10 @@ export function dataChooser(lesson, { data, mostUploadBytes }, width) {
   lesson.watch([cell], async () => {
     const { train, test, shape, classes, skipped, pixels } = await preview(cell.value);
     view.tile(toPixels(fromBase64(pixels)), shape, 8);
-    const extras = [classes && `${classes} classes`, skipped && `${grouped(skipped)} other files skipped`].filter(
-      Boolean,
-    );
+    const extras = [
+      classes && `${classes} classes`,
+      skipped && `${grouped(skipped)} other ${skipped > 1 ? "files" : "file"} skipped`,
+    ].filter(Boolean);
     told.textContent = `${[`${grouped(train)} training and ${grouped(test)} test images of ${shape.join("×")}`, ...extras].join("; ")}.`;
   });
   const listed = Object.entries({ ...data, [cell.value]: data[cell.value] ?? cell.value.replace("path:", "") });

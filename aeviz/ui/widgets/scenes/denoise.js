@@ -83,7 +83,7 @@ export default async function (lesson) {
   ];
   const hand = handDamage(lesson, corrupted.canvas);
   const curve = chart("Error against noise level", [30, 23.5], [11.6, 13]);
-  curve.remark("lines: test set · dots: this image");
+  curve.remark("dots: this image");
   const unseen = note();
 
   await lesson.watch([input.cell, kind, level, seed.cell, ...hand.marks], async () => {

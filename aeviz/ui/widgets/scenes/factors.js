@@ -56,7 +56,7 @@ export default async function (lesson) {
   const { sides, pickers } = await modelPair(lesson);
   const { shape, data } = sides[1].summary;
   const source = hasStage(sides[1].summary) ? await fromFactors(lesson, sides) : fromTestImages(lesson, sides);
-  const image = picture(source.title, [20, 9], [source.nodes.length > 4 ? 10 : 13.5, 9]);
+  const image = picture(source.title, [20, 23.5], [source.nodes.length > 4 ? 10 : 13.5, 7]);
   const codes = sides.map((side) => chart(side.title, [27, 11.3], [12, 9]));
   await lesson.watch(source.cells, async () => {
     const seen = await source.look();
@@ -94,9 +94,5 @@ export default async function (lesson) {
     );
     return down(27, codes[i].node, onPhone(3, map.node), onPhone(4, pickers[i]));
   });
-  return [
-    left,
-    down(20, onPhone(-1, image.node), ...source.nodes.map((node) => onPhone(1, node))),
-    right,
-  ];
+  return [left, down(20, onPhone(-1, image.node), ...source.nodes.map((node) => onPhone(1, node))), right];
 }

@@ -43,7 +43,7 @@ export default async function (lesson) {
     );
 
   const [square, latent] = [plane("Unit square", [13, 11.3]), plane("Latent plane", [13, 11.3])];
-  const [tiles, decoded] = [plane("Every tile, decoded", [28, 15]), picture("The probe, decoded", [16, 7.6])];
+  const [tiles, decoded] = [plane("Every tile, decoded", [28, 15]), picture("At the probe", [16, 7.6])];
   const mass = stat("of the prior is in this tile");
   const sweep = lesson.player("Play a sweep", 30, (t) => u.set(tour(t)));
   /** @param {number[]} point */

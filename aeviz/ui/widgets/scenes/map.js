@@ -29,7 +29,7 @@ export default async function (lesson) {
   const [model, atlas] = await Promise.all([loadModel(summary), loadAtlas(summary)]);
 
   const z = lesson.numbers("z", [0, 0], -1e4, 1e4);
-  const map = plane("Test images, placed by their codes", [27.5, 15]);
+  const map = plane("Test images, by their codes", [27.5, 15]);
   const decoded = picture("Decoded", [19, 7.6]);
   showCodes(map, atlas.codes, atlas.labels, summary.data.label_names);
 

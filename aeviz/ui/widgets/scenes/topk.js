@@ -28,7 +28,7 @@ export default async function (lesson) {
   const build = lesson.player("Build it filter by filter", 7, (t) => kept.set(1 + Math.floor(t * trained())));
 
   const output = picture("Their sum", [18, 11.3]);
-  const used = picture("The filters kept, strongest first", [21, 11.3]);
+  const used = picture("The filters kept", [21, 11.3]);
   const gallery = picture("Some of all its filters", [20, 23.5]);
   const dead = stat("dead units");
   await lesson.watch([picker.cell, input.cell, kept], async () => {

@@ -68,11 +68,11 @@ export default async function (lesson) {
     el("summary"),
   ];
   const fold = el("details", {}, foldedTitle, folded);
-  const [decoded, grid] = [picture("Decoded", [18, 11.3]), picture("Traversal grid", GRID_WIDTH)];
+  const [decoded, grid] = [picture("Decoded", [17, 11.3]), picture("Traversal grid", GRID_WIDTH)];
   await lesson.watch([picker.cell], async () => {
     const { axes, rows, model } = await current();
-    for (const [slot, { kl, active }] of axes.entries()) {
-      sliders[slot].rename(axisLabel(axes, slot), kl === undefined ? "" : `${fixed(kl, 1)} nats`);
+    for (const [slot, { kl, active, name }] of axes.entries()) {
+      sliders[slot].rename(axisLabel(axes, slot), name || kl === undefined ? "" : `${fixed(kl, 1)} nats`);
       sliders[slot].node.classList.toggle("idle", !active);
     }
     open.replaceChildren(...sliders.slice(0, rows).map(({ node }) => node));
@@ -82,7 +82,8 @@ export default async function (lesson) {
     const height = Math.min(GRID_HEIGHT / rows, (GRID_WIDTH / STEPS) * (model.shape[1] / model.shape[2]));
     open.style.setProperty("--row", String(height));
     grid.canvas.style.setProperty("--height", String(height * rows));
-    if (!PHONE.matches) grid.node.style.setProperty("--width", String((height * STEPS * model.shape[2]) / model.shape[1]));
+    if (!PHONE.matches)
+      grid.node.style.setProperty("--width", String((height * STEPS * model.shape[2]) / model.shape[1]));
     decoded.remark(model.summary.label);
   });
 
@@ -128,15 +129,15 @@ export default async function (lesson) {
   );
   const ladder = isVae(picker.summary()) && picker.steps("β", ladderOf(picker.models, picker.summary()));
   return [
-    onPhone(3, down(INPUT_WIDTH, input.node, picker.node)),
+    down(INPUT_WIDTH, input.node, onPhone(3, picker.node)),
     down(
-      18,
+      17,
       decoded.node,
       onPhone(2, tools),
       ladder && onPhone(2, ladder),
       onPhone(2, note(picker.summary().data.name === "portraits" ? FACES : "")),
     ),
-    onPhone(1, down(18, open, fold)),
+    onPhone(1, down(20, open, fold)),
     onPhone(2, grid.node),
   ];
 }

@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driving import DESK, find_browser, launch
+from tests.support import app_server
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not find_browser():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "No Chromium or Chrome on PATH. Install one (apt install chromium), or set AEVIZ_BROWSER to its program."
+        )
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def url(browser, tmp_path_factory):
+    with app_server(tmp_path_factory.mktemp("app")) as address:
+        yield address
+
+
+@pytest.fixture
+def new_page(browser):
+    """Makes pages, each a visitor of its own. None may raise an error or send a request off this machine."""
+    contexts, faults = [], []
+
+    def only_local(request):
+        if not request.url.removeprefix("blob:").startswith(("http://127.0.0.1:", "data:")):
+            faults.append(request.url)
+
+    def make(**options):
+        contexts.append(browser.new_context(**{"viewport": DESK, "reduced_motion": "reduce"} | options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", only_local)
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -1,0 +1,108 @@
+"""Using the app as a person does, and reading what it shows."""
+
+import os
+import shutil
+
+import torch
+
+DESK, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
+SEVEN = [(0.25, 0.2), (0.7, 0.2), (0.4, 0.8)]
+PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"]
+
+
+def find_browser():
+    return next(filter(None, map(shutil.which, [os.environ.get("AEVIZ_BROWSER", ""), *PROGRAMS])), None)
+
+
+def launch(playwright):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    return playwright.chromium.launch(executable_path=find_browser(), args=quiet)
+
+
+def settle(page, scene=None):
+    page.wait_for_selector(f".stage[data-scene{f'={scene}' if scene else ''}][aria-busy=false]")
+
+
+def visit(page, address, tab=None):
+    page.goto(address)
+    settle(page)
+    if tab:
+        press(page, tab)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def go(page, menu, scene):
+    page.locator(".bar").get_by_role("link", name=menu, exact=True).click()
+    settle(page, scene)
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label, exact=True).select_option(option)
+    settle(page)
+
+
+def slider(page, name):
+    return page.get_by_role("slider", name=name).first
+
+
+def slide(page, name, value):
+    slider(page, name).fill(str(value))
+    settle(page)
+
+
+def canvas(page, name):
+    return page.locator(f'canvas[aria-label="{name}"]').first
+
+
+def pixels(page, name):
+    """A picture's red channel, (H, W) in [0, 1]."""
+    read = """c => {
+      const { data } = c.getContext("2d").getImageData(0, 0, c.width, c.height);
+      return [c.height, [...data.filter((_, i) => i % 4 === 0)]];
+    }"""
+    height, values = canvas(page, name).evaluate(read)
+    return torch.tensor(values).view(height, -1) / 255
+
+
+def shows(page, name, expected, tolerance=0.02):
+    return (pixels(page, name) - expected.squeeze()).abs().max() < tolerance
+
+
+def drag(page, target, points, release=True):
+    """Through points given as shares of the target's box."""
+    box = target.bounding_box()
+    for i, (x, y) in enumerate(points):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=8 if i else 1)
+        if not i:
+            page.mouse.down()
+    if release:
+        page.mouse.up()
+    settle(page)
+
+
+def draw_seven(page):
+    drag(page, canvas(page, "Draw a digit"), SEVEN)
+    return pixels(page, "Fed to the model")
+
+
+def upload(page, name, content):
+    page.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    )
+    settle(page)
+
+
+def stat(page, label):
+    return page.locator(".stat", has_text=label).locator("b").first.inner_text().replace("−", "-")
+
+
+def download(page, name):
+    if not page.locator("dialog").count():
+        page.get_by_role("button", name="Save", exact=True).click()
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name, exact=True).first.click()
+    return started.value.path()

@@ -1,0 +1,139 @@
+"""Links, downloads and the static site."""
+
+import base64
+import csv
+import io
+import json
+import sys
+import xml.etree.ElementTree as ET
+import zlib
+
+import numpy as np
+import pytest
+import segno
+import torch
+from PIL import Image
+
+import aeviz
+from tests.browser.driving import download, draw_seven, go, pick, pixels, press, shows, slide, slider, stat, visit
+from tests.support import ask, free_port, run, serving
+
+
+def share(page):
+    press(page, "Share")
+    return page.get_by_role("textbox", name="Link").input_value()
+
+
+def link_of(content):
+    return "1." + base64.urlsafe_b64encode(zlib.compress(json.dumps(content).encode())).decode().rstrip("=")
+
+
+def test_a_link_restores_the_model_sliders_seed_and_drawing(new_page, url):
+    lecturer, student, other = new_page(), new_page(), new_page()
+    visit(lecturer, f"{url}/denoise")
+    x = draw_seven(lecturer)
+    pick(lecturer, "Model", "ae-8")
+    slide(lecturer, "Noise level", 0.7)
+    press(lecturer, "New noise")
+    link = share(lecturer)
+    assert lecturer.get_by_alt_text("QR code").evaluate("image => image.decode().then(() => image.width)") > 300
+    drawn = io.BytesIO()
+    segno.make_qr(link, error="l").save(drawn, kind="svg", light="white", omitsize=True)
+    assert ask(f"{url}/aeviz/api/qr", link.encode())[1] == drawn.getvalue() and len(link) < 700
+    visit(student, link)
+    assert all(shows(student, name, pixels(lecturer, name), 1e-6) for name in ("Clean", "Corrupted", "Plain AE"))
+    visit(other, f"{url}/denoise")
+    assert not shows(other, "Clean", x)
+
+
+def test_a_version_1_link_opens(page, url):
+    content = {"page": "traverse", "settings": {"model": "vae-2", "moved": [0, 0]}, "digit": [[128, 20, 128, 230]]}
+    visit(page, f"{url}/traverse?link={link_of(content)}")
+    assert shows(page, "Decoded", aeviz.load("vae-2").decode(torch.zeros(1, 2)))
+    assert pixels(page, "Fed to the model")[6:23, 14].min() > 0.9 and page.get_by_role("alert").inner_text() == ""
+
+
+GOOD = {"page": "manifold", "settings": {}, "digit": 0}
+
+
+@pytest.mark.parametrize(
+    ("link", "notice"),
+    [
+        (link_of(GOOD)[:-5], "damaged"),
+        ("rubbish", "damaged"),
+        (link_of(GOOD | {"digit": [["x"]]}), "damaged"),
+        ("2.abc", "newer aeviz"),
+        (link_of(GOOD | {"settings": {"model": "<b>gone</b>"}}), "“<b>gone</b>”, which is not here"),
+        (link_of(GOOD | {"settings": {"grid": 10**9, "u": "x", "scene": 7}}), ""),
+    ],
+    ids=range(6),
+)
+def test_a_bad_link_opens_the_page_with_a_notice(link, notice, page, url):
+    visit(page, f"{url}/manifold?link={link}")
+    assert notice in page.get_by_role("alert").inner_text()
+    assert pixels(page, "At the probe").max() > 0.5 and slider(page, "Grid").input_value() == "15"
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [("digits-beta", 0.001), ("portraits-beta", 0.025)])
+def test_pictures_and_traversals_download(name, tolerance, page, url):
+    visit(page, f"{url}/traverse")
+    pick(page, "Model", name)
+    shown = pixels(page, "Decoded")
+    large = np.asarray(Image.open(download(page, "Decoded as PNG")))[..., 0]
+    scale = len(large) // len(shown)
+    assert len(large) >= 1000 and np.array_equal(large, (255 * shown).round().numpy().repeat(scale, 0).repeat(scale, 1))
+    gif = Image.open(download(page, "Traversal grid as GIF"))
+    frames = [np.asarray(gif.seek(i) or gif.convert("RGB")) for i in range(gif.n_frames)]
+    assert len(frames) == 40 and np.abs(frames[10] / 255 - frames[30] / 255).max() > 0.3
+    codes = list(csv.reader(download(page, f"Test codes of {name} as CSV").read_text("utf-8-sig").splitlines()))
+    assert codes[0][:2] == ["z1", "z2"] and len(codes) > 80
+    press(page, "Close")
+    slide(page, "z₁", 0)  # which is where the first frame has the first row's latent
+    scale = len(frames[0]) // len(pixels(page, "Traversal grid"))
+    corner = frames[0][::scale, ::scale, 0][: len(shown), : len(shown)] / 255
+    assert np.abs(corner - pixels(page, "Decoded").numpy()).mean() < tolerance
+
+
+def test_charts_download_with_their_numbers(page, url):
+    visit(page, f"{url}/learning")
+    title = "The lower bound, in nats per image"
+    assert len(list(ET.parse(download(page, f"{title} as SVG")).iter("{http://www.w3.org/2000/svg}polyline"))) >= 4
+    assert Image.open(download(page, f"{title} as PNG")).width > 2000
+    rows = list(csv.reader(download(page, f"{title} as CSV").read_text("utf-8-sig").splitlines()))
+    assert float([row for row in rows if row[0] == "AEVB, test"][-1][2]) == pytest.approx(
+        float(stat(page, "AEVB")), abs=0.06
+    )
+
+
+def static_host(folder, home):
+    port = free_port()
+    return serving([sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder, port], port, home, probe="/")
+
+
+def test_the_static_site_works_from_a_sub_path(page, tmp_path, home):
+    run("export", tmp_path / "www" / "my course" / "vae", check=True)
+    with static_host(tmp_path / "www", home) as url:
+        missing = []
+        page.on("response", lambda response: response.ok or response.status == 304 or missing.append(response.url))
+        visit(page, f"{url}/my course/vae/")
+        go(page, "Reconstruct", "reconstruct")
+        x = draw_seven(page)
+        assert shows(page, "Autoencoder: output", aeviz.load("ae-32").reconstruct(x[None, None]))
+        go(page, "Denoise", "denoise")
+        assert shows(page, "Clean", x)
+        for menu, scene in [("Manifold", "manifold"), ("Traverse", "traverse"), ("Compare", "latents")]:
+            go(page, menu, scene)
+        for tab in ("Factors", "Budget δ", "Rotate", "Scores"):
+            press(page, tab)
+        visit(page, share(page))
+        assert page.locator(".stage").get_attribute("data-scene") == "scores" and missing == []
+
+
+def test_a_site_of_ones_own_model(page, tiny, mnist, tmp_path, home):
+    run("export", tmp_path / "www", "--model", aeviz.save(tiny, test=mnist[:200]), check=True)
+    with static_host(tmp_path / "www", home) as url:
+        visit(page, url)
+        go(page, "Traverse", "traverse")
+        assert shows(page, "Decoded", tiny.reconstruct(pixels(page, "Fed to the model")[None, None]))
+        go(page, "Denoise", "denoise")
+        assert page.get_by_text("None of the models here fits").is_visible()

@@ -1,0 +1,72 @@
+import errno
+import json
+import os
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+
+import aeviz
+from aeviz.analysis.evaluation import evaluate
+from aeviz.cards import read_card
+from tests.support import TINY
+
+
+@pytest.fixture
+def saved(tiny, mnist):
+    return aeviz.save(tiny, test=mnist[:100])
+
+
+def edit_card(folder, **changes):
+    (folder / "card.json").write_text(json.dumps(json.loads((folder / "card.json").read_text()) | changes))
+
+
+def test_the_card_measures_the_float16_that_is_stored(saved, mnist, home):
+    assert saved == home / "models" / "tiny" and "tiny" in aeviz.list_models()
+    assert {value.dtype for value in safetensors.torch.load_file(saved / "weights.safetensors").values()} == {
+        torch.half
+    }
+    card = read_card(saved)
+    assert card.measures == evaluate(aeviz.load("tiny", "cpu"), mnist[:100]).measures
+    assert card.data.fingerprint == mnist[:512].fingerprint and card.history[-1]["step"] == 60
+
+
+def test_a_saved_model_is_never_overwritten(saved, tiny, mnist):
+    assert aeviz.save(tiny, test=mnist[:100]).name == "tiny-run2"
+    with pytest.raises(aeviz.AevizError, match="never overwrites"):
+        aeviz.save(tiny, saved, test=mnist[:100])
+
+
+def test_a_full_disk_leaves_nothing_behind(saved, tiny, mnist, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(aeviz.AevizError, match="No space"):
+        aeviz.save(tiny, test=mnist[:100])
+    assert list(saved.parent.iterdir()) == [saved] and aeviz.load("tiny").latents == 4
+
+
+def test_a_gpu_checkpoint_and_numpy_scalars_load(mnist):
+    model = aeviz.train(TINY.but(beta=np.float32(2), seed=np.int64(3), steps=2), data=mnist[:64])
+    model.history.append({"step": np.int64(3), "loss": np.float32(1)})
+    folder = aeviz.save(model, test=mnist[:50])
+    edit_card(folder, device="CUDA (NVIDIA H100)")
+    assert aeviz.load(folder, "cpu").recipe.beta == 2
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda folder: (folder / "weights.safetensors").write_bytes(b"cut"), "checksum"),
+        (lambda folder: (folder / "weights.safetensors").unlink(), "Cannot read"),
+        (lambda folder: (folder / "card.json").write_text("{"), "not JSON"),
+        (lambda folder: edit_card(folder, format=2), "Upgrade"),
+        (lambda folder: edit_card(folder, shape=[1, 8, 8]), "do not fit"),
+    ],
+)
+def test_damage_is_named(saved, damage, cause):
+    damage(saved)
+    with pytest.raises(aeviz.AevizError, match=cause):
+        aeviz.load(saved)

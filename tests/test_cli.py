@@ -1,0 +1,88 @@
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import aeviz
+from aeviz.figures import FIGURES
+from tests.support import AEVIZ, run, wait_until
+
+
+@pytest.fixture
+def own(mnist, tmp_path):
+    np.savez(tmp_path / "own.npz", images=mnist.pixels[:200], labels=mnist.labels[:200])
+    return tmp_path / "own.npz"
+
+
+def test_train_list_evaluate_and_codes(own, tmp_path):
+    trained = run("train", "vae-quick", "--data", own.name, "--seed", 3, "--set", "steps=20", cwd=tmp_path)
+    assert trained.returncode == 0 and "180 training and 20 test" in trained.stdout and "20/20" in trained.stderr
+    assert aeviz.load("vae-quick").recipe.seed == 3 and "vae-quick" in run("list").stdout
+    figures = dict(line.split()[:2] for line in run("evaluate", "vae-quick", "--samples", 50).stdout.splitlines())
+    assert float(figures["log_likelihood"]) > float(figures["elbo_same_images"])
+    run("codes", "vae-quick", "--out", tmp_path / "codes.csv", check=True)
+    assert len((tmp_path / "codes.csv").read_text("utf-8").splitlines()) == 21
+
+
+def test_evaluate_prints_the_disentanglement_scores():
+    printed = run("evaluate", "threes-beta", "--samples", 0).stdout
+    assert all(word in printed for word in ["mig", "dci_", "higgins", "KL per latent", "active_units", "correlation"])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "train nothing",
+        "train vae-quick --data nowhere",
+        "train vae-quick --set beta=-1",
+        "train vae-quick --device abacus",
+        "evaluate nothing",
+        "evaluate vae-2 --data threes",
+        "figure nothing",
+        "figure samples --out a.docx",
+        "sweep vae-quick beta",
+        "study nothing",
+        "export site --model nothing",
+    ],
+)
+def test_a_mistake_gives_one_plain_line(arguments, tmp_path):
+    result = run(*arguments.split(), cwd=tmp_path)
+    assert result.returncode == 1 and result.stderr.startswith("aeviz: ") and result.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_the_same_command_resumes_after(blow, own, home, tmp_path):
+    arguments = ["train", "vae-quick", "--data", own, "--set", "steps=400", "--out", tmp_path / "model"]
+    stalling = (  # snapshots at every report, and a wait after the first, so that the blow lands mid-run
+        "import time, aeviz.training as t, aeviz.cli as c; t.SECONDS_BETWEEN_SNAPSHOTS = 0; "
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "t.Progress = lambda *_: time.sleep(600); c.main()"
+    )
+    with subprocess.Popen([sys.executable, "-c", stalling, *map(str, arguments)]) as process:
+        wait_until(lambda: list(home.glob("interrupted/*.safetensors")))
+        process.send_signal(blow)
+    assert process.returncode and not (tmp_path / "model").exists()
+    resumed = run(*arguments)
+    assert "| 16/400" in resumed.stderr and "| 8/400" not in resumed.stderr
+    assert len(aeviz.load(tmp_path / "model").history) == 50 and not list(home.glob("interrupted/*.safetensors"))
+
+
+def test_every_figure_is_drawn(tmp_path):
+    subprocess.run([*AEVIZ, "figure", "all", "--out", tmp_path], check=True)
+    for name in FIGURES:
+        assert np.asarray(Image.open(tmp_path / f"{name}.png").convert("L")).std() > 15
+
+
+@pytest.mark.parametrize(
+    ("absent", "code"),
+    [
+        ("streamlit starlette torchvision", "import aeviz.cli, aeviz.sweep, aeviz.figures; aeviz.load('vae-2')"),
+        ("torch", "import aeviz.ui.routes, aeviz.ui.shelf as s; assert s.items()['vae-2'].summary['weights']"),
+    ],
+)
+def test_layers_work_without_what_is_above_them(absent, code):
+    blocked = f"import sys; sys.modules.update(dict.fromkeys({absent.split()})); {code}"
+    assert subprocess.run([sys.executable, "-c", blocked]).returncode == 0

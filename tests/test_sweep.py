@@ -1,0 +1,74 @@
+import contextlib
+import csv
+import os
+import subprocess
+import sys
+
+import distributed
+import numpy as np
+import pytest
+from PIL import Image
+
+import aeviz
+from aeviz.sweep import grid_recipes
+from tests.support import AEVIZ, TINY, free_port, run, wait_until
+
+
+@pytest.fixture
+def sweep(mnist, tmp_path):
+    np.save(tmp_path / "own.npy", mnist.pixels[:200])
+    return ["sweep", "vae-quick", "--data", str(tmp_path / "own.npy"), "--out", str(tmp_path / "out")]
+
+
+def results(tmp_path):
+    return list(csv.DictReader((tmp_path / "out" / "results.csv").read_text("utf-8-sig").splitlines()))
+
+
+def test_names_are_distinct_and_safe():
+    recipes = grid_recipes(TINY, {"beta": [1, 1.0, 4], "data": ["a/b", "a_b"]})
+    assert len({recipe.name for recipe in recipes}) == len(recipes) == 4 and recipes[1].name == "tiny-beta=1-data=a_b"
+
+
+def test_a_sweep_survives_a_failure_and_skips_what_is_finished(sweep, tmp_path):
+    command = [*sweep, "--set", "steps=20", "learning_rate=0.01,1000000", "seed=0,1"]
+    first = run(*command)
+    assert first.returncode == 1 and "2 of 4 runs failed" in first.stderr
+    assert [bool(row["mse"]) for row in results(tmp_path)] == [True, True, False, False]
+    assert "diverged" in results(tmp_path)[2]["failure"] and Image.open(tmp_path / "out" / "results.png").width > 500
+    written = {card: card.stat().st_mtime_ns for card in (tmp_path / "out").glob("*/card.json")}
+    assert run(*sweep, "--set", "steps=20", "learning_rate=0.01", "seed=0,1").returncode == 0
+    assert len(written) == 2 and all(card.stat().st_mtime_ns == time for card, time in written.items())
+    assert "other settings" in run(*sweep, "learning_rate=0.01", "seed=0").stderr
+
+
+def test_a_cluster_finishes_with_a_worker_killed_midway(sweep, tmp_path):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    with contextlib.ExitStack() as stack:
+
+        def start(*command, **options):
+            process = stack.enter_context(subprocess.Popen(command, **options))
+            stack.callback(process.kill)
+            return process
+
+        dask, quiet = [sys.executable, "-m", "dask"], ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        start(*dask, "scheduler", "--host", address, *quiet, cwd=tmp_path)
+        workers = {}
+        for name in "ab":
+            (tmp_path / name).mkdir()
+            options = ["--name", name, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *quiet]
+            environment = os.environ | {"AEVIZ_HOME": str(tmp_path / name), "OMP_NUM_THREADS": "1"}
+            workers[name] = start(*dask, "worker", address, *options, cwd=tmp_path / name, env=environment)
+        client = stack.enter_context(distributed.Client(address, timeout=120))
+        client.wait_for_workers(2, timeout=120)
+        sweeping = start(*AEVIZ, *sweep, "--set", "steps=300", "--scheduler", address, "beta=1,4", "seed=0,1")
+
+        def training():
+            names = {key: worker["name"] for key, worker in client.scheduler_info()["workers"].items()}
+            return [names[key] for key, tasks in client.processing().items() if any("train" in str(t) for t in tasks)]
+
+        victim = wait_until(training)[0]
+        (tmp_path / "own.npy").unlink()  # whoever takes the work over cannot read the data from the disk
+        workers[victim].kill()
+        assert sweeping.wait(300) == 0
+    assert [row["failure"] for row in results(tmp_path)] == [""] * 4
+    assert aeviz.load(tmp_path / "out" / "vae-quick-beta=4-seed=1").history[-1]["step"] == 300

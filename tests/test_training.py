@@ -1,0 +1,157 @@
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+import aeviz
+from aeviz import devices, objectives
+from aeviz.analysis.evaluation import bound_terms, evaluate
+from aeviz.networks import run_tapped
+from aeviz.trainer import Trainer
+from aeviz.training import TrainingDiverged
+from tests.support import TINY
+
+PLAIN = TINY.but(bottleneck="plain", likelihood="squared")
+VARIANTS = {
+    "vae": TINY.but(binarize=True, mirror=True),
+    "adam": TINY.but(optimizer="adam", weight_decay=0.1),
+    "scheduled": TINY.but(beta_start=4),
+    "constrained": TINY.but(delta=5),
+    "gaussian": TINY.but(likelihood="gaussian"),
+    "wake-sleep": TINY.but(method="wake-sleep", binarize=True, steps=150),
+    "conv": TINY.but(network="conv", hidden=(8, 8, 8), steps=100),
+    "denoising": PLAIN.but(noise=dict.fromkeys(["gaussian", "masking", "salt_and_pepper", "block"], 0.3)),
+    "sparse": PLAIN.but(bottleneck="sparse", rho=0.2, latents=32, hidden=(), activation="sigmoid", beta=0.1),
+    "topk": PLAIN.but(bottleneck="topk", k=8, k_start=16, latents=64, hidden=(), tied=True),
+}
+
+
+@pytest.mark.parametrize("recipe", VARIANTS.values(), ids=VARIANTS)
+def test_every_variant_learns_and_survives_saving(recipe, mnist):
+    data = mnist[:512]
+    model = aeviz.train(recipe, data=data)
+    assert (model.reconstruct(data.pixels) - data.images).square().mean() < 0.92 * data.images.var(0).mean()
+    again = aeviz.load(aeviz.save(model, test=data[:100]))
+    assert again.recipe == recipe
+    assert (again.reconstruct(data.pixels) - model.reconstruct(data.pixels)).abs().mean() < 1e-3
+
+
+class CpuWatch(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.strays, self.seen = [], 0
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        result = func(*args, **(kwargs or {}))
+        tensors = [leaf for leaf in tree_leaves((args, kwargs, result)) if isinstance(leaf, torch.Tensor)]
+        self.strays += [func for tensor in tensors if not tensor.is_meta and tensor.ndim]
+        self.seen += 1
+        return result
+
+
+@pytest.mark.parametrize("recipe", VARIANTS.values(), ids=VARIANTS)
+def test_no_tensor_is_left_on_the_cpu_and_no_step_reads_one_back(recipe, mnist):
+    """A meta tensor has no values, so a step that waited for one would raise."""
+    trainer = Trainer(recipe, mnist.pixels[:128], torch.device("meta"))
+    x = mnist[:3].images.to("meta")
+    with CpuWatch() as watch:
+        for _ in range(3):
+            trainer.step()
+        trainer.fit_codes_to_prior()
+        assert trainer.model.reconstruct(x).is_meta
+    assert watch.seen > 100 and watch.strays == []
+
+
+@pytest.mark.parametrize(("cuda", "mps", "picked"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")])
+def test_the_device_is_cuda_then_mps_then_cpu(cuda, mps, picked, monkeypatch):
+    monkeypatch.delenv("AEVIZ_DEVICE", raising=False)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: int(cuda))
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert devices.pick_device().type == picked
+    monkeypatch.setenv("AEVIZ_DEVICE", "cpu")
+    assert devices.pick_device().type == "cpu"
+    with pytest.raises(aeviz.AevizError, match="no cuda:3"):
+        devices.pick_device("cuda:3")
+
+
+@pytest.mark.parametrize("delta", [2.0, 9.0])
+def test_the_multiplier_holds_the_kl_at_delta(delta, mnist):
+    model = aeviz.train(TINY.but(delta=delta, steps=700, latents=6), data=mnist[:4000])
+    assert bound_terms(model, mnist.pixels[:4000])[1].sum().item() == pytest.approx(delta, rel=0.06)
+    assert model.recipe.label == f"δ = {delta:g}, β learned"
+
+
+def test_a_schedule_is_followed_and_named(mnist):
+    model = aeviz.train(TINY.but(beta_start=16, beta=2), data=mnist[:128], report_every=1)
+    assert [model.history[i]["beta"] for i in (0, -1)] == pytest.approx([16, 2], rel=0.03)
+    assert "scheduled" in model.recipe.label
+
+
+def test_fitting_codes_to_the_prior_lowers_the_kl_and_changes_no_picture(mnist):
+    trainer, x = Trainer(TINY, mnist.pixels[:512], torch.device("cpu")), mnist[:512].images
+    for _ in range(20):
+        trainer.step()
+    before, kl = trainer.model.reconstruct(x), objectives.rate(trainer.model.posterior(x)).mean()
+    trainer.fit_codes_to_prior()
+    q = trainer.model.posterior(x)
+    assert torch.allclose(trainer.model.reconstruct(x), before, atol=1e-5) and objectives.rate(q).mean() < kl
+    assert torch.allclose((q.loc.square() + q.scale.square()).mean(0), torch.ones(4), atol=1e-4)
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh", "relu", "leaky_relu"])
+def test_the_sparsity_penalty_reaches_every_hidden_layer(activation, mnist):
+    recipe = PLAIN.but(bottleneck="sparse", rho=0.1, beta=300, latents=16, activation=activation, steps=700)
+    model, taps = aeviz.train(recipe, data=mnist[:512], device="cpu"), []
+    run_tapped(model.decoder, run_tapped(model.encoder, mnist[:512].images, taps), taps)
+    rates = [(objectives.FIRING_GAIN[activation] * u).sigmoid().mean().item() for u in taps]
+    assert rates == pytest.approx([0.1] * 3, abs=0.04)
+
+
+def test_divergence_names_its_cause_and_keeps_good_weights(mnist):
+    with pytest.raises(TrainingDiverged, match="learning rate") as caught:
+        aeviz.train(TINY.but(learning_rate=1e6), data=mnist[:128])
+    assert all(weight.isfinite().all() for weight in caught.value.model.parameters())
+
+
+def test_collapse_gives_a_warning(mnist):
+    report = evaluate(aeviz.train(TINY.but(beta=784, steps=200), data=mnist[:512]), mnist[:200])
+    assert report["active_units"] == 0 and "collapse" in report.warnings[0]
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tiny, mnist, tmp_path):
+    def interrupt(progress):
+        if progress.step == 30:
+            raise KeyboardInterrupt
+
+    options, steps = {"data": mnist[:512], "device": "cpu", "snapshot": tmp_path / "snapshot"}, []
+    with pytest.raises(KeyboardInterrupt):
+        aeviz.train(TINY, on_progress=interrupt, **options)
+    resumed = aeviz.train(TINY, on_progress=lambda progress: steps.append(progress.step), **options)
+    assert steps[0] == 32
+    assert all(torch.equal(a, b) for a, b in zip(resumed.parameters(), tiny.parameters(), strict=True))
+
+
+def test_the_seed_alone_decides_a_run(mnist):
+    torch.manual_seed(1)
+    first = aeviz.train(TINY.but(steps=3), data=mnist[:64], device="cpu")
+    torch.manual_seed(2)
+    second = aeviz.train(TINY.but(steps=3), data=mnist[:64], device="cpu")
+    assert torch.equal(first.encode(mnist.pixels[:4]), second.encode(mnist.pixels[:4]))
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [({"latents": 0}, "latents"), ({"bta": 2}, "no such setting"), ({"k": 3}, "topk"), ({"name": "../x"}, "name")],
+)
+def test_a_bad_recipe_names_the_field(fields, cause):
+    with pytest.raises(aeviz.AevizError, match=cause):
+        aeviz.Recipe(**fields)
+
+
+def test_pixels_in_another_range_or_shape_get_a_message(tiny, mnist):
+    some = mnist[:4]
+    assert torch.allclose(tiny.encode(some.pixels.numpy()), tiny.encode(some.images))
+    for x, cause in [(some.pixels.float(), "0 to 255"), (2 * some.images - 1, "-1 to 1"), (some.images[0], "None")]:
+        with pytest.raises(aeviz.AevizError, match=cause):
+            tiny.encode(x)
