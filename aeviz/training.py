@@ -43,6 +43,9 @@ class TrainingDiverged(AevizError):
         super().__init__(message)
         self.model = model
 
+    def __reduce__(self) -> tuple[type[AevizError], tuple[str]]:
+        return AevizError, (str(self),)  # between processes only the message travels
+
 
 def train(
     recipe: Recipe | str,

@@ -5,6 +5,7 @@ import statistics
 
 import pytest
 import torch
+from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 import aeviz
@@ -64,12 +65,10 @@ def test_ksparse_keeps_k_and_few_units_die(k, mnist):
 
 
 def test_ksparse_features_classify(mnist):
-    """α = 3 and C were chosen on the last 10,000 training digits."""
-    from scipy.sparse import csr_matrix
-
+    """With αk units kept at test time, α = 3."""
     model, data = aeviz.load("ksparse-25"), aeviz.load_dataset("mnist")
     train, test = (csr_matrix(model.encode(part.pixels, k=75).numpy()) for part in (data, mnist))
-    assert 1 - LogisticRegression(C=1, max_iter=300).fit(train, data.labels).score(test, mnist.labels) <= 0.018
+    assert 1 - LogisticRegression(max_iter=300).fit(train, data.labels).score(test, mnist.labels) <= 0.018
 
 
 @pytest.mark.parametrize(("source", "least"), [("threes", 0.45), ("sprites", 0.35)])
