@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from aeviz.codes import export_codes
     from aeviz.datasets import Dataset, load_dataset
     from aeviz.errors import AevizError
-    from aeviz.images import read_digit
+    from aeviz.images.digit import read_digit
     from aeviz.model import Autoencoder
     from aeviz.recipe import Recipe
     from aeviz.recipes import named_recipe
@@ -53,7 +53,7 @@ _MODULES = {
     "load": "checkpoints",
     "load_dataset": "datasets",
     "named_recipe": "recipes",
-    "read_digit": "images",
+    "read_digit": "images.digit",
     "save": "checkpoints",
     "show": "ui.launch",
     "train": "training",

@@ -45,7 +45,7 @@ _ALL = [
     _VAE.but(name="vae-5", latents=5, hidden=(192, 192, 192), steps=5000, batch_size=256, learning_rate=4e-3),
     _VAE.but(name="vae-10", latents=10, hidden=(192, 192, 192), steps=5000, batch_size=256, learning_rate=4e-3),
     _VAE.but(name="vae-20", latents=20, hidden=(320, 256, 256), steps=8000),
-    Recipe(name="vae-quick", latents=20, hidden=(128, 128), steps=500, learning_rate=1e-2),
+    Recipe(name="vae-quick", latents=20, hidden=(192, 128), steps=275, batch_size=384, learning_rate=1.5e-2),
     _DIGITS.but(name="digits-beta", beta=4),
     *(_DIGITS.but(name=f"digits-beta-{beta}", beta=beta) for beta in (1, 2, 8)),
     _SPARSE.but(name="sparse"),

@@ -50,24 +50,18 @@ def fetches_of_pages(url: str) -> dict[str, list[Fetch]]:
 
 
 async def fetch_all(url: str, fetches: list[Fetch], times: Times) -> None:
-    """Over one kept connection, accepting gzip as a browser does."""
+    """One after the other, accepting gzip as a browser does."""
     address = urlsplit(url)
-    reader, writer = await asyncio.open_connection(address.hostname, address.port)
     for path, body in fetches:
         start = time.perf_counter()
+        reader, writer = await asyncio.open_connection(address.hostname, address.port)
         head = f"{'POST' if body else 'GET'} {path} HTTP/1.1\r\nHost: {address.netloc}\r\nAccept-Encoding: gzip\r\n"
-        writer.write(f"{head}Content-Length: {len(body or b'')}\r\n\r\n".encode() + (body or b""))
-        status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().lower().split("\r\n")
-        headers = dict(line.split(": ", 1) for line in lines if line)
-        if " 200 " not in status:
-            raise RuntimeError(f"{path}: {status}")
-        if "content-length" in headers:
-            await reader.readexactly(int(headers["content-length"]))
-        else:
-            while len(await reader.readexactly(int(await reader.readline(), 16) + 2)) > 2:
-                pass
+        writer.write(f"{head}Connection: close\r\nContent-Length: {len(body or b'')}\r\n\r\n".encode() + (body or b""))
+        answer = await reader.read()
+        writer.close()
+        if not answer.startswith(b"HTTP/1.1 200"):
+            raise RuntimeError(f"{path}: {answer[:40]!r}")
         times["fetch"].append(time.perf_counter() - start)
-    writer.close()
 
 
 async def rerun(socket: ClientConnection, page: str, times: Times) -> None:

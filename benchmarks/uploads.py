@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import SVC
 
 import aeviz
-from aeviz.images import open_image
+from aeviz.images.opening import open_image
 
 
 def mnist_classifier(images: int = 60_000) -> Pipeline:

@@ -1,14 +1,12 @@
 """A photo, scan or drawing of one digit, prepared the way MNIST's were."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import torch
 from PIL import Image
+from scipy import ndimage
 
+from aeviz.images.ink import find_ink
 from aeviz.images.opening import ImageSource, open_image
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 SIDE, BOX = 28, 20
 STROKE = 2.4  # pixels: the median width of MNIST's strokes, measured as in `stroke_width`
@@ -33,8 +31,6 @@ def _cropped(ink: np.ndarray) -> np.ndarray:
 
 def _with_mnist_stroke(ink: np.ndarray) -> np.ndarray:
     """A mask of the strokes, grown or worn down until they are as wide, for the digit's size, as MNIST's."""
-    from scipy import ndimage
-
     ink = _cropped(ink)
     fine = np.pad(_resized(ink, BOX * FINE / max(ink.shape), Image.Resampling.BICUBIC), 3 * FINE)
     # Measured against the darkest ink nearby, a stroke where the pen was light is as wide as the rest.
@@ -49,12 +45,11 @@ def _with_mnist_stroke(ink: np.ndarray) -> np.ndarray:
     return np.asarray(depth > np.minimum(-growth, 0.5 * ndimage.maximum_filter(depth, 2 * FINE + 1)))
 
 
-def digit_pixels(source: ImageSource) -> np.ndarray:
-    """`read_digit` as a float32 array (28, 28), for callers that have no use for torch."""
-    from scipy import ndimage
+def read_digit(source: ImageSource) -> torch.Tensor:
+    """One digit from a path, bytes or a PIL image, as MNIST-like input (1, 28, 28) in [0, 1].
 
-    from aeviz.images.ink import find_ink
-
+    It comes out bright on black, with MNIST's stroke width, fitted to 20×20 and centred by mass.
+    """
     picture = open_image(source, WORKING_SIDE)
     picture.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BOX)
     mask = _cropped(_with_mnist_stroke(find_ink(picture)))
@@ -65,14 +60,4 @@ def digit_pixels(source: ImageSource) -> np.ndarray:
         for centre, size in zip(ndimage.center_of_mass(small), small.shape, strict=True)
     )
     digit[top : top + small.shape[0], left : left + small.shape[1]] = small / small.max()
-    return digit
-
-
-def read_digit(source: ImageSource) -> "Tensor":
-    """One digit from a path, bytes or a PIL image, as MNIST-like input (1, 28, 28) in [0, 1].
-
-    It comes out bright on black, with MNIST's stroke width, fitted to 20×20 and centred by mass.
-    """
-    import torch
-
-    return torch.from_numpy(digit_pixels(source))[None]
+    return torch.from_numpy(digit)[None]

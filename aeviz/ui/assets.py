@@ -4,8 +4,6 @@ import functools
 import json
 from dataclasses import asdict
 
-import numpy as np
-
 from aeviz import paths
 
 WIDGETS = paths.PACKAGE / "ui" / "widgets"
@@ -15,6 +13,8 @@ TEST_DIGITS = 200
 @functools.cache
 def digits_file() -> bytes:
     """The first test digits of MNIST, 784 bytes each."""
+    import numpy as np
+
     with np.load(paths.MNIST) as file:
         return file["test_images"][:TEST_DIGITS].tobytes()
 

@@ -1,5 +1,7 @@
 """The Streamlit component that shows a slide. Dragging stays in the browser; only a change of page comes back."""
 
+import json
+
 import streamlit as st
 
 from aeviz.ui.routes import BASE
@@ -20,6 +22,7 @@ def streamlit_page(name: str) -> st.Page:
 def present(slide: Slide) -> None:
     """Show a slide, and follow its links."""
     component = st.components.v2.component("aeviz_slide", js=LOADER)  # registering needs a running app
-    result = component(key=f"slide-{slide.page}", data=page_data(slide), on_go_change=lambda: None)
+    data = json.dumps(page_data(slide)).encode()  # for a dict, Streamlit would first import pandas
+    result = component(key=f"slide-{slide.page}", data=data, on_go_change=lambda: None)
     if result.get("go") in LECTURE:
         st.switch_page(streamlit_page(result["go"]))

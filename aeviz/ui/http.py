@@ -6,14 +6,18 @@ from typing import Any
 
 import anyio
 import anyio.to_thread
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aeviz.errors import AevizError
 from aeviz.ui import shelf
 from aeviz.ui.access import Refused, corner, require_same_site
 
 Handler = Callable[[Request], Awaitable[Response]]
+
+SMALL_BODY = 2**16
 
 _heavy = anyio.CapacityLimiter(2)  # a room full of uploads must not take every core, or all the memory
 
@@ -33,6 +37,25 @@ def checked(handler: Handler) -> Handler:
             return Response(status_code=400)
 
     return respond
+
+
+def closing(app: ASGIApp) -> ASGIApp:
+    """Close the connection after each answer.
+
+    Streamlit's socket leaves Nagle's algorithm on, so on a kept connection every small answer would wait 40 ms.
+    """
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Connection"] = "close"
+            await send(message)
+
+        # An upload is spared: closing on a body that was refused unread would lose the message that says why.
+        is_small = int(Headers(scope=scope).get("content-length", 0)) <= SMALL_BODY
+        await app(scope, receive, marked if is_small else send)
+
+    return serve
 
 
 async def chunks(request: Request, limit: int) -> AsyncIterator[bytes]:

@@ -1,12 +1,11 @@
-"""Routes that compute: reading uploads, and running models on the server's device. Torch loads on first use."""
+"""Routes that compute: reading uploads, and running models on the server's device. Libraries load on first use."""
 
 import functools
 import math
 import threading
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio.to_thread
-import numpy as np
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -14,6 +13,9 @@ from aeviz.errors import AevizError
 from aeviz.ui.access import Refused
 from aeviz.ui.http import binary, body, named_item, off_loop
 from aeviz.ui.shelf import Item
+
+if TYPE_CHECKING:
+    import numpy as np
 
 MOST_IMAGE_BYTES = 64 * 2**20
 MOST_ROWS = 64
@@ -23,7 +25,9 @@ PROJECTED_POINTS = 1200
 _projecting = threading.Lock()
 
 
-async def _rows(request: Request, width: int, low: float, high: float) -> np.ndarray:
+async def _rows(request: Request, width: int, low: float, high: float) -> "np.ndarray":
+    import numpy as np
+
     content = await body(request, 4 * width * MOST_ROWS)
     if not content or len(content) % (4 * width):
         raise AevizError(f"Send 1 to {MOST_ROWS} rows of {width} little-endian float32 values.")
@@ -33,7 +37,7 @@ async def _rows(request: Request, width: int, low: float, high: float) -> np.nda
     return rows
 
 
-def _run(item: Item, half: str, rows: np.ndarray) -> bytes:
+def _run(item: Item, half: str, rows: "np.ndarray") -> bytes:
     import torch
 
     model = item.model()
@@ -113,10 +117,10 @@ async def read_upload(request: Request) -> Response:
     content = await body(request, MOST_IMAGE_BYTES)
 
     def read() -> bytes:
-        from aeviz.images import read_picture
-        from aeviz.images.digit import digit_pixels
+        from aeviz.images.digit import read_digit
+        from aeviz.images.opening import read_picture
 
-        return (read_picture(content, shape) if shape else (255 * digit_pixels(content)).round().astype("u1")).tobytes()
+        return (read_picture(content, shape) if shape else (255 * read_digit(content)).round().byte().numpy()).tobytes()
 
     return binary(await off_loop(read))
 

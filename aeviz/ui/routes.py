@@ -5,6 +5,7 @@ import mimetypes
 import secrets
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
@@ -14,7 +15,7 @@ from starlette.types import Scope
 from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.ui import access, assets, model_routes, shelf, training_routes
-from aeviz.ui.http import binary, body, checked, named_item, off_loop
+from aeviz.ui.http import binary, body, checked, closing, named_item, off_loop
 
 BASE = "/aeviz"
 SHELL = paths.PACKAGE / "ui" / "shell.py"
@@ -108,5 +109,6 @@ ROUTES = [
             Mount("/widgets", FreshFiles(directory=assets.WIDGETS)),
             Mount("/studies", FreshFiles(directory=paths.STUDIES, check_dir=False)),
         ],
+        middleware=[Middleware(closing)],
     )
 ]

@@ -93,9 +93,10 @@ export default async function (lesson) {
     const start = sample.value
       ? new Random(sample.value).normals(latents)
       : toSliders(axes, await model.encode(await input.pixels()));
-    values.set(moved.value.map((value, slot) => value ?? start[slot]));
-    for (const [slot, value] of values.value.entries()) sliders[slot].show(value);
-    decoded.show(await decode([values.value]), model.shape);
+    const now = moved.value.map((value, slot) => value ?? start[slot]);
+    for (const [slot, value] of now.entries()) sliders[slot].show(value);
+    decoded.show(await decode([now]), model.shape);
+    values.set(now);
   });
 
   /** In the animation each row swings its own latent, from this start and from those of other test images. @param {number} t */

@@ -1,20 +1,22 @@
 // The entry of the Streamlit component; see aeviz/ui/component.py.
 import { showSlide } from "./slide.js";
 
-/** @typedef {{parentElement: ShadowRoot, data: import("./slide.js").PageData, setTriggerValue: (name: string, value: string) => void}} Component */
+/** @typedef {{parentElement: ShadowRoot, data: Uint8Array, setTriggerValue: (name: string, value: string) => void}} Component */
 
-/** @type {{component: Component, stopper: AbortController} | undefined} */
+/** @type {{component: Component, page: string, stopper: AbortController} | undefined} */
 let shown;
 
 /** Streamlit calls this again whenever it reruns or reconnects. A page that is already up stays as it is. @param {Component} component */
 export function mount(component) {
-  const { parentElement, data } = component;
-  if (shown?.component.parentElement === parentElement && shown.component.data.slide.page === data.slide.page) {
+  const { parentElement } = component;
+  /** @type {import("./slide.js").PageData} */
+  const data = JSON.parse(new TextDecoder().decode(component.data));
+  if (shown?.component.parentElement === parentElement && shown.page === data.slide.page) {
     shown.component = component;
     return;
   }
   shown?.stopper.abort();
-  shown = { component, stopper: new AbortController() };
+  shown = { component, page: data.slide.page, stopper: new AbortController() };
   const background = getComputedStyle(parentElement.host).getPropertyValue("--st-background-color").trim();
   const host = {
     href: (/** @type {string} */ page) => (page === "home" ? "/" : `/${page}`),
