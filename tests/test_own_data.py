@@ -53,6 +53,12 @@ TABLES = {
     "tabs": table(delimiter="\t"),
     "quoted": table(cell=lambda v: f'"{v}"'),
     "spaces and blank lines": table(delimiter=", ", end="\n\n"),
+    "columns sorted by name": "".join(
+        ",".join(line.split(",")[i] for i in np.argsort(table().split("\n")[0].split(","))) + "\n"
+        for line in table().splitlines()
+    ),
+    "a column of notes": table(end=",notes\n"),
+    "a comment": "# exported on Monday\n" + table(),
     "pandas index": "".join(f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(table().splitlines())),
 }
 
@@ -178,6 +184,7 @@ FAULTS = {
     "UTF-8": ("a.csv", lambda _: table().encode("utf-16")),
     "Line 42 has 3 values": ("a.csv", lambda _: (table() + "1,2,3\n").encode()),
     "Line 2, column 2: 'N/A'": ("a.csv", lambda _: table().replace("\n7,0", "\n7,N/A", 1).encode()),
+    "Line 2, column 1: '#N/A'": ("a.csv", lambda _: table(label=None).replace("\n0", "\n#N/A", 1).encode()),
     "square image": ("a.csv", lambda _: b"1,2,3,4,5,6,7\n" * 9),
 }
 

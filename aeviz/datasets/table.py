@@ -19,6 +19,8 @@ from aeviz.errors import AevizError
 DELIMITERS = "\t;|,"
 LABEL_NAMES = {"label", "labels", "class", "target", "digit", "y", "category"}
 ID_NAMES = {"", "id", "index", "imageid", "unnamed: 0"}
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # a spreadsheet's #N/A or #DIV/0! is a cell
+PIXEL_NAME = re.compile(r"pixel[ _.]?(\d+)|(\d+)x(\d+)")
 LONGEST_LINE = 2**22
 ROWS_PER_BLOCK = 2000
 
@@ -56,7 +58,7 @@ def _lines(file: io.TextIOWrapper) -> Iterator[Line]:
         if len(text) == LONGEST_LINE:
             raise AevizError(f"Line {number} is too long: the limit is {LONGEST_LINE:,} characters.")
         text = text.rstrip(DELIMITERS + " \r\n")
-        if text.strip(DELIMITERS + ' "') and not text.startswith("#"):
+        if text.strip(DELIMITERS + ' "') and not COMMENT.match(text):
             yield number, text
 
 
@@ -96,6 +98,11 @@ def _layout(opening: list[Line]) -> tuple[Layout, int]:
         raise AevizError("It has a header but no rows of pixels.")
     label = next((i for i, name in enumerate(top) if name in LABEL_NAMES), None) if has_header else None
     pixels = [i for i in range(width) if i != label and not (has_header and top[i] in ID_NAMES)]
+    named = {i: match for i in pixels if has_header and (match := PIXEL_NAME.fullmatch(top[i]))}
+    if _is_square(len(named)):  # then their numbers give their order, and a single other column is the label
+        rest = [i for i in pixels if i not in named]
+        label = rest[0] if label is None and len(rest) == 1 else label
+        pixels = sorted(named, key=lambda i: [int(number or 0) for number in named[i].groups()])
     if label is None and not _is_square(len(pixels)) and _is_square(len(pixels) - 1):
         label = _label_column(body, pixels[0], pixels[-1])
         pixels.remove(label)
