@@ -32,7 +32,8 @@ _KSPARSE = Recipe(
     steps=6000,
     learning_rate=2e-3,
 )
-_THREES = Recipe(data="threes", hidden=(96, 96, 96), steps=4000)
+# One latent per factor. With spare ones, β = 1 spreads each factor so thinly that no slider does much at all.
+_THREES = Recipe(data="threes", latents=4, hidden=(96, 96, 96), steps=4000)
 _SPRITES = Recipe(data="sprites", hidden=(96, 96, 96), steps=4000, learning_rate=5e-3)
 _FACES = Recipe(mirror=True, hidden=(96, 96), latents=16, batch_size=64, examples=0)
 
@@ -45,7 +46,7 @@ _ALL = [
     _VAE.but(name="vae-5", latents=5, hidden=(192, 192, 192), steps=5000, batch_size=256, learning_rate=4e-3),
     _VAE.but(name="vae-10", latents=10, hidden=(192, 192, 192), steps=5000, batch_size=256, learning_rate=4e-3),
     _VAE.but(name="vae-20", latents=20, hidden=(320, 256, 256), steps=8000),
-    Recipe(name="vae-quick", latents=20, hidden=(192, 128), steps=275, batch_size=384, learning_rate=1.5e-2),
+    Recipe(name="vae-quick", latents=20, hidden=(192, 128), steps=290, batch_size=384, learning_rate=1.5e-2),
     _DIGITS.but(name="digits-beta", beta=4),
     *(_DIGITS.but(name=f"digits-beta-{beta}", beta=beta) for beta in (1, 2, 8)),
     _SPARSE.but(name="sparse"),
@@ -56,11 +57,10 @@ _ALL = [
         name="threes-100",
         data="threes-100",
         latents=3,
-        hidden=(64, 96),
+        hidden=(64, 128, 128),
         beta_start=60,
-        beta=5,
         optimizer="adam",
-        steps=6000,
+        steps=7000,
         batch_size=64,
         learning_rate=2e-3,
         examples=0,
@@ -77,8 +77,8 @@ _ALL = [
         examples=0,
     ),
     # In each pair the β-VAE has the best of seven seeds and the VAE the median one; see aeviz/studies.py.
-    _THREES.but(name="threes-vae", seed=3),
-    _THREES.but(name="threes-beta", beta=7, seed=5),
+    _THREES.but(name="threes-vae", seed=1),
+    _THREES.but(name="threes-beta", beta=7, seed=0),
     *(_THREES.but(name=f"threes-beta-{beta}", beta=beta) for beta in (2, 4, 14, 20, 80)),
     _SPRITES.but(name="sprites-vae", seed=6),
     _SPRITES.but(name="sprites-beta", beta=8, seed=6),

@@ -12,9 +12,8 @@ SLIDE = Slide(
         Scene(
             widget="latents",
             tab="Latents",
-            idea="The two shipped models have the same network, data and training steps, and differ only in β. On "
-            "the left a latent changes several things at once. On the right it changes one. "
-            "The blue ghost is where it started.",
+            idea="The shipped pair has the same network, data and steps, and a different β. On the left a latent "
+            "changes several things at once; on the right it changes one. The blue ghost is where it started.",
             try_this="Drag each slider, and say aloud what it does on either side.",
         ),
         Scene(

@@ -38,7 +38,7 @@ SLIDE = Slide(
         "The intrinsic dimension is the maximum-likelihood estimate of Levina and Bickel (2004): on a "
         "manifold of d dimensions, the number of points within a distance r grows as r^{d}. With few points "
         "in very many dimensions it reads low, as it does for random pixels.",
-        "The autoencoder is a β-VAE with three latents (β scheduled from 60 to 5), trained on the stock 3 only.",
+        "The autoencoder is a β-VAE with three latents (β scheduled from 60 to 1), trained on the stock 3 only.",
     ),
 )
 

@@ -12,9 +12,8 @@ SLIDE = Slide(
         Scene(
             widget="traverse",
             tab="Traverse",
-            idea="With β above 1 every nat in the code costs more. The model keeps fewer latents and tends to "
-            "spend each on one thing. The sliders are ordered by the nats that they carry, and the unused "
-            "ones are folded away.",
+            idea="With β above 1 every nat in the code costs more, so the model keeps fewer latents and tends to "
+            "spend each on one thing. The sliders are ordered by the nats that they carry.",
             try_this="Drag the top sliders, step β from 1 to 8, then pick portraits-beta.",
         ),
     ),

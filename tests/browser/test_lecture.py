@@ -35,7 +35,7 @@ def test_dimensions(page, url):
     slide(page, "x", 7)
     assert shows(page, "10,000 pixels, 3 causes", before.roll(7, 1))
     press(page, "Blend")
-    ghosts, moved = (pixels(page, name) for name in ("Blend of pixels", "Blend of codes, decoded"))
+    ghosts, moved = (pixels(page, name) for name in ("Blend of pixels", "Blend of codes"))
     assert (moved > 0.8).sum() > 2 * (ghosts > 0.8).sum()
     press(page, "Count them")
     assert 2.5 < float(stat(page, "intrinsic")) < 3.5 and int(stat(page, "principal")) > 24
@@ -112,7 +112,7 @@ def test_a_factor_lights_many_bars_on_the_left_and_one_on_the_right(page, url):
 
 def test_delta_picks_the_best_model_within_it(page, url):
     visit(page, f"{url}/compare", "Budget δ")
-    for delta, beta in [(0.05, 80), (6, 14), (7.5, 7), (16, 1)]:
+    for delta, beta in [(0.05, 80), (6, 14), (7.5, 7), (13, 1)]:
         slide(page, "Budget δ", delta)
         assert stat(page, "within δ") == f"β = {beta}"
 

@@ -35,5 +35,5 @@ export function reachAround(patches, centre, sigma) {
   const widest = Math.max(...sigma);
   const near = patchesNear(patches, centre, 12 * widest);
   const bright = near.filter(({ logDensity }) => logDensity > near[0].logDensity - 4);
-  return Math.max(4 * widest, ...bright.flatMap(({ z }) => z.map((value, j) => 1.15 * Math.abs(value - centre[j]))));
+  return Math.max(4.5 * widest, ...bright.flatMap(({ z }) => z.map((value, j) => 1.15 * Math.abs(value - centre[j]))));
 }

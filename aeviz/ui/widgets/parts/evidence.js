@@ -15,6 +15,13 @@ export function drawPosterior(pen, patches) {
     const strength = Math.exp(0.6 * (logDensity - patches[0].logDensity));
     if (strength > 0.01) pen.fill(boxAround(side / 2, z), between(colours.card, colours.third, strength));
   }
+  // Blurred by half of the finest patch, the steps between them vanish.
+  const { context, box } = pen;
+  context.save();
+  context.resetTransform();
+  context.filter = `blur(${(0.5 * (patches[0]?.side ?? 0) * context.canvas.width) / (box[1] - box[0])}px)`;
+  context.drawImage(context.canvas, 0, 0);
+  context.restore();
 }
 
 /** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../shell/lesson.js").Lesson} lesson */

@@ -128,7 +128,10 @@ export async function modelInput(lesson, model, otherwise) {
       : otherwise(cell.value);
   };
   const fed = picture("Fed to the model", [INPUT_WIDTH, 11]);
-  lesson.watch([cell], async () => fed.show(await pixels(), model.shape));
+  lesson.watch([cell], async () => {
+    fed.rename(examples.length || typeof cell.value === "string" ? "Fed to the model" : "A decoded test code");
+    fed.show(await pixels(), model.shape);
+  });
   const tools = buttons(
     button("Another", () => cell.set(typeof cell.value === "number" ? cell.value + 1 : 0)),
     uploadButton(lesson, `?model=${encodeURIComponent(model.name)}`, (read) => cell.set(read)),

@@ -14,7 +14,7 @@ const SAVED_SIDE = 1600;
 /** @param {Pen} pen @param {string[]} names */
 function drawAxes(pen, names) {
   const [left, right, bottom, top] = pen.box;
-  const count = Math.max(2, pen.side / 100);
+  const count = Math.max(3, pen.side / 100);
   for (const [x, text] of linearTicks(left, right, count)) {
     const [at] = pen.place([x, 0]);
     if (at > 24 && at < pen.side - 50) pen.write(text, [at, pen.side - 11], colours.quiet, "center", 12);

@@ -19,7 +19,7 @@ export default async function (lesson) {
   const t = lesson.number("t", 0.5, scale);
   const seed = lesson.seed("Another pair");
   const ends = ["From", "To"].map((title) => picture(title, [9, 7]));
-  const titles = ["Blend of pixels", "Blend of codes, decoded"];
+  const titles = ["Blend of pixels", "Blend of codes"];
   const blends = titles.map((title) => picture(title, [21.5, 11.3]));
   const strips = ["Pixels, step by step", "Codes, step by step"].map((title) => strip(title, 21.5, STEPS));
 

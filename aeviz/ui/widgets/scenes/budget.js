@@ -9,7 +9,7 @@ import { buttons, note, slider, stat } from "../parts/controls.js";
 import { across, down, fixed, onPhone } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
 import { centralImages, rightPicker, sideOf } from "../parts/pair.js";
-import { picture } from "../parts/picture.js";
+import { strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
 const [ROWS, STEPS, REACH] = [6, 7, 2];
@@ -77,12 +77,12 @@ export default async function (lesson) {
       : "No model of this ladder is within δ. This is the cheapest.";
   });
 
-  const grid = picture("Its first latents, one per row", [28, 23.5], [24, 20.2]);
+  const rows = range(Math.min(ROWS, picker.summary().recipe.latents));
+  const grid = strip("Its first latents, one per row", [30, 23.5], STEPS, rows.length);
   const time = new Cell(0);
   const play = lesson.player("Play", 4, (t) => time.set(t));
   const leader = await sideOf(picker.summary(), await ladderAxes(picker.models, picker.summary()), colours.accent);
   const images = centralImages(leader);
-  const rows = range(Math.min(ROWS, leader.axes.length));
   let side = leader;
   /** @param {number} t */
   const frameAt = async (t) => {
@@ -115,6 +115,6 @@ export default async function (lesson) {
       onPhone(2, across(beta.node, mig.node, active.node, picker.node)),
       remark,
     ),
-    onPhone(1, down(28, grid.node, across(legend, down(6, buttons(play.node))))),
+    onPhone(1, down(30, grid.node, across(legend, down(6, buttons(play.node))))),
   ];
 }

@@ -22,7 +22,7 @@ export default async function (lesson) {
   const scale = { min: 0, max: COUNTS.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
   const count = lesson.number(
     "samples",
-    COUNTS.findIndex((n) => n >= 30),
+    COUNTS.findIndex((n) => n >= 100),
     scale,
   );
   const seed = lesson.seed("Sample again");

@@ -49,8 +49,9 @@ export default async function (lesson) {
   const move = (j, value) =>
     offsets.set(offsets.value.map((old, i) => (i === j ? clamp(value, -LIMITS[j], LIMITS[j]) : old)));
 
-  const [map, whole] = [plane("The true posterior, and your q", [27.5, 23.5]), plane("The whole plane", [10.5, 11.3])];
+  const [map, whole] = [plane("The true posterior, and your q", [27.5, 23.5]), plane("Whole plane", [10.5, 11.3])];
   const [binary, account] = [picture("x, binarized", [10.5, 11.3]), ledger("ELBO + gap", [22, 23.5], [13, 8])];
+  account.remark("dashed: the encoder");
   const [terms, verdict, elsewhere] = [note(), el("p", { class: "verdict" }), note()];
   const jump = button("Go to the top peak", () => {
     atPeak.set(true);
@@ -117,8 +118,8 @@ export default async function (lesson) {
     verdict.style.color = lead > CLEAR_LEAD ? colours.third : colours.ink;
     verdict.textContent =
       Math.abs(lead) <= CLEAR_LEAD
-        ? "Level with the encoder (dashed)."
-        : `${lead > 0 ? "You beat" : "Behind"} the encoder by ${fixed(Math.abs(lead))} nats.`;
+        ? "Level with the encoder."
+        : `${lead > 0 ? "You beat" : "Behind"} the encoder by ${fixed(Math.abs(lead))}.`;
   });
 
   const controls = [across(sliders[0].node, sliders[1].node), across(sliders[2].node, sliders[3].node)];

@@ -11,9 +11,11 @@ import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { classKey, drawCodes } from "../parts/scatter.js";
-import { colours } from "../parts/theme.js";
+import { colours, units } from "../parts/theme.js";
 import { breath } from "../shell/pacing.js";
 
+/** @type {[number, number]} */
+const SHEET = [28, 15];
 const SQUARE = [0, 1, 0, 1];
 const GRID = { min: 2, max: 20, step: 1, format: (/** @type {number} */ n) => `${n} × ${n}` };
 const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
@@ -43,7 +45,7 @@ export default async function (lesson) {
     );
 
   const [square, latent] = [plane("Unit square", [13, 11.3]), plane("Latent plane", [13, 11.3])];
-  const [tiles, decoded] = [plane("Every tile, decoded", [28, 15]), picture("At the probe", [16, 7.6])];
+  const [tiles, decoded] = [plane("Every tile, decoded", SHEET), picture("At the probe", [16, 7.6])];
   const mass = stat("of the prior is in this tile");
   const sweep = lesson.player("Play a sweep", 30, (t) => u.set(tour(t)));
   /** @param {number[]} point */
@@ -76,6 +78,9 @@ export default async function (lesson) {
   });
 
   const [channels, height, width] = model.shape;
+  // The sheet is drawn on a square, which is squeezed back to the shape of the images.
+  tiles.canvas.style.aspectRatio = String(width / height);
+  tiles.node.style.setProperty("--width", String(units(SHEET) * Math.min(1, width / height)));
   let decodedTiles = new Float32Array();
   lesson.watchSlowly([n, spacing, ...shown], async (isStale) => {
     const [side, size] = [n.value, channels * height * width];

@@ -34,12 +34,13 @@ export default async function (lesson) {
   showCodes(map, atlas.codes, atlas.labels, summary.data.label_names);
 
   const wander = lesson.player("Wander", 60, (t) => z.set(tour(t).map(inverseCdf)));
-  const isUntouched = z.value.every((value) => value === 0);
-  wander.playing.set(isUntouched && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+  const held = lesson.choice("held", false, [false, true]);
+  wander.playing.set(!held.value && !matchMedia("(prefers-reduced-motion: reduce)").matches);
   map.drag(
     () => z.value,
     (point) => {
       wander.stop();
+      held.set(true);
       z.set(point);
     },
   );

@@ -116,7 +116,7 @@ export default async function (lesson) {
     });
     cost.node.hidden = axes[0].kl === undefined;
     const used = slots.filter((slot) => axes[slot].active);
-    const map = heatMap("Correlation of active latents", [14.5, 11.3], [14.5, 11.3], colour);
+    const map = heatMap("Code correlation", [14.5, 11.3], [14.5, 11.3], colour);
     const [names, columns] = [used.map((slot) => symbols[slot]), used.map((slot) => codes[slot])];
     map.draw(names, names, correlation(columns, columns));
     return down(14.5, onPhone(1, cost.node), onPhone(2, map.node));

@@ -17,7 +17,7 @@ import { PHONE } from "../parts/theme.js";
 const [MOST_ROWS, STEPS, GRID_WIDTH, GRID_HEIGHT] = [10, 7, 23, 26.4];
 const GRID_REACH = 2.5;
 const FACES =
-  "Names are a reading of the pictures; the model knows none. It saw 819 portraits, mostly of older, light-skinned men on one backdrop.";
+  "Names are a reading of the pictures; the model knows none. The 819 portraits are mostly of older, light-skinned men on one backdrop.";
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
