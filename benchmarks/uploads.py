@@ -3,8 +3,8 @@
 python -m benchmarks.uploads FOLDER    # images, and a labels.csv with the columns file and digit
 """
 
+import argparse
 import csv
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,9 @@ def labelled(folder: Path) -> dict[Path, int]:
 
 
 if __name__ == "__main__":
-    truth, classifier = labelled(Path(sys.argv[1])), mnist_classifier()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    truth, classifier = labelled(parser.parse_args().folder), mnist_classifier()
     prepared = {
         "resize": [np.asarray(ImageOps.invert(open_image(p, 28).convert("L")).resize((28, 28))) / 255 for p in truth],
         "read_digit": [aeviz.read_digit(path).numpy() for path in truth],

@@ -43,7 +43,7 @@ export const codeTable = (points, labels, names, header) => [
 ];
 
 /** A square that holds all but the farthest few points. @param {Float32Array} points rows of two */
-export function boxOf(points) {
+function boxOf(points) {
   const spans = [0, 1].map((axis) => {
     const sorted = column(points, axis, 2).sort();
     const cut = Math.floor(0.005 * sorted.length);

@@ -30,7 +30,7 @@ const CLASSES = {
 export const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "DejaVu Sans", sans-serif';
 export const PHONE = matchMedia("(max-width: 899px)"); // as in the style sheets
 export const UNIT = 16; // pixels in one unit of layout, on a 1280×720 screen
-export const PHONE_WIDTH = 23.5; // units
+const PHONE_WIDTH = 23.5; // units
 
 /** The colours in force. */
 export const colours = { ...THEMES.light, classes: CLASSES.light };
