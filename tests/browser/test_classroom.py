@@ -123,8 +123,9 @@ def test_a_drawing_survives_a_dropped_connection(page, home):
     drag(page, canvas(page, "Draw a digit"), [(0.35, 0.5), (0.75, 0.5)])
     second = pixels(page, "Fed to the model")
     assert second.sum() > first.sum()
+    page.locator(".bar").get_by_role("link", name="Denoise").click()  # followed once the server is back
     with app_server(home, port=port):
-        go(page, "Denoise", "denoise")
+        settle(page, "denoise")
         assert shows(page, "Clean", second)
         page.reload()
         settle(page)
