@@ -21,7 +21,7 @@ SLIDE = Slide(
             tab="Factors",
             idea="Now go the other way: change one true cause and watch the codes. An entangled code spreads the "
             "news over many latents. A disentangled code gives it to one.",
-            try_this="Drag the rotation, and count the bars that light up on each side.",
+            try_this="Drag x, then y, and count the bars that light up on each side.",
         ),
         Scene(
             widget="budget",

@@ -102,10 +102,11 @@ def test_a_matched_slider_moves_one_thing_on_the_right_only(page, url):
     assert right[0] > 6 and abs(right[1]) < 0.7 and left[0] > 1
 
 
-def test_a_factor_lights_many_bars_on_the_left_and_one_on_the_right(page, url):
+@pytest.mark.parametrize(("x", "y"), [(4.8, 0), (-4.8, 0), (0, 1.75), (0, -1.75)])
+def test_a_move_lights_many_bars_on_the_left_and_one_on_the_right(x, y, page, url):
     visit(page, f"{url}/compare", "Factors")
-    slide(page, "x", 0)
-    slide(page, "rotation", 32)
+    slide(page, re.compile("^x"), x)
+    slide(page, re.compile("^y"), y)
     left, right = (int(text.split()[0]) for text in page.get_by_text(re.compile(r"^\d+ lit")).all_inner_texts())
     assert left >= 3 and right == 1
 
