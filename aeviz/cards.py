@@ -5,14 +5,15 @@ import json
 import os
 import re
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, ValidationError, model_serializer
 
 from aeviz import paths
 from aeviz.errors import AevizError
-from aeviz.recipe import NAME_PATTERN, Recipe, first_problem
+from aeviz.recipe import LATER_FIELDS, NAME_PATTERN, Recipe, first_problem
 
-FORMAT = 1
+FORMAT = 2  # the newest that is read. A card that format 1 can hold is written in format 1
 CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
 
 
@@ -37,12 +38,17 @@ class DataNote(Strict):
     test_images: int
     label_names: tuple[str, ...]
     factor_names: tuple[str, ...]
+    held_out: bool = True  # False if the figures are of the training images, for want of others
+
+    @model_serializer(mode="wrap")
+    def _as_in_format_1(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name != "held_out" or not value}
 
 
 class Card(Strict):
     """Everything about a model but its weights. docs/formats.md describes each field."""
 
-    format: int = FORMAT
+    format: int = 1
     recipe: Recipe
     shape: tuple[int, int, int]
     parameters: int
@@ -57,13 +63,22 @@ class Card(Strict):
     atlas_sha256: str
 
 
+def oldest_format(recipe: Recipe, data: DataNote) -> int:
+    """The first format that can hold these, so that a release which cannot read the card says to upgrade."""
+    is_newer = recipe.network == "own" or set(recipe.model_dump()) & set(LATER_FIELDS) or not data.held_out
+    return 2 if is_newer else 1
+
+
 def read_card(folder: Path) -> Card:
     """The card in a model's folder."""
     path = folder / CARD
     try:
         fields = json.loads(path.read_bytes())
-        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
-            raise AevizError(f"it has format {fields['format']} and this aeviz reads format {FORMAT}. Upgrade aeviz")
+        if isinstance(fields, dict) and fields.get("format", 1) not in range(1, FORMAT + 1):
+            raise AevizError(f"it has format {fields['format']} and this aeviz reads up to {FORMAT}. Upgrade aeviz")
+        if isinstance(fields, dict) and isinstance(recipe := fields.get("recipe"), dict):
+            for unknown in recipe.keys() - Recipe.model_fields.keys():
+                raise AevizError(f"its recipe has {unknown!r}, which this aeviz does not know. Upgrade aeviz")
         return Card.model_validate(fields)
     except OSError as error:
         raise AevizError(f"Cannot read {path}: {error.strerror}.") from error

@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 
 from aeviz.checkpoints import held_out
-from aeviz.datasets import Dataset
+from aeviz.datasets import Data
 from aeviz.model import Autoencoder
 from aeviz.tables import write_table
 
 
-def export_codes(model: Autoencoder, path: str | os.PathLike[str], data: Dataset | None = None) -> None:
+def export_codes(model: Autoencoder, path: str | os.PathLike[str], data: Data | None = None) -> None:
     """Write a CSV with a row for each image, by default the test images: its code, label and true factors."""
     data = held_out(model, data)
     header = [f"z{j + 1}" for j in range(model.latents)]

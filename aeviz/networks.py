@@ -1,31 +1,33 @@
 """Encoder and decoder networks. Decoders end before the sigmoid, so that losses can work from logits."""
 
+import contextlib
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from aeviz.recipe import Activation, Recipe
+from aeviz.bottlenecks import bottleneck_of
+from aeviz.layers import Layer, Shape, dense_layers
+from aeviz.recipe import Recipe
 
-Shape = tuple[int, int, int]  # channels, height, width
-
-ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "silu": F.silu,
     "relu": F.relu,
     "leaky_relu": F.leaky_relu,
     "tanh": torch.tanh,
     "sigmoid": torch.sigmoid,
 }
+TORCH_ACTIVATIONS = (nn.SiLU, nn.ReLU, nn.LeakyReLU, nn.Tanh, nn.Sigmoid)
 CONV_FEATURES = 256
 
 
-class Fire(nn.Module):
+class Activate(nn.Module):
     """The activation of a hidden layer. The sparsity penalty looks at what goes into each of these."""
 
-    def __init__(self, activation: Activation) -> None:
+    def __init__(self, activation: str) -> None:
         super().__init__()
         self.function = ACTIVATIONS[activation]
 
@@ -79,55 +81,89 @@ class Tied(nn.Module):
         return F.linear(z, self.source[0].weight.T, self.bias)
 
 
-def _dense(recipe: Recipe, shape: Shape, outputs: int) -> tuple[nn.Sequential, nn.Sequential]:
-    widths = [math.prod(shape), *recipe.hidden]
-    beside_code = CodeLinear if recipe.hidden else nn.Linear
-    encoder = nn.Sequential(Centre(shape), nn.Flatten())
-    for wide, narrow in itertools.pairwise(widths):
-        encoder.extend([nn.Linear(wide, narrow), Fire(recipe.activation)])
-    head = beside_code(widths[-1], outputs)
-    encoder.append(head)
+class Split(nn.Module):
+    """Hands out the encoder's outputs apart, such as (μ, log σ²), as a loss written for own networks expects."""
 
-    decoder = nn.Sequential(Tied(head) if recipe.tied else beside_code(recipe.latents, widths[-1]))
-    for narrow, wide in itertools.pairwise(reversed(widths)):
-        decoder.extend([Fire(recipe.activation), nn.Linear(narrow, wide)])
-    return encoder, decoder.append(nn.Unflatten(1, shape))
+    def __init__(self, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        self.widths = widths
+
+    def forward(self, h: Tensor) -> tuple[Tensor, ...]:
+        return h.split(self.widths, 1)
 
 
-def _conv(recipe: Recipe, shape: Shape, outputs: int) -> tuple[nn.Sequential, nn.Sequential]:
+def _dense(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
+    matrices: list[nn.Linear] = []
+
+    def module(layer: Layer) -> nn.Module:
+        match layer.kind:
+            case "linear":
+                matrices.append((CodeLinear if layer.beside_code else nn.Linear)(layer.inputs, layer.outputs))
+                return matrices[-1]
+            case "tied":
+                return Tied(matrices[-1])
+            case "centre":
+                return Centre(shape)
+            case "flatten":
+                return nn.Flatten()
+            case "unflatten":
+                return nn.Unflatten(1, shape)
+        return Activate(layer.kind)
+
+    encoder, decoder = (nn.Sequential(*map(module, half)) for half in dense_layers(recipe, shape))
+    return encoder, decoder
+
+
+def _conv(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
     """Each hidden entry is the channel count of a layer that halves the height and width, rounding up."""
-    channels = [shape[0], *recipe.hidden]
+    bottleneck, channels = bottleneck_of(recipe), [shape[0], *recipe.hidden]
     shrink = 2 ** len(recipe.hidden)
     inner = (channels[-1], math.ceil(shape[1] / shrink), math.ceil(shape[2] / shrink))
     encoder = nn.Sequential(Centre(shape))
     for before, after in itertools.pairwise(channels):
-        encoder.extend([nn.Conv2d(before, after, 3, stride=2, padding=1), Fire(recipe.activation)])
-    encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), Fire(recipe.activation)])
-    encoder.append(CodeLinear(CONV_FEATURES, outputs))
+        encoder.extend([nn.Conv2d(before, after, 3, stride=2, padding=1), Activate(recipe.activation)])
+    encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), Activate(recipe.activation)])
+    encoder.append(CodeLinear(CONV_FEATURES, sum(bottleneck.heads)))
+    if bottleneck.is_activated:
+        encoder.append(Activate(recipe.activation))
 
-    decoder = nn.Sequential(CodeLinear(recipe.latents, CONV_FEATURES), Fire(recipe.activation))
+    decoder = nn.Sequential(CodeLinear(bottleneck.decoder_width, CONV_FEATURES), Activate(recipe.activation))
     decoder.extend([nn.Linear(CONV_FEATURES, math.prod(inner)), nn.Unflatten(1, inner)])
     for before, after in itertools.pairwise(reversed(channels)):
-        decoder.extend([Fire(recipe.activation), nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)])
+        decoder.extend([Activate(recipe.activation), nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)])
     return encoder, decoder.append(Offset(shape))
 
 
 def build_networks(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
     """The encoder and its mirror image. A Gaussian bottleneck gets two outputs per latent: all μ, then all log σ²."""
-    outputs = recipe.latents * (2 if recipe.bottleneck == "gaussian" else 1)
-    encoder, decoder = (_conv if recipe.network == "conv" else _dense)(recipe, shape, outputs)
-    if recipe.bottleneck == "sparse":
-        encoder.append(Fire(recipe.activation))
+    encoder, decoder = (_conv if recipe.network == "conv" else _dense)(recipe, shape)
+    heads = bottleneck_of(recipe).heads
+    if recipe.has_own_objective and len(heads) > 1:
+        encoder.append(Split(heads))
     return encoder, decoder
+
+
+@contextlib.contextmanager
+def tapped(network: nn.Module) -> Iterator[list[Tensor]]:
+    """A list that gets the input of every activation that the network runs inside this block."""
+    taps: list[Tensor] = []
+
+    def tap(layer: nn.Module, given: tuple[Tensor, ...]) -> None:
+        taps.append(given[0].clone() if getattr(layer, "inplace", False) else given[0])
+
+    layers = [layer for layer in network.modules() if isinstance(layer, (Activate, *TORCH_ACTIVATIONS))]
+    with contextlib.ExitStack() as hooks:
+        for layer in layers:
+            hooks.enter_context(layer.register_forward_pre_hook(tap))
+        yield taps
 
 
 def run_tapped(network: nn.Module, h: Tensor, taps: list[Tensor]) -> Tensor:
     """Run a network and append the input of every hidden activation to `taps`."""
-    for layer in network.children():
-        if isinstance(layer, Fire):
-            taps.append(h)
-        h = layer(h)
-    return h
+    with tapped(network) as found:
+        output = network(h)
+    taps.extend(found)
+    return output
 
 
 def _starting_spread(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d) -> float:
@@ -158,6 +194,6 @@ def rescale_latents(encoder: nn.Module, decoder: nn.Module, mean: Tensor, sd: Te
     latents = len(mean)
     head.weight[:latents] /= sd[:, None]
     head.bias[:latents] = (head.bias[:latents] - mean) / sd
-    head.bias[latents:] -= 2 * sd.log()
-    entry.bias.add_(entry.weight @ mean)
-    entry.weight.mul_(sd)
+    head.bias[latents : 2 * latents] -= 2 * sd.log()
+    entry.bias.add_(entry.weight[:, :latents] @ mean)
+    entry.weight[:, :latents].mul_(sd)

@@ -11,6 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from aeviz.bottlenecks import bottleneck_of
+from aeviz.errors import AevizError
 from aeviz.recipe import Recipe
 
 LONGEST_SIDE = 512  # a longer side of a matrix is left unrotated: its basis would cost more than it saves
@@ -37,14 +39,15 @@ class Optimizer:
 
     def __init__(self, model: nn.Module, recipe: Recipe, dtype: torch.dtype) -> None:
         self.weight_decay, self.dtype = recipe.weight_decay, dtype
-        self.parameters = dict(model.named_parameters())
-        # A sparse code's encoder is spared: small decoder weights make the few units that fire do so strongly, and
-        # only large encoder weights can keep the others silent.
-        self.decaying = "decoder" if recipe.rho else ""
+        self.parameters = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+        if not self.parameters:
+            raise AevizError("The networks have no weights to train.")
+        self.decaying = "" if bottleneck_of(recipe).decays_encoder else "decoder"
         self.sides: dict[str, list[int]] = {}
         self.state: dict[str, Tensor] = {}
         for name, weight in self.parameters.items():
-            if name.endswith("weight"):
+            weight.data = weight.data.contiguous()
+            if weight.ndim > 1 and weight.shape != getattr(model, "shape", None):  # a matrix, not a learned image
                 sizes = weight.flatten(1).shape
                 self.sides[name] = [i for i in (0, 1) if recipe.optimizer == "soap" and sizes[i] <= LONGEST_SIDE]
                 for side in self.sides[name]:
@@ -56,7 +59,8 @@ class Optimizer:
 
     def step(self, loss: Tensor, learning_rate: float, number: int) -> None:
         """Update `number`, counted from 0, to lower `loss`. Only a change of basis waits for the device."""
-        gradients = dict(zip(self.parameters, torch.autograd.grad(loss, list(self.parameters.values())), strict=True))
+        found = torch.autograd.grad(loss, list(self.parameters.values()), materialize_grads=True)
+        gradients = {name: gradient.to_dense() for name, gradient in zip(self.parameters, found, strict=True)}
         with torch.no_grad():
             moved: dict[str, Tensor] = dict(self.parameters)
             for name, sides in self.sides.items():
@@ -71,7 +75,7 @@ class Optimizer:
                     update = moved[name].flatten(1).to(self.dtype)
                     for side in sides:
                         update = _turn(update, self.state[f"basis{side}.{name}"].T, side)
-                    self.parameters[name].add_(update.view_as(moved[name]))
+                    self.parameters[name].add_(update.reshape_as(moved[name]))
 
     def _into_basis(self, name: str, gradient: Tensor, number: int) -> Tensor:
         plain = turned = gradient.flatten(1).to(self.dtype)
@@ -82,7 +86,7 @@ class Optimizer:
                 if number % BASIS_EVERY == 0 or (number < BASIS_EVERY and number.bit_count() == 1):
                     self._renew_basis(name, side)
             turned = _turn(turned, self.state[f"basis{side}.{name}"], side)
-        return turned.float().view_as(gradient)
+        return turned.float().reshape_as(gradient)
 
     def _renew_basis(self, name: str, side: int) -> None:
         """Take the covariance's eigenvectors as the basis, and carry Adam's moments over to it."""

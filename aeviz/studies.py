@@ -1,6 +1,8 @@
 """Results that take many runs, stored as JSON so that no page waits for them. `aeviz study NAME` repeats one."""
 
+import base64
 import functools
+import io
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -8,10 +10,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from PIL import Image
 
-from aeviz.analysis import disentanglement, projection
-from aeviz.analysis.atlas import SCORED_POINTS
+from aeviz.analysis import changes, disentanglement, projection
 from aeviz.analysis.evaluation import bound_terms, evaluate
+from aeviz.constants import SCORED_POINTS, SWEEP
 from aeviz.datasets import Dataset, load_dataset, load_splits
 from aeviz.errors import AevizError
 from aeviz.files import write_file
@@ -46,26 +49,33 @@ CURVES = {
 MAPPED = Recipe(name="map", binarize=True, latents=2, hidden=(160, 160, 160), steps=3000, learning_rate=4e-3)
 
 
-def seeds(pair: str, on_progress: OnProgress) -> Result:
-    """The test scores of every seed of a pair. `train_mig`, on training images, is what picks the shipped seeds."""
-    data, test = load_splits(pair)
-    seen, runs = data[:SCORED_POINTS], []
+def seed_scores(model: Autoencoder, data: Dataset, test: Dataset) -> Result:
+    """One run's row in a study of seeds. `train_mig` is the MIG on training images."""
+    seen = data[:SCORED_POINTS]
     assert seen.factors is not None
-    for name in (f"{pair}-vae", f"{pair}-beta"):
-        for seed in SEEDS:
-            model = train(named_recipe(name).but(seed=seed), data=data, on_progress=on_progress)
-            model.half().float()  # the rounding that a checkpoint gets
-            scores = {name: measure.value for name, measure in evaluate(model, test).measures.items()}
-            train_mig = disentanglement.mig(model.encode(seen.pixels), seen.factors)
-            runs.append({"model": name, "seed": seed, "train_mig": train_mig, **scores})
-    return {"runs": runs}
+    model.half().float()  # the rounding that a checkpoint gets
+    scores = {name: measure.value for name, measure in evaluate(model, test).measures.items()}
+    train_mig = disentanglement.mig(model.encode(seen.pixels), seen.factors)
+    return {"model": model.recipe.name, "seed": model.recipe.seed, "train_mig": train_mig, **scores}
+
+
+def seeds(pair: str, on_progress: OnProgress, kinds: tuple[str, ...] = ("vae", "beta")) -> Result:
+    """The test scores of every seed of the recipes that are compared on one data set."""
+    data, test = load_splits(pair)
+    recipes = [named_recipe(f"{pair}-{kind}").but(seed=seed) for kind in kinds for seed in SEEDS]
+    return {"runs": [seed_scores(train(each, data=data, on_progress=on_progress), data, test) for each in recipes]}
 
 
 def _watched(
-    recipe: Recipe, data: Dataset, every: int, look: Callable[[Autoencoder], Result], on_progress: OnProgress
+    recipe: Recipe,
+    data: Dataset,
+    every: int,
+    look: Callable[[Autoencoder], Result],
+    on_progress: OnProgress,
+    spaced: Callable[[float, float, int], np.ndarray] = np.geomspace,
 ) -> list[Result]:
-    """What `look` sees at about 20 moments of a run, evenly spaced on a log scale."""
-    steps = set((np.geomspace(1, recipe.steps / every, MOMENTS + 3).round() * every).astype(int).tolist())
+    """What `look` sees at about 20 moments of a run, by default evenly spaced on a log scale."""
+    steps = set((spaced(1, recipe.steps / every, MOMENTS + 3).round() * every).astype(int).tolist())
     moments = []
 
     def watch(progress: Progress) -> None:
@@ -75,6 +85,37 @@ def _watched(
 
     train(recipe, data=data, on_progress=watch, report_every=every)
     return moments
+
+
+def _webp(images: torch.Tensor) -> str:
+    """Images (rows, columns, 3, H, W) as one sheet, in base64."""
+    sheet, file = (255 * images).round().byte().permute(0, 3, 1, 4, 2).flatten(2, 3).flatten(0, 1), io.BytesIO()
+    Image.fromarray(sheet.numpy()).save(file, "WEBP", quality=92, method=6)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def falling_beta(on_progress: OnProgress) -> Result:
+    """The run that made cats-beta: what each latent carries, changes and draws while β falls."""
+    recipe = named_recipe("cats-beta")
+    data, test = load_splits(recipe.data)
+    test = test[:2000]
+    assert test.factors is not None
+    middle = (test.factors - 0.5).norm(dim=1).argmin()
+
+    def look(model: Autoencoder) -> Result:
+        codes = model.encode(test.pixels)
+        rows = codes[middle].repeat(model.latents, 5, 1)
+        for latent, column in enumerate(codes.T):
+            rows[latent, :, latent] = column.quantile(torch.linspace(*SWEEP, 5))
+        return {
+            "beta": model.history[-1]["beta"],
+            "kl": bound_terms(model, test.pixels)[1].tolist(),
+            "changes": changes.factor_changes(model, test).mean(1).tolist(),
+            "sheet": _webp(model.decode(rows.flatten(0, 1)).unflatten(0, rows.shape[:2])),
+        }
+
+    moments = _watched(recipe, data, 20, look, on_progress, np.linspace)
+    return {"recipe": recipe.model_dump(), "factors": test.factor_names, "moments": moments}
 
 
 def curves(source: str, on_progress: OnProgress) -> Result:
@@ -127,6 +168,8 @@ def dimensions(_: OnProgress) -> Result:
 
 
 STUDIES: dict[str, Callable[[OnProgress], Result]] = {
+    "cats-seeds": functools.partial(seeds, "cats", kinds=("vae", "beta", "tc")),
+    "cats-run": falling_beta,
     "threes-seeds": functools.partial(seeds, "threes"),
     "sprites-seeds": functools.partial(seeds, "sprites"),
     "mnist-curves": functools.partial(curves, "mnist"),

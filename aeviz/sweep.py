@@ -118,7 +118,7 @@ def run_sweep(
         if not os.path.exists(out / recipe.name / CARD):
             require_free(out / recipe.name)
             waiting.append(recipe)
-        elif read_card(out / recipe.name).recipe != recipe:
+        elif read_card(out / recipe.name).recipe.but(classes=recipe.classes) != recipe:  # the data decide the classes
             raise AevizError(f"{out / recipe.name} was trained with other settings. Choose another --out.")
     yield from ((recipe.name, None) for recipe in recipes if recipe not in waiting)
     if waiting:

@@ -1,7 +1,6 @@
 """Your own encoder and decoder as an `Autoencoder`, and a check that says in words what is wrong with them."""
 
 import copy
-import os
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -10,16 +9,15 @@ from torch import Tensor, nn
 from torch.distributions import Independent, Normal
 
 from aeviz.analysis import disentanglement
-from aeviz.analysis.atlas import spread_rows
-from aeviz.datasets import Dataset, load_dataset
+from aeviz.datasets import Data, as_dataset
+from aeviz.datasets.base import spread_rows
 from aeviz.devices import pick_device
 from aeviz.errors import AevizError
+from aeviz.layers import Shape
 from aeviz.model import Autoencoder
-from aeviz.networks import Shape
 from aeviz.recipe import Recipe
 
 Network = Callable[..., Any]
-Data = Dataset | str | os.PathLike[str]
 Spread = Literal["log_variance", "sigma"]
 Output = Literal["pixels", "logits"]
 
@@ -108,10 +106,6 @@ def _fit_decoder(network: Network, z: Tensor, x: Tensor, output: Output) -> None
         )
 
 
-def _test_split(data: Data) -> Dataset:
-    return data if isinstance(data, Dataset) else load_dataset(data, "test")
-
-
 @torch.no_grad()
 def wrap(
     encoder: Network,
@@ -130,7 +124,7 @@ def wrap(
     """
     if spread not in ("log_variance", "sigma") or output not in ("pixels", "logits"):
         raise AevizError('spread is "log_variance" or "sigma", and output is "pixels" or "logits".')
-    test = _test_split(data)
+    test = as_dataset(data, "test")
     encoder, decoder = copy.deepcopy((encoder, decoder))
     owners = [getattr(network, "__self__", network) for network in (encoder, decoder)]
     modules = nn.ModuleList(owner for owner in owners if isinstance(owner, nn.Module))
@@ -143,7 +137,7 @@ def wrap(
     _fit_decoder(decoder, parts[0], x, output)
     recipe = Recipe(
         name=name,
-        data=data.name if isinstance(data, Dataset) else str(data),
+        data=test.origin.source if test.origin else "",
         network="custom",
         hidden=(),
         latents=parts[0][0].numel(),
@@ -158,7 +152,7 @@ def wrap(
 
 def check(encoder: Network, decoder: Network, data: Data = "mnist", **options: Any) -> list[str]:
     """What is wrong with a model, in sentences; an empty list if nothing is. It takes the arguments of `wrap`."""
-    test = _test_split(data)
+    test = as_dataset(data, "test")
     try:
         model = wrap(encoder, decoder, test, **options)
     except AevizError as error:

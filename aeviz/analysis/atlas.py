@@ -3,18 +3,15 @@
 import torch
 from torch import Tensor
 
+from aeviz.analysis.changes import reader_of
 from aeviz.analysis.projection import principal_components
+from aeviz.constants import MOST_MAPPED_LATENTS, SCORED_POINTS
 from aeviz.datasets import Dataset
+from aeviz.datasets.base import spread_rows
 from aeviz.model import Autoencoder, as_float
 
-MAP_POINTS, SCORED_POINTS = 2_000, 10_000
-MOST_MAPPED_LATENTS = 128
-
-
-def spread_rows(count: int, most: int) -> slice:
-    """At most `most` rows from all over a data set, which may be sorted by class."""
-    stride = max(1, count // most)
-    return slice(0, most * stride, stride)
+MAP_POINTS = 2_000
+FEWEST_SCORED = 100  # images, for any score against true factors
 
 
 def make_atlas(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
@@ -27,6 +24,9 @@ def make_atlas(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
             atlas["labels"] = mapped.labels.int()
         if mapped.factors is not None:
             atlas["factors"] = mapped.factors.half()
+        if mapped.factors is not None and len(test) >= FEWEST_SCORED:
+            for i, (weight, bias) in enumerate(reader_of(test).layers):
+                atlas |= {f"reader.{i}.weight": weight.half(), f"reader.{i}.bias": bias.half()}
     if model.recipe.examples:
         atlas["examples"] = test[spread_rows(len(test), model.recipe.examples)].pixels
         if model.latents <= MOST_MAPPED_LATENTS and test.factors is None:

@@ -7,9 +7,7 @@ import torch
 from torch import Tensor
 from torch.distributions import Normal
 
-BINS = 20
-MOST_LEVELS = 64  # a factor with no more distinct values than this is discrete, and keeps them as its bins
-ACTIVE_VARIANCE = 0.01
+from aeviz.constants import ACTIVE_VARIANCE, BINS, MOST_LEVELS
 
 
 def equal_width_bins(values: Tensor, bins: int = BINS) -> Tensor:
@@ -43,10 +41,30 @@ def information(codes: Tensor, factors: Tensor) -> Tensor:
 
 
 def mig(codes: Tensor, factors: Tensor) -> float:
-    """Mutual information gap (Chen et al., 2018): the best latent's share less the runner-up's, over all factors."""
+    """Mutual information gap: the best latent's share of a factor less the runner-up's, averaged over the factors.
+
+    The score is Chen et al.'s (2018), but the estimator is disentanglement_lib's (Locatello et al., 2019): posterior
+    means in 20 equal-width bins, where the paper integrates over q. Binning loses information; see `mig_ceiling`.
+    """
     shares = torch.cat([information(codes, factors), torch.zeros(factors.shape[1], 1)], 1)
     best, second = shares.topk(2).values.T
     return float((best - second).mean())
+
+
+def mig_ceiling(factors: Tensor) -> float:
+    """The MIG of a perfect code that follows the prior: each latent is one factor, through the inverse Gaussian CDF.
+
+    Its bins and the factor's do not line up, so for continuous factors this is near 0.67 and not 1. A code that is
+    flatter than the prior can score somewhat more.
+    """
+    return mig(torch.special.ndtri(_ranks(factors) / (2 * len(factors))), factors)
+
+
+def _ranks(values: Tensor) -> Tensor:
+    """Twice each value's rank in its column, counted from ½. Ties share their mean rank."""
+    columns = values.T.contiguous()
+    ordered = columns.sort().values
+    return (torch.searchsorted(ordered, columns) + torch.searchsorted(ordered, columns, right=True)).T
 
 
 def correlation(a: Tensor, b: Tensor | None = None) -> Tensor:
@@ -61,13 +79,7 @@ def correlation(a: Tensor, b: Tensor | None = None) -> Tensor:
 
 def spearman(codes: Tensor, factors: Tensor) -> Tensor:
     """Rank correlations, of shape (F, D). Ties share their mean rank."""
-
-    def ranks(values: Tensor) -> Tensor:
-        columns = values.T.contiguous()
-        ordered = columns.sort().values
-        return (torch.searchsorted(ordered, columns) + torch.searchsorted(ordered, columns, right=True)).T
-
-    return correlation(ranks(factors), ranks(codes))
+    return correlation(_ranks(factors), _ranks(codes))
 
 
 def active(codes: Tensor) -> Tensor:
@@ -83,22 +95,36 @@ def mean_correlation(codes: Tensor) -> float:
 
 
 def total_correlation(q: Normal, generator: torch.Generator) -> float:
-    """KL(q(z) ‖ Πⱼ q(zⱼ)) in nats, with q(z) the mixture of these N posteriors. Memory grows as N² D."""
-    z = q.loc + q.scale * torch.randn(q.loc.shape, generator=generator)
-    log_q = q.log_prob(z[:, None])  # (samples, posteriors, D)
-    log_n = math.log(len(z))
-    return float(((log_q.sum(-1).logsumexp(1) - log_n) - (log_q.logsumexp(1) - log_n).sum(-1)).mean())
+    """KL(q(z) ‖ Πⱼ q(zⱼ)) in nats, with q(z) the mixture of these N posteriors. Memory grows as N² D.
+
+    It is the larger of two estimates that are both near 0 for independent latents. That of a Gaussian with q(z)'s
+    covariance sees only linear dependence. The Monte Carlo one, less its value for shuffled latents, sees any kind, but
+    only while the posteriors overlap.
+    """
+    mu, sigma = q.loc.detach().cpu(), q.scale.detach().cpu()
+    covariance = mu.double().T.cov(correction=0) + sigma.double().square().mean(0).diag()
+    gaussian = 0.5 * (covariance.diag().log().sum() - covariance.logdet())
+
+    def sampled(mixture: Normal) -> float:
+        z = mixture.loc + mixture.scale * torch.randn(mu.shape, generator=generator)
+        log_q, log_n = mixture.log_prob(z[:, None]), math.log(len(z))  # (samples, posteriors, D)
+        return float(((log_q.sum(-1).logsumexp(1) - log_n) - (log_q.logsumexp(1) - log_n).sum(-1)).mean())
+
+    shuffle = torch.rand(mu.shape, generator=generator).argsort(0)
+    independent = Normal(mu.gather(0, shuffle), sigma.gather(0, shuffle))
+    return max(float(gaussian), sampled(Normal(mu, sigma)) - sampled(independent))
 
 
 def dci(codes: Tensor, factors: Tensor, seed: int = 0) -> dict[str, float]:
     """Disentanglement, completeness and informativeness (Eastwood and Williams, 2018), from random forests.
 
-    Each forest predicts one factor from 80% of the codes; informativeness is its mean R² on the rest.
+    Each forest predicts one factor from 80% of the codes. Informativeness is their mean R² on the rest, so higher is
+    better; the paper reports the prediction error in its place.
     """
     from sklearn.ensemble import RandomForestRegressor
 
     cut = int(0.8 * len(codes))
-    z, v = codes.numpy(), factors.numpy()
+    z, v = codes.numpy(force=True), factors.numpy(force=True)
     forests = [
         RandomForestRegressor(10, min_samples_leaf=10, random_state=seed).fit(z[:cut], column[:cut]) for column in v.T
     ]

@@ -8,11 +8,14 @@ from torch import Generator, Tensor
 from torch.distributions import Normal
 
 from aeviz import objectives
-from aeviz.analysis import disentanglement
-from aeviz.analysis.atlas import SCORED_POINTS, spread_rows
-from aeviz.analysis.likelihood import log_likelihood_of, log_mean_exp, log_weights
+from aeviz.analysis import changes, disentanglement
+from aeviz.analysis.atlas import FEWEST_SCORED
+from aeviz.analysis.likelihood import has_likelihood, log_likelihood_of, log_mean_exp, log_weights
+from aeviz.bottlenecks import Ability
 from aeviz.cards import Measure
-from aeviz.datasets import Dataset
+from aeviz.constants import MOST_MAPPED_LATENTS, SCORED_POINTS
+from aeviz.datasets import Data, Dataset, as_dataset
+from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
 from aeviz.model import Autoencoder, as_float
 from aeviz.networks import run_tapped
@@ -63,17 +66,13 @@ def bound_terms(model: Autoencoder, pixels: Tensor, batch_size: int = 500) -> tu
     epsilon = torch.randn(len(pixels), model.latents, generator=generator)
     distortion, kl = 0.0, torch.zeros(model.latents)
     for batch, noise in zip(pixels.split(batch_size), epsilon.split(batch_size), strict=True):
-        x = modelled_pixels(model, batch, pixel_generator)
-        q = model.posterior(x)
-        z = (q.loc + q.scale * noise).to(model.device)
-        distortion += float(model.distortion(model.decoder(z), x.to(model.device)).sum())
-        kl += objectives.kl_per_latent(q).sum(0)
+        x = modelled_pixels(model, batch, pixel_generator).to(model.device)
+        h = model.heads(x)
+        q = model.bottleneck.posterior(h)
+        drawn = model.logits(q.loc + q.scale * noise.to(model.device), model.bottleneck.labels(h))
+        distortion += float(model.distortion(drawn, x).sum())
+        kl += objectives.kl_per_latent(q).sum(0).cpu()
     return distortion / len(pixels), kl / len(pixels)
-
-
-def has_likelihood(model: Autoencoder) -> bool:
-    """Whether log p(x) means something for this model."""
-    return model.variational and model.recipe.likelihood != "squared"
 
 
 def add_log_likelihood(
@@ -94,21 +93,20 @@ def add_log_likelihood(
     report.add("elbo_same_images", bound / len(x), unit)
 
 
-def evaluate(model: Autoencoder, data: Dataset) -> Report:
+def evaluate(model: Autoencoder, data: Data) -> Report:
     """Every figure that fits the model, but for log p(x), which is slow."""
-    report = Report()
+    report, data = Report(), as_dataset(data, "test")
     codes = model.encode(data.pixels)
     report.add("mse", pixel_error(model, data.pixels), PER_PIXEL)
     report.profiles["code_mean"], report.profiles["code_sd"] = codes.mean(0).tolist(), codes.std(0, False).tolist()
-    if model.variational:
-        _variational(report, model, data, codes)
-    elif model.recipe.bottleneck == "plain":
-        _denoising(report, model, data)
-    else:
-        _sparse(report, model, data, codes)
-    if data.factors is not None and len(data) >= 100:
+    for ability, measure in MEASURES.items():
+        if model.can(ability):
+            measure(report, model, data, codes)
+    if data.factors is not None and len(data) >= FEWEST_SCORED:
         rows = spread_rows(len(data), SCORED_POINTS)
         _disentanglement(report, codes[rows], data.factors[rows])
+        if model.can("slide") and model.latents <= MOST_MAPPED_LATENTS:
+            _factors_moved(report, model, data, codes)
     return report
 
 
@@ -131,7 +129,7 @@ def _variational(report: Report, model: Autoencoder, data: Dataset, codes: Tenso
         report.warnings.append("Posterior collapse: no latent is active, so every image gets the same code. Lower β.")
 
 
-def _denoising(report: Report, model: Autoencoder, data: Dataset) -> None:
+def _denoising(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> None:
     for kind, level in STANDARD_NOISE.items():
         error = pixel_error(model, data.pixels, (kind, level))
         report.add(f"mse_{kind}", error, f"{PER_PIXEL} against the clean image, at level {level}")
@@ -161,8 +159,30 @@ def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) ->
     report.profiles["dead"] = (~fires.any(0)).nonzero()[:, 0].tolist()
 
 
+def _classifying(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> None:
+    if data.labels is not None:
+        report.add("accuracy", (model.classify(data.pixels) == data.labels).float().mean(), "share of classes read")
+
+
+MEASURES: dict[Ability, Callable[[Report, Autoencoder, Dataset, Tensor], None]] = {
+    "posterior": _variational,
+    "denoise": _denoising,
+    "fire": _sparse,
+    "classify": _classifying,
+}
+
+
+def _factors_moved(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:
+    found = changes.factor_changes(model, data)
+    report.add(
+        "factors_moved", changes.count_moved(found[disentanglement.active(codes)]), "per active latent; 1 is best"
+    )
+    report.profiles["factor_changes"] = found.mean(1).flatten().tolist()
+
+
 def _disentanglement(report: Report, codes: Tensor, factors: Tensor) -> None:
     report.add("mig", disentanglement.mig(codes, factors), f"{SHARE}; {len(codes):,} codes, 20 bins, all factors")
+    report.add("mig_ceiling", disentanglement.mig_ceiling(factors), "the MIG of a perfect code that follows the prior")
     for name, value in disentanglement.dci(codes, factors).items():
         report.add(f"dci_{name}", value, SHARE)
     if factors.shape[1] > 1:

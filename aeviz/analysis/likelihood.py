@@ -20,15 +20,21 @@ from aeviz.objectives import log_prior, rate
 LogLikelihood = Callable[[Tensor], Tensor]  # z (S, D) -> log p(x | z) (S,)
 
 
+def has_likelihood(model: Autoencoder) -> bool:
+    """Whether log p(x) means something for this model."""
+    return model.can("sample") and model.recipe.likelihood != "squared"
+
+
 def log_likelihood_of(model: Autoencoder, x: Tensor) -> LogLikelihood:
     """log p(x | z) for one image (C, H, W). Under a Bernoulli decoder it is a probability only if x is binary."""
-    if not model.variational or model.recipe.likelihood == "squared":
-        raise AevizError(f"{model.recipe.name} has no likelihood: that needs a VAE with Bernoulli or Gaussian pixels.")
+    if not has_likelihood(model):
+        needs = "a VAE with Bernoulli or Gaussian pixels and no labels"
+        raise AevizError(f"{model.recipe.name} has no likelihood: that needs {needs}.")
     target = as_float(x).to(model.device)[None]
 
     @torch.no_grad()
     def log_likelihood(z: Tensor) -> Tensor:
-        parts = [-model.distortion(model.decoder(part.float().to(model.device)), target) for part in z.split(1024)]
+        parts = [-model.distortion(model.logits(part.float().to(model.device)), target) for part in z.split(1024)]
         return torch.cat(parts).to(z.device)
 
     return log_likelihood
@@ -36,7 +42,7 @@ def log_likelihood_of(model: Autoencoder, x: Tensor) -> LogLikelihood:
 
 def log_weights(log_likelihood: LogLikelihood, q: Normal, samples: int, generator: Generator) -> Tensor:
     """log p(x, z) − log q(z) for draws z ~ q. Their mean estimates the ELBO."""
-    z = q.loc + q.scale * torch.randn(samples, len(q.loc), generator=generator)
+    z = q.loc + q.scale * torch.randn(samples, len(q.loc), generator=generator).to(q.loc.device)
     return log_likelihood(z) + log_prior(z) - q.log_prob(z).sum(-1)
 
 

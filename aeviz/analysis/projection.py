@@ -5,13 +5,12 @@ from torch import Tensor
 
 
 def principal_components(rows: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """The mean (P,) and up to `count` leading principal axes (count, P), by subspace iteration (Halko et al., 2011)."""
+    """The mean (P,) and up to `count` leading principal axes (count, P)."""
     mean = rows.mean(0)
-    centred = rows - mean
-    basis = torch.randn(rows.shape[1], min(count + 10, *rows.shape), generator=torch.Generator().manual_seed(0))
-    for _ in range(4):
-        basis = torch.linalg.qr(centred.T @ (centred @ basis)).Q
-    return mean, (torch.linalg.svd(centred @ basis, full_matrices=False).Vh @ basis.T)[:count]
+    with torch.random.fork_rng([]):  # the library's search starts from torch's own random numbers
+        torch.default_generator.manual_seed(0)
+        axes = torch.pca_lowrank((rows - mean).cpu(), min(count + 10, *rows.shape), center=False, niter=4)[2]
+    return mean, axes.T[:count].to(rows.device)
 
 
 def pca(rows: Tensor, dimensions: int = 2) -> Tensor:

@@ -58,7 +58,7 @@ def evaluate(
 
     from tqdm import tqdm
 
-    from aeviz.analysis import evaluation
+    from aeviz.analysis import evaluation, likelihood
     from aeviz.checkpoints import load
     from aeviz.datasets import load_dataset
 
@@ -66,7 +66,7 @@ def evaluate(
     test = load_dataset(loaded.recipe.data if data is None else data, "test")
     print(f"{model} ({loaded.recipe.label}) on {len(test):,} test images of {test.name}")
     report = evaluation.evaluate(loaded, test)
-    if samples and evaluation.has_likelihood(loaded):
+    if samples and likelihood.has_likelihood(loaded):
         with tqdm(total=min(images, len(test)), desc="log p(x)", unit="image", leave=False) as bar:
             evaluation.add_log_likelihood(report, loaded, test, samples, images, bar.update)
     print_measures(report.measures, report.warnings)
@@ -75,7 +75,7 @@ def evaluate(
     if "spearman_per_factor" in report.profiles:
         best = report.profiles["latent_per_factor"], report.profiles["spearman_per_factor"]
         for factor, latent, strength in zip(test.factor_names, *best, strict=True):
-            print(f"{factor}: closest to latent {latent + 1:g}, |Spearman| {strength:.3f}")
+            print(f"{factor}: closest to z{latent + 1:g}, |Spearman| {strength:.3f}")
 
 
 def codes(

@@ -15,6 +15,15 @@ Split = Literal["train", "test"]
 TEST_SHARE, MOST_TEST_IMAGES = 0.1, 10_000
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The arguments with which `load_dataset` gives these images again, or the other split of them."""
+
+    source: str  # a name, or a full path
+    split: Split
+    seed: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Images with, where they are known, their class and the true factors that caused them."""
@@ -27,6 +36,7 @@ class Dataset:
     factor_names: tuple[str, ...] = ()
     credit: str = ""
     skipped: int = 0  # files beside the images that were not images
+    origin: Origin | None = None  # None for images that came from memory
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -60,6 +70,12 @@ class Dataset:
 
 
 Splits = tuple[Dataset, Dataset]  # train, test
+
+
+def spread_rows(count: int, most: int) -> slice:
+    """At most `most` rows from all over a data set, which may be sorted by class."""
+    stride = max(1, count // most)
+    return slice(0, most * stride, stride)
 
 
 def class_labels(values: Sequence[object]) -> tuple[Tensor, tuple[str, ...]]:

@@ -12,7 +12,7 @@ from aeviz.datasets import limits
 from aeviz.datasets.base import Dataset, class_labels
 from aeviz.datasets.entries import SPLIT_WORDS, Entry
 from aeviz.errors import AevizError
-from aeviz.images.opening import GREY_MODES, fit_picture, header_of, open_image
+from aeviz.images.opening import GREY_MODES, ImageTooLarge, fit_picture, header_of, open_image
 
 Shape = tuple[int, int, int]
 
@@ -46,9 +46,9 @@ def _survey(entries: list[Entry]) -> tuple[list[Entry], Shape]:
                 sideways = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
                 sizes[(image.width, image.height) if sideways else (image.height, image.width)] += 1
                 colour |= image.mode not in GREY_MODES
-        except AevizError as error:
-            if "too large" in str(error):
-                raise AevizError(f"{'/'.join(entry.parts)}: {error}") from None
+        except ImageTooLarge as error:
+            raise ImageTooLarge(f"{'/'.join(entry.parts)}: {error}") from None
+        except AevizError:
             continue
         images.append(entry)
     if not images:

@@ -38,8 +38,8 @@ def _channels_first(block: np.ndarray) -> np.ndarray:
 class PixelCollector:
     """Takes whole numbers in 0..255, or any numbers in 0..1. Which it was is known only after the last block."""
 
-    def __init__(self) -> None:
-        self.held = bytearray()
+    def __init__(self, reduces: bool = True) -> None:
+        self.held, self.reduces = bytearray(), reduces
         self.shape: tuple[int, ...] | None = None
         self.high, self.fractions = 0.0, False
 
@@ -77,10 +77,9 @@ class PixelCollector:
             raise AevizError("It holds no images.")
         return torch.frombuffer(self.held, dtype=torch.uint8).view(-1, *self.shape)
 
-    @staticmethod
-    def _reduced(block: np.ndarray) -> np.ndarray:
+    def _reduced(self, block: np.ndarray) -> np.ndarray:
         size = limits.held_size(*block.shape[2:])
-        if size == block.shape[2:]:
+        if size == block.shape[2:] or not self.reduces:
             return block
         pictures = (Image.fromarray(image[0] if len(image) == 1 else image.transpose(1, 2, 0)) for image in block)
         return np.stack([fit_picture(picture, (block.shape[1], *size)) for picture in pictures])

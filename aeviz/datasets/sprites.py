@@ -10,11 +10,12 @@ import torch
 import torch.nn.functional as F
 
 from aeviz.datasets.base import Dataset, Split
-from aeviz.datasets.stage import Factor, Stage
+from aeviz.datasets.stage import Stage
+from aeviz.datasets.synthetic import Factor
 
 CREDIT = "Generated with the factors and level counts of dSprites (Matthey et al., 2017); not the published file"
 FACTORS = (
-    Factor("shape", 0, 2, 3),
+    Factor("shape", 0, 2, 3, ("square", "ellipse", "heart")),
     Factor("size", 0.5, 1.0, 6),
     Factor("rotation", 0.0, 351.0, 40),
     Factor("x", -8.0, 8.0, 32),

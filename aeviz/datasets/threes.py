@@ -7,7 +7,8 @@ import torch.nn.functional as F
 
 from aeviz.datasets import mnist
 from aeviz.datasets.base import Dataset, Split
-from aeviz.datasets.stage import Factor, Stage
+from aeviz.datasets.stage import Stage
+from aeviz.datasets.synthetic import Factor
 
 THE_THREE = 17810  # its row in MNIST's training set; upright, so that a turn looks like no move or resize
 CREDIT = f"Generated from one digit of {mnist.CREDIT}"
@@ -33,16 +34,11 @@ def wide_stage() -> Stage:
     return Stage("threes-100", smooth[0], 100, 1.4, WIDE_FACTORS, CREDIT)
 
 
-def _uniform(on: Stage, count: int, split: Split) -> Dataset:
-    generator = torch.Generator().manual_seed(int(split == "test"))
-    return on.dataset(on.spread(torch.rand(count, len(on.factors), generator=generator)))
-
-
 def load(split: Split) -> Dataset:
     """50,000 training or 10,000 test images, with factors drawn independently and uniformly."""
-    return _uniform(stage(), 50_000 if split == "train" else 10_000, split)
+    return stage().uniform(50_000 if split == "train" else 10_000, split)
 
 
 def load_wide(split: Split) -> Dataset:
     """10,000 training or 2,000 test images."""
-    return _uniform(wide_stage(), 10_000 if split == "train" else 2_000, split)
+    return wide_stage().uniform(10_000 if split == "train" else 2_000, split)

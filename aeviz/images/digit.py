@@ -5,11 +5,12 @@ import torch
 from PIL import Image
 from scipy import ndimage
 
+from aeviz.constants import DIGIT_BOX, DIGIT_SIDE, DIGIT_STROKE
 from aeviz.images.ink import find_ink
 from aeviz.images.opening import ImageSource, open_image
 
-SIDE, BOX = 28, 20
-STROKE = 2.4  # pixels: the median width of MNIST's strokes, measured as in `stroke_width`
+SIDE, BOX = DIGIT_SIDE, DIGIT_BOX
+STROKE = DIGIT_STROKE  # pixels: the median width of MNIST's strokes, measured as in `stroke_width`
 FINE = 8  # strokes are reshaped at this many times the final resolution
 WORKING_SIDE = 640
 

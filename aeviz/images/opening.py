@@ -35,6 +35,10 @@ class NotAnImage(AevizError):
     """The file is something else, as opposed to an image that is damaged or too large."""
 
 
+class ImageTooLarge(AevizError):
+    """The header declares more pixels than aeviz decodes."""
+
+
 def _unrecognized(head: bytes) -> AevizError:
     if not head:
         return NotAnImage("The file is empty.")
@@ -69,12 +73,12 @@ def header_of(source: ImageSource) -> Iterator[Image.Image]:
                 except UnidentifiedImageError:
                     raise _unrecognized(head) from None
             if image.width * image.height > MOST_PIXELS:
-                raise AevizError(too_large)
+                raise ImageTooLarge(too_large)
             if not image.width or not image.height:
                 raise AevizError("The image has no pixels.")
             yield image
         except Image.DecompressionBombError:
-            raise AevizError(too_large) from None
+            raise ImageTooLarge(too_large) from None
         except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
             raise AevizError("The image is damaged or cut off. Save or send it again.") from error
 

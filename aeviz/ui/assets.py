@@ -2,7 +2,6 @@
 
 import functools
 import json
-from dataclasses import asdict
 
 from aeviz import paths
 
@@ -24,11 +23,4 @@ def stage_file(name: str) -> bytes:
     """What the browser needs to draw a generated data set from any factor values."""
     from aeviz.datasets import STAGES
 
-    stage = STAGES[name]()
-    described = {
-        "side": stage.side,
-        "zoom": stage.zoom,
-        "factors": [asdict(factor) for factor in stage.factors],
-        "stamps": stage.stamps.double().flatten(1).round(decimals=4).tolist(),
-    }
-    return json.dumps(described, separators=(",", ":")).encode()
+    return json.dumps(STAGES[name]().described(), separators=(",", ":")).encode()

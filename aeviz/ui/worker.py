@@ -9,10 +9,10 @@ from typing import Any
 
 import torch
 
-from aeviz.analysis.atlas import spread_rows
 from aeviz.analysis.projection import pca
 from aeviz.cards import free_folder
 from aeviz.datasets import load_splits
+from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
 from aeviz.recipe import Recipe
 from aeviz.runs import train_and_save

@@ -1,0 +1,21 @@
+"""The numbers that Python and the browser must agree on. The catalog hands them to the browser."""
+
+# Pictures and uploads
+DIGIT_SIDE, DIGIT_BOX, DIGIT_STROKE = 28, 20, 2.4  # pixels, as in MNIST
+TEST_DIGITS = 200  # on offer in the app
+MOST_IMAGE_BYTES = 64 * 2**20
+
+# Models
+LOG_VARIANCE_RANGE = (-20.0, 10.0)  # far outside anything trained, and exp() of it is finite
+MOST_MAPPED_LATENTS = 128  # longer codes are not stored
+MOST_ROWS = 64  # in one request to a model on the server
+LINEAR_REACH = 3.0  # of a manifold's linear grid
+
+# Scores
+SCORED_POINTS = 10_000
+BINS = 20
+MOST_LEVELS = 64  # a factor with no more distinct values than this is discrete, and keeps them as its bins
+ACTIVE_VARIANCE = 0.01
+MOVED_SHARE = 0.2  # of its range, by which a factor must change to count as moved
+SWEEP = (0.05, 0.95)  # the quantiles between which a latent is swept
+READ_SIDE = 24  # to which a picture is reduced before its factors are read
