@@ -7,18 +7,21 @@ Each name is imported on first use, so that the app's first picture does not wai
 """
 
 import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
+from aeviz.released import keep_former_modules
+
 if TYPE_CHECKING:
-    from aeviz.cards import list_models
-    from aeviz.checkpoints import load, save
-    from aeviz.codes import export_codes
     from aeviz.datasets import Dataset, load_dataset
     from aeviz.errors import AevizError
     from aeviz.images.digit import read_digit
-    from aeviz.model import Autoencoder
-    from aeviz.recipe import Recipe
+    from aeviz.model.autoencoder import Autoencoder
     from aeviz.recipes import named_recipe
+    from aeviz.recipes.schema import Recipe
+    from aeviz.store.cards import list_models
+    from aeviz.store.checkpoints import load, save
+    from aeviz.store.codes import export_codes
     from aeviz.training import train
     from aeviz.ui.launch import show
     from aeviz.wrapping import check, wrap
@@ -44,27 +47,32 @@ __all__ = [
 
 _MODULES = {
     "AevizError": "errors",
-    "Autoencoder": "model",
+    "Autoencoder": "model.autoencoder",
     "Dataset": "datasets",
-    "Recipe": "recipe",
+    "Recipe": "recipes",
     "check": "wrapping",
-    "export_codes": "codes",
-    "list_models": "cards",
-    "load": "checkpoints",
+    "export_codes": "store.codes",
+    "list_models": "store.cards",
+    "load": "store.checkpoints",
     "load_dataset": "datasets",
     "named_recipe": "recipes",
     "read_digit": "images.digit",
-    "save": "checkpoints",
+    "save": "store.checkpoints",
     "show": "ui.launch",
     "train": "training",
     "wrap": "wrapping",
 }
 
 
+keep_former_modules()
+
+
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'aeviz' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"aeviz.{_MODULES[name]}"), name)
+    if name in _MODULES:
+        return getattr(importlib.import_module(f"aeviz.{_MODULES[name]}"), name)
+    if not name.startswith("_") and name.isidentifier() and importlib.util.find_spec(f"aeviz.{name}"):
+        return importlib.import_module(f"aeviz.{name}")
+    raise AttributeError(f"module 'aeviz' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

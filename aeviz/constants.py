@@ -12,7 +12,7 @@ MOST_ROWS = 64  # in one request to a model on the server
 LINEAR_REACH = 3.0  # of a manifold's linear grid
 
 # Scores
-SCORED_POINTS = 10_000
+FEWEST_SCORED, SCORED_POINTS = 100, 10_000  # images, for a score against true factors
 BINS = 20
 MOST_LEVELS = 64  # a factor with no more distinct values than this is discrete, and keeps them as its bins
 ACTIVE_VARIANCE = 0.01

@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).resolve().parent
 APP = PACKAGE / "_app" if (PACKAGE / "_app" / "pages").is_dir() else PACKAGE.parent
 SHIPPED = APP / "checkpoints"
 STUDIES = SHIPPED / "studies"
-MNIST = PACKAGE / "datasets" / "mnist.npz"
+MNIST = PACKAGE / "datasets" / "builtin" / "mnist.npz"
 
 
 def home() -> Path:

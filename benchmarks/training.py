@@ -13,7 +13,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import aeviz
 from aeviz.devices import describe_device, pick_device
-from aeviz.trainer import Trainer
+from aeviz.training.step import Trainer
 
 SEEDS = range(8)
 

@@ -9,7 +9,7 @@ import torch
 
 import aeviz
 from aeviz.analysis.evaluation import evaluate
-from aeviz.cards import read_card
+from aeviz.store.cards import FORMAT, read_card
 from tests.support import TINY
 
 
@@ -62,7 +62,8 @@ def test_a_gpu_checkpoint_and_numpy_scalars_load(mnist):
         (lambda folder: (folder / "weights.safetensors").write_bytes(b"cut"), "checksum"),
         (lambda folder: (folder / "weights.safetensors").unlink(), "Cannot read"),
         (lambda folder: (folder / "card.json").write_text("{"), "not JSON"),
-        (lambda folder: edit_card(folder, format=2), "Upgrade"),
+        (lambda folder: edit_card(folder, format=FORMAT + 1), "Upgrade"),
+        (lambda folder: edit_card(folder, recipe={"dropout": 0.1}), "'dropout'.*Upgrade"),
         (lambda folder: edit_card(folder, shape=[1, 8, 8]), "do not fit"),
     ],
 )

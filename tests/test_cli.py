@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import aeviz
-from aeviz.figures import FIGURES
+from aeviz.experiments.figures import FIGURES
 from tests.support import AEVIZ, run, wait_until
 
 
@@ -79,8 +79,14 @@ def test_every_figure_is_drawn(tmp_path):
 @pytest.mark.parametrize(
     ("absent", "code"),
     [
-        ("streamlit starlette torchvision", "import aeviz.cli, aeviz.sweep, aeviz.figures; aeviz.load('vae-2')"),
-        ("torch", "import aeviz.ui.routes, aeviz.ui.shelf as s; assert s.items()['vae-2'].summary['weights']"),
+        (
+            "streamlit starlette torchvision",
+            "import aeviz.cli, aeviz.sweep, aeviz.figures; aeviz.load('vae-2')",
+        ),
+        (
+            "torch",
+            "from aeviz.ui.server import routes, catalog; assert catalog.items()['vae-2'].summary['weights']",
+        ),
     ],
 )
 def test_layers_work_without_what_is_above_them(absent, code):

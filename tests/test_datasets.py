@@ -9,7 +9,8 @@ import scipy.io
 import torch
 
 import aeviz
-from aeviz.datasets import STAGES, frey
+from aeviz.datasets import STAGES
+from aeviz.datasets.builtin import frey
 from tests.support import SHARED, needs_shared
 
 

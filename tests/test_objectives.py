@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from torch.distributions import Normal, kl_divergence
 
 import aeviz
-from aeviz import noise, objectives
 from aeviz.analysis.evaluation import bound_terms
-from aeviz.bottlenecks import diagonal_gaussian, top_k
+from aeviz.model import noise, terms
+from aeviz.model.bottlenecks import diagonal_gaussian, top_k
 
 
 @pytest.mark.parametrize("batch", [1, 7])
 def test_losses_are_nats_per_image(batch):
-    distortion = objectives.bernoulli_nll(torch.zeros(batch, 1, 28, 28), torch.ones(batch, 1, 28, 28))
-    rate = objectives.rate(Normal(torch.ones(batch, 20), torch.ones(batch, 20)))
+    distortion = terms.bernoulli_nll(torch.zeros(batch, 1, 28, 28), torch.ones(batch, 1, 28, 28))
+    rate = terms.rate(Normal(torch.ones(batch, 20), torch.ones(batch, 20)))
     assert distortion.tolist() == pytest.approx([543.43] * batch, abs=0.01)
     assert rate.tolist() == pytest.approx([10] * batch)
 
@@ -28,33 +28,33 @@ def test_test_loss_does_not_depend_on_the_batch_size(tiny, mnist):
 
 def test_saturated_logits_give_a_finite_loss_and_gradient():
     logits = torch.tensor([[200.0, -200.0]], requires_grad=True)
-    loss = objectives.bernoulli_nll(logits, torch.tensor([[0.0, 1.0]])).sum()
+    loss = terms.bernoulli_nll(logits, torch.tensor([[0.0, 1.0]])).sum()
     loss.backward()
     assert loss.item() == pytest.approx(400)
     assert logits.grad.tolist() == [[1, -1]]
 
 
 def test_a_huge_log_variance_stays_finite():
-    assert objectives.rate(diagonal_gaussian(torch.tensor([[0.0, 0.0, 500.0, -500.0]]))).isfinite()
+    assert terms.rate(diagonal_gaussian(torch.tensor([[0.0, 0.0, 500.0, -500.0]]))).isfinite()
 
 
 @given(st.floats(-5, 5), st.floats(0.01, 5))
 def test_closed_forms_agree_with_torch(mu, sigma):
     q, x = Normal(torch.tensor([[mu]]), torch.tensor([[sigma]])), torch.tensor([[0.3]])
-    assert torch.allclose(objectives.kl_per_latent(q), kl_divergence(q, Normal(0.0, 1.0)), atol=1e-4)
-    assert torch.allclose(objectives.gaussian_nll(q.loc, q.scale.log(), x), -q.log_prob(x)[0], rtol=1e-4, atol=1e-4)
+    assert torch.allclose(terms.kl_per_latent(q), kl_divergence(q, Normal(0.0, 1.0)), atol=1e-4)
+    assert torch.allclose(terms.gaussian_nll(q.loc, q.scale.log(), x), -q.log_prob(x)[0], rtol=1e-4, atol=1e-4)
 
 
 def test_sparsity_is_taken_over_the_batch():
-    assert objectives.sparsity_penalty(60 * torch.eye(20) - 30, 0.05).item() == pytest.approx(0, abs=1e-5)
+    assert terms.sparsity_penalty(60 * torch.eye(20) - 30, 0.05).item() == pytest.approx(0, abs=1e-5)
     half = 0.05 * math.log(0.05 / 0.5) + 0.95 * math.log(0.95 / 0.5)
-    assert objectives.sparsity_penalty(torch.zeros(8, 3), 0.05).item() == pytest.approx(3 * half)
+    assert terms.sparsity_penalty(torch.zeros(8, 3), 0.05).item() == pytest.approx(3 * half)
 
 
-@pytest.mark.parametrize("activation", objectives.FIRING_GAIN)
+@pytest.mark.parametrize("activation", terms.FIRING_GAIN)
 def test_sparsity_pulls_stuck_units_toward_rho(activation):
     u = torch.tensor([[-100.0, 100.0]] * 5, requires_grad=True)
-    penalty = objectives.sparsity_penalty(u, 0.05, activation)
+    penalty = terms.sparsity_penalty(u, 0.05, activation)
     penalty.backward()
     assert 0 < penalty < math.inf
     assert (u.grad[:, 0] < 0).all() and (u.grad[:, 1] > 0).all()

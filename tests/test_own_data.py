@@ -8,7 +8,8 @@ import torch
 from PIL import Image
 
 import aeviz
-from aeviz.datasets import limits, load_splits
+from aeviz.datasets import load_splits
+from aeviz.datasets.readers import limits
 from tests.support import encoded, seven, zipped
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")

@@ -12,8 +12,8 @@ import aeviz
 from aeviz import paths
 from aeviz.analysis import disentanglement
 from aeviz.analysis.evaluation import bound_terms, evaluate, pixel_error
-from aeviz.cards import read_card
 from aeviz.recipes import RECIPES
+from aeviz.store.cards import read_card
 
 SHIPPED = sorted(set(RECIPES) - {"vae-quick", "celeba-beta"})
 

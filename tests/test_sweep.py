@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import aeviz
-from aeviz.sweep import grid_recipes
+from aeviz.experiments.sweeps import grid_recipes
 from tests.support import AEVIZ, TINY, free_port, run, wait_until
 
 

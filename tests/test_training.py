@@ -4,11 +4,12 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import aeviz
-from aeviz import devices, objectives
+from aeviz import devices
 from aeviz.analysis.evaluation import bound_terms, evaluate
-from aeviz.networks import run_tapped
-from aeviz.trainer import Trainer
+from aeviz.model import terms
+from aeviz.model.networks import run_tapped
 from aeviz.training import TrainingDiverged
+from aeviz.training.step import Trainer
 from tests.support import TINY
 
 PLAIN = TINY.but(bottleneck="plain", likelihood="squared")
@@ -92,10 +93,10 @@ def test_fitting_codes_to_the_prior_lowers_the_kl_and_changes_no_picture(mnist):
     trainer, x = Trainer(TINY, mnist.pixels[:512], torch.device("cpu")), mnist[:512].images
     for _ in range(20):
         trainer.step()
-    before, kl = trainer.model.reconstruct(x), objectives.rate(trainer.model.posterior(x)).mean()
+    before, kl = trainer.model.reconstruct(x), terms.rate(trainer.model.posterior(x)).mean()
     trainer.fit_codes_to_prior()
     q = trainer.model.posterior(x)
-    assert torch.allclose(trainer.model.reconstruct(x), before, atol=1e-5) and objectives.rate(q).mean() < kl
+    assert torch.allclose(trainer.model.reconstruct(x), before, atol=1e-5) and terms.rate(q).mean() < kl
     assert torch.allclose((q.loc.square() + q.scale.square()).mean(0), torch.ones(4), atol=1e-4)
 
 
@@ -104,7 +105,7 @@ def test_the_sparsity_penalty_reaches_every_hidden_layer(activation, mnist):
     recipe = PLAIN.but(bottleneck="sparse", rho=0.1, beta=300, latents=16, activation=activation, steps=700)
     model, taps = aeviz.train(recipe, data=mnist[:512], device="cpu"), []
     run_tapped(model.decoder, run_tapped(model.encoder, mnist[:512].images, taps), taps)
-    rates = [(objectives.FIRING_GAIN[activation] * u).sigmoid().mean().item() for u in taps]
+    rates = [(terms.FIRING_GAIN[activation] * u).sigmoid().mean().item() for u in taps]
     assert rates == pytest.approx([0.1] * 3, abs=0.04)
 
 

@@ -7,20 +7,19 @@ import torch
 from torch import Generator, Tensor
 from torch.distributions import Normal
 
-from aeviz import objectives
 from aeviz.analysis import changes, disentanglement
-from aeviz.analysis.atlas import FEWEST_SCORED
 from aeviz.analysis.likelihood import has_likelihood, log_likelihood_of, log_mean_exp, log_weights
-from aeviz.bottlenecks import Ability
-from aeviz.cards import Measure
-from aeviz.constants import MOST_MAPPED_LATENTS, SCORED_POINTS
+from aeviz.analysis.measure import Measure
+from aeviz.constants import FEWEST_SCORED, MOST_MAPPED_LATENTS, SCORED_POINTS
 from aeviz.datasets import Data, Dataset, as_dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
-from aeviz.model import Autoencoder, as_float
-from aeviz.networks import run_tapped
-from aeviz.noise import NOISES, binarize, corrupt
-from aeviz.recipe import NoiseKind
+from aeviz.model import terms
+from aeviz.model.autoencoder import Autoencoder, as_float
+from aeviz.model.bottlenecks import Ability
+from aeviz.model.networks import run_tapped
+from aeviz.model.noise import NOISES, binarize, corrupt
+from aeviz.recipes.schema import NoiseKind
 
 STANDARD_NOISE: dict[NoiseKind, float] = {"gaussian": 0.5, "masking": 0.5, "salt_and_pepper": 0.2, "block": 0.25}
 NOISE_LEVELS = [level / 10 for level in range(11)]
@@ -71,7 +70,7 @@ def bound_terms(model: Autoencoder, pixels: Tensor, batch_size: int = 500) -> tu
         q = model.bottleneck.posterior(h)
         drawn = model.logits(q.loc + q.scale * noise.to(model.device), model.bottleneck.labels(h))
         distortion += float(model.distortion(drawn, x).sum())
-        kl += objectives.kl_per_latent(q).sum(0).cpu()
+        kl += terms.kl_per_latent(q).sum(0).cpu()
     return distortion / len(pixels), kl / len(pixels)
 
 
@@ -145,7 +144,7 @@ def _firing_rates(model: Autoencoder, pixels: Tensor) -> Tensor:
     for batch in pixels.split(500):
         taps: list[Tensor] = []
         run_tapped(model.encoder, as_float(batch).to(model.device), taps)
-        rates.append((objectives.FIRING_GAIN[model.recipe.activation] * taps[-1]).sigmoid().cpu())
+        rates.append((terms.FIRING_GAIN[model.recipe.activation] * taps[-1]).sigmoid().cpu())
     return torch.cat(rates)
 
 

@@ -14,8 +14,8 @@ from torch import Generator, Tensor
 from torch.distributions import Normal
 
 from aeviz.errors import AevizError
-from aeviz.model import Autoencoder, as_float
-from aeviz.objectives import log_prior, rate
+from aeviz.model.autoencoder import Autoencoder, as_float
+from aeviz.model.terms import log_prior, rate
 
 LogLikelihood = Callable[[Tensor], Tensor]  # z (S, D) -> log p(x | z) (S,)
 

@@ -7,9 +7,10 @@ from torch import Tensor
 
 from aeviz.constants import LINEAR_REACH
 from aeviz.errors import AevizError
-from aeviz.model import Autoencoder
+from aeviz.model.autoencoder import Autoencoder
 
 Spacing = Literal["gaussian", "linear"]
+REACH = LINEAR_REACH
 
 
 def steps(count: int, spacing: Spacing = "gaussian") -> Tensor:
@@ -17,7 +18,7 @@ def steps(count: int, spacing: Spacing = "gaussian") -> Tensor:
     if count < 1 or spacing not in ("gaussian", "linear"):
         raise AevizError('A grid has at least 1 step, spaced "gaussian" or "linear".')
     u = (torch.arange(count, dtype=torch.float64) + 0.5) / count
-    return (torch.special.ndtri(u) if spacing == "gaussian" else LINEAR_REACH * (2 * u - 1)).float()
+    return (torch.special.ndtri(u) if spacing == "gaussian" else REACH * (2 * u - 1)).float()
 
 
 def manifold(model: Autoencoder, count: int, axes: tuple[int, int] = (0, 1), spacing: Spacing = "gaussian") -> Tensor:

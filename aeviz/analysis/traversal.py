@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from aeviz.errors import AevizError
-from aeviz.model import Autoencoder
+from aeviz.model.autoencoder import Autoencoder
 
 
 def traverse(model: Autoencoder, z: Tensor, latents: Sequence[int], steps: int = 7, reach: float = 2.5) -> Tensor:

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from aeviz.cards import Measure, find_model, model_folders, read_card
+from aeviz.analysis.measure import Measure
 from aeviz.cli.options import Data, Device
 from aeviz.errors import AevizError
 from aeviz.recipes import RECIPES
+from aeviz.store.cards import find_model, model_folders, read_card
 
 HEADLINES = ("mig", "negative_elbo", "mse")
 
@@ -59,8 +60,8 @@ def evaluate(
     from tqdm import tqdm
 
     from aeviz.analysis import evaluation, likelihood
-    from aeviz.checkpoints import load
     from aeviz.datasets import load_dataset
+    from aeviz.store.checkpoints import load
 
     loaded = load(folder, device)
     test = load_dataset(loaded.recipe.data if data is None else data, "test")
@@ -86,9 +87,9 @@ def codes(
     device: Device = "auto",
 ) -> None:
     """Write the code of every image as CSV, with its label and true factors."""
-    from aeviz.checkpoints import load
-    from aeviz.codes import export_codes
     from aeviz.datasets import load_dataset
+    from aeviz.store.checkpoints import load
+    from aeviz.store.codes import export_codes
 
     loaded = load(model, device)
     images = load_dataset(loaded.recipe.data if data is None else data, split)

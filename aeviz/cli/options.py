@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from aeviz.errors import AevizError
-from aeviz.recipe import Recipe
 from aeviz.recipes import named_recipe
+from aeviz.recipes.schema import Recipe
 
 RecipeName = Annotated[str, typer.Argument(metavar="RECIPE", help="A name from `aeviz list --recipes`.")]
 Device = Annotated[str, typer.Option(help="auto (CUDA, else MPS, else CPU), cpu, cuda, cuda:N or mps.")]

@@ -32,7 +32,7 @@ def figure(
     out: Annotated[Path | None, typer.Option(help="A .png, .svg or .pdf file; for all, a folder.")] = None,
 ) -> None:
     """Draw one of the lecture's figures from the shipped models."""
-    from aeviz.figures import FIGURES, write_figure
+    from aeviz.experiments.figures import FIGURES, write_figure
 
     targets = {each: (out or Path()) / f"{each}.png" for each in FIGURES} if name == "all" else {}
     for each, path in (targets or {name: out or Path(f"{name}.png")}).items():

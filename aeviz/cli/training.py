@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from tqdm import tqdm
 
-from aeviz.cards import read_card
 from aeviz.cli.models import print_measures
 from aeviz.cli.options import Data, Device, RecipeName, Settings, parse_value, recipe_from, split_setting
 from aeviz.errors import AevizError
 from aeviz.files import require_free
+from aeviz.store.cards import read_card
 
 if TYPE_CHECKING:
     from aeviz.training import Progress
@@ -53,7 +53,7 @@ def train(
         require_free(out)
 
     from aeviz.datasets import load_splits
-    from aeviz.runs import train_and_save
+    from aeviz.experiments.runs import train_and_save
 
     splits = load_splits(recipe.data)
     skipped = f"; skipped {splits[0].skipped:,} files that are not readable images" if splits[0].skipped else ""
@@ -88,7 +88,8 @@ def sweep(
         axes[field] = values if isinstance(values, list) else [parse_value(part.strip()) for part in text.split(",")]
     recipe = recipe_from(name, data, settings)
 
-    from aeviz.sweep import grid_recipes, run_sweep, write_summary
+    from aeviz.experiments.reports import write_summary
+    from aeviz.experiments.sweeps import grid_recipes, run_sweep
 
     recipes = grid_recipes(recipe, axes)
     failures = {}
@@ -106,7 +107,7 @@ def study(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default NAME.json.")] = None,
 ) -> None:
     """Repeat one of the stored studies: scores over seeds, learning curves, the moving map, the dimension count."""
-    from aeviz.studies import run_study
+    from aeviz.experiments.studies import run_study
 
     out = out or Path(f"{name}.json")
     with progress_bar() as show:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from aeviz.datasets import cats, frey, mnist, portraits, sprites, threes
 from aeviz.datasets.base import Dataset, Origin, Split, Splits, split_by
-from aeviz.datasets.memory import in_memory
-from aeviz.datasets.stage import Stage
+from aeviz.datasets.builtin import cats, frey, mnist, portraits, sprites, threes
+from aeviz.datasets.readers.memory import in_memory
+from aeviz.datasets.stamped import Stage
 from aeviz.datasets.synthetic import Synthetic
 from aeviz.errors import AevizError
 
@@ -66,7 +66,7 @@ def load_splits(source: Data, seed: int = 0) -> Splits:
     path = Path(source).expanduser()
     if not os.path.exists(path):
         raise AevizError(f"No data set is called {str(source)!r}, and no such path exists. Names: {', '.join(NAMED)}.")
-    from aeviz.datasets.own import read_splits
+    from aeviz.datasets.readers.detect import read_splits
 
     data, test = read_splits(path, seed)
     full = os.path.abspath(path)

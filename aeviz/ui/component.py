@@ -4,7 +4,7 @@ import json
 
 import streamlit as st
 
-from aeviz.ui.routes import BASE
+from aeviz.ui.server.routes import BASE
 from aeviz.ui.slides import LECTURE, Slide, page_data, script_of, slide_of
 
 LOADER = f"""

@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 
 from aeviz import paths
-from aeviz.cards import find_model, read_card
 from aeviz.errors import AevizError
 from aeviz.files import require_free, write_folder
-from aeviz.ui import assets, shelf
+from aeviz.store.cards import find_model, read_card
+from aeviz.ui.server import assets, catalog
 from aeviz.ui.slides import page_data, slide_of
 
 PAGES = ("home", "reconstruct", "denoise", "manifold", "traverse", "compare")
@@ -26,20 +26,20 @@ TEMPLATE = """<!doctype html>
 """
 
 
-def _chosen(models: list[str]) -> list[shelf.Item]:
+def _chosen(models: list[str]) -> list[catalog.Item]:
     """The named models, or every shipped one that an exported page can show."""
     if not models:
-        shipped = [item for item in shelf.items().values() if item.folder and item.folder.parent == paths.SHIPPED]
+        shipped = [item for item in catalog.items().values() if item.folder and item.folder.parent == paths.SHIPPED]
         return [item for item in shipped if item.card.recipe.bottleneck in ("gaussian", "plain") and item.in_browser]
     folders = {folder.name: folder for folder in (find_model(model).resolve() for model in models)}
     if len(folders) < len({find_model(model).resolve() for model in models}):
         raise AevizError("Two of these models have the same name. Rename one of the folders.")
-    chosen = [shelf.Item(name, read_card(folder), folder) for name, folder in folders.items()]
+    chosen = [catalog.Item(name, read_card(folder), folder) for name, folder in folders.items()]
     for item in chosen:
         if not item.in_browser:
             raise AevizError(
                 f"{item.name} needs a server: a browser runs dense models of up to "
-                f"{shelf.MOST_BROWSER_PARAMETERS:,} parameters."
+                f"{catalog.MOST_BROWSER_PARAMETERS:,} parameters."
             )
     return chosen
 

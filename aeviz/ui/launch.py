@@ -11,12 +11,12 @@ import streamlit as st
 
 from aeviz import paths
 from aeviz.errors import AevizError
-from aeviz.ui import access, shelf
-from aeviz.ui.routes import ROUTES, SHELL
+from aeviz.ui.server import access, catalog
+from aeviz.ui.server.routes import ROUTES, SHELL
 
 if TYPE_CHECKING:
     from aeviz.datasets import Dataset
-    from aeviz.model import Autoencoder
+    from aeviz.model.autoencoder import Autoencoder
 
 FIRST_PORT = 8501
 
@@ -69,10 +69,10 @@ def show(model: "Autoencoder", data: "Dataset | None" = None, **options: Any) ->
     `data` gives the examples, maps and figures; by default it is the test split of the model's data. `options` are
     those of `aeviz app`: port, room, allow_training, browser.
     """
-    from aeviz.checkpoints import describe, held_out
+    from aeviz.store.checkpoints import describe, held_out
 
     card, atlas = describe(model, held_out(model, data), hashlib.sha256(model.recipe.name.encode()).digest())
     for warning in card.warnings:
         print(f"Warning: {warning}")
-    shelf.featured.append(shelf.Item(model.recipe.name, card, live=(model, atlas)))
+    catalog.featured.append(catalog.Item(model.recipe.name, card, live=(model, atlas)))
     launch(**options)

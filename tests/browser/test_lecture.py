@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import aeviz
-from aeviz.cards import find_model, read_card
+from aeviz.store.cards import find_model, read_card
 from tests.browser.driving import canvas, drag, draw_seven, pick, pixels, press, settle, shows, slide, stat, visit
 
 

@@ -7,7 +7,7 @@ from torch.special import ndtri
 
 import aeviz
 from aeviz.analysis.manifold import manifold
-from aeviz.cards import find_model, read_card
+from aeviz.store.cards import find_model, read_card
 from tests.browser.driving import (
     SEVEN,
     canvas,

@@ -40,7 +40,7 @@ import { askBytes, askJson, forget, once, stored } from "./server.js";
  * @typedef {(model: Summary) => boolean} Fits
  */
 
-const MOST_MAPPED_LATENTS = 128; // longer codes are not stored; see aeviz/analysis/atlas.py
+const MOST_MAPPED_LATENTS = 128; // longer codes are not stored; see aeviz/store/atlases.py
 
 /** @returns {Promise<Catalog>} */
 export const loadCatalog = () => once("catalog", () => askJson("catalog.json"));

@@ -6,7 +6,7 @@ import { askBytes, once } from "./server.js";
 
 /** A test digit's number, a drawing, or an upload's bytes in base64. @typedef {number | number[][] | string} Digit */
 
-export const TEST_DIGITS = 200; // see aeviz/ui/assets.py
+export const TEST_DIGITS = 200; // see aeviz/ui/server/assets.py
 export const FIRST_DIGIT = 90;
 export const MOST_STROKE_NUMBERS = 20_000;
 const PIXELS = DIGIT_SHAPE[1] * DIGIT_SHAPE[2];

@@ -7,7 +7,7 @@ import { askBytes, askFloats, once } from "./server.js";
 /** @typedef {import("./catalog.js").Summary} Summary */
 /** @typedef {(rows: Float32Array) => Promise<Float32Array>} Network */
 
-const MOST_ROWS = 64; // per request; see aeviz/ui/model_routes.py
+const MOST_ROWS = 64; // per request; see aeviz/ui/server/model_routes.py
 
 /** Keeps the k largest units of one code. @param {Float32Array} h @param {number} k */
 export function topK(h, k) {

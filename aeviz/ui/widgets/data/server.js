@@ -1,4 +1,4 @@
-// The routes of aeviz/ui/routes.py, or the same files in a static site.
+// The routes of aeviz/ui/server/routes.py, or the same files in a static site.
 
 const BASE = new URL("../../", import.meta.url);
 

@@ -1,4 +1,4 @@
-// The dense networks of aeviz/networks.py, run on Float32Arrays.
+// The dense networks of aeviz/model/networks.py, run on Float32Arrays.
 
 /** @typedef {{shape: number[], values: Float32Array}} Tensor */
 /** @typedef {(rows: Float32Array) => Float32Array} Layer */

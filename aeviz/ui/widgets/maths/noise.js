@@ -1,4 +1,4 @@
-// The corruptions of aeviz/noise.py, for one image. The draws do not depend on the level, so a drag is smooth.
+// The corruptions of aeviz/model/noise.py, for one image. The draws do not depend on the level, so a drag is smooth.
 import { clamp } from "./arrays.js";
 import { Random } from "./gaussian.js";
 

@@ -1,4 +1,4 @@
-// Draws a generated data set's image from factor values, as aeviz/datasets/stage.py does.
+// Draws a generated data set's image from factor values, as aeviz/datasets/stamped.py does.
 
 /** @typedef {{name: string, low: number, high: number, levels: number | null}} Factor */
 /** @typedef {{side: number, zoom: number, factors: Factor[], stamps: ArrayLike<number>[]}} Stage */

@@ -31,7 +31,7 @@ import { picture } from "./picture.js";
  */
 
 export const INPUT_WIDTH = 13;
-const MOST_IMAGE_BYTES = 64 * 2 ** 20; // see aeviz/ui/model_routes.py
+const MOST_IMAGE_BYTES = 64 * 2 ** 20; // see aeviz/ui/server/model_routes.py
 const PAD_PIXELS = 840;
 const SHORTEST_MOVE = 2; // of PAD; finer steps would only lengthen a link
 

@@ -10,7 +10,7 @@ import { classKey, showCodes } from "./scatter.js";
 import { colours } from "./theme.js";
 
 /**
- * @typedef {object} Run see aeviz/ui/training_routes.py
+ * @typedef {object} Run see aeviz/ui/server/training_routes.py
  * @property {string} id
  * @property {string} name
  * @property {"queued" | "running" | "done" | "failed" | "cancelled"} status

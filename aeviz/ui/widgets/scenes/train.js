@@ -6,7 +6,7 @@ import { dataChooser } from "../parts/dataset.js";
 import { across, down, onPhone } from "../parts/dom.js";
 import { runView } from "../parts/run.js";
 
-// As in aeviz/ui/training_routes.py.
+// As in aeviz/ui/server/training_routes.py.
 const LATENTS = { min: 1, max: 1000, step: 1 };
 const BETA = { min: 0.001, max: 1000 };
 const STEPS = { min: 1, max: 20_000, step: 1 };

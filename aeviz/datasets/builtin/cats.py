@@ -1,0 +1,102 @@
+"""A cat's face with five independent causes that anyone can name.
+
+It was designed so that they can part: each changes a very different amount of the picture, so a falling β admits them
+one at a time. The two colour factors also run from dark to light, so that none rests on hue alone.
+"""
+
+import itertools
+
+from aeviz.datasets.base import Dataset, Split
+from aeviz.datasets.cartoon import Cartoon, Colour, Nib, Stroke
+from aeviz.datasets.synthetic import Factor
+
+CREDIT = "Drawn by aeviz, and designed so that its five factors can part"
+FACTORS = (
+    Factor("backdrop", 0.0, 1.0, words=("night", "dusk", "day")),
+    Factor("fur", 0.0, 1.0, words=("ginger", "rose", "violet")),
+    Factor("ears", 0.0, 1.0, words=("short", "middling", "tall")),
+    Factor("smile", 0.0, 1.0, words=("glum", "calm", "happy")),
+    Factor("gaze", 0.0, 1.0, words=("left", "ahead", "right")),
+)
+SIDE, MIDDLE = 48, 24
+TRAIN, TEST = 20_000, 10_000
+
+NIGHT, DAY = (0.05, 0.06, 0.22), (0.68, 0.88, 1.0)
+GINGER, VIOLET = (1.0, 0.74, 0.14), (0.46, 0.28, 0.94)
+INK, WHITE, CREAM, PINK = (0.12, 0.07, 0.16), (1.0, 1.0, 1.0), (1.0, 0.95, 0.88), (1.0, 0.62, 0.68)
+NOSE = (0.9, 0.35, 0.48)
+
+
+def _mix(start: Colour, end: Colour, share: float) -> Colour:
+    red, green, blue = (a + share * (b - a) for a, b in zip(start, end, strict=True))
+    return red, green, blue
+
+
+def _dot(x: float, y: float, radius: float, colour: Colour) -> Stroke:
+    return Stroke((x, y, radius), (x, y, radius), colour)
+
+
+def _both_sides(start: Nib, end: Nib, colour: Colour) -> list[Stroke]:
+    """A stroke and its mirror image; x is measured from the middle."""
+    return [
+        Stroke((MIDDLE + side * start[0], *start[1:]), (MIDDLE + side * end[0], *end[1:]), colour) for side in (-1, 1)
+    ]
+
+
+def _sky(backdrop: float) -> list[Stroke]:
+    sky, star = _mix(NIGHT, DAY, backdrop), _mix((1.0, 0.95, 0.7), DAY, backdrop)
+    stars = [(2.5, 14.5, 0.8), (19.5, 3.5, 0.7), (27.5, 7.5, 1.0), (45.5, 12.5, 0.7), (2.5, 45.5, 0.7)]
+    return [_dot(MIDDLE, MIDDLE, SIDE, sky), *(_dot(*each, star) for each in stars)]
+
+
+def _head(fur: float, ears: float) -> list[Stroke]:
+    coat = _mix(GINGER, VIOLET, fur)
+    stripe = _mix(coat, INK, 0.3)
+    x, y = 13.5 + 2.5 * ears, 13.0 - 10.5 * ears  # the tip of an ear
+    return [
+        *_both_sides((10.5, 22, 8.2), (x, y, 2.0), INK),
+        Stroke((20.5, 30, 16.2), (27.5, 30, 16.2), INK),
+        *_both_sides((10.5, 22, 7.2), (x, y, 1.0), coat),
+        *_both_sides((11.3, 19.5, 3.4), (x - 0.7, y + 3.0, 0.4), PINK),
+        Stroke((20.5, 30, 15.2), (27.5, 30, 15.2), coat),
+        Stroke((MIDDLE, 15.8, 1.1), (MIDDLE, 20, 0.5), stripe),
+        *_both_sides((4, 15.8, 1.0), (3.5, 18.5, 0.5), stripe),
+    ]
+
+
+def _eyes(gaze: float) -> list[Stroke]:
+    strokes = _both_sides((8.5, 26.5, 5.3), (8.5, 26.5, 5.3), WHITE)
+    for eye in (MIDDLE - 8.5, MIDDLE + 8.5):
+        x = eye + 4.6 * (gaze - 0.5)
+        strokes.append(Stroke((x, 25.8, 2.7), (x, 27.2, 2.7), INK))
+    return strokes
+
+
+def _muzzle(smile: float) -> list[Stroke]:
+    glum, happy = (36.9, 37.4, 39.2, 41.6), (36.9, 39.2, 39.0, 35.4)
+    mouth = [(x, a + smile * (b - a), 0.95) for x, a, b in zip((0, 2, 4.6, 6.8), glum, happy, strict=True)]
+    return [
+        Stroke((20, 38.3, 5.4), (28, 38.3, 5.4), CREAM),
+        _dot(MIDDLE, 38 + 2.6 * smile, 3.9 * smile - 0.6, INK),  # the mouth opens
+        _dot(MIDDLE, 38 + 3.7 * smile, 3.4 * smile - 1.7, NOSE),
+        *_both_sides((2.2, 37.2, 2.4 * smile - 0.6), (3.2, 37.2, 2.4 * smile - 0.6), CREAM),
+        *_both_sides((13.5, 35, 0.45), (22.5, 33, 0.3), INK),
+        *_both_sides((13.5, 37.5, 0.45), (22, 39, 0.3), INK),
+        Stroke((MIDDLE, 34.5, 0.5), (MIDDLE, mouth[0][1], 0.5), INK),
+        *_both_sides((1.3, 32.7, 1.0), (0, 34, 1.0), NOSE),
+        *(stroke for start, end in itertools.pairwise(mouth) for stroke in _both_sides(start, end, INK)),
+    ]
+
+
+def _strokes(backdrop: float, fur: float, ears: float, smile: float, gaze: float) -> list[Stroke]:
+    return [*_sky(backdrop), *_head(fur, ears), *_eyes(gaze), *_muzzle(smile)]
+
+
+def cartoon() -> Cartoon:
+    """Backdrop, fur, ears, smile and gaze, each from 0 to 1."""
+    return Cartoon("cats", SIDE, FACTORS, CREDIT, _strokes)
+
+
+def load(split: Split) -> Dataset:
+    """20,000 training or 10,000 test images, with factors drawn independently and uniformly."""
+    return cartoon().uniform(TRAIN if split == "train" else TEST, split)

@@ -1,0 +1,22 @@
+"""Portraits of members of the US Congress. aeviz does not ship or download them; docs/models.md names the source."""
+
+from dataclasses import replace
+
+from aeviz import paths
+from aeviz.datasets.base import Dataset, Split
+from aeviz.errors import AevizError
+
+CREDIT = (
+    "Official portraits of members of the US Congress: Government Publishing Office, public domain, "
+    "through the unitedstates/images project"
+)
+
+
+def load(split: Split) -> Dataset:
+    """From `data/congress_64.npz` in the user's aeviz folder."""
+    from aeviz.datasets.readers.detect import read_splits
+
+    path = paths.home() / "data" / "congress_64.npz"
+    if not path.exists():
+        raise AevizError(f"The portraits are not shipped. Give aligned faces with --data PATH, or put them at {path}.")
+    return replace(read_splits(path, 0)[split == "test"], name="portraits", credit=CREDIT)

@@ -1,0 +1,1 @@
+"""Users' own data, a file for each format."""

@@ -1,0 +1,194 @@
+"""Results that take many runs, stored as JSON so that no page waits for them. `aeviz study NAME` repeats one."""
+
+import base64
+import functools
+import io
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from aeviz.analysis import changes, disentanglement, projection
+from aeviz.analysis.evaluation import bound_terms, evaluate
+from aeviz.constants import SCORED_POINTS, SWEEP
+from aeviz.datasets import Dataset, load_dataset, load_splits
+from aeviz.errors import AevizError
+from aeviz.files import write_file
+from aeviz.model.autoencoder import Autoencoder
+from aeviz.recipes import named_recipe
+from aeviz.recipes.schema import Recipe
+from aeviz.training import Progress, train
+
+Result = dict[str, Any]
+OnProgress = Callable[[Progress], object]
+
+SEEDS = range(7)
+CURVE_IMAGES, MOMENTS = 5000, 20
+CURVES = {
+    "mnist": (
+        Recipe(binarize=True, hidden=(400,), optimizer="adam", steps=8000, batch_size=128, learning_rate=1e-3),
+        (3, 5, 10, 20, 200),
+    ),
+    "frey": (
+        Recipe(
+            data="frey",
+            likelihood="gaussian",
+            hidden=(200,),
+            optimizer="adam",
+            steps=5000,
+            batch_size=100,
+            learning_rate=2e-3,
+        ),
+        (2, 5, 10, 20),
+    ),
+}
+MAPPED = Recipe(name="map", binarize=True, latents=2, hidden=(160, 160, 160), steps=3000, learning_rate=4e-3)
+
+
+def seed_scores(model: Autoencoder, data: Dataset, test: Dataset) -> Result:
+    """One run's row in a study of seeds. `train_mig` is the MIG on training images."""
+    seen = data[:SCORED_POINTS]
+    assert seen.factors is not None
+    model.half().float()  # the rounding that a checkpoint gets
+    scores = {name: measure.value for name, measure in evaluate(model, test).measures.items()}
+    train_mig = disentanglement.mig(model.encode(seen.pixels), seen.factors)
+    return {"model": model.recipe.name, "seed": model.recipe.seed, "train_mig": train_mig, **scores}
+
+
+def seeds(pair: str, on_progress: OnProgress, kinds: tuple[str, ...] = ("vae", "beta")) -> Result:
+    """The test scores of every seed of the recipes that are compared on one data set."""
+    data, test = load_splits(pair)
+    recipes = [named_recipe(f"{pair}-{kind}").but(seed=seed) for kind in kinds for seed in SEEDS]
+    return {"runs": [seed_scores(train(each, data=data, on_progress=on_progress), data, test) for each in recipes]}
+
+
+def _watched(
+    recipe: Recipe,
+    data: Dataset,
+    every: int,
+    look: Callable[[Autoencoder], Result],
+    on_progress: OnProgress,
+    spaced: Callable[[float, float, int], np.ndarray] = np.geomspace,
+) -> list[Result]:
+    """What `look` sees at about 20 moments of a run, by default evenly spaced on a log scale."""
+    steps = set((spaced(1, recipe.steps / every, MOMENTS + 3).round() * every).astype(int).tolist())
+    moments = []
+
+    def watch(progress: Progress) -> None:
+        if progress.step in steps:
+            moments.append({"images_seen": progress.step * recipe.batch_size, **look(progress.model)})
+        on_progress(progress)
+
+    train(recipe, data=data, on_progress=watch, report_every=every)
+    return moments
+
+
+def _webp(images: torch.Tensor) -> str:
+    """Images (rows, columns, 3, H, W) as one sheet, in base64."""
+    sheet, file = (255 * images).round().byte().permute(0, 3, 1, 4, 2).flatten(2, 3).flatten(0, 1), io.BytesIO()
+    Image.fromarray(sheet.numpy()).save(file, "WEBP", quality=92, method=6)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def falling_beta(on_progress: OnProgress) -> Result:
+    """The run that made cats-beta: what each latent carries, changes and draws while β falls."""
+    recipe = named_recipe("cats-beta")
+    data, test = load_splits(recipe.data)
+    test = test[:2000]
+    assert test.factors is not None
+    middle = (test.factors - 0.5).norm(dim=1).argmin()
+
+    def look(model: Autoencoder) -> Result:
+        codes = model.encode(test.pixels)
+        rows = codes[middle].repeat(model.latents, 5, 1)
+        for latent, column in enumerate(codes.T):
+            rows[latent, :, latent] = column.quantile(torch.linspace(*SWEEP, 5))
+        return {
+            "beta": model.history[-1]["beta"],
+            "kl": bound_terms(model, test.pixels)[1].tolist(),
+            "changes": changes.factor_changes(model, test).mean(1).tolist(),
+            "sheet": _webp(model.decode(rows.flatten(0, 1)).unflatten(0, rows.shape[:2])),
+        }
+
+    moments = _watched(recipe, data, 20, look, on_progress, np.linspace)
+    return {"recipe": recipe.model_dump(), "factors": test.factor_names, "moments": moments}
+
+
+def curves(source: str, on_progress: OnProgress) -> Result:
+    """The lower bound during training, for AEVB and wake-sleep with the same network (Kingma and Welling, figure 2)."""
+    base, sizes = CURVES[source]
+    data, test = load_splits(source)
+
+    def look(model: Autoencoder) -> Result:
+        on_train, on_test = (bound_terms(model, part.pixels[:CURVE_IMAGES]) for part in (data, test))
+        return {
+            "train": -on_train[0] - float(on_train[1].sum()),
+            "test": -on_test[0] - float(on_test[1].sum()),
+            "active": int(disentanglement.active(model.encode(test.pixels[:CURVE_IMAGES])).sum()),
+        }
+
+    runs = []
+    for latents in sizes:
+        for method in ("aevb", "wake-sleep"):
+            recipe = base.but(name=f"{method}-{latents}", latents=latents, method=method)
+            runs.append(
+                {"latents": latents, "method": method, "moments": _watched(recipe, data, 50, look, on_progress)}
+            )
+    return {"recipe": base.model_dump(), "runs": runs}
+
+
+def moving_map(on_progress: OnProgress) -> Result:
+    """The codes of 1,000 test digits while a 2-latent VAE learns."""
+    data, test = load_splits("mnist")
+    test = test[:1000]
+    assert test.labels is not None
+
+    def look(model: Autoencoder) -> Result:
+        distortion, kl = bound_terms(model, test.pixels)
+        return {"test": -distortion - float(kl.sum()), "codes": model.encode(test.pixels).flatten().tolist()}
+
+    moments = _watched(MAPPED, data, 15, look, on_progress)
+    return {"recipe": MAPPED.model_dump(), "labels": test.labels.tolist(), "moments": moments}
+
+
+def dimensions(_: OnProgress) -> Result:
+    """How many dimensions the moved and rotated 3s have: by nearest neighbours, and by PCA."""
+    rows = load_dataset("threes-100")[:6000].images.flatten(1)
+    noise = torch.rand(1000, rows.shape[1], generator=torch.Generator().manual_seed(0))
+    return {
+        "images": len(rows),
+        "intrinsic": projection.intrinsic_dimension(rows, 5),
+        "intrinsic_of_noise": projection.intrinsic_dimension(noise, 5),
+        "explained": projection.explained_variance(rows[:2000])[:150].tolist(),
+    }
+
+
+STUDIES: dict[str, Callable[[OnProgress], Result]] = {
+    "cats-seeds": functools.partial(seeds, "cats", kinds=("vae", "beta", "tc")),
+    "cats-run": falling_beta,
+    "threes-seeds": functools.partial(seeds, "threes"),
+    "sprites-seeds": functools.partial(seeds, "sprites"),
+    "mnist-curves": functools.partial(curves, "mnist"),
+    "frey-curves": functools.partial(curves, "frey"),
+    "moving-map": moving_map,
+    "dimensions": dimensions,
+}
+
+
+def run_study(name: str, out: Path, on_progress: OnProgress) -> None:
+    """Run a study and write it, rounded to keep the file small."""
+    if name not in STUDIES:
+        raise AevizError(f"No study is called {name!r}. Choose from {', '.join(STUDIES)}.")
+
+    def rounded(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return value if key == "recipe" else {key: rounded(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [rounded(item) for item in value]
+        return round(value, 5 if abs(value) < 0.1 else 3) if isinstance(value, float) else value
+
+    write_file(out, json.dumps(rounded(STUDIES[name](on_progress)), separators=(",", ":")).encode() + b"\n")

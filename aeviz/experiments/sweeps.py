@@ -1,0 +1,124 @@
+"""Many runs: a grid of recipes, on local processes or a Dask cluster, with a table and a plot of the results."""
+
+import hashlib
+import itertools
+import math
+import multiprocessing
+import os
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from aeviz.datasets import Splits, load_splits
+from aeviz.errors import AevizError
+from aeviz.experiments.runs import train_and_save
+from aeviz.files import require_free, write_folder
+from aeviz.recipes.schema import Recipe
+from aeviz.store.cards import CARD, read_card
+from aeviz.store.checkpoints import pack
+from aeviz.training import train
+
+Outcome = tuple[str, str | None]  # a run's name, and why it failed
+
+MOST_RUNS = 10_000
+SECONDS_TO_CONNECT = 10
+
+
+def grid_recipes(recipe: Recipe, axes: Mapping[str, Sequence[Any]]) -> list[Recipe]:
+    """One recipe for each combination of values, named after them."""
+    if "name" in axes or not all(axes.values()):
+        raise AevizError("Give each field of the grid at least one value. The name is made from the others.")
+    if (count := math.prod(map(len, axes.values()))) > MOST_RUNS:
+        raise AevizError(f"That grid has {count:,} runs; the limit is {MOST_RUNS:,}.")
+    recipes = {}
+    for values in itertools.product(*axes.values()):
+        varied = recipe.but(**dict(zip(axes, values, strict=True)))
+        shown = [getattr(varied, field) for field in axes]
+        words = [f"{field}={str(value).removesuffix('.0')}" for field, value in zip(axes, shown, strict=True)]
+        wanted = "-".join([recipe.name, *words])
+        name = re.sub(r"[^\w.=-]+", "_", wanted).strip("_")[:90]
+        name += "" if name == wanted else f"-{hashlib.sha256(wanted.encode()).hexdigest()[:6]}"
+        recipes[name] = varied.but(name=name)
+    return list(recipes.values())
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, BrokenProcessPool):
+        return "Its process was killed, perhaps for lack of memory."
+    return str(error) if isinstance(error, AevizError) else f"{type(error).__name__}: {error}"
+
+
+def _train_here(recipe: Recipe, folder: Path, threads: int, device: str) -> None:
+    torch.set_num_threads(threads)
+    train_and_save(recipe, folder, device=device)
+
+
+def _on_processes(recipes: list[Recipe], out: Path, jobs: int | None, device: str) -> Iterator[Outcome]:
+    """Each run has a process to itself, so that one that dies takes no other with it."""
+    cores = torch.get_num_threads()
+    jobs = min(jobs or cores, len(recipes))
+
+    def run(recipe: Recipe) -> None:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(_train_here, recipe, out / recipe.name, max(1, cores // jobs), device).result()
+
+    threads = ThreadPoolExecutor(jobs)
+    try:
+        names = {threads.submit(run, recipe): recipe.name for recipe in recipes}
+        for future in as_completed(names):
+            yield names[future], _reason(error) if (error := future.exception()) else None
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def _train_there(recipe: Recipe, splits: Splits, device: str) -> dict[str, bytes]:
+    return pack(train(recipe, data=splits[0], device=device), splits[1])
+
+
+def _on_cluster(recipes: list[Recipe], out: Path, scheduler: str, device: str) -> Iterator[Outcome]:
+    """The data go out, and the checkpoints come back, through the scheduler: workers need no shared disk."""
+    try:
+        import distributed
+    except ModuleNotFoundError as error:
+        raise AevizError("A cluster needs Dask. Run `pip install 'dask[distributed]'`.") from error
+    try:
+        client = distributed.Client(scheduler, timeout=SECONDS_TO_CONNECT)
+    except (OSError, ValueError) as error:
+        raise AevizError(f"No Dask scheduler answers at {scheduler}.") from error
+    with client, warnings.catch_warnings():
+        # As a task the data outlive any worker, which scattered data would not.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        sources = {recipe.data for recipe in recipes}
+        data = {source: client.submit(tuple, list(load_splits(source)), pure=False) for source in sources}
+        names = {client.submit(_train_there, each, data[each.data], device, pure=False): each.name for each in recipes}
+        for future in distributed.as_completed(names):
+            try:
+                write_folder(out / names[future], future.result())
+            except Exception as error:  # whatever a worker raised, or its death
+                yield names[future], _reason(error)
+            else:
+                yield names[future], None
+
+
+def run_sweep(
+    recipes: list[Recipe], out: Path, jobs: int | None = None, scheduler: str | None = None, device: str = "auto"
+) -> Iterator[Outcome]:
+    """Train each recipe into `out / name`, and yield each run as it ends. Finished ones are not trained again."""
+    waiting = []
+    for recipe in recipes:
+        if not os.path.exists(out / recipe.name / CARD):
+            require_free(out / recipe.name)
+            waiting.append(recipe)
+        elif read_card(out / recipe.name).recipe.but(classes=recipe.classes) != recipe:  # the data decide the classes
+            raise AevizError(f"{out / recipe.name} was trained with other settings. Choose another --out.")
+    yield from ((recipe.name, None) for recipe in recipes if recipe not in waiting)
+    if waiting:
+        yield from (
+            _on_cluster(waiting, out, scheduler, device) if scheduler else _on_processes(waiting, out, jobs, device)
+        )

@@ -1,0 +1,186 @@
+"""The one autoencoder. Its recipe decides which of the lecture's models it is."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Generator, Tensor, nn
+from torch.distributions import Normal
+
+from aeviz.datasets import Dataset
+from aeviz.errors import AevizError
+from aeviz.model import terms
+from aeviz.model.bottlenecks import Ability, bottleneck_of
+from aeviz.model.layers import Shape
+from aeviz.model.networks import build_networks, initialize
+from aeviz.model.own_networks import Networks, inspect
+from aeviz.recipes.schema import Recipe
+
+Array = Tensor | np.ndarray
+PIXELS_PER_BATCH = 2**20
+SMALLEST_LOG_SIGMA = math.log(1 / 255)  # a Gaussian finer than one grey level would only model rounding
+
+
+class Autoencoder(nn.Module):
+    """x → encoder → bottleneck → z → decoder → x̂.
+
+    `encode`, `posterior`, `decode` and `reconstruct` check their input, work in batches without gradients, and answer
+    on the device that the input was on. A loss uses the unchecked parts below them: `q`, `logits` and `distortion`.
+    """
+
+    def __init__(self, recipe: Recipe, shape: Shape, networks: tuple[nn.Module, nn.Module] | None = None) -> None:
+        super().__init__()
+        self.recipe, self.shape, self.bottleneck = recipe, shape, bottleneck_of(recipe)
+        if networks is None and recipe.network == "custom":
+            raise AevizError("A custom network exists only as your code: pass it to aeviz.wrap.")
+        if networks is None and recipe.network == "own":
+            raise AevizError(f"The networks of {recipe.name} are your own code: pass networks=(encoder, decoder).")
+        encoder, decoder = networks or build_networks(recipe, shape)
+        self.encoder: nn.Module = encoder
+        self.decoder: nn.Module = decoder
+        self.code_shape: tuple[int, ...] = (self.bottleneck.decoder_width,)  # as the decoder takes it
+        if recipe.likelihood == "gaussian":
+            self.log_sigma = nn.Parameter(torch.full(shape, -2.0))
+        self.history: list[dict[str, float]] = []
+        self.provenance: dict[str, Any] = {}
+        self.test_data: Dataset | None = None  # set if the recipe cannot name the data
+
+    @classmethod
+    def around(cls, networks: Networks, recipe: Recipe, shape: Shape) -> "Autoencoder":
+        """A model of your own encoder and decoder, not of copies. Its recipe is changed to be true of them."""
+        recipe, code_shape = inspect(networks, recipe, shape)
+        model = cls(recipe, shape, networks)
+        model.code_shape = code_shape
+        return model
+
+    @property
+    def latents(self) -> int:
+        return self.recipe.latents
+
+    @property
+    def variational(self) -> bool:
+        return self.can("posterior")
+
+    @property
+    def device(self) -> torch.device:
+        return next((weight.device for weight in self.parameters()), torch.device("cpu"))
+
+    def can(self, ability: Ability) -> bool:
+        """Whether its bottleneck allows this."""
+        return ability in self.bottleneck.abilities
+
+    def encode(self, x: Array, k: int | None = None) -> Tensor:
+        """Codes (N, D): the posterior mean for a VAE. `k` overrides how many units a k-sparse model keeps."""
+        if k is not None and (self.recipe.k is None or k < 1):
+            raise AevizError("k applies to k-sparse models only, and is at least 1.")
+        return self._batched(lambda batch: self.code(self.heads(as_float(batch)), k), self._images(x))
+
+    def posterior(self, x: Array) -> Normal:
+        """q(z | x), with `loc` and `scale` of shape (N, D)."""
+        return self.bottleneck.posterior(self._heads_of(x))
+
+    def classify(self, x: Array) -> Tensor:
+        """The class (N,) of each image, for a model that was trained with labels."""
+        return self.bottleneck.class_logits(self._heads_of(x)).argmax(1)
+
+    def decode(self, z: Array, labels: Array | Sequence[int] | int | None = None) -> Tensor:
+        """Images (N, C, H, W) in [0, 1]: the mean of p(x | z).
+
+        A model that was trained with labels draws the classes `labels`, or else its first. One code may go with many
+        labels, and one label with many codes.
+        """
+        z = _tensor(z).float()
+        if z.ndim != 2 or z.shape[1] != self.latents:
+            raise AevizError(f"{self.recipe.name} decodes codes of shape (N, {self.latents}), not {tuple(z.shape)}.")
+        if not z.is_meta and not z.isfinite().all():
+            raise AevizError("The codes contain NaN or infinity.")
+        z, classes = (z, None) if labels is None else self._with_classes(z, _tensor(labels).to(z.device).flatten())
+        return self._draw(self.bottleneck.decoder_input(z, classes))
+
+    def reconstruct(self, x: Array) -> Tensor:
+        """decode(encode(x)); for a model that was trained with labels, as the class that it reads."""
+        h = self._heads_of(x)
+        return self._draw(self.bottleneck.decoder_input(self.code(h), self.bottleneck.labels(h)))
+
+    def heads(self, x: Tensor) -> Tensor:
+        """The encoder's outputs side by side, such as all μ and then all log σ²: (N, C, H, W) -> (N, outputs)."""
+        h = self.encoder(x)
+        return (h.flatten(1) if isinstance(h, Tensor) else torch.cat([part.flatten(1) for part in h], 1)).float()
+
+    def q(self, x: Tensor) -> Normal:
+        """q(z | x), with gradients."""
+        return self.bottleneck.posterior(self.heads(x))
+
+    def code(self, h: Tensor, k: int | None = None) -> Tensor:
+        """The bottleneck, without sampling."""
+        return self.bottleneck.code(h, k)
+
+    def logits(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
+        """The decoder's output, with gradients: (N, D) -> (N, C, H, W)."""
+        return self.run_decoder(self.bottleneck.decoder_input(z, labels))
+
+    def run_decoder(self, rows: Tensor) -> Tensor:
+        """`logits`, for rows that already hold all that the decoder takes."""
+        return self.decoder(rows.reshape(len(rows), *self.code_shape)).reshape(len(rows), *self.shape).float()
+
+    def mean_image(self, output: Tensor) -> Tensor:
+        """The decoder's output as pixels. The k-sparse autoencoder is linear; the others end in a sigmoid."""
+        return output if self.bottleneck.is_linear else output.sigmoid()
+
+    def distortion(self, output: Tensor, x: Tensor) -> Tensor:
+        """−log p(x | z) in nats, or ‖x − x̂‖², for each image, from the decoder's output."""
+        output = output.reshape(len(output), *self.shape)
+        if self.recipe.likelihood == "bernoulli":
+            return terms.bernoulli_nll(output, x)
+        if self.recipe.likelihood == "gaussian":
+            return terms.gaussian_nll(self.mean_image(output), self.log_sigma.clamp(min=SMALLEST_LOG_SIGMA), x)
+        return terms.squared_error(self.mean_image(output), x)
+
+    def start_from(self, mean: Tensor, generator: Generator) -> None:
+        """Fresh weights that draw roughly the mean image."""
+        initialize(self.encoder, self.decoder, mean, mean if self.bottleneck.is_linear else mean.logit(1e-3), generator)
+
+    def _heads_of(self, x: Array) -> Tensor:
+        return self._batched(lambda batch: self.heads(as_float(batch)), self._images(x))
+
+    def _draw(self, rows: Tensor) -> Tensor:
+        return self._batched(lambda batch: self.mean_image(self.run_decoder(batch)).clamp(0, 1), rows)
+
+    def _with_classes(self, z: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        name, classes = self.recipe.name, self.recipe.classes
+        if not classes:
+            raise AevizError(f"{name} was not trained with labels, so it takes none.")
+        if len(z) != len(labels) and 1 not in (len(z), len(labels)):
+            raise AevizError(f"There are {len(z)} codes and {len(labels)} labels. Give one label, or one per code.")
+        if not ((labels >= 0) & (labels < classes) & (labels == labels.long())).all():
+            raise AevizError(f"The labels of {name} are whole numbers from 0 to {classes - 1}.")
+        count = len(labels) if len(z) == 1 else len(z)
+        return z.expand(count, -1), labels.long().expand(count)
+
+    @torch.no_grad()
+    def _batched(self, function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
+        size = max(1, PIXELS_PER_BATCH // math.prod(self.shape))
+        return torch.cat([function(batch.to(self.device)).to(rows.device) for batch in rows.split(size)])
+
+    def _images(self, images: Array) -> Tensor:
+        x = _tensor(images)
+        if x.shape[1:] != self.shape:
+            wanted = ", ".join(map(str, self.shape))
+            hint = " For one image, pass x[None]." if x.shape == self.shape else ""
+            raise AevizError(f"{self.recipe.name} takes images of shape (N, {wanted}), not {tuple(x.shape)}.{hint}")
+        if x.dtype != torch.uint8 and len(x) and not x.is_meta:
+            low, high = (float(end) for end in x.detach().float().aminmax())
+            if not (low >= -1e-4 and high <= 1 + 1e-4):
+                raise AevizError(f"Pixels must be uint8 or lie in 0..1; these run from {low:g} to {high:g}.")
+        return x
+
+
+def as_float(pixels: Tensor) -> Tensor:
+    """Pixels as float32 in [0, 1]; uint8 is scaled."""
+    return pixels.float().div_(255) if pixels.dtype == torch.uint8 else pixels.float()
+
+
+def _tensor(values: Array | Sequence[int] | int) -> Tensor:
+    return values if isinstance(values, Tensor) else torch.from_numpy(np.array(values))

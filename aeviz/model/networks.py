@@ -1,0 +1,199 @@
+"""Encoder and decoder networks. Decoders end before the sigmoid, so that losses can work from logits."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Callable, Iterator
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from aeviz.model.bottlenecks import bottleneck_of
+from aeviz.model.layers import Layer, Shape, dense_layers
+from aeviz.recipes.schema import Recipe
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "silu": F.silu,
+    "relu": F.relu,
+    "leaky_relu": F.leaky_relu,
+    "tanh": torch.tanh,
+    "sigmoid": torch.sigmoid,
+}
+TORCH_ACTIVATIONS = (nn.SiLU, nn.ReLU, nn.LeakyReLU, nn.Tanh, nn.Sigmoid)
+CONV_FEATURES = 256
+
+
+class Activate(nn.Module):
+    """The activation of a hidden layer. The sparsity penalty looks at what goes into each of these."""
+
+    def __init__(self, activation: str) -> None:
+        super().__init__()
+        self.function = ACTIVATIONS[activation]
+
+    def forward(self, u: Tensor) -> Tensor:
+        return self.function(u)
+
+
+class Centre(nn.Module):
+    """Subtracts the mean training image."""
+
+    mean: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(shape))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x - self.mean
+
+
+class Offset(nn.Module):
+    """Adds a learned image, and trims what a convolutional decoder drew beyond it."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.bias = nn.Parameter(torch.zeros(shape))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x[..., : self.bias.shape[1], : self.bias.shape[2]] + self.bias
+
+
+class CodeLinear(nn.Linear):
+    """A layer next to the code. It stays in float32 under mixed precision: a posterior can be finer than bfloat16."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.device.type not in ("cpu", "cuda"):
+            return super().forward(input)
+        with torch.autocast(input.device.type, enabled=False):
+            return super().forward(input.float())
+
+
+class Tied(nn.Module):
+    """The transpose of an encoder layer, with a bias of its own."""
+
+    def __init__(self, source: nn.Linear) -> None:
+        super().__init__()
+        self.source = (source,)  # in a tuple, so that the weight is registered and stored once
+        self.bias = nn.Parameter(torch.zeros(source.in_features))
+
+    def forward(self, z: Tensor) -> Tensor:
+        return F.linear(z, self.source[0].weight.T, self.bias)
+
+
+class Split(nn.Module):
+    """Hands out the encoder's outputs apart, such as (μ, log σ²), as a loss written for own networks expects."""
+
+    def __init__(self, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        self.widths = widths
+
+    def forward(self, h: Tensor) -> tuple[Tensor, ...]:
+        return h.split(self.widths, 1)
+
+
+def _dense(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
+    matrices: list[nn.Linear] = []
+
+    def module(layer: Layer) -> nn.Module:
+        match layer.kind:
+            case "linear":
+                matrices.append((CodeLinear if layer.beside_code else nn.Linear)(layer.inputs, layer.outputs))
+                return matrices[-1]
+            case "tied":
+                return Tied(matrices[-1])
+            case "centre":
+                return Centre(shape)
+            case "flatten":
+                return nn.Flatten()
+            case "unflatten":
+                return nn.Unflatten(1, shape)
+        return Activate(layer.kind)
+
+    encoder, decoder = (nn.Sequential(*map(module, half)) for half in dense_layers(recipe, shape))
+    return encoder, decoder
+
+
+def _conv(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
+    """Each hidden entry is the channel count of a layer that halves the height and width, rounding up."""
+    bottleneck, channels = bottleneck_of(recipe), [shape[0], *recipe.hidden]
+    shrink = 2 ** len(recipe.hidden)
+    inner = (channels[-1], math.ceil(shape[1] / shrink), math.ceil(shape[2] / shrink))
+    encoder = nn.Sequential(Centre(shape))
+    for before, after in itertools.pairwise(channels):
+        encoder.extend([nn.Conv2d(before, after, 3, stride=2, padding=1), Activate(recipe.activation)])
+    encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), Activate(recipe.activation)])
+    encoder.append(CodeLinear(CONV_FEATURES, sum(bottleneck.heads)))
+    if bottleneck.is_activated:
+        encoder.append(Activate(recipe.activation))
+
+    decoder = nn.Sequential(CodeLinear(bottleneck.decoder_width, CONV_FEATURES), Activate(recipe.activation))
+    decoder.extend([nn.Linear(CONV_FEATURES, math.prod(inner)), nn.Unflatten(1, inner)])
+    for before, after in itertools.pairwise(reversed(channels)):
+        decoder.extend([Activate(recipe.activation), nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)])
+    return encoder, decoder.append(Offset(shape))
+
+
+def build_networks(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
+    """The encoder and its mirror image. A Gaussian bottleneck gets two outputs per latent: all μ, then all log σ²."""
+    encoder, decoder = (_conv if recipe.network == "conv" else _dense)(recipe, shape)
+    heads = bottleneck_of(recipe).heads
+    if recipe.has_own_objective and len(heads) > 1:
+        encoder.append(Split(heads))
+    return encoder, decoder
+
+
+@contextlib.contextmanager
+def tapped(network: nn.Module) -> Iterator[list[Tensor]]:
+    """A list that gets the input of every activation that the network runs inside this block."""
+    taps: list[Tensor] = []
+
+    def tap(layer: nn.Module, given: tuple[Tensor, ...]) -> None:
+        taps.append(given[0].clone() if getattr(layer, "inplace", False) else given[0])
+
+    layers = [layer for layer in network.modules() if isinstance(layer, (Activate, *TORCH_ACTIVATIONS))]
+    with contextlib.ExitStack() as hooks:
+        for layer in layers:
+            hooks.enter_context(layer.register_forward_pre_hook(tap))
+        yield taps
+
+
+def run_tapped(network: nn.Module, h: Tensor, taps: list[Tensor]) -> Tensor:
+    """Run a network and append the input of every hidden activation to `taps`."""
+    with tapped(network) as found:
+        output = network(h)
+    taps.extend(found)
+    return output
+
+
+def _starting_spread(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d) -> float:
+    """1 / √fan-in; twice that in a stack of convolutions, through which the code would otherwise fade and collapse."""
+    if isinstance(layer, nn.ConvTranspose2d):  # at stride 2, an output pixel meets a quarter of the kernel
+        return 2 * (layer.weight[:, 0].numel() / 4) ** -0.5
+    return (2 if isinstance(layer, nn.Conv2d) else 1) * layer.weight[0].numel() ** -0.5
+
+
+@torch.no_grad()
+def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tensor, generator: torch.Generator) -> None:
+    """Draw the weights from `generator`, centre the input on `mean` and start the output at `bias`."""
+    for layer in [*encoder.children(), *decoder.children()]:
+        if isinstance(layer, Centre):
+            layer.mean.copy_(mean)
+        elif isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and layer.bias is not None:
+            layer.weight.normal_(0, _starting_spread(layer), generator=generator)
+            layer.bias.zero_()
+    last = [value for name, value in decoder.named_parameters() if name.endswith("bias")][-1]
+    last.copy_(bias.view_as(last))
+
+
+@torch.no_grad()
+def rescale_latents(encoder: nn.Module, decoder: nn.Module, mean: Tensor, sd: Tensor) -> None:
+    """Make a Gaussian encoder give (z − mean) / sd in place of z, and the decoder expect that."""
+    head, entry = list(encoder.children())[-1], next(decoder.children())
+    assert isinstance(head, nn.Linear) and isinstance(entry, nn.Linear)
+    latents = len(mean)
+    head.weight[:latents] /= sd[:, None]
+    head.bias[:latents] = (head.bias[:latents] - mean) / sd
+    head.bias[latents : 2 * latents] -= 2 * sd.log()
+    entry.bias.add_(entry.weight[:, :latents] @ mean)
+    entry.weight[:, :latents].mul_(sd)

@@ -1,0 +1,150 @@
+"""A recipe: data + network + bottleneck + noise + loss terms + schedule. It imports no torch."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
+
+from aeviz.errors import AevizError
+
+NAME_PATTERN = r"^\w[\w.+=-]{0,99}$"
+OWN = "own:"  # before the name of a user's loss function, as a recipe's objective
+# A stored recipe names these only where it uses them, so that every other one is stored exactly as format 1 has it.
+LATER_FIELDS = ("classes", "objective", "samples")
+
+Width = Annotated[int, Field(ge=1, le=16384)]
+Activation = Literal["silu", "relu", "leaky_relu", "tanh", "sigmoid"]
+NoiseKind = Literal["gaussian", "masking", "salt_and_pepper", "block"]
+Likelihood = Literal["squared", "bernoulli", "gaussian"]
+
+
+def first_problem(error: ValidationError) -> str:
+    """A validation error as one line."""
+    problem = error.errors()[0]
+    field = ".".join(map(str, problem["loc"]))
+    message = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+    return (f"{field}: " if field else "") + message.removeprefix("Value error, ")
+
+
+class Strict(BaseModel):
+    """Checked fields that never change."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Recipe(Strict):
+    """Everything that decides a trained model. docs/api.md explains each field."""
+
+    name: str = Field("model", pattern=NAME_PATTERN)
+    data: str = "mnist"
+    binarize: bool = False
+    mirror: bool = False
+    examples: int = Field(24, ge=0, le=1000)
+
+    network: Literal["dense", "conv", "own", "custom"] = "dense"  # own: given to `train`; custom: given to `wrap`
+    hidden: tuple[Width, ...] = (256, 256)
+    activation: Activation = "silu"
+    tied: bool = False
+
+    bottleneck: Literal["gaussian", "plain", "sparse", "topk", "conditional"] = "gaussian"
+    latents: Width = 10
+    k: int | None = Field(None, ge=1)
+    k_start: int | None = Field(None, ge=1)
+    classes: int = Field(0, ge=0, le=16384)
+
+    noise: dict[NoiseKind, Annotated[float, Field(ge=0, le=1)]] = {}
+
+    likelihood: Likelihood = "bernoulli"
+    beta: float = Field(1.0, ge=0)
+    beta_start: float | None = Field(None, gt=0)
+    delta: float | None = Field(None, gt=0)
+    rho: float | None = Field(None, gt=0, lt=1)
+
+    objective: str | None = Field(None, max_length=200)
+    samples: int = Field(1, ge=1, le=5000)
+    method: Literal["aevb", "wake-sleep"] = "aevb"
+    optimizer: Literal["soap", "adam"] = "soap"
+    steps: int = Field(3000, ge=1)
+    batch_size: int = Field(256, ge=1, le=65536)
+    learning_rate: float = Field(3e-3, gt=0)
+    weight_decay: float = Field(0.0, ge=0)
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise AevizError(f"Bad recipe: {first_problem(error)}.") from None
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        variational, topk = self.bottleneck in ("gaussian", "conditional"), self.bottleneck == "topk"
+        is_usual = self.objective is None and self.bottleneck != "conditional"
+        scheduled, constrained = self.beta_start is not None, self.delta is not None
+        rules = {
+            "k and the topk bottleneck need each other": topk == (self.k is not None),
+            "k_start needs the topk bottleneck": topk or self.k_start is None,
+            "k cannot exceed latents": (self.k or 0) <= self.latents,
+            "rho and the sparse bottleneck need each other": (self.bottleneck == "sparse") == (self.rho is not None),
+            "beta has no effect on a plain or topk bottleneck": self.has_own_objective
+            or variational
+            or self.rho is not None
+            or self.beta == 1,
+            "beta_start and delta need the gaussian bottleneck": variational or not (scheduled or constrained),
+            "classes and the conditional bottleneck need each other": (self.bottleneck == "conditional")
+            == (self.classes > 0),
+            "delta and wake-sleep are objectives themselves, and go with no other": is_usual
+            or (self.method == "aevb" and (self.has_own_objective or not constrained)),
+            "samples has no effect without an objective that uses it": self.objective is not None or self.samples == 1,
+            "give beta_start or delta, not both": not (scheduled and constrained),
+            "beta must be above 0 with beta_start or delta": self.beta > 0 or not (scheduled or constrained),
+            "tied weights need a dense network with no hidden layer and no gaussian bottleneck": not self.tied
+            or (self.network == "dense" and not self.hidden and not variational),
+            "a conv network needs at least one hidden layer": self.network != "conv" or bool(self.hidden),
+            "wake-sleep needs the gaussian bottleneck, beta 1 and a bernoulli or gaussian likelihood": self.method
+            == "aevb"
+            or (variational and self.beta == 1 and not (scheduled or constrained) and self.likelihood != "squared"),
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise ValueError(rule)
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_unused_later_fields(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        unused = [name for name in LATER_FIELDS if getattr(self, name) == Recipe.model_fields[name].default]
+        return {name: value for name, value in dump(self).items() if name not in unused}
+
+    @property
+    def has_own_objective(self) -> bool:
+        """Whether its loss is a user's function, which only that user's code can supply again."""
+        return (self.objective or "").startswith(OWN)
+
+    def but(self, **changes: Any) -> "Recipe":
+        """A checked copy with some fields changed: `recipe.but(beta=4, seed=1)`."""
+        return Recipe(**(self.model_dump() | changes))
+
+    @property
+    def label(self) -> str:
+        """What sets this model apart from the others of its kind. A schedule is always named."""
+        if self.objective and self.has_own_objective:
+            return f"own loss: {self.objective.removeprefix(OWN)}"
+        beta = (
+            f"β = {self.beta:g}" if self.beta_start is None else f"β = {self.beta_start:g} → {self.beta:g}, scheduled"
+        )
+        if self.objective:
+            return f"{self.objective}, {f'k = {self.samples}' if self.samples > 1 else beta}"
+        return {
+            "gaussian": beta if self.delta is None else f"δ = {self.delta:g}, β learned",
+            "conditional": f"{beta}, with labels",
+            "sparse": f"ρ = {self.rho or 0:g}",
+            "topk": f"k = {self.k}",
+            "plain": "denoising" if self.noise else "plain",
+        }[self.bottleneck]

@@ -1,0 +1,1 @@
+"""Models on disk: cards, checkpoints, atlases, and codes as tables."""

@@ -1,0 +1,34 @@
+"""The atlas: what pages need to draw a model at once, stored beside its weights."""
+
+import torch
+from torch import Tensor
+
+from aeviz.analysis.changes import reader_of
+from aeviz.analysis.projection import principal_components
+from aeviz.constants import FEWEST_SCORED, MOST_MAPPED_LATENTS, SCORED_POINTS
+from aeviz.datasets import Dataset
+from aeviz.datasets.base import spread_rows
+from aeviz.model.autoencoder import Autoencoder, as_float
+
+MAP_POINTS = 2_000
+
+
+def make_atlas(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
+    """Codes of test images with their labels or factors and, if the recipe keeps examples, those and a PCA basis."""
+    atlas = {}
+    mapped = test[spread_rows(len(test), MAP_POINTS if test.factors is None else SCORED_POINTS)]
+    if model.latents <= MOST_MAPPED_LATENTS:
+        atlas["codes"] = model.encode(mapped.pixels).clamp(-65504, 65504).half()
+        if mapped.labels is not None:
+            atlas["labels"] = mapped.labels.int()
+        if mapped.factors is not None:
+            atlas["factors"] = mapped.factors.half()
+        if mapped.factors is not None and len(test) >= FEWEST_SCORED:
+            for i, (weight, bias) in enumerate(reader_of(test).layers):
+                atlas |= {f"reader.{i}.weight": weight.half(), f"reader.{i}.bias": bias.half()}
+    if model.recipe.examples:
+        atlas["examples"] = test[spread_rows(len(test), model.recipe.examples)].pixels
+        if model.latents <= MOST_MAPPED_LATENTS and test.factors is None:
+            mean, components = principal_components(as_float(mapped.pixels).flatten(1), model.latents)
+            atlas["pca"] = torch.cat([mean[None], components]).half()  # the mean image, then one row per component
+    return {name: value.contiguous() for name, value in atlas.items()}

@@ -1,0 +1,131 @@
+"""The card that stands beside a model's weights, and the list of models on this machine. It imports no torch."""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import SerializerFunctionWrapHandler, ValidationError, model_serializer
+
+from aeviz import paths
+from aeviz.analysis.measure import Measure
+from aeviz.errors import AevizError
+from aeviz.recipes.schema import LATER_FIELDS, NAME_PATTERN, Recipe, Strict, first_problem
+
+FORMAT = 2  # the newest that is read. A card that format 1 can hold is written in format 1
+CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
+
+
+class DataNote(Strict):
+    """What a model was trained on."""
+
+    name: str
+    credit: str
+    fingerprint: str | None  # of the training pixels; None if aeviz did not do the training
+    train_images: int | None
+    test_images: int
+    label_names: tuple[str, ...]
+    factor_names: tuple[str, ...]
+    held_out: bool = True  # False if the figures are of the training images, for want of others
+
+    @model_serializer(mode="wrap")
+    def _as_in_format_1(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name != "held_out" or not value}
+
+
+class Card(Strict):
+    """Everything about a model but its weights. docs/formats.md describes each field."""
+
+    format: int = 1
+    recipe: Recipe
+    shape: tuple[int, int, int]
+    parameters: int
+    data: DataNote
+    measures: dict[str, Measure]
+    profiles: dict[str, list[float]]
+    warnings: tuple[str, ...]
+    history: list[dict[str, float]]
+    versions: dict[str, str]
+    device: str
+    weights_sha256: str
+    atlas_sha256: str
+
+
+def oldest_format(recipe: Recipe, data: DataNote) -> int:
+    """The first format that can hold these, so that a release which cannot read the card says to upgrade."""
+    is_newer = recipe.network == "own" or set(recipe.model_dump()) & set(LATER_FIELDS) or not data.held_out
+    return 2 if is_newer else 1
+
+
+def read_card(folder: Path) -> Card:
+    """The card in a model's folder."""
+    path = folder / CARD
+    try:
+        fields = json.loads(path.read_bytes())
+        if isinstance(fields, dict) and fields.get("format", 1) not in range(1, FORMAT + 1):
+            raise AevizError(f"it has format {fields['format']} and this aeviz reads up to {FORMAT}. Upgrade aeviz")
+        if isinstance(fields, dict) and isinstance(recipe := fields.get("recipe"), dict):
+            for unknown in recipe.keys() - Recipe.model_fields.keys():
+                raise AevizError(f"its recipe has {unknown!r}, which this aeviz does not know. Upgrade aeviz")
+        return Card.model_validate(fields)
+    except OSError as error:
+        raise AevizError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValidationError as error:
+        raise AevizError(f"{path} is damaged: {first_problem(error)}.") from error
+    except ValueError as error:
+        raise AevizError(f"{path} is damaged: it is not JSON.") from error
+    except AevizError as error:
+        raise AevizError(f"Cannot use {path}: {str(error).rstrip('.')}.") from error
+
+
+def read_checked(path: Path, sha256: str) -> bytes:
+    """A file of a model, if it is the one that the card describes."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise AevizError(f"Cannot read {path}: {error.strerror}.") from error
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise AevizError(f"{path} is damaged: its checksum is not the one on its card.")
+    return content
+
+
+def model_folders() -> dict[str, Path]:
+    """Every model by name: the shipped ones, then the user's. A shipped name cannot be taken over."""
+
+    def natural(card: Path) -> list[str]:
+        return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", card.parent.name)]
+
+    folders: dict[str, Path] = {}
+    for root in (paths.SHIPPED, paths.user_models()):
+        for card in sorted(root.glob(f"*/{CARD}"), key=natural):
+            if not card.parent.name.startswith("."):
+                folders.setdefault(card.parent.name, card.parent)
+    return folders
+
+
+def list_models() -> list[str]:
+    """The names that `aeviz.load` takes."""
+    return list(model_folders())
+
+
+def find_model(model: str | os.PathLike[str]) -> Path:
+    """The folder of a model given by name or by path."""
+    if isinstance(model, str) and model in (folders := model_folders()):
+        return folders[model]
+    folder = Path(model).expanduser()
+    if os.path.isfile(folder / CARD):
+        return folder
+    raise AevizError(f"No model is called {str(model)!r}, and no folder there has a {CARD}. `aeviz list` shows them.")
+
+
+def free_folder(name: str, root: Path | None = None) -> Path:
+    """A place in `root`, by default the user's models, for `name`, numbered if that name is taken."""
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise AevizError(f"{name!r} cannot name a model. Use letters, digits, dots and dashes.")
+    root, candidate, number = root or paths.user_models(), name, 1
+    while any((folder / candidate).exists() for folder in (paths.SHIPPED, paths.user_models(), root)):
+        number += 1
+        candidate = f"{name}-run{number}"
+    return root / candidate

@@ -1,0 +1,129 @@
+"""Saving and loading: safetensors beside a JSON card. Nothing is ever unpickled."""
+
+import copy
+import hashlib
+import os
+import platform
+from pathlib import Path
+
+import safetensors.torch
+import torch
+
+from aeviz import __version__
+from aeviz.analysis.evaluation import evaluate
+from aeviz.datasets import Data, Dataset, as_dataset, load_dataset
+from aeviz.devices import describe_device, pick_device
+from aeviz.errors import AevizError
+from aeviz.files import require_free, write_folder
+from aeviz.model.autoencoder import Autoencoder
+from aeviz.model.own_networks import Networks
+from aeviz.store.atlases import make_atlas
+from aeviz.store.cards import (
+    ATLAS,
+    CARD,
+    WEIGHTS,
+    Card,
+    DataNote,
+    find_model,
+    free_folder,
+    oldest_format,
+    read_card,
+    read_checked,
+)
+
+TRAINING_DATA = ("name", "credit", "fingerprint", "train_images")  # what a model keeps of its card's data
+
+
+def held_out(model: Autoencoder, test: Data | None) -> Dataset:
+    """The data to measure a model on: `test`, or else the test split of its own."""
+    if test is None:
+        return model.test_data or load_dataset(model.recipe.data, "test")
+    if not len(images := as_dataset(test, "test")):
+        raise AevizError("There are no test images to measure the model on.")
+    return images
+
+
+def describe(model: Autoencoder, test: Dataset, weights: bytes) -> tuple[Card, bytes]:
+    """Measure a model on held-out data, and return its card and its atlas file."""
+    report = evaluate(model, test)
+    atlas = safetensors.torch.save(make_atlas(model, test))
+    known = model.provenance
+    data = DataNote(
+        name=known.get("name", test.name),
+        credit=known.get("credit", test.credit),
+        fingerprint=known.get("fingerprint"),
+        train_images=known.get("train_images"),
+        test_images=len(test),
+        label_names=test.label_names,
+        factor_names=test.factor_names,
+        held_out=known.get("train_images") != len(test) or known["fingerprint"] != test.fingerprint,
+    )
+    card = Card(
+        format=oldest_format(model.recipe, data),
+        recipe=model.recipe,
+        shape=model.shape,
+        parameters=sum(weight.numel() for weight in model.parameters()),
+        data=data,
+        measures=report.measures,
+        profiles={name: [float(f"{value:.5g}") for value in values] for name, values in report.profiles.items()},
+        warnings=tuple(report.warnings),
+        history=[{name: float(f"{value:.6g}") for name, value in row.items()} for row in model.history],
+        versions={"aeviz": __version__, "torch": str(torch.__version__), "python": platform.python_version()},
+        device=model.provenance.get("device", describe_device(model.device)),
+        weights_sha256=hashlib.sha256(weights).hexdigest(),
+        atlas_sha256=hashlib.sha256(atlas).hexdigest(),
+    )
+    return card, atlas
+
+
+def pack(model: Autoencoder, test: Dataset) -> dict[str, bytes]:
+    """The files of a checkpoint. The figures are those of the rounded weights that are stored."""
+    if model.recipe.network == "custom":
+        raise AevizError("A wrapped model is your own code, which aeviz does not store. Save it with your own tools.")
+    state = {name: value.detach().to("cpu", copy=True).contiguous() for name, value in model.state_dict().items()}
+    stored = model.eval()
+    if model.recipe.network != "own":  # rounding could break a layer that aeviz does not know
+        state = {name: value.half() for name, value in state.items()}
+        stored = copy.deepcopy(model, {id(model.test_data): model.test_data})
+        stored.load_state_dict(state)
+    if not all(value.isfinite().all() for value in stored.parameters()):
+        raise AevizError("The weights contain NaN or values too large for float16, so the model cannot be saved.")
+    weights = safetensors.torch.save(state)
+    card, atlas = describe(stored, test, weights)
+    return {WEIGHTS: weights, ATLAS: atlas, CARD: card.model_dump_json().encode() + b"\n"}
+
+
+def save(model: Autoencoder, folder: str | os.PathLike[str] | None = None, *, test: Data | None = None) -> Path:
+    """Write a checkpoint and return its folder: by default a new one among the user's models.
+
+    It is measured on `test`, or else on the test split of the data that it was trained on. Data from memory have
+    none: the training images are then measured, and the card says so. A saved model is never overwritten.
+    """
+    if folder is not None:
+        require_free(Path(folder).expanduser())
+    files = pack(model, held_out(model, test))
+    destination = free_folder(model.recipe.name) if folder is None else Path(folder).expanduser()
+    write_folder(destination, files)
+    return destination
+
+
+def load(
+    model: str | os.PathLike[str], device: str | torch.device = "auto", *, networks: Networks | None = None
+) -> Autoencoder:
+    """A model by name or from its folder, in float32, on CUDA, else MPS, else the CPU.
+
+    One that was trained with your own `networks` needs modules of the same build, whose weights are replaced.
+    """
+    folder = find_model(model)
+    card = read_card(folder)
+    if networks is not None and card.recipe.network != "own":
+        raise AevizError(f"{folder.name} has aeviz's own networks. Load it without networks=.")
+    loaded = Autoencoder.around(networks, card.recipe, card.shape) if networks else Autoencoder(card.recipe, card.shape)
+    try:
+        loaded.load_state_dict(safetensors.torch.load(read_checked(folder / WEIGHTS, card.weights_sha256)))
+    except (RuntimeError, safetensors.SafetensorError) as error:
+        wanted = "these networks" if networks else "the recipe on its card"
+        raise AevizError(f"The weights in {folder} do not fit {wanted}.") from error
+    loaded.history = list(card.history)
+    loaded.provenance = {"device": card.device} | card.data.model_dump(include=set(TRAINING_DATA))
+    return loaded.to(pick_device(device)).eval()

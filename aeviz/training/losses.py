@@ -1,0 +1,189 @@
+"""The losses, a function each. Yours is a function of the same kind: copy one and pass it as `objective=`.
+
+Each returns its terms by name, in nats per image. "loss" is minimized, and every term is charted and kept in the card.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import torch
+import torch.nn.functional as F
+from torch import Generator, Tensor
+from torch.distributions import Normal
+
+from aeviz.errors import AevizError
+from aeviz.model.autoencoder import SMALLEST_LOG_SIGMA, Autoencoder
+from aeviz.model.bottlenecks import bottleneck_of, reparameterize
+from aeviz.model.networks import tapped
+from aeviz.model.noise import binarize
+from aeviz.model.terms import log_prior, rate, sparsity_penalty
+from aeviz.recipes.schema import OWN, Recipe
+from aeviz.training.schedules import pace, scheduled_beta, scheduled_k
+
+MULTIPLIER_RATE, MULTIPLIER_DAMPING = 0.03, 3.0
+CLASS_WEIGHT = 40.0  # nats of the bound that one nat of the class is worth
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What a loss is given at each step, on the training device."""
+
+    x: Tensor  # (N, C, H, W) in [0, 1]
+    labels: Tensor | None  # (N,), if the data have them
+    x_tilde: Tensor  # x with the recipe's noise, or x itself
+    generator: Generator  # the run's random numbers
+    data_size: int  # images in the whole training set
+    memory: dict[str, Tensor] = field(default_factory=dict)  # the loss's own: kept between steps, and in snapshots
+
+
+Terms = dict[str, Tensor]
+Loss = Callable[[Autoencoder, Batch, float], Terms]
+
+
+def reconstruction(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """L = distortion of f(g(x̃)) against the clean x. With noise, it denoises (Vincent et al., 2008)."""
+    z = model.code(model.heads(batch.x_tilde), scheduled_k(model.recipe, done))
+    distortion = model.distortion(model.logits(z), batch.x).mean()
+    return {"loss": distortion, "distortion": distortion}
+
+
+def sparse_reconstruction(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """L = distortion + β Σₗ Σⱼ KL(ρ ‖ ρ̂ⱼ⁽ˡ⁾), over every hidden layer."""
+    recipe = model.recipe
+    with tapped(model) as inputs:
+        distortion = reconstruction(model, batch, done)["distortion"]
+    if not inputs or recipe.rho is None:
+        raise AevizError("The sparsity penalty needs rho, and activations that are modules, as nn.Sigmoid is.")
+    sparsity = torch.stack([sparsity_penalty(u, recipe.rho, recipe.activation) for u in inputs]).sum()
+    return {"loss": distortion + recipe.beta * sparsity, "distortion": distortion, "sparsity": sparsity}
+
+
+def beta_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """L = −E_q log p(x | z) + β KL(q ‖ p(z)). Higgins et al., 2017; β = 1 is Kingma and Welling's VAE."""
+    q = model.q(batch.x_tilde)
+    distortion = model.distortion(model.logits(reparameterize(q, batch.generator)), batch.x).mean()
+    kl = rate(q).mean()
+    beta = torch.full_like(kl, scheduled_beta(model.recipe, done))
+    return {"loss": distortion + beta * kl, "distortion": distortion, "rate": kl, "beta": beta}
+
+
+def constrained_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """The β-VAE with β as the Lagrange multiplier of KL ≤ δ: it climbs while the KL is above δ, and sinks below.
+
+    The term in the current excess damps the oscillation that plain dual ascent would have.
+    """
+    if model.recipe.delta is None:
+        raise AevizError("constrained_vae needs a recipe with delta.")
+    terms = beta_vae(model, batch, done)
+    excess = (terms["rate"].detach().clamp(min=1e-8) / model.recipe.delta).log().clamp(-1, 1)
+    log_beta = batch.memory.setdefault("log_beta", torch.full_like(excess, math.log(model.recipe.beta)))
+    log_beta.add_(MULTIPLIER_RATE * pace(done) * excess).clamp_(-12, 12)
+    beta = (log_beta + MULTIPLIER_DAMPING * excess).exp()
+    return terms | {"loss": terms["distortion"] + beta * terms["rate"], "beta": beta}
+
+
+def wake_sleep(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """Hinton et al., 1995. Awake, the decoder learns from encoded data; asleep, the encoder learns from dreams."""
+    with torch.no_grad():
+        q = model.q(batch.x_tilde)
+        z_awake = reparameterize(q, batch.generator)
+        z_dreamt = torch.empty_like(z_awake).normal_(generator=batch.generator)
+        x_dreamt = model.mean_image(model.logits(z_dreamt))
+        if model.recipe.likelihood == "bernoulli":
+            x_dreamt = binarize(x_dreamt, batch.generator)
+        else:
+            epsilon = torch.empty_like(x_dreamt).normal_(generator=batch.generator)
+            x_dreamt = x_dreamt + model.log_sigma.clamp(min=SMALLEST_LOG_SIGMA).exp() * epsilon
+    torch.clear_autocast_cache()  # the weights cast above carry no gradient
+    wake = model.distortion(model.logits(z_awake), batch.x).mean()
+    sleep = -model.q(x_dreamt).log_prob(z_dreamt).sum(-1).mean()
+    return {"loss": wake + sleep, "distortion": wake, "rate": rate(q).mean()}
+
+
+def conditional_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """L = −E_q log p(x | z, y) + β KL(q ‖ p(z)) − α log q(y | x). After Kingma et al., 2014.
+
+    The decoder gets the class y for free, so the code spends its nats on style alone.
+    """
+    if batch.labels is None:
+        raise AevizError("A conditional model needs data with labels.")
+    h = model.heads(batch.x_tilde)
+    q = model.bottleneck.posterior(h)
+    distortion = model.distortion(model.logits(reparameterize(q, batch.generator), batch.labels), batch.x).mean()
+    kl, misread = rate(q).mean(), F.cross_entropy(model.bottleneck.class_logits(h), batch.labels, label_smoothing=0.05)
+    loss = distortion + scheduled_beta(model.recipe, done) * kl + CLASS_WEIGHT * misread
+    return {"loss": loss, "distortion": distortion, "rate": kl, "cross_entropy": misread}
+
+
+def iwae(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """L = −log (1/k) Σᵢ p(x, zᵢ) / q(zᵢ | x), with k = `samples`. Burda et al., 2016.
+
+    The encoder's gradient is doubly reparameterized (Tucker et al., 2019): q's density is held fixed, and each
+    sample's path is weighted a second time. The plain gradient drowns in noise as k grows.
+    """
+    q, k = model.q(batch.x_tilde), model.recipe.samples
+    z = reparameterize(q.expand((k, *q.batch_shape)), batch.generator)  # (k, N, D)
+    distortion = model.distortion(model.logits(z.flatten(0, 1)), batch.x.repeat(k, 1, 1, 1)).view(k, -1)
+    fixed_q = Normal(q.loc.detach(), q.scale.detach(), validate_args=False)
+    log_weights = log_prior(z) - distortion - fixed_q.log_prob(z).sum(-1)  # (k, N)
+    if z.requires_grad:
+        shares = log_weights.detach().softmax(0)[..., None]
+        z.register_hook(lambda gradient: shares * gradient)
+    bound = log_weights.logsumexp(0) - math.log(k)
+    return {"loss": -bound.mean(), "distortion": distortion.mean(), "rate": rate(q).mean()}
+
+
+def beta_tcvae(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """L = −ELBO + (β − 1) KL(q(z) ‖ Πⱼ q(zⱼ)): β weighs only the total correlation. Chen et al., 2018.
+
+    q(z) is estimated from the batch: a code's own image has its true share, and the others stand for all the rest.
+    """
+    q, count = model.q(batch.x_tilde), len(batch.x)
+    z = reparameterize(q, batch.generator)
+    distortion, kl = model.distortion(model.logits(z), batch.x).mean(), rate(q).mean()
+    log_q = q.log_prob(z[:, None])  # (codes, images, D)
+    others = max(batch.data_size - 1, 1) / max(count - 1, 1)
+    log_shares = (1 - torch.eye(count, device=z.device)) * math.log(others) - math.log(batch.data_size)
+    joint, marginals = (log_q.sum(-1) + log_shares).logsumexp(1), (log_q + log_shares[..., None]).logsumexp(1)
+    total_correlation = (joint - marginals.sum(-1)).mean()
+    loss = distortion + kl + (scheduled_beta(model.recipe, done) - 1) * total_correlation
+    return {"loss": loss, "distortion": distortion, "rate": kl, "total_correlation": total_correlation}
+
+
+LOSSES: dict[str, Loss] = {
+    loss.__name__: loss
+    for loss in (
+        reconstruction,
+        sparse_reconstruction,
+        beta_vae,
+        constrained_vae,
+        wake_sleep,
+        conditional_vae,
+        iwae,
+        beta_tcvae,
+    )
+}
+# For these, fitting each latent's mean and variance to the prior is an exact step on the loss.
+SCALE_FREE = (beta_vae, constrained_vae, conditional_vae, beta_tcvae)
+
+
+def loss_of(recipe: Recipe) -> Loss:
+    """The loss that a recipe names, or else the one that its other fields imply."""
+    if recipe.has_own_objective:
+        raise AevizError(f"The loss of {recipe.name} is your own code: pass it as objective=.")
+    implied = "constrained_vae" if recipe.delta else bottleneck_of(recipe).loss
+    name = recipe.objective or ("wake_sleep" if recipe.method == "wake-sleep" else implied)
+    if name not in LOSSES:
+        raise AevizError(f"No objective is called {name!r}. Choose from {', '.join(LOSSES)}.")
+    return LOSSES[name]
+
+
+def with_objective(recipe: Recipe, objective: Loss) -> Recipe:
+    """The recipe, saying that this is its loss."""
+    if not callable(objective):
+        raise AevizError("objective is a function (model, batch, done). A built-in one can be named in the recipe.")
+    if not recipe.has_own_objective and objective is loss_of(recipe):
+        return recipe
+    name = getattr(getattr(objective, "func", objective), "__name__", type(objective).__name__)[:100]
+    return recipe.but(objective=name if LOSSES.get(name) is objective else OWN + name, method="aevb")

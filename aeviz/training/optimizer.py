@@ -1,0 +1,119 @@
+"""Adam, run in the eigenbasis of each weight matrix's gradients: SOAP (Vyas et al., 2024).
+
+Neighbouring pixels move together, so a few directions of a layer get nearly all of the gradient and plain Adam learns
+the others slowly. In the eigenbasis every direction has a step size of its own.
+
+The classes in `torch.optim` are not used because building one imports the compiler stack, which takes a good part of
+a quick recipe's whole time.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+
+from aeviz.errors import AevizError
+from aeviz.model.bottlenecks import bottleneck_of
+from aeviz.recipes.schema import Recipe
+
+LONGEST_SIDE = 512  # a longer side of a matrix is left unrotated: its basis would cost more than it saves
+STATISTICS_EVERY, STATISTICS_KEEP = 4, 0.9
+BASIS_EVERY = 64  # steps; before that, at every power of two
+
+
+def _eigenvectors(covariance: Tensor) -> Tensor:
+    if covariance.device.type == "mps":  # which has no eigh
+        return _eigenvectors(covariance.cpu()).to(covariance.device)
+    scaled = (covariance / covariance.trace()).nan_to_num(0, 0, 0)  # the loop, not this, reports a diverged run
+    ridge = torch.linspace(1e-8, 2e-8, len(scaled), device=scaled.device)  # parts the eigenvalues of unused units
+    vectors: Tensor = torch.linalg.eigh(scaled + ridge.diag()).eigenvectors
+    return vectors
+
+
+def _turn(matrix: Tensor, basis: Tensor, side: int) -> Tensor:
+    """The matrix with its rows (side 0) or its columns (side 1) expressed in `basis`."""
+    return matrix @ basis if side else basis.T @ matrix
+
+
+class Optimizer:
+    """Steps a model's parameters. `state` holds every tensor needed to resume."""
+
+    def __init__(self, model: nn.Module, recipe: Recipe, dtype: torch.dtype) -> None:
+        self.weight_decay, self.dtype = recipe.weight_decay, dtype
+        self.parameters = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+        if not self.parameters:
+            raise AevizError("The networks have no weights to train.")
+        self.decaying = "" if bottleneck_of(recipe).decays_encoder else "decoder"
+        self.sides: dict[str, list[int]] = {}
+        self.state: dict[str, Tensor] = {}
+        for name, weight in self.parameters.items():
+            weight.data = weight.data.contiguous()
+            if weight.ndim > 1 and weight.shape != getattr(model, "shape", None):  # a matrix, not a learned image
+                sizes = weight.flatten(1).shape
+                self.sides[name] = [i for i in (0, 1) if recipe.optimizer == "soap" and sizes[i] <= LONGEST_SIDE]
+                for side in self.sides[name]:
+                    self.state[f"covariance{side}.{name}"] = weight.new_zeros(sizes[side], sizes[side])
+                    self.state[f"basis{side}.{name}"] = torch.eye(sizes[side], dtype=dtype, device=weight.device)
+            self.state[f"first.{name}"] = torch.zeros_like(weight)
+            self.state[f"second.{name}"] = torch.zeros_like(weight)
+            self.state[f"count.{name}"] = weight.new_zeros(())
+
+    def step(self, loss: Tensor, learning_rate: float, number: int) -> None:
+        """Update `number`, counted from 0, to lower `loss`. Only a change of basis waits for the device."""
+        found = torch.autograd.grad(loss, list(self.parameters.values()), materialize_grads=True)
+        gradients = {name: gradient.to_dense() for name, gradient in zip(self.parameters, found, strict=True)}
+        with torch.no_grad():
+            moved: dict[str, Tensor] = dict(self.parameters)
+            for name, sides in self.sides.items():
+                if self.weight_decay and name.startswith(self.decaying):
+                    moved[name].mul_(1 - learning_rate * self.weight_decay)
+                if sides:
+                    gradients[name] = self._into_basis(name, gradients[name], number)
+                    moved[name] = torch.zeros_like(moved[name])  # Adam writes its step here, in the basis
+            self._adam(moved, gradients, learning_rate)
+            for name, sides in self.sides.items():
+                if sides:
+                    update = moved[name].flatten(1).to(self.dtype)
+                    for side in sides:
+                        update = _turn(update, self.state[f"basis{side}.{name}"].T, side)
+                    self.parameters[name].add_(update.reshape_as(moved[name]))
+
+    def _into_basis(self, name: str, gradient: Tensor, number: int) -> Tensor:
+        plain = turned = gradient.flatten(1).to(self.dtype)
+        for side in self.sides[name]:
+            if number % STATISTICS_EVERY == 0:
+                product = plain.T @ plain if side else plain @ plain.T
+                self.state[f"covariance{side}.{name}"].lerp_(product.float(), 1 - STATISTICS_KEEP)
+                if number % BASIS_EVERY == 0 or (number < BASIS_EVERY and number.bit_count() == 1):
+                    self._renew_basis(name, side)
+            turned = _turn(turned, self.state[f"basis{side}.{name}"], side)
+        return turned.float().reshape_as(gradient)
+
+    def _renew_basis(self, name: str, side: int) -> None:
+        """Take the covariance's eigenvectors as the basis, and carry Adam's moments over to it."""
+        basis, new = self.state[f"basis{side}.{name}"], _eigenvectors(self.state[f"covariance{side}.{name}"])
+        change = basis.float().T @ new
+        first, second = self.state[f"first.{name}"].flatten(1), self.state[f"second.{name}"].flatten(1)
+        first.copy_(_turn(first, change, side))
+        second.copy_(_turn(second, change.square(), side))
+        basis.copy_(new)
+
+    def _adam(self, moved: dict[str, Tensor], gradients: dict[str, Tensor], learning_rate: float) -> None:
+        first, second, count = (
+            [self.state[f"{part}.{name}"] for name in moved] for part in ("first", "second", "count")
+        )
+        adam(
+            list(moved.values()),
+            [gradients[name].contiguous() for name in moved],
+            first,
+            second,
+            [],
+            count,
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.98,
+            lr=learning_rate,
+            weight_decay=0.0,
+            eps=1e-8,
+            maximize=False,
+        )

@@ -1,0 +1,72 @@
+"""Whatever release c591ef8 offered or stored still works. The files in `released/` were made with that commit."""
+
+import functools
+import importlib
+import inspect
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+
+import aeviz
+from aeviz.experiments.runs import train_and_save
+from aeviz.store.cards import find_model, read_card
+from tests.support import ROOT
+
+RELEASED = ROOT / "tests" / "released"
+EXPECTED = json.loads((RELEASED / "expected.json").read_text())
+
+
+@pytest.fixture
+def small(mnist):
+    return aeviz.Dataset("small", mnist.pixels[:96, :, ::4, ::4].contiguous())
+
+
+def test_every_name_imports_and_takes_its_arguments():
+    lines = (RELEASED / "names.txt").read_text().splitlines()
+    for module, described in (line.split(" ", 1) for line in lines):
+        name, has_arguments, arguments = described.rstrip(")").partition("(")
+        found = functools.reduce(getattr, name.split("."), importlib.import_module(module))
+        if has_arguments:
+            ordered, _, named = (part.replace(",", " ").split() for part in arguments.partition("*"))
+            now = [each for each in inspect.signature(found).parameters if each != "self"]
+            assert now[: len(ordered)] == ordered and set(named) <= set(now), described
+    assert len(lines) > 300
+
+
+def test_former_paths_work_as_the_first_import_of_a_program():
+    program = """
+from aeviz.networks import *
+from aeviz.model import Autoencoder
+from aeviz.datasets import mnist
+import aeviz.trainer, aeviz.training.schedules as schedules
+aeviz.trainer.DECAY = 0.5
+assert schedules.pace(0.75) == 0.5 and Fire("relu") and aeviz.cards.CARD and mnist.CREDIT
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0
+
+
+def test_shipped_names_keep_their_weights():
+    for name, sha256 in json.loads((RELEASED / "weights.json").read_text()).items():
+        assert read_card(find_model(name)).weights_sha256 == sha256
+
+
+def test_a_checkpoint_opens_whole(small):
+    model, card = aeviz.load(RELEASED / "checkpoint"), read_card(RELEASED / "checkpoint")
+    assert torch.allclose(model.encode(small.pixels[:3]), torch.tensor(EXPECTED["codes"]), atol=1e-4)
+    assert json.loads(card.model_dump_json()) == json.loads((RELEASED / "checkpoint" / "card.json").read_text())
+
+
+def test_a_snapshot_is_found_and_resumed(small, home, monkeypatch):
+    monkeypatch.setattr("aeviz.training.step.has_fast_bfloat16", lambda device: False)  # as when it was written
+    (home / "interrupted").mkdir(parents=True)
+    shutil.copy(RELEASED / "snapshot.safetensors", home / "interrupted" / f"{EXPECTED['snapshot_name']}.safetensors")
+    recipe, steps = read_card(RELEASED / "checkpoint").recipe, []
+    folder = train_and_save(
+        recipe, splits=(small, small[:20]), device="cpu", on_progress=lambda p: steps.append(p.step)
+    )
+    assert steps[0] == 21
+    assert torch.allclose(aeviz.load(folder).encode(small.pixels[:3]), torch.tensor(EXPECTED["codes"]), atol=0.02)
