@@ -27,9 +27,9 @@ INK, WHITE, CREAM, PINK = (0.12, 0.07, 0.16), (1.0, 1.0, 1.0), (1.0, 0.95, 0.88)
 NOSE = (0.9, 0.35, 0.48)
 
 
-def _mix(start: Colour, end: Colour, share: float) -> Colour:
-    red, green, blue = (a + share * (b - a) for a, b in zip(start, end, strict=True))
-    return red, green, blue
+def _mix(start: Colour | Nib, end: Colour | Nib, share: float) -> tuple[float, float, float]:
+    first, second, third = (a + share * (b - a) for a, b in zip(start, end, strict=True))
+    return first, second, third
 
 
 def _dot(x: float, y: float, radius: float, colour: Colour) -> Stroke:
@@ -73,18 +73,17 @@ def _eyes(gaze: float) -> list[Stroke]:
 
 
 def _muzzle(smile: float) -> list[Stroke]:
-    glum, happy = (36.9, 37.4, 39.2, 41.6), (36.9, 39.2, 39.0, 35.4)
-    mouth = [(x, a + smile * (b - a), 0.95) for x, a, b in zip((0, 2, 4.6, 6.8), glum, happy, strict=True)]
+    glum = [(0, 38.0, 0.7), (2.6, 38.4, 0.7), (5, 39.4, 0.7), (6.6, 40.8, 0.7)]  # half of the mouth, from its middle
+    happy = [(0, 40.0, 2.9), (2.8, 39.4, 2.6), (5.4, 37.6, 1.7), (7.6, 34.8, 0.6)]
+    mouth = [_mix(a, b, smile) for a, b in zip(glum, happy, strict=True)]
     return [
-        Stroke((20, 38.3, 5.4), (28, 38.3, 5.4), CREAM),
-        _dot(MIDDLE, 38 + 2.6 * smile, 3.9 * smile - 0.6, INK),  # the mouth opens
-        _dot(MIDDLE, 38 + 3.7 * smile, 3.4 * smile - 1.7, NOSE),
-        *_both_sides((2.2, 37.2, 2.4 * smile - 0.6), (3.2, 37.2, 2.4 * smile - 0.6), CREAM),
+        Stroke((20, 38.3, 5.5), (28, 38.3, 5.5), CREAM),
         *_both_sides((13.5, 35, 0.45), (22.5, 33, 0.3), INK),
         *_both_sides((13.5, 37.5, 0.45), (22, 39, 0.3), INK),
-        Stroke((MIDDLE, 34.5, 0.5), (MIDDLE, mouth[0][1], 0.5), INK),
+        Stroke((MIDDLE, 34.5, 0.55), (MIDDLE, 38, 0.55), INK),
         *_both_sides((1.3, 32.7, 1.0), (0, 34, 1.0), NOSE),
         *(stroke for start, end in itertools.pairwise(mouth) for stroke in _both_sides(start, end, INK)),
+        Stroke((23, 38.9 + 2.2 * smile, 3.6 * smile - 2.2), (25, 38.9 + 2.2 * smile, 3.6 * smile - 2.2), NOSE),
     ]
 
 
