@@ -2,7 +2,7 @@
 
 # Pictures and uploads
 DIGIT_SIDE, DIGIT_BOX, DIGIT_STROKE = 28, 20, 2.4  # pixels, as in MNIST
-TEST_DIGITS = 200  # on offer in the app
+TEST_DIGITS, FIRST_DIGIT = 200, 90  # how many the app offers, and the one that it opens with
 MOST_IMAGE_BYTES = 64 * 2**20
 
 # Models

@@ -1,62 +1,142 @@
 """Entangled against disentangled codes."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, derivation, press, put
+
+PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta"]}
+FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"
+RATE = r"\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))"
+CONSTRAINED = rf"\max\; {FIT} \;\text{{ subject to }}\; \prior{{{RATE} < \delta}}"
 
 SLIDE = Slide(
     page="compare",
     menu="Compare",
-    title="Entangled or disentangled",
-    formula="maximize E_{q} log p(x | z)  subject to  KL < δ;   β is the multiplier",
+    title="One slider, two codes",
+    formula=rf"\loss{{L}} = -{FIT} + \prior{{\beta\, {RATE}}}",
     scenes=(
         Scene(
             widget="latents",
-            tab="Latents",
-            idea="The shipped pair has the same network, data and steps, and a different β. On the left a latent "
-            "changes several things at once; on the right it changes one. The blue ghost is where it started.",
-            try_this="Drag each slider, and say aloud what it does on either side.",
+            tab="Drag",
+            idea="One slider moves one {code|latent} of each model. Under each picture is what that changes.",
+            predict="Does every latent mean one thing, in both models?",
+            try_this="Drag the slider from end to end, then take each of the other latents.",
+            answer="Not by itself. An {entangled|entangled} latent changes several things at once; a "
+            "{disentangled|disentangled} one changes one.",
+            show_me=tuple(
+                step for held in range(5) for step in (put("held", held, 0), put("at", -1, 0.5), put("at", 1, 1.2))
+            ),
+            given=PAIRS,
+        ),
+        Scene(
+            widget="match",
+            tab="Match the cat",
+            title="Match the cat",
+            idea="Reach the target with one model's sliders, then with the other's. Each drag is one move.",
+            predict="Five things differ. How many moves will each model take?",
+            try_this="Match it with each model, or let it play.",
+            answer="About five when {disentangled|each slider fixes one thing}. When they are {entangled|entangled}, "
+            "fixing one thing breaks another.",
+            show_me=(put("side", 1, 0), press("Let it play", 1), put("side", 0), press("Let it play")),
+            given=PAIRS,
         ),
         Scene(
             widget="factors",
-            tab="Factors",
-            idea="Now go the other way: change one true cause and watch the codes. An entangled code spreads the "
-            "news over many latents. A disentangled code gives it to one.",
-            try_this="Drag x, then y, and count the bars that light up on each side.",
+            tab="Causes",
+            title="One cause, two codes",
+            idea="Now go the other way: change one true cause, and see which {code|latents} notice.",
+            predict="The bars show the cause in hand. Will the smile light as many?",
+            try_this="Drag the smile to one end, then the ears.",
+            answer="One in a {disentangled|disentangled} code, whichever cause you take. An {entangled|entangled} code "
+            "spreads it over several.",
+            show_me=(put("smile", 0.95, 1.5), put("smile", 0.95, 1), put("ears", 0.95, 1.5)),
+            given={**PAIRS, "starts": {"fur": 0.1, "x": 4.8}},
+        ),
+        Scene(
+            widget="admitted",
+            tab="Why",
+            title="One factor at a time",
+            idea="This is the run that trained the β-VAE of cats. {prior|β}, the price of a nat, starts high and "
+            "falls.",
+            predict="Which factors are worth their nats first?",
+            try_this="Scrub from the start of training to its end.",
+            answer="Those that change most of the picture. Each later one finds the earlier latents taken, and gets "
+            "its own.",
+            show_me=(put("moment", 0, 0.3), put("moment", 22, 7)),
+            given={"study": "cats-run"},
+        ),
+        derivation(
+            "lagrangian",
+            "Derive β",
+            "Where β comes from",
+            "Ask for the best {decoder|reconstruction} that a {prior|budget of δ nats} can buy.",
+            (CONSTRAINED, "Rebuild well, but keep the code cheap."),
+            (
+                rf"\mathcal{{F}} = {FIT} - \prior{{\beta\, ({RATE} - \delta)}}",
+                "The Lagrangian: {prior|β} is the price of going over the budget.",
+            ),
+            (
+                rf"\mathcal{{F}} \geq {FIT} - \prior{{\beta\, {RATE}}}",
+                "β and δ are at least 0, so dropping βδ can only lower it.",
+            ),
+            (rf"\loss{{L}} = -{FIT} + \prior{{\beta\, {RATE}}}", "Its negative is the β-VAE loss."),
+            predict="Which β gives the ordinary VAE back?",
+            answer="β = 1, where this is the negative ELBO. A higher β stands for a tighter budget.",
         ),
         Scene(
             widget="budget",
             tab="Budget δ",
-            idea="Allow the code δ nats and ask for the best reconstruction. β is the price of a nat, and so the "
-            "slope of this curve. A tight budget disentangles; one that is too tight drops factors, and at "
-            "last everything.",
-            try_this="Lower δ slowly. Which factor is given up first?",
+            title="A budget of nats",
+            formula=CONSTRAINED,
+            idea="Each budget {prior|δ} picks the best of several trained models.",
+            predict="When the budget is too tight, do all factors blur a little?",
+            try_this="Lower δ slowly to 2 nats, and read the rows' names.",
+            answer="Not evenly. Whole latents switch off, and the factors that change least of the picture go with "
+            "them.",
+            show_me=(put("delta", 7.5), put("delta", 2, 4)),
+            given={"models": ["threes-beta", "digits-beta"]},
         ),
         Scene(
             widget="rotate",
             tab="Rotate",
-            idea="The prior is round, so turning the latent axes changes no sample and no likelihood. Yet it "
-            "entangles the code. Only the diagonal q and the data favour one set of axes over another.",
-            try_this="Turn to 45°, then on to 90°, and watch the score.",
+            title="Turn the axes",
+            formula=r"\code{z' = R\, z} \qquad \prior{p(z') = p(z)}",
+            idea="The {prior|prior} is round, so turning two {code|latent axes} changes no sample and no likelihood.",
+            predict="Is the code still disentangled at 45°? And at 90°?",
+            try_this="Turn to 45°, then on to 90°, and read the rows' names.",
+            answer="At 45° each axis changes both things. At 90° they are apart again, but have swapped places.",
+            show_me=(put("angle", 45, 1.5), put("angle", 45, 1.5), put("angle", 90, 1.5)),
+            given=PAIRS,
         ),
         Scene(
             widget="scores",
             tab="Scores",
-            idea="Disentanglement can be scored only where the true factors are known, and it depends on the "
-            "seed. One lucky run proves little, so here is every seed that we trained.",
-            try_this="Pick sprites-beta. Do the three kinds of score agree?",
+            title="On every seed?",
+            idea="One lucky run proves little, so each recipe was trained with seven seeds. A dot is one run.",
+            predict="Does the worst β-VAE of cats still beat the best plain VAE?",
+            try_this="Read the factors moved, then pick MIG.",
+            answer="On the cats, which were designed to part, it does. On the sprites two of seven β-VAEs fail.",
+            show_me=(put("score", "factors_moved"), put("score", "mig")),
+            given=PAIRS,
         ),
     ),
     detail=(
-        "threes is one handwritten 3, moved, turned and resized. sprites has the factors and level counts of "
-        "dSprites, but is drawn by aeviz at 32×32: it is not the published file, and scores on the two do "
-        "not compare. sprites-beta finds position and size, and gives up shape and rotation.",
-        "No model sees a factor during training. The heat maps show the mutual information of a latent and a "
-        "factor, as a share of the factor's entropy. MIG is the mean lead of each factor's best latent over "
-        "its second best, from 10,000 posterior means in 20 bins.",
-        "δ picks among trained models, each with a fixed β. To learn β as the multiplier that holds KL at δ, "
-        "run: aeviz train threes-beta --set delta=7",
-        "The left model's latents are matched to the right one's by correlation, which gives each slider the "
-        "left model's best showing. A bar counts as lit from a change of 0.25.",
+        "The cats were drawn for this page, and designed so that their five factors can part: each changes a very "
+        "different amount of the picture. The threes and the sprites are harder. The sprites have the factors and "
+        "level counts of dSprites, but are drawn by aeviz at 32×32, so their scores do not compare with published "
+        "ones.",
+        "The two models of a shipped pair have the same network, data and steps, differ only in β, and see no factor. "
+        "Each model of cats is the median of seven seeds. For the threes and the sprites the β-VAE on show is the best "
+        "of seven.",
+        "What a latent changes is read off the decoded pictures, by a small network that learned from the true data. A "
+        "factor counts if it changes by more than a fifth of its range while the latent goes from its 5% to its 95% "
+        "quantile.",
+        "A side is headed Disentangled if its MIG is at least 0.3, leads by at least 0.15, and it moves fewer factors. "
+        "The left model's latents are matched to the right one's by correlation, which gives each slider the left "
+        "model's best showing; each keeps its own number. A bar is lit from a change of 0.25.",
+        "In Match the cat a factor is met within a tenth of its range. Let it play takes the factor that is furthest "
+        "off, and the slider that changes it most, for up to 20 moves.",
+        "δ picks among trained models, each with a fixed β. To learn β as the multiplier that holds KL at δ, run: "
+        "aeviz train threes-beta --set delta=7",
     ),
 )
 

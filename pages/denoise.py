@@ -1,30 +1,35 @@
 """The denoising autoencoder."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, put
 
 SLIDE = Slide(
     page="denoise",
     menu="Denoise",
     title="Corrupt it, ask for the original",
-    formula="x̃ ~ M(x̃ | x),   L = mean ‖x − f(g(x̃))‖²",
+    formula=r"\noise{\tilde{x} \;\sim\; M(\tilde{x} \mid x)} \qquad \loss{L} = \mathrm{mean}\; \| \data{x} - "
+    r"\decoder{f_\theta}(\encoder{g_\varphi}(\noise{\tilde{x}})) \|^2",
     scenes=(
         Scene(
             widget="denoise",
             tab="Denoise",
-            idea="A denoising autoencoder is fed a corrupted image and scored against the clean one, so it has to "
-            "learn what the data look like. Each number is the error against the clean image.",
-            try_this="Raise the level until you cannot read the digit. Then pick Block, which it never met.",
+            idea="It is fed a {noise|corrupted} image and scored against the {data|clean} one, so it must learn what "
+            "digits look like.",
+            predict="It learned to remove speckles. Will it also fill in a missing block?",
+            try_this="Raise the level to 0.7. Then pick Block, which it never met.",
+            answer="Hardly. It sees through heavy speckle, but takes a black block for background: it never met one.",
+            show_me=(put("level", 0.7, 2), put("level", 0.7, 1), put("noise", "block")),
+            given={"models": ["dae"], "block": 0.2},
         ),
     ),
     detail=(
-        "ae-32 and dae have the same layers and the same number of training steps. dae saw Gaussian, masking "
-        "and salt-and-pepper noise at random levels, and never a block.",
-        "The level is the standard deviation of Gaussian noise, the share of pixels that masking sets to 0 "
-        "or salt and pepper to 0 or 1, and the share of the image that a block covers. Noisy pixels are "
-        "clipped to 0..1.",
-        "With no noise at all the plain autoencoder wins: robustness has a price. The curves are means over "
-        "500 test images.",
+        "ae-32 and dae have the same layers and the same number of training steps. dae saw Gaussian, masking and "
+        "salt-and-pepper noise at random levels, and never a block.",
+        "The level is the standard deviation of Gaussian noise, the share of pixels that masking sets to 0 or salt and "
+        "pepper to 0 or 1, and the share of the image that a block covers. Noisy pixels are clipped to 0..1. A block "
+        "and an erased stroke are black; the tint that shows them is not fed to the model.",
+        "With no noise at all the plain autoencoder wins: robustness has a price. The curves are means over 500 test "
+        "images.",
     ),
 )
 

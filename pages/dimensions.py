@@ -1,43 +1,58 @@
 """Data lie near a low-dimensional manifold."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, put
+
+MODELS = {"models": ["threes-100"]}
 
 SLIDE = Slide(
     page="dimensions",
     menu="Dimensions",
     title="Many pixels, few causes",
-    formula="x ∈ ℝ^{10,000},   x = draw(position x, position y, rotation)",
+    formula=r"\data{x} = \mathrm{draw}\code{(\text{across}, \text{up}, \text{turn})} \in \mathbb{R}^{10000}",
     scenes=(
         Scene(
             widget="causes",
             tab="Three causes",
-            idea="Each of these images is a point in a space of 10,000 dimensions, yet three numbers make them "
-            "all. They lie on a thin, curved, three-dimensional manifold, which random pixels never hit.",
-            try_this="Drag the 3 about and turn it, then do the same with a digit of your own.",
+            idea="Each {data|image} is a point in a space of 10,000 dimensions, yet {code|three numbers} make them "
+            "all.",
+            predict="Would 10,000 random pixels ever look like one of these?",
+            try_this="Move the 3 and turn it, then unfold the random pixels.",
+            answer="Never. The 3s lie on a thin, curved sheet of three dimensions, which random pixels do not hit.",
+            show_me=(put("x", 10), put("y", -8), put("rotation", 35), put("more", True)),
+            given={"data": "threes-100"},
         ),
         Scene(
             widget="blend",
             tab="Blend",
-            idea="The manifold is curved, so the straight line between two images leaves it: halfway there are "
-            "two ghosts. An autoencoder unbends it, and a straight line between two codes moves one 3.",
-            try_this="Stop the blend at 50% and compare the two pictures.",
+            title="Halfway between two 3s",
+            formula=r"\data{(1 - t)\, x_a + t\, x_b} \qquad \decoder{f_\theta}\code{((1 - t)\, z_a + t\, z_b)}",
+            idea="Go straight from one image to the other: once through the {data|pixels}, once through the "
+            "{code|codes}.",
+            predict="Halfway along, which of the two still shows one 3?",
+            try_this="Drag the blend to one end, then stop it at 50%.",
+            answer="The codes. The sheet is curved, so a straight line of pixels leaves it and shows two ghosts.",
+            show_me=(put("t", 0), put("t", 1, 2), put("t", 0.5, 1.2)),
+            given=MODELS,
         ),
         Scene(
             widget="count",
             tab="Count them",
-            idea="Distances between neighbouring images give the number of causes away. PCA can only use flat "
-            "directions, so it needs dozens to cover the same curved sheet. The autoencoder makes do with "
-            "three.",
-            try_this="Turn the cloud until the colour runs from left to right, then colour it by another cause.",
+            title="Counting the causes",
+            formula=r"\text{neighbours within } r \;\propto\; r^{\code{d}}",
+            idea="How fast neighbours multiply with distance gives away the {code|dimension} of the sheet.",
+            predict="PCA can use only flat directions. How many will it need for three causes?",
+            try_this="Turn the cloud, then unfold what PCA needs.",
+            answer="Dozens, because the sheet is curved. The autoencoder unbends it, and makes do with three.",
+            show_me=(put("spin", 150, 2.5), put("more", True)),
+            given=MODELS,
         ),
     ),
     detail=(
-        "The example is from Bishop's Pattern Recognition and Machine Learning, chapter 12. Here one MNIST 3 "
-        "is moved by up to 14 pixels and turned by up to 45°.",
-        "The intrinsic dimension is the maximum-likelihood estimate of Levina and Bickel (2004): on a "
-        "manifold of d dimensions, the number of points within a distance r grows as r^{d}. With few points "
-        "in very many dimensions it reads low, as it does for random pixels.",
+        "The example is from Bishop's Pattern Recognition and Machine Learning, chapter 12. Here one MNIST 3 is moved "
+        "by up to 14 pixels and turned by up to 45°.",
+        "The intrinsic dimension is the maximum-likelihood estimate of Levina and Bickel (2004). With few points in "
+        "very many dimensions it reads low, as it does for random pixels.",
         "The autoencoder is a β-VAE with three latents (β scheduled from 60 to 1), trained on the stock 3 only.",
     ),
 )

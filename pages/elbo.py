@@ -1,38 +1,104 @@
 """The evidence lower bound and its gap."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, derivation, press, put
+
+MODELS = {"models": ["vae-2"]}
+GAP = r"\gap{\mathrm{KL}(q_\varphi(z \mid x) \,\|\, p_\theta(z \mid x))}"
+Q = r"\encoder{q_\varphi(z \mid x)}"
+EVIDENCE = r"\truth{\log p_\theta(x)}"
+FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"
+RATE = r"\prior{\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))}"
+IDENTITY = rf"{EVIDENCE} - \gap{{\mathrm{{KL}}(q_\varphi \,\|\, p_\theta(z \mid x))}} = {FIT} - {RATE}"
 
 SLIDE = Slide(
     page="elbo",
     menu="ELBO",
     title="The bound and its gap",
-    formula="log p(x) − KL(q ‖ p(z | x)) = E_{q} log p(x | z) − KL(q ‖ p(z)) = ELBO",
-    opens_on=1,
+    formula=IDENTITY,
+    opens_on=3,
     scenes=(
+        derivation(
+            "likelihood",
+            "Maximum likelihood",
+            "What should a generator maximize?",
+            "Choose the {decoder|decoder's weights θ} under which the {data|training images} are most probable.",
+            (
+                r"\decoder{\theta^*} = \arg\max_\theta {\textstyle\prod}_i \truth{p_\theta(x^{(i)})}",
+                "The images are independent, so their probabilities multiply.",
+            ),
+            (
+                r"\decoder{\theta^*} = \arg\max_\theta {\textstyle\sum}_i \truth{\log p_\theta(x^{(i)})}",
+                "The logarithm keeps the order, and turns the product into a sum.",
+            ),
+            (
+                r"\truth{p_\theta(x)} = \int \decoder{p_\theta(x \mid z)}\, \prior{p_\theta(z)}\, \code{dz}",
+                "An image could have come from any {code|code}, so each term is an integral over all of them.",
+            ),
+            predict="We know p(x | z) and p(z). What makes p(x) hard?",
+            answer="The integral. With a network inside it has no closed form, and it spans every dimension of z.",
+        ),
         Scene(
             widget="estimate",
             tab="Estimate p(x)",
-            idea="p(x) = ∫ p(x | z) p(z) dz has no closed form, so we sample. Nearly every draw from the prior "
-            "decodes to something else and adds nothing. Draws from the encoder land where it matters.",
-            try_this="Find how many prior samples it takes to match one sample from the encoder.",
+            title="An integral with no closed form",
+            formula=r"\truth{p_\theta(x) = \int p_\theta(x \mid z)\, p_\theta(z)\, dz} \approx \text{a mean over "
+            r"samples of } \code{z}",
+            idea="So we sample z: from the {prior|prior}, or from the {encoder|encoder}.",
+            predict="With 10 samples each, which estimate is closer to the truth?",
+            try_this="Lower the samples to 10, and compare the two errors.",
+            answer="The encoder's. Nearly every draw from the prior decodes to another digit, and adds nothing.",
+            show_me=(put("samples", 0), put("samples", 13, 2)),
+            given=MODELS,
+        ),
+        derivation(
+            "bound",
+            "Derive the bound",
+            "Deriving the evidence lower bound",
+            "We want the {encoder|encoder's q} to be close to the {truth|true posterior}. Start from {gap|how far off "
+            "it is}.",
+            (
+                rf"{GAP} = \int {Q} \log \frac{{{Q}}}{{\truth{{p_\theta(z \mid x)}}}}\, dz",
+                "The definition of the KL divergence.",
+            ),
+            (
+                rf"= \int {Q} \log \frac{{{Q}\, \truth{{p_\theta(x)}}}}{{p_\theta(z, x)}}\, dz",
+                "Put in p(z | x) = p(z, x) / p(x).",
+            ),
+            (
+                rf"= {EVIDENCE} + \int {Q} \log \frac{{{Q}}}{{p_\theta(z, x)}}\, dz",
+                "Take {truth|log p(x)} out: it has no z in it, and q integrates to 1.",
+            ),
+            (
+                rf"= {EVIDENCE} + \int {Q} \log \frac{{{Q}}}{{\decoder{{p_\theta(x \mid z)}}\, "
+                rf"\prior{{p_\theta(z)}}}}\, dz",
+                "Put in p(z, x) = p(x | z) p(z).",
+            ),
+            (IDENTITY, "Rearrange: {truth|marginal likelihood} − {gap|bound gap} = evidence lower bound."),
+            (rf"\loss{{L}} = -\mathrm{{ELBO}} = -{FIT} + {RATE}", "Its negative is the loss. Next, drag its terms."),
+            predict="We can compute neither term on the left. Why is the right side enough?",
+            answer="The gap is never negative. So raising the right side raises log p(x), or narrows the gap, or both.",
         ),
         Scene(
             widget="gap",
             tab="Close the gap",
-            idea="With two latents the true posterior (green) can be integrated. Whatever q you choose, the ELBO "
-            "and the gap add up to log p(x). So raising the ELBO is the same as moving q onto the posterior.",
-            try_this="Drag q and its two handles until you beat the encoder. Can you close the gap? Why not?",
+            idea="Drag {encoder|q} over the {truth|true posterior}. What the ELBO gains, the {gap|gap} loses.",
+            predict="Can you beat the encoder by hand? Can you close the gap?",
+            try_this="Drag q and its two handles, then press Climb.",
+            answer="You can beat it, since it must serve every image at once. But an upright ellipse cannot lean, bend "
+            "or split.",
+            show_me=(put("q", [0.3, -0.2, 0.4, 0.4], 1.2), put("q", [0, 0, 0, 0], 1.2), press("Climb")),
+            given=MODELS,
         ),
     ),
     detail=(
-        "log p(x) is integrated on a grid that is refined three times where the mass is. The ELBO is "
-        "computed by Gauss-Hermite quadrature while you drag, and the gap is the difference. Ellipses are at "
-        "one and two standard deviations.",
-        "The gap has two parts. The encoder must serve every image with one network, which you can beat by "
-        "hand. A diagonal Gaussian cannot lean, bend or split in two, which nobody can beat.",
-        "Encoder samples converge on the mass that q covers. If the posterior has another peak far away, "
-        "they level off below the truth, and the prior finds it first.",
+        "log p(x) is integrated on a grid that is refined where the mass is. The ELBO is computed by Gauss-Hermite "
+        "quadrature while you drag, and the gap is the difference. Ellipses are at one and two standard deviations, "
+        "and the dashed one is the encoder's.",
+        "The posterior is shaded against its own highest peak, so a view that holds little of its mass is pale. Climb "
+        "goes uphill from where q is and from that peak, and ends on the better.",
+        "Encoder samples converge on the mass that q covers. If the posterior has another peak far away, they level "
+        "off below the truth, and the prior finds it first.",
         "A bound needs binary pixels under a Bernoulli decoder, so the image is cut at ½.",
     ),
 )

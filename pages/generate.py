@@ -1,44 +1,76 @@
 """The variational autoencoder as a generative model."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, press, put
 
 SLIDE = Slide(
     page="generate",
     menu="Generate",
     title="Draw a code, then decode it",
-    formula="prior z ~ p(z) = N(0, I),   likelihood x ~ p(x | z),   posterior q(z | x)",
+    formula=r"\prior{z \;\sim\; p_\theta(z) = \mathcal{N}(0, I)} \qquad \decoder{x \;\sim\; p_\theta(x \mid z)}",
     scenes=(
+        Scene(
+            widget="sampling",
+            tab="A cloud, not a point",
+            title="A VAE encodes a cloud",
+            formula=r"\code{z} = \encoder{\mu_\varphi(x)} + \encoder{\sigma_\varphi(x)} \,\odot\, \noise{\varepsilon}, "
+            r"\quad "
+            r"\noise{\varepsilon \;\sim\; \mathcal{N}(0, I)}",
+            idea="The {encoder|encoder} gives each latent a mean and a spread. {noise|Chance} picks one {code|z} from "
+            "that cloud.",
+            predict="What will the decoder draw if z comes from the prior, and not from your digit?",
+            try_this="Draw ε again a few times. Then draw z from the prior, and go on.",
+            answer="A new digit each time. Your cloud gives variations of your digit; the prior covers every cloud.",
+            show_me=(*[press("Draw ε again")] * 2, put("way", "prior"), *[press("Draw ε again")] * 3),
+            given={"models": ["vae-20", "vae-5"]},
+        ),
         Scene(
             widget="holes",
             tab="Two maps",
-            idea="A plain autoencoder puts its codes anywhere, so even a Gaussian fitted to them (dashed) covers "
-            "holes where no image ever was. A VAE encodes each image as a small ellipse and packs the "
-            "ellipses into its prior.",
-            try_this="Drag each probe into an empty part of its map. Draw, and watch your ellipse move.",
+            title="Why the codes need a prior",
+            idea="A plain autoencoder puts its {code|codes} anywhere. A VAE packs its {encoder|ellipses} into the "
+            "{prior|prior}.",
+            predict="Sample inside each dashed line. Which map gives more kinds of digit?",
+            try_this="Drag each probe about, then sample from both.",
+            answer="The VAE's. Its codes fill the prior, while a Gaussian fitted to the other map covers places where "
+            "no image was.",
+            show_me=(put("ae", [-5, -5], 1.5), put("vae", [-1, -1], 1.5), put("more", True)),
+            given={"models": ["vae-2"]},
         ),
         Scene(
             widget="samples",
             tab="Samples",
-            idea="To generate, draw z from the prior and decode it. Two latents give safe, blurry digits; twenty "
-            "give sharp and varied ones, and some that are no digit at all.",
-            try_this="Lower the spread toward 0, then raise it to 2, where the prior hardly ever goes.",
+            idea="To generate, draw z from the {prior|prior} and {decoder|decode} it. Two latents give safe, blurry "
+            "digits; twenty give sharp, odd ones.",
+            predict="What do the samples become as the spread falls to 0, and as it rises to 2?",
+            try_this="Lower the spread to 0, then raise it to 2.",
+            answer="At 0 they are all one average digit. At 2 they come from where the prior hardly goes, and break "
+            "up.",
+            show_me=(put("spread", 0, 1.5), put("spread", 0, 0.8), put("spread", 2, 2.5)),
+            given={"models": ["vae-20"]},
         ),
         Scene(
             widget="codes",
             tab="Longer codes",
-            idea="A long code can only be seen through a projection. PCA keeps the widest directions, and t-SNE "
-            "keeps neighbours but not distances. The blend is a straight line in the full code, not on this "
-            "map; green marks the stored code that is closest to it.",
-            try_this="Drag the probe to another class, then drag the blend.",
+            title="A longer code, seen flat",
+            formula=r"\decoder{f_\theta}\code{((1 - t)\, z_\text{yours} + t\, z_\text{probe})}",
+            idea="A long {code|code} can be seen only through a projection. The blend is a straight line in the full "
+            "code.",
+            predict="On the way from your digit to another, will there be two ghosts, as with pixels?",
+            try_this="Drag the blend from one end to the other.",
+            answer="No. One stroke bends into the other, because the codes in between decode to digit-like shapes too.",
+            show_me=(put("t", 0), put("t", 1, 3)),
+            given={"models": ["vae-20", "vae-10", "vae-5"]},
         ),
     ),
     detail=(
-        "The pictures are the decoder's means. The samples repeat figure 5 of Kingma and Welling (2013) with "
-        "our own models.",
-        "Your image's ellipse is drawn to scale, at two standard deviations, which is why it needs a "
-        "magnifier. A unit is active if its posterior mean varies by more than 0.01 over the test set.",
-        "The ELBO is in nats per image, on pixels that are binarized afresh each time.",
+        "The pictures are the decoder's means. The samples repeat figure 5 of Kingma and Welling (2013) with our own "
+        "models.",
+        "Your image's ellipse is far smaller than the map can show, so it is drawn through a lens, at one and two "
+        "standard deviations. A unit is active if its posterior mean varies by more than 0.01 over the test set.",
+        "PCA keeps the widest directions of a long code, and t-SNE keeps neighbours but not distances. The orange "
+        "point is the stored code that is closest to the blend.",
+        "The bound is in nats per image, on pixels that are binarized afresh each time.",
     ),
 )
 

@@ -1,27 +1,31 @@
 """The learned manifold."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, put
 
 SLIDE = Slide(
     page="manifold",
     menu="Manifold",
     title="Sweep the whole manifold",
-    formula="u on the unit square  →  z = Φ^{−1}(u)  →  decoder",
+    formula=r"\prior{u \in [0, 1]^2} \;\to\; \code{z = \Phi^{-1}(u)} \;\to\; \decoder{f_\theta(z)}",
     scenes=(
         Scene(
             widget="manifold",
             tab="Manifold",
-            idea="Take equal steps on the unit square and send them through the inverse Gaussian CDF. They crowd "
-            "where the prior is dense, so every tile holds the same share of it.",
-            try_this="Switch to linear steps and watch the corners' share collapse. Then pick frey-2.",
+            idea="Equal steps on the {prior|unit square} go through the inverse Gaussian CDF, so every {decoder|tile} "
+            "holds the same share of the prior.",
+            predict="With equal steps in z instead, how much of the prior is in a corner tile?",
+            try_this="Drag the probe into a corner, then switch to linear steps.",
+            answer="Almost none. A linear grid spends most of its tiles where the model hardly ever samples.",
+            show_me=(put("spacing", "gaussian", 0), put("u", [0.97, 0.97], 1.5), put("spacing", "linear")),
+            given={"models": ["vae-2", "frey-2", "vae-20", "ae-2", "cats-beta"]},
         ),
     ),
     detail=(
-        "This is figure 4 of Kingma and Welling (2013), with our own models. Tile i of n is decoded at the "
-        "quantile (i + ½) / n; linear steps run from −3 to 3.",
-        "For a longer code, pick any two axes; the other latents stay at 0. A plain autoencoder has no "
-        "prior, so its codes are standardized first, and the shares refer to a Gaussian with their mean and "
+        "This is figure 4 of Kingma and Welling (2013), with our own models. Tile i of n is decoded at the quantile (i "
+        "+ ½) / n; linear steps run from −3 to 3.",
+        "For a longer code it opens on the two latents that carry most, and you can pick any two; the others stay at "
+        "0. A plain autoencoder has no prior, so the grid and the shares refer to a Gaussian with its codes' mean and "
         "spread.",
         "The Frey faces are from Brendan Frey.",
     ),

@@ -1,28 +1,38 @@
 """The plain autoencoder."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, draw, put
+
+SMILEY = [
+    [90, 70, 90, 100],
+    [165, 70, 165, 100],
+    [55, 145, 70, 172, 97, 192, 128, 198, 158, 192, 185, 172, 200, 145],
+]
 
 SLIDE = Slide(
     page="reconstruct",
     menu="Reconstruct",
     title="Squeeze it, then rebuild it",
-    formula="L = mean ‖x − f(g(x))‖²",
+    formula=r"\loss{L} = \mathrm{mean}\; \| \data{x} - \decoder{f_\theta}(\encoder{g_\varphi}(\data{x})) \|^2",
     scenes=(
         Scene(
             widget="reconstruct",
             tab="Reconstruct",
-            idea="The encoder g squeezes the image into a short code, and the decoder f rebuilds it from the code "
-            "alone. PCA does the same with flat maps, and with as many numbers it keeps far less.",
-            try_this="Shrink the bottleneck to 8, clear the pad and draw a smiley. It comes back as a digit.",
+            idea="The {encoder|encoder} squeezes your {data|image} into a short {code|code}, and the {decoder|decoder} "
+            "rebuilds it from the code alone. Draw, or drag a bar.",
+            predict="It has seen only digits. What comes back if you draw a smiley?",
+            try_this="Squeeze to 8, clear the pad and draw a smiley.",
+            answer="Something like a digit. Eight numbers can describe only the kind of picture that it has learned.",
+            show_me=(put("model", "ae-8"), draw(SMILEY)),
+            given={"models": ["ae-32"]},
         ),
     ),
     detail=(
-        "Each bottleneck size is its own trained network. MSE is the mean squared error per pixel, with "
-        "pixels from 0 to 1; the error map is brightest where the output is furthest off.",
-        "The principal components were fitted to 2,000 test images, which if anything favours PCA.",
-        "Drawings and uploads are prepared as MNIST's digits were: bright on black, fitted to 20×20, centred "
-        "by mass in 28×28, with MNIST's stroke width.",
+        "Each bottleneck size is its own trained network. Each small square is one hidden unit, as dark as it is "
+        "active. Pixels run from 0 to 1, and an error map is brightest where the output is furthest off.",
+        "PCA does the same job with flat maps. Its components were fitted to training images.",
+        "Drawings and uploads are prepared as MNIST's digits were: bright on black, fitted to 20×20, centred by mass "
+        "in 28×28, with MNIST's stroke width. The corner of the pad shows the result.",
     ),
 )
 

@@ -1,38 +1,51 @@
 """Sparse and k-sparse autoencoders."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, draw, put
+
+SEVEN = [[65, 55, 95, 54, 125, 53, 155, 52, 185, 52, 168, 90, 150, 128, 132, 166, 115, 205]]
 
 SLIDE = Slide(
     page="sparse",
     menu="Sparse",
     title="Many units, few at a time",
-    formula="L + β Σ_{l} Σ_{j} KL(ρ ‖ ρ̂_{j}^{(l)})      or      z = top_{k}(W x + b)",
+    formula=r"\loss{L} + \prior{\beta {\textstyle\sum}_l {\textstyle\sum}_j \mathrm{KL}(\rho \,\|\, "
+    r"\hat{\rho}_j^{(l)})}",
     scenes=(
         Scene(
             widget="sparsity",
             tab="A penalty",
-            idea="A code may be wide if it is mostly silent. The penalty pulls each unit's mean activation ρ̂ "
-            "toward a small target ρ, so every image is described by the few units that suit it.",
-            try_this="Draw slowly and watch units switch on, stroke by stroke. Then step ρ.",
+            idea="A {code|code} may be wide if it is mostly silent. A {prior|penalty} pulls each unit's mean "
+            "activation toward a small ρ.",
+            predict="At ρ = 0.05, how many of the 256 units will fire for a 7?",
+            try_this="Draw a 7 slowly, and watch units switch on stroke by stroke.",
+            answer="About a dozen: 5% of them. Each stands for a piece of a stroke, and the decoder adds those up.",
+            show_me=(put("model", "sparse"), draw(SEVEN)),
+            given={"models": ["sparse"]},
         ),
         Scene(
             widget="topk",
             tab="Keep the top k",
-            idea="A k-sparse autoencoder keeps the k largest of 1,000 linear units and adds up their filters. The "
-            "fewer it may keep, the more each must draw: blobs at k = 70, strokes at 25, whole digits at "
-            "10.",
-            try_this="Step k in training from 70 down to 10, then build your digit filter by filter.",
+            title="Keep only the k strongest",
+            formula=r"\code{z = \mathrm{top}_k}(\encoder{W} \data{x} + \encoder{b}) \qquad \decoder{\hat{x} = W^\top} "
+            r"\code{z} \decoder{+ c}",
+            idea="A k-sparse autoencoder keeps the {code|k largest} of 1,000 linear units, and adds up their filters.",
+            predict="If it may keep only 10 filters in place of 70, what will each look like?",
+            try_this="Step k in training from 70 down to 10.",
+            answer="Like a whole digit. The fewer it may keep, the more each must draw: blobs, then strokes, then "
+            "digits.",
+            show_me=tuple(put("model", f"ksparse-{k}", 1.2) for k in (70, 40, 25, 10)),
+            given={"models": ["ksparse-25"]},
         ),
     ),
     detail=(
-        "Each ρ and each k is its own trained model. The penalty covers every hidden layer. For tanh, ReLU "
-        "and leaky ReLU units it acts on a smooth firing rate between 0 and 1.",
-        "A dead unit is one that fires for none of the test images. It is silent rather than sparse, so it "
-        "is counted apart.",
-        "The k-sparse autoencoder is from Makhzani and Frey (2013). Its decoder is the transpose of its "
-        "encoder, and k is lowered gradually during training so that few units die. In a filter, grey is 0, "
-        "white adds ink and black removes it.",
+        "Each ρ and each k is its own trained model. The penalty covers every hidden layer. For tanh, ReLU and leaky "
+        "ReLU units it acts on a smooth firing rate between 0 and 1.",
+        "A dead unit is one that fires for none of the test images. It is silent rather than sparse, so it is counted "
+        "apart.",
+        "The k-sparse autoencoder is from Makhzani and Frey (2013). Its decoder is the transpose of its encoder, and k "
+        "is lowered gradually during training so that few units die. In a filter, grey is 0, white adds ink and black "
+        "removes it.",
     ),
 )
 

@@ -1,31 +1,39 @@
 """β-VAE traversals."""
 
 from aeviz.ui.component import present
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.slides import Scene, Slide, press, put
 
 SLIDE = Slide(
     page="traverse",
     menu="Traverse",
     title="One slider for each latent",
-    formula="L = −E_{q} log p(x | z) + β KL(q ‖ p(z))",
+    formula=r"\loss{L} = -\decoder{\mathbb{E}_q \log p_\theta(x \mid z)} + \prior{\beta\, \mathrm{KL}(q_\varphi \,\|\, "
+    r"p_\theta(z))}",
     scenes=(
         Scene(
             widget="traverse",
             tab="Traverse",
-            idea="With β above 1 every nat in the code costs more, so the model keeps fewer latents and tends to "
-            "spend each on one thing. The sliders are ordered by the nats that they carry.",
-            try_this="Drag the top sliders, step β from 1 to 8, then pick portraits-beta.",
+            idea="With {prior|β} above 1 every nat costs more, so a model tends to spend each {code|latent} on one "
+            "thing. The sliders that carry most come first.",
+            predict="This decoder is told the class. Can a slider turn your digit into another?",
+            try_this="Take the top slider, and press Play.",
+            answer="Hardly ever: it changes the style and keeps the digit. Without labels, as in the β-VAE of digits, "
+            "it does.",
+            show_me=(put("model", "digits-style", 0), put("held", 0, 0), press("Play", 5), press("Stop", 0)),
+            given={"models": ["digits-style", "digits-beta", "cats-beta", "cats-vae", "portraits-beta", "threes-beta"]},
         ),
     ),
     detail=(
-        "Each β is its own trained model. Its latents are matched, in order and sign, to those of the next "
-        "model on the ladder by the correlation of their codes, so that the sliders stay put.",
-        "Names beside the latents of digits and faces are a reading of the pictures, labelled by a language "
-        "model; the autoencoder knows none of them. On data with known factors, a latent is named after a "
-        "factor if their rank correlation is at least 0.9.",
-        "The portraits repeat figure 4 of Higgins et al. (2017). They are official portraits of members of "
-        "the US Congress (Government Publishing Office, public domain), mostly of older, light-skinned men "
-        "on one backdrop, and the model knows no other faces.",
+        "It opens on digits-style, which was trained with labels. The other models saw none.",
+        "Each β is its own trained model. When you step β, a latent that you have moved is matched to one of the next "
+        "model by the correlation of their codes. z₁ is always column 0 of the model's code, with its sign; a slider "
+        "may run from right to left.",
+        "Names beside the latents of digits and faces are a reading of the pictures, labelled by a language model; the "
+        "autoencoder knows none of them. On data with known factors, a latent is named after those that it changes in "
+        "decoded pictures by more than a fifth of their range.",
+        "The portraits repeat figure 4 of Higgins et al. (2017). They are official portraits of members of the US "
+        "Congress (Government Publishing Office, public domain), mostly of older, light-skinned men on one backdrop, "
+        "and the model knows no other faces.",
     ),
 )
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from aeviz.plots import paper
+from aeviz.files import write_file
+from aeviz.plots import paper, sweep_report
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import read_card
 from aeviz.store.spreadsheets import write_table
@@ -12,7 +13,7 @@ PLOTTED = ("mig", "negative_elbo", "kl", "mse")
 
 
 def write_summary(recipes: list[Recipe], fields: list[str], out: Path, failures: Mapping[str, str]) -> list[Path]:
-    """A table with a row for every run, and a plot of the main figures against the first field."""
+    """A table with a row for every run, a plot against the first field, and an offline page with all fields."""
     cards = {recipe.name: read_card(out / recipe.name) for recipe in recipes if recipe.name not in failures}
     figures = {name: {key: each.value for key, each in card.measures.items()} for name, card in cards.items()}
     measures = list(dict.fromkeys(key for each in figures.values() for key in each))
@@ -37,4 +38,5 @@ def write_summary(recipes: list[Recipe], fields: list[str], out: Path, failures:
         axes.set_xticks(range(len(stops)), [stop.removesuffix(".0")[-20:] for stop in stops], parse_math=False)
         axes.set(xlabel=field, title=key, xlim=(-0.5, len(stops) - 0.5))
     paper.write_plot(figure, out / "results.png")
-    return [out / "results.csv", out / "results.png"]
+    write_file(out / "results.html", sweep_report(cards, fields).to_html(config={"displaylogo": False}).encode())
+    return [out / "results.csv", out / "results.png", out / "results.html"]

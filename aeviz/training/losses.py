@@ -19,7 +19,7 @@ from aeviz.model.networks import tapped
 from aeviz.model.noise import binarize
 from aeviz.model.terms import log_prior, rate, sparsity_penalty
 from aeviz.recipes.schema import OWN, Recipe
-from aeviz.training.schedules import pace, scheduled_beta, scheduled_k
+from aeviz.training.schedules import pace, scheduled_beta, scheduled_k, scheduled_samples
 
 MULTIPLIER_RATE, MULTIPLIER_DAMPING = 0.03, 3.0
 CLASS_WEIGHT = 40.0  # nats of the bound that one nat of the class is worth
@@ -117,12 +117,12 @@ def conditional_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
 
 
 def iwae(model: Autoencoder, batch: Batch, done: float) -> Terms:
-    """L = −log (1/k) Σᵢ p(x, zᵢ) / q(zᵢ | x), with k = `samples`. Burda et al., 2016.
+    """L = −log (1/k) Σᵢ p(x, zᵢ) / q(zᵢ | x), with k rising to `samples`. Burda et al., 2016.
 
     The encoder's gradient is doubly reparameterized (Tucker et al., 2019): q's density is held fixed, and each
     sample's path is weighted a second time. The plain gradient drowns in noise as k grows.
     """
-    q, k = model.q(batch.x_tilde), model.recipe.samples
+    q, k = model.q(batch.x_tilde), scheduled_samples(model.recipe, done)
     z = reparameterize(q.expand((k, *q.batch_shape)), batch.generator)  # (k, N, D)
     distortion = model.distortion(model.logits(z.flatten(0, 1)), batch.x.repeat(k, 1, 1, 1)).view(k, -1)
     fixed_q = Normal(q.loc.detach(), q.scale.detach(), validate_args=False)

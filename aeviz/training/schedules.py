@@ -23,3 +23,9 @@ def scheduled_k(recipe: Recipe, done: float) -> int | None:
     if recipe.k is None or recipe.k_start is None:
         return recipe.k
     return round(recipe.k_start + (recipe.k - recipe.k_start) * min(done / K_RAMP, 1.0))
+
+
+def scheduled_samples(recipe: Recipe, done: float) -> int:
+    """Importance samples grow from 2 to `samples`, slowly at first: they cost time, and help most at the end."""
+    first = min(2, recipe.samples)  # with 1, latents are switched off that more samples would have used
+    return round(first * (recipe.samples / first) ** (done**1.5))

@@ -1,17 +1,27 @@
 """The Streamlit component that shows a slide. Dragging stays in the browser; only a change of page comes back."""
 
 import json
+import re
+from typing import Any
 
 import streamlit as st
 
 from aeviz.ui.server.routes import BASE
-from aeviz.ui.slides import LECTURE, Slide, page_data, script_of, slide_of
+from aeviz.ui.slides import LECTURE, Slide, all_pages, page_data, script_of, slide_of
 
-LOADER = f"""
+LOADER = """
 export default function (component) {{
-  import(location.origin + "{BASE}/widgets/shell/streamlit.js").then((module) => module.mount(component));
+  import(location.origin + "{address}").then((module) => module.mount(component));
 }}
 """
+
+
+def mount(module: str, key: str, data: object, *values: str) -> Any:
+    """Show the widget in `widgets/shell/MODULE.js`. The result holds the named values that it sends back."""
+    loader = LOADER.format(address=f"{BASE}/widgets/shell/{module}.js")
+    component = st.components.v2.component(f"aeviz_{module}", js=loader)  # registering needs a running app
+    callbacks: dict[str, Any] = {f"on_{name}_change": lambda: None for name in values}
+    return component(key=key, data=json.dumps(data).encode(), **callbacks)  # for a dict, Streamlit would import pandas
 
 
 def streamlit_page(name: str) -> st.Page:
@@ -20,9 +30,7 @@ def streamlit_page(name: str) -> st.Page:
 
 
 def present(slide: Slide) -> None:
-    """Show a slide, and follow its links."""
-    component = st.components.v2.component("aeviz_slide", js=LOADER)  # registering needs a running app
-    data = json.dumps(page_data(slide)).encode()  # for a dict, Streamlit would first import pandas
-    result = component(key=f"slide-{slide.page}", data=data, on_go_change=lambda: None)
-    if result.get("go") in LECTURE:
+    """Show a slide, and follow its links. One with no scenes is only the frame around a Streamlit script."""
+    result = mount("streamlit", f"slide-{re.sub('_+', '-', slide.page)}", page_data(slide), "go")
+    if result.get("go") in all_pages():
         st.switch_page(streamlit_page(result["go"]))

@@ -8,6 +8,7 @@ from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import require_free, write_folder
 from aeviz.store.cards import find_model, read_card
+from aeviz.ui.formulas import formulas_file
 from aeviz.ui.server import assets, catalog
 from aeviz.ui.slides import page_data, slide_of
 
@@ -29,8 +30,7 @@ TEMPLATE = """<!doctype html>
 def _chosen(models: list[str]) -> list[catalog.Item]:
     """The named models, or every shipped one that an exported page can show."""
     if not models:
-        shipped = [item for item in catalog.items().values() if item.folder and item.folder.parent == paths.SHIPPED]
-        return [item for item in shipped if item.card.recipe.bottleneck in ("gaussian", "plain") and item.in_browser]
+        return [item for item in catalog.items().values() if item.is_shipped and "slide" in item.summary["can"]]
     folders = {folder.name: folder for folder in (find_model(model).resolve() for model in models)}
     if len(folders) < len({find_model(model).resolve() for model in models}):
         raise AevizError("Two of these models have the same name. Rename one of the folders.")
@@ -46,24 +46,22 @@ def _chosen(models: list[str]) -> list[catalog.Item]:
 
 def export_site(folder: Path, models: list[str]) -> tuple[str, ...]:
     """Write the site into a new folder and return its pages. All its links are relative, so any sub-path serves."""
-    from aeviz.datasets import STAGES
-
     require_free(folder)
     chosen = _chosen(models)
-    catalog = {"models": [item.summary for item in chosen], "featured": [], "server": None}
-    files = {"catalog.json": json.dumps(catalog).encode(), "digits.bin": assets.digits_file()}
+    files = {"catalog.json": json.dumps(catalog.described(chosen, None)).encode(), "digits.bin": assets.digits_file()}
     for item in chosen:
         files[f"profiles/{item.name}.json"] = json.dumps(item.card.profiles).encode()
         for sha256 in (item.card.weights_sha256, item.card.atlas_sha256):
             files[f"files/{sha256}"] = item.file(sha256) or b""
-        if item.card.data.name in STAGES:
-            files[f"stages/{item.card.data.name}.json"] = assets.stage_file(item.card.data.name)
-    for study in [*paths.STUDIES.glob("*-seeds.json"), paths.STUDIES / "readings.json"]:
+        if "draw" in item.summary["can"]:
+            files[f"stages/{item.summary['source']}.json"] = assets.stage_file(item.summary["source"])
+    for study in paths.STUDIES.glob("*.json"):
         files[f"studies/{study.name}"] = study.read_bytes()
     for source in filter(Path.is_file, assets.WIDGETS.rglob("*")):
         files[f"widgets/{source.relative_to(assets.WIDGETS).as_posix()}"] = source.read_bytes()
     for slide in map(slide_of, PAGES):
         data = json.dumps(page_data(slide, PAGES)).replace("<", "\\u003c")
+        files[f"formulas/{slide.page}.json"] = formulas_file(slide.formulas)
         name = "index" if slide.page == "home" else slide.page
         files[f"{name}.html"] = TEMPLATE.format(title=html.escape(slide.menu), data=data).encode()
     credits = sorted({item.card.data.credit for item in chosen} | {"MNIST: LeCun, Cortes and Burges, CC BY-SA 3.0"})

@@ -15,7 +15,7 @@ from aeviz.ui.server import access, catalog
 from aeviz.ui.server.routes import ROUTES, SHELL
 
 if TYPE_CHECKING:
-    from aeviz.datasets import Dataset
+    from aeviz.datasets import Data
     from aeviz.model.autoencoder import Autoencoder
 
 FIRST_PORT = 8501
@@ -63,7 +63,7 @@ def launch(
     st.App(SHELL, routes=ROUTES).run(config=config | {"server.headless": not browser})
 
 
-def show(model: "Autoencoder", data: "Dataset | None" = None, **options: Any) -> None:
+def show(model: "Autoencoder", data: "Data | None" = None, **options: Any) -> None:
     """Open the app on a model, wrapped or trained, and serve it until Ctrl-C.
 
     `data` gives the examples, maps and figures; by default it is the test split of the model's data. `options` are

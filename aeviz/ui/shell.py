@@ -1,10 +1,21 @@
-"""The script that Streamlit runs for every visit: it picks the page."""
+"""The script that Streamlit runs for every visit: it picks the page, and frames one that is a plain script."""
 
 import streamlit as st
 
-from aeviz.ui.component import streamlit_page
-from aeviz.ui.slides import LECTURE
+from aeviz.ui.component import present, streamlit_page
+from aeviz.ui.slides import LECTURE, all_pages, slide_of
 
-page = st.navigation([streamlit_page(name) for name in LECTURE], position="hidden")
+ROOM_FOR_THE_BAR = """<style>
+[data-testid=stHeader] { display: none }
+[data-testid=stMainBlockContainer] { max-width: 90rem; padding: max(3.6rem, min(3.75vw, 6.7vh)) 2% 3rem }
+[data-testid=stSidebar] { padding-top: 3rem }
+@media (max-width: 899px) { [data-testid=stMainBlockContainer] { padding: 7.5rem 3% 3rem } }
+</style>"""
+
+page = st.navigation([streamlit_page(name) for name in all_pages()], position="hidden")
 st.set_page_config(page_title=f"{page.title} · aeviz", page_icon="🌀", layout="wide")
+slide = slide_of(page.url_path or LECTURE[0])
+if not slide.scenes:
+    st.html(ROOM_FOR_THE_BAR)
+    present(slide)
 page.run()

@@ -1,43 +1,81 @@
-"""A page as data: its prose and its scenes. The app and the static site both show these."""
+"""A page as data: its words and its scenes. The app and the static site both show these.
 
+In words, {role|text} has a symbol's colour, and _{…} and ^{…} are a subscript and a superscript. Formulas are LaTeX,
+in which \\role{…} does the same. `aeviz.ui.formulas.ROLES` lists the roles.
+"""
+
+import ast
 import functools
+import re
 import runpy
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from aeviz import paths
 
-LECTURE = (
-    "home",
-    "dimensions",
-    "reconstruct",
-    "denoise",
-    "sparse",
-    "generate",
-    "elbo",
-    "reparameterize",
-    "learning",
-    "manifold",
-    "traverse",
-    "compare",
-    "train",
-)
+CHAPTERS = {
+    "Compress": ("dimensions", "reconstruct", "denoise", "sparse"),
+    "Generate": ("generate", "elbo", "reparameterize", "learning", "manifold"),
+    "Disentangle": ("traverse", "compare", "beyond"),
+    "Your own": ("train", "models"),
+}
+LECTURE = ("home", *(page for pages in CHAPTERS.values() for page in pages))
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing that Show me does: give a setting a value, draw on the pad, or press a button."""
+
+    do: Literal["set", "draw", "press"]
+    what: str
+    to: Any = None
+    seconds: float = 0.0
+
+
+def put(setting: str, value: Any, seconds: float = 0.8) -> Step:
+    """Move a setting to a value. A number, or a list of them, glides there."""
+    return Step("set", setting, value, seconds)
+
+
+def draw(strokes: list[list[int]]) -> Step:
+    """Clear the pad and draw these strokes: x, y, x, y… from 0 to 255."""
+    return Step("draw", "digit", strokes, 1.6)
+
+
+def press(button: str, seconds: float = 0.6) -> Step:
+    """Press the scene's button of this name, and wait until its work is done."""
+    return Step("press", button, None, seconds)
 
 
 @dataclass(frozen=True)
 class Scene:
-    """One thing to drag. `widget` names a module in `widgets/scenes`."""
+    """One idea, and one thing to touch. `widget` names a module in `widgets/scenes`, which receives `given`."""
 
     widget: str
     tab: str
-    idea: str
+    idea: str  # the scene's one sentence
     try_this: str
+    title: str = ""  # by default the page's, as is the formula
+    formula: str = ""
+    predict: str = ""  # a question to answer before looking
+    answer: str = ""
+    show_me: tuple[Step, ...] = ()  # performs `try_this`
+    given: dict[str, Any] = field(default_factory=dict)
+    name: str = ""  # in links; by default the widget's
+
+
+def derivation(name: str, tab: str, title: str, idea: str, *lines: tuple[str, str], **words: str) -> Scene:
+    """A scene that shows a line of LaTeX at a time, each with the reason for the step."""
+    given = {"lines": [{"formula": formula, "reason": reason} for formula, reason in lines]}
+    steps = tuple(put("line", line, 0.9) for line in range(1, len(lines)))
+    try_this = "Guess each line before you step to it."
+    return Scene("derivation", tab, idea, try_this, title, "", words["predict"], words["answer"], steps, given, name)
 
 
 @dataclass(frozen=True)
 class Slide:
-    """One page. In `formula`, _{…} is a subscript and ^{…} a superscript."""
+    """One page."""
 
     page: str
     menu: str
@@ -47,22 +85,51 @@ class Slide:
     detail: tuple[str, ...]
     opens_on: int = 0
 
+    @property
+    def formulas(self) -> list[str]:
+        """All of its LaTeX."""
+        lines = [line["formula"] for scene in self.scenes for line in scene.given.get("lines", ())]
+        return [each for each in dict.fromkeys([self.formula, *(s.formula for s in self.scenes), *lines]) if each]
+
 
 def script_of(page: str) -> Path:
-    """The file in `pages/` that describes a page."""
+    """The file in `pages/` that is a page."""
     return paths.APP / "pages" / f"{page}.py"
 
 
-@functools.cache
+def all_pages() -> tuple[str, ...]:
+    """The lecture, then every other script in `pages/`."""
+    others = sorted(script.stem for script in script_of("*").parent.glob("[!_.]*.py") if script.stem not in LECTURE)
+    return (*(page for page in LECTURE if script_of(page).exists()), *others)
+
+
+@functools.lru_cache(maxsize=256)
+def _read(page: str, _version: int) -> Slide:
+    """A script that assigns SLIDE is run for it. Any other is a plain Streamlit page, and is not run until visited."""
+    script, title = script_of(page), ""
+    try:
+        tree = ast.parse(script.read_bytes())
+        title = (ast.get_docstring(tree) or "").partition("\n")[0].removesuffix(".")
+        if any(isinstance(node, ast.Name) and node.id == "SLIDE" for node in ast.walk(tree)):
+            return runpy.run_path(str(script))["SLIDE"]
+    except Exception:  # a broken script shows its own error when it is visited, and harms no other page
+        pass
+    menu = re.sub(r"^\d+[_ -]+", "", page).replace("_", " ")
+    return Slide(page, menu[:1].upper() + menu[1:], title, "", (), ())
+
+
 def slide_of(page: str) -> Slide:
-    """What a page's script describes, without showing it."""
-    return runpy.run_path(str(script_of(page)))["SLIDE"]
+    """What a page's script describes, without showing it. A plain Streamlit script has no scenes."""
+    return _read(page, script_of(page).stat().st_mtime_ns)
 
 
-def page_data(slide: Slide, pages: tuple[str, ...] = LECTURE) -> dict[str, Any]:
+def _topic(page: str) -> dict[str, Any]:
+    slide = slide_of(page)
+    chapter = next((name for name, pages in CHAPTERS.items() if page in pages), [*CHAPTERS][-1])
+    scenes = [{"name": each.name or each.widget, "lines": len(each.given.get("lines", "1"))} for each in slide.scenes]
+    return {"page": page, "menu": slide.menu, "title": slide.title, "chapter": chapter, "scenes": scenes}
+
+
+def page_data(slide: Slide, pages: tuple[str, ...] | None = None) -> dict[str, Any]:
     """What the browser needs to draw a page and to step on from it."""
-    outline = [
-        {"page": each.page, "menu": each.menu, "title": each.title, "scenes": len(each.scenes)}
-        for each in map(slide_of, pages)
-    ]
-    return {"slide": asdict(slide), "outline": outline}
+    return {"slide": asdict(slide), "outline": [_topic(page) for page in pages or all_pages()]}

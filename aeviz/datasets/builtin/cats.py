@@ -15,7 +15,7 @@ FACTORS = (
     Factor("backdrop", 0.0, 1.0, words=("night", "dusk", "day")),
     Factor("fur", 0.0, 1.0, words=("ginger", "rose", "violet")),
     Factor("ears", 0.0, 1.0, words=("short", "middling", "tall")),
-    Factor("smile", 0.0, 1.0, words=("glum", "calm", "happy")),
+    Factor("smile", 0.0, 1.0, words=("glum", "content", "laughing")),
     Factor("gaze", 0.0, 1.0, words=("left", "ahead", "right")),
 )
 SIDE, MIDDLE = 48, 24

@@ -4,9 +4,9 @@ import functools
 import json
 
 from aeviz import paths
+from aeviz.constants import TEST_DIGITS
 
 WIDGETS = paths.PACKAGE / "ui" / "widgets"
-TEST_DIGITS = 200
 
 
 @functools.cache

@@ -1,32 +1,39 @@
 """The models that the app serves, described for the browser. Listing them needs no torch."""
 
 import functools
-import hashlib
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.store.cards import ATLAS, CARD, WEIGHTS, Card, model_folders, read_card, read_checked
+from aeviz.ui.server.summaries import limits, summary_of
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from aeviz.model.autoencoder import Autoencoder
 
 MOST_BROWSER_PARAMETERS = 4_000_000
-LADDER_FIELDS = {"name", "seed", "examples", "beta", "beta_start", "delta", "rho", "k"}
 
 _loading = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """A model on the shelf: a folder, or a live model with its atlas."""
+    """A model in the catalog: a folder, or a live model with its atlas."""
 
     name: str
     card: Card
     folder: Path | None = None
     live: "tuple[Autoencoder, bytes] | None" = None
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder is not None and self.folder.parent == paths.SHIPPED
 
     @property
     def in_browser(self) -> bool:
@@ -36,22 +43,9 @@ class Item:
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
-        """Its line in the catalog. It names no path of the server."""
-        card = self.card
-        rest = card.recipe.model_dump_json(exclude=LADDER_FIELDS) + str(card.data.fingerprint or self.name)
-        return {
-            "name": self.name,
-            "label": card.recipe.label,
-            "recipe": card.recipe.model_dump(exclude={"data"}),
-            "shape": card.shape,
-            "data": card.data.model_dump(),
-            "dataKey": f"{card.data.fingerprint or self.name:.100} {card.data.name} {card.data.test_images}",
-            "measures": {name: measure.value for name, measure in card.measures.items()},
-            "warnings": card.warnings,
-            "ladder": hashlib.sha256(rest.encode()).hexdigest()[:8],  # shared by models that differ in β, ρ or k only
-            "weights": card.weights_sha256 if self.in_browser else None,
-            "atlas": card.atlas_sha256,
-        }
+        """Its line in the catalog. A saved model whose networks are the user's code is listed, but cannot be run."""
+        runs = self.live is not None or self.card.recipe.network != "own"
+        return summary_of(self.name, self.card, shipped=self.is_shipped, in_browser=self.in_browser, runs=runs)
 
     def file(self, sha256: str) -> bytes | None:
         """Its atlas, or the weights that the browser runs, if one of them has this hash."""
@@ -69,6 +63,20 @@ class Item:
         with _loading:
             return _loaded(self)
 
+    def samples(self, count: int) -> "Tensor":
+        """Draws from a VAE's prior, decoded. For a model with no prior, stored test images rebuilt."""
+        import safetensors.torch
+        import torch
+
+        model = self.model()
+        if model.variational:
+            z = torch.randn(count, model.latents, generator=torch.Generator().manual_seed(0))
+            return model.decode(z, torch.arange(count) % model.recipe.classes if model.can("classify") else None)
+        atlas = safetensors.torch.load(self.file(self.card.atlas_sha256) or b"")
+        if "examples" in atlas:
+            return model.reconstruct(atlas["examples"][:count])
+        return model.decode(atlas.get("codes", torch.eye(count, model.latents))[:count])
+
 
 featured: list[Item] = []  # what `aeviz.show` was given; pages open on it
 
@@ -84,6 +92,12 @@ def _loaded(item: Item) -> "Autoencoder":
 @functools.lru_cache(maxsize=1024)
 def _item(folder: Path, _version: int) -> Item:
     return Item(folder.name, read_card(folder), folder)
+
+
+def described(models: Iterable[Item], server: dict[str, Any] | None) -> dict[str, Any]:
+    """The content of catalog.json."""
+    names = [item.name for item in featured] if server else []
+    return {"models": [item.summary for item in models], "featured": names, "limits": limits(), "server": server}
 
 
 def items(corner: Path | None = None) -> dict[str, Item]:

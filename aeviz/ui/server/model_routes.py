@@ -9,7 +9,9 @@ import anyio.to_thread
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from aeviz.constants import MOST_IMAGE_BYTES, MOST_ROWS
 from aeviz.errors import AevizError
+from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.ui.server.access import Refused
 from aeviz.ui.server.catalog import Item
 from aeviz.ui.server.http import binary, body, named_item, off_loop
@@ -17,8 +19,6 @@ from aeviz.ui.server.http import binary, body, named_item, off_loop
 if TYPE_CHECKING:
     import numpy as np
 
-MOST_IMAGE_BYTES = 64 * 2**20
-MOST_ROWS = 64
 LARGEST_CODE = 1e6
 PROJECTED_POINTS = 1200
 
@@ -37,26 +37,26 @@ async def _rows(request: Request, width: int, low: float, high: float) -> "np.nd
     return rows
 
 
-def _run(item: Item, half: str, rows: "np.ndarray") -> bytes:
+def _run(item: Item, method: str, rows: "np.ndarray") -> bytes:
     import torch
 
     model = item.model()
     with torch.no_grad():
-        return getattr(model, half)(torch.from_numpy(rows).to(model.device)).float().cpu().numpy().tobytes()
+        return getattr(model, method)(torch.from_numpy(rows).to(model.device)).float().cpu().numpy().tobytes()
 
 
 async def encoder(request: Request) -> Response:
     """Images to the encoder's output, before the bottleneck."""
     item = named_item(request)
     images = (await _rows(request, math.prod(item.card.shape), 0, 1)).reshape(-1, *item.card.shape)
-    return binary(await off_loop(lambda: _run(item, "encoder", images)))
+    return binary(await off_loop(lambda: _run(item, "heads", images)))
 
 
 async def decoder(request: Request) -> Response:
     """Codes to the decoder's output, before the sigmoid."""
     item = named_item(request)
-    codes = await _rows(request, item.card.recipe.latents, -LARGEST_CODE, LARGEST_CODE)
-    return binary(await off_loop(lambda: _run(item, "decoder", codes)))
+    codes = await _rows(request, bottleneck_of(item.card.recipe).decoder_width, -LARGEST_CODE, LARGEST_CODE)
+    return binary(await off_loop(lambda: _run(item, "run_decoder", codes)))
 
 
 @functools.lru_cache(maxsize=64)  # a room opens the page on the same digit

@@ -4,6 +4,7 @@ import io
 import mimetypes
 import secrets
 
+import anyio.to_thread
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -14,8 +15,10 @@ from starlette.types import Scope
 
 from aeviz import paths
 from aeviz.errors import AevizError
+from aeviz.ui.formulas import formulas_file
 from aeviz.ui.server import access, assets, catalog, model_routes, training_routes
 from aeviz.ui.server.http import binary, body, checked, closing, named_item, off_loop
+from aeviz.ui.slides import all_pages, slide_of
 
 BASE = "/aeviz"
 SHELL = paths.PACKAGE / "ui" / "shell.py"
@@ -36,16 +39,13 @@ class FreshFiles(StaticFiles):
 async def listing(request: Request) -> Response:
     """The models this visitor can open, and what the visitor may do."""
     addresses = access.room_addresses() if st.get_option("server.address") in ("0.0.0.0", "::") else []
-    content = {
-        "models": [item.summary for item in catalog.items(access.corner(request)).values()],
-        "featured": [item.name for item in catalog.featured],
-        "server": {
-            "mayTrain": access.may_train(request),
-            "isHost": access.is_host(request),
-            "roomAddress": addresses[0] if addresses else None,
-            "inRoom": access.in_room(),
-        },
+    server = {
+        "mayTrain": access.may_train(request),
+        "isHost": access.is_host(request),
+        "roomAddress": addresses[0] if addresses else None,
+        "inRoom": access.in_room(),
     }
+    content = catalog.described(catalog.items(access.corner(request)).values(), server)
     response = JSONResponse(content, headers={"Cache-Control": "no-store"})
     if access.may_train(request) and access.corner(request) is None:
         response.set_cookie(access.COOKIE, secrets.token_hex(16), 30 * 86400, httponly=True, samesite="strict")
@@ -71,11 +71,19 @@ async def digits(_: Request) -> Response:
 
 
 async def stage(request: Request) -> Response:
-    """A generated data set's stamps and factors."""
+    """A generated data set's factors, and how it is drawn."""
     try:
         content = await off_loop(lambda: assets.stage_file(request.path_params["name"]))
     except KeyError:
         raise access.Refused(404, "There is no such data set.") from None
+    return Response(content, media_type="application/json")
+
+
+async def formulas(request: Request) -> Response:
+    """A page's formulas, typeset."""
+    if (page := request.path_params["page"]) not in all_pages():
+        raise access.Refused(404, "There is no such page.")
+    content = await anyio.to_thread.run_sync(formulas_file, slide_of(page).formulas)
     return Response(content, media_type="application/json")
 
 
@@ -97,6 +105,7 @@ _HANDLERS = [
     ("GET", "/files/{sha256}", file),
     ("GET", "/digits.bin", digits),
     ("GET", "/stages/{name}.json", stage),
+    ("GET", "/formulas/{page}.json", formulas),
     ("POST", "/api/qr", qr),
     *model_routes.HANDLERS,
     *training_routes.HANDLERS,

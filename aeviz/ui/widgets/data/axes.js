@@ -1,28 +1,36 @@
-// A model's latents as the sliders show them: in order, with a sign, a scale and perhaps a name.
-import { descending, deviation, mean } from "../maths/arrays.js";
+// A model's latents as sliders. A slot is a slider's place; the latent in it keeps its own number and sign.
+import { descending, deviation, mean, range } from "../maths/arrays.js";
 import { correlation, isActive, matchLatents } from "../maths/scores.js";
 import { isVae, ladderOf, loadAtlas, loadProfiles, loadStudy } from "./catalog.js";
+import { limits } from "./limits.js";
 import { once } from "./server.js";
 
 /** @typedef {import("./catalog.js").Summary} Summary */
 /**
- * Slider value s stands for the latent's value `centre + scale × s`. A VAE's scale is ±1, the prior's.
+ * Slider position s stands for the latent's value `centre + scale × s`. A VAE's scale is ±1, the prior's.
  * @typedef {{latent: number, centre: number, scale: number, active: boolean, kl?: number, name?: string}} Axis
  */
 
-const NAMED_FROM = 0.9; // |Spearman| with a true factor
+const FOLLOWS_FROM = 0.9; // |Spearman| with a true factor
 const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
 
-/** z₁, z₂… @param {number} slot counted from 0 */
-export const symbol = (slot) => `z${[...String(slot + 1)].map((digit) => SUBSCRIPTS[Number(digit)]).join("")}`;
+/** z₁ for column 0 of the code, and so on. @param {number} latent */
+export const symbol = (latent) => `z${[...String(latent + 1)].map((digit) => SUBSCRIPTS[Number(digit)]).join("")}`;
 
-/** @param {Axis[]} axes @param {number} slot */
-export const axisLabel = (axes, slot) => [symbol(slot), axes[slot]?.name ?? ""].join(" ").trim();
+/** @param {Axis} axis */
+export const axisLabel = ({ latent, name }) => [symbol(latent), name ?? ""].join(" ").trim();
+
+/** The latent's own value at a slider position. @param {Axis} axis @param {number} position */
+export const valueAt = ({ centre, scale }, position) => centre + scale * position;
+
+/** The slots, in the order of their latents' numbers. @param {Axis[]} axes @param {number[]} [slots] */
+export const byNumber = (axes, slots = range(axes.length)) =>
+  [...slots].sort((a, b) => axes[a].latent - axes[b].latent);
 
 /** @param {Axis[]} axes @param {ArrayLike<number>} values one per slider */
 export function toCode(axes, values) {
   const z = new Float32Array(axes.length);
-  for (const [slot, { latent, centre, scale }] of axes.entries()) z[latent] = centre + scale * values[slot];
+  for (const [slot, axis] of axes.entries()) z[axis.latent] = valueAt(axis, values[slot]);
   return z;
 }
 
@@ -35,7 +43,17 @@ export async function sliderColumns(model, axes) {
   return axes.map(({ latent, centre, scale }) => latents[latent].map((value) => (value - centre) / scale));
 }
 
-/** Ordered by KL, or by spread where there is none. A latent named after a factor grows with it. @param {Summary} model */
+/** The factors that count as changed, the most changed first. @param {string[]} names @param {ArrayLike<number>} changes shares of their ranges */
+export const movedFactors = (names, changes) =>
+  descending(changes)
+    .filter((k) => changes[k] > limits.MOVED_SHARE)
+    .map((k) => names[k]);
+
+/**
+ * Ordered by KL, or by spread where there is none. A latent that follows a factor is turned to grow with it.
+ * Links store slider positions, so this order and these signs must stay as they are.
+ * @param {Summary} model
+ */
 export const ownAxes = (model) =>
   once(`axes ${model.name} ${model.atlas}`, async () => {
     const [atlas, profiles, readings] = await Promise.all([
@@ -43,6 +61,7 @@ export const ownAxes = (model) =>
       loadProfiles(model),
       loadStudy("readings"),
     ]);
+    const factors = model.data.factor_names;
     /** @type {Axis[]} */
     const axes = atlas.latents.map((code, latent) => ({
       latent,
@@ -53,9 +72,13 @@ export const ownAxes = (model) =>
       name: readings[model.weights ?? ""]?.[latent],
     }));
     for (const [k, latent] of (profiles.latent_per_factor ?? []).entries()) {
-      if (profiles.spearman_per_factor[k] < NAMED_FROM) continue;
-      axes[latent].name = model.data.factor_names[k];
+      if (profiles.spearman_per_factor[k] < FOLLOWS_FROM) continue;
+      if (axes[latent].active) axes[latent].name = factors[k]; // all that a card without factor_changes knows
       if (correlation([atlas.factors[k]], [atlas.latents[latent]])[0][0] < 0) axes[latent].scale *= -1;
+    }
+    for (const axis of profiles.factor_changes ? axes : []) {
+      const changes = profiles.factor_changes.slice(axis.latent * factors.length, (axis.latent + 1) * factors.length);
+      axis.name = movedFactors(factors, changes).join(" + ") || undefined;
     }
     return descending(axes.map((axis) => axis.kl ?? Math.abs(axis.scale))).map((latent) => axes[latent]);
   });
@@ -73,13 +96,13 @@ export async function followingAxes(model, leader, led) {
 }
 
 /**
- * Axes that stay put along a ladder: its β-VAE, or else its first rung, leads, and each rung follows its neighbour.
+ * Axes that stay put along a ladder: the rung that leads it, or else the first, and each other follows its neighbour.
  * @param {Summary[]} models @param {Summary} model @returns {Promise<Axis[]>}
  */
 export function ladderAxes(models, model) {
   return once(`ladder ${model.name} ${model.atlas}`, async () => {
     const ladder = ladderOf(models, model);
-    const [here, leading] = [ladder.indexOf(model), ladder.findIndex(({ name }) => name.endsWith("-beta"))];
+    const [here, leading] = [ladder.indexOf(model), ladder.findIndex(({ leads }) => leads)];
     const neighbour = ladder[here + Math.sign(Math.max(leading, 0) - here)];
     return neighbour === model ? ownAxes(model) : followingAxes(model, neighbour, await ladderAxes(models, neighbour));
   });

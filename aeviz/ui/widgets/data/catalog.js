@@ -1,38 +1,45 @@
 // What is known of each model before its weights are fetched, and which pages it fits.
 import { columns } from "../maths/arrays.js";
+import { factorReader } from "../maths/reader.js";
 import { readTensors } from "./bytes.js";
+import { limits } from "./limits.js";
 import { askBytes, askJson, forget, once, stored } from "./server.js";
 
 /**
  * @typedef {object} Recipe
- * @property {"gaussian" | "plain" | "sparse" | "topk"} bottleneck
+ * @property {string} bottleneck
  * @property {string} network
  * @property {string} activation
- * @property {string} likelihood
- * @property {number[]} hidden
- * @property {boolean} tied
  * @property {boolean} binarize
  * @property {number} latents
- * @property {number} examples
  * @property {number} beta
  * @property {number} seed
  * @property {number | null} beta_start
  * @property {number | null} delta
- * @property {number | null} rho
- * @property {number | null} k
  * @property {Record<string, number>} noise
  *
- * @typedef {object} Summary
+ * @typedef {object} Summary see aeviz/ui/server/summaries.py
  * @property {string} name
+ * @property {string} title
  * @property {string} label
+ * @property {boolean} shipped
+ * @property {string[]} can
  * @property {Recipe} recipe
  * @property {number[]} shape
- * @property {{name: string, credit: string, fingerprint: string | null, label_names: string[], factor_names: string[]}} data
+ * @property {{keeps: number | null, classes: number, linear: boolean}} code
+ * @property {Record<"encoder" | "decoder", import("../maths/dense.js").Layer[]> | null} layers null if the server runs it
+ * @property {{name: string, credit: string, label_names: string[], factor_names: string[]}} data
  * @property {string} dataKey the same for models whose atlases hold the same images
+ * @property {string | null} source the built-in data set that it learned from
+ * @property {string} noun for one of its images
+ * @property {string} caveat
+ * @property {string | null} seeds the study that holds its recipe's other seeds
  * @property {Record<string, number>} measures
  * @property {string[]} warnings
  * @property {string} ladder the same for models that differ in β, ρ or k only
- * @property {string | null} weights null if the server runs it
+ * @property {number} rung its β, ρ or k
+ * @property {boolean} leads whether its ladder's sliders take their order from it
+ * @property {string | null} weights
  * @property {string} atlas
  *
  * @typedef {{mayTrain: boolean, isHost: boolean, roomAddress: string | null, inRoom: boolean}} Server
@@ -40,17 +47,20 @@ import { askBytes, askJson, forget, once, stored } from "./server.js";
  * @typedef {(model: Summary) => boolean} Fits
  */
 
-const MOST_MAPPED_LATENTS = 128; // longer codes are not stored; see aeviz/store/atlases.py
-
 /** @returns {Promise<Catalog>} */
-export const loadCatalog = () => once("catalog", () => askJson("catalog.json"));
+export const loadCatalog = () =>
+  once("catalog", async () => {
+    const catalog = await askJson("catalog.json");
+    Object.assign(limits, catalog.limits);
+    return catalog;
+  });
 export const forgetCatalog = () => forget("catalog");
 
 /** Figures per latent or per noise level. @param {Summary} model @returns {Promise<Record<string, number[]>>} */
 export const loadProfiles = (model) => stored(`profiles/${encodeURIComponent(model.name)}.json`);
 
 /** @param {Summary} model @returns {Promise<import("../maths/stage.js").Stage>} */
-export const loadStage = (model) => stored(`stages/${model.data.name}.json`);
+export const loadStage = (model) => stored(`stages/${model.source}.json`);
 
 /** @param {string} name */
 export const loadStudy = (name) => stored(`studies/${name}.json`);
@@ -58,8 +68,10 @@ export const loadStudy = (name) => stored(`studies/${name}.json`);
 /** Codes of test images, as rows and as columns, with what else is stored beside the weights. @param {Summary} model */
 export const loadAtlas = (model) =>
   once(model.atlas, async () => {
-    const { codes, labels, factors, examples, pca } = readTensors(await askBytes(`files/${model.atlas}`));
+    const tensors = readTensors(await askBytes(`files/${model.atlas}`));
+    const { codes, labels, factors, examples, pca } = tensors;
     return {
+      reader: factorReader(tensors, model.shape),
       codes: codes?.values ?? new Float32Array(),
       latents: codes ? columns(codes.values, codes.shape[1]) : [],
       factors: factors ? columns(factors.values, factors.shape[1]) : [],
@@ -71,35 +83,29 @@ export const loadAtlas = (model) =>
 
 /** @typedef {Awaited<ReturnType<typeof loadAtlas>>} Atlas */
 
-/** @type {Fits} */
-export const isVae = (model) => model.recipe.bottleneck === "gaussian";
-/** @type {Fits} */
-export const isNoisy = (model) => Object.keys(model.recipe.noise).length > 0;
-/** @type {Fits} */
-export const takesDigits = (model) => /^mnist/i.test(model.data.name) && model.shape.join() === "1,28,28";
-/** @type {Fits} */
-export const hasStage = (model) => ["threes", "sprites"].includes(model.data.name) && model.data.credit !== "";
-/** @type {Fits} */
-const hasInput = (model) => takesDigits(model) || model.recipe.examples > 0;
-/** @type {Fits} */
-export const isMapped = (model) =>
-  (isVae(model) || model.recipe.bottleneck === "plain") && model.recipe.latents <= MOST_MAPPED_LATENTS;
+/** @param {string[]} abilities @returns {Fits} */
+export const can =
+  (...abilities) =>
+  (model) =>
+    abilities.every((ability) => model.can.includes(ability));
 
-/** @type {Record<string, Fits>} */
+export const isVae = can("posterior");
+export const isNoisy = can("noise");
+
+/** @type {Fits} */
+const isUnlabelled = (model) => can("map")(model) && !can("classify")(model);
+
+/** By page. @type {Record<string, Fits>} */
 export const FITS = {
-  reconstruct: hasInput,
-  denoise: (model) => hasInput(model) && (model.recipe.bottleneck === "plain" || isNoisy(model)),
-  sparse: (model) => hasInput(model) && ["sparse", "topk"].includes(model.recipe.bottleneck),
-  generate: (model) => hasInput(model) && isVae(model) && isMapped(model),
-  elbo: (model) =>
-    hasInput(model) && isVae(model) && model.recipe.latents === 2 && model.recipe.likelihood === "bernoulli",
-  manifold: (model) => isMapped(model) && model.recipe.latents >= 2,
-  traverse: isMapped,
-  compare: isMapped,
+  reconstruct: can("input"),
+  denoise: (model) => can("input", "denoise")(model) || can("input", "noise")(model),
+  sparse: can("input", "fire"),
+  generate: can("input", "sample", "map"),
+  elbo: (model) => can("input", "evidence")(model) && model.recipe.latents === 2,
+  manifold: (model) => isUnlabelled(model) && model.recipe.latents >= 2,
+  traverse: can("map"),
+  compare: isUnlabelled,
 };
-
-/** What a ladder steps through. @param {Summary} model */
-export const rungOf = ({ recipe }) => recipe.rho ?? recipe.k ?? recipe.beta;
 
 /**
  * The model and one relative for each other value of `key`, in that order. Shipped relatives come first.
@@ -112,12 +118,18 @@ export function family(models, model, related, key) {
 }
 
 /** The models that differ from this one in a fixed β, ρ or k only. @param {Summary[]} models @param {Summary} model */
-export const ladderOf = (models, model) => family(models, model, (other) => other.ladder === model.ladder, rungOf);
+export const ladderOf = (models, model) =>
+  family(
+    models,
+    model,
+    (other) => other.ladder === model.ladder,
+    ({ rung }) => rung,
+  );
 
 /** The models of this one's kind with other code lengths. @param {Summary[]} models @param {Summary} model */
 export function sizesOf(models, model) {
   /** @param {Summary} each */
-  const kind = (each) => [each.label, each.recipe.binarize, isNoisy(each), each.recipe.network].join();
+  const kind = (each) => [each.label, each.recipe.binarize, each.recipe.network].join();
   return family(
     models,
     model,

@@ -1,15 +1,14 @@
 // The visitor's digit. It belongs to the tab, not to a page.
-import { DIGIT_SHAPE, digitFrom, PAD } from "../maths/strokes.js";
+import { digitFrom, PAD } from "../maths/strokes.js";
 import { fromBase64, toPixels } from "./bytes.js";
 import { Cell, recall, remember } from "./cells.js";
+import { limits } from "./limits.js";
 import { askBytes, once } from "./server.js";
 
 /** A test digit's number, a drawing, or an upload's bytes in base64. @typedef {number | number[][] | string} Digit */
 
-export const TEST_DIGITS = 200; // see aeviz/ui/server/assets.py
-export const FIRST_DIGIT = 90;
 export const MOST_STROKE_NUMBERS = 20_000;
-const PIXELS = DIGIT_SHAPE[1] * DIGIT_SHAPE[2];
+const size = () => limits.DIGIT_SIDE ** 2;
 
 /** @param {unknown} value @returns {value is number[][]} */
 export const isDrawing = (value) =>
@@ -27,13 +26,17 @@ export const isUpload = (value, bytes) =>
 
 /** @param {any} value @returns {value is Digit} */
 export const isDigit = (value) =>
-  (Number.isInteger(value) && value >= 0 && value < TEST_DIGITS) || isDrawing(value) || isUpload(value, PIXELS);
-
-const kept = recall("digit");
+  (Number.isInteger(value) && value >= 0 && value < limits.TEST_DIGITS) || isDrawing(value) || isUpload(value, size());
 
 /** @type {Cell<Digit>} */
-export const digit = new Cell(isDigit(kept) ? kept : FIRST_DIGIT);
+export const digit = new Cell(/** @type {Digit} */ (0));
 digit.listen(() => remember("digit", digit.value));
+
+/** Takes up the digit that this tab had, once the limits are known. */
+export function restoreDigit() {
+  const kept = recall("digit");
+  digit.set(isDigit(kept) ? kept : limits.FIRST_DIGIT);
+}
 
 /** @type {Digit[]} */
 const earlier = [];
@@ -53,5 +56,5 @@ export const undoDigit = () =>
 export async function digitPixels(value) {
   if (typeof value === "string") return toPixels(fromBase64(value));
   if (typeof value !== "number") return digitFrom(value);
-  return toPixels(new Uint8Array(await once("digits", () => askBytes("digits.bin")), value * PIXELS, PIXELS));
+  return toPixels(new Uint8Array(await once("digits", () => askBytes("digits.bin")), value * size(), size()));
 }

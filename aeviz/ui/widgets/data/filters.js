@@ -6,7 +6,7 @@ export async function filtersOf(model, units) {
   const codes = [-1, ...units].map((unit) =>
     new Float32Array(model.latents).fill(1, unit < 0 ? model.latents : unit, unit + 1),
   );
-  const outputs = await model.decoder(stack(codes));
+  const outputs = await model.aside.decoder(stack(codes));
   const size = outputs.length / codes.length;
   return units.map((_, n) => row(outputs, n + 1, size).map((value, i) => value - outputs[i]));
 }

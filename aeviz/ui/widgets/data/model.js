@@ -1,13 +1,13 @@
 // One interface for every model, whether the browser runs it or the server does.
 import { clamp, descending, stack } from "../maths/arrays.js";
-import { denseNetworks, sigmoid } from "../maths/dense.js";
+import { asPixels, denseNetworks } from "../maths/dense.js";
 import { readTensors } from "./bytes.js";
+import { limits } from "./limits.js";
 import { askBytes, askFloats, once } from "./server.js";
 
 /** @typedef {import("./catalog.js").Summary} Summary */
 /** @typedef {(rows: Float32Array) => Promise<Float32Array>} Network */
-
-const MOST_ROWS = 64; // per request; see aeviz/ui/server/model_routes.py
+/** The encoder up to the bottleneck, the decoder up to the sigmoid, and the decoder to pixels. @typedef {Record<"encoder" | "decoder" | "pixels", Network>} Networks */
 
 /** Keeps the k largest units of one code. @param {Float32Array} h @param {number} k */
 export function topK(h, k) {
@@ -17,39 +17,73 @@ export function topK(h, k) {
 }
 
 export class Model {
-  /** @param {Summary} summary @param {Network} encoder before the bottleneck @param {Network} decoder before the sigmoid */
-  constructor(summary, encoder, decoder) {
+  /** The same model for work that must not hold up a drag. @type {Model} */
+  aside = this;
+
+  /** @param {Summary} summary @param {Networks} networks @param {ReturnType<typeof denseNetworks>} [layers] if it runs here */
+  constructor(summary, { encoder, decoder, pixels }, layers) {
     this.summary = summary;
     this.encoder = encoder;
     this.decoder = decoder;
+    this.pixels = pixels;
+    this.layers = layers;
     this.shape = summary.shape;
     this.latents = summary.recipe.latents;
   }
 
+  /** The code, q(z | x) and the class of one image, as far as it has them, and its hidden activations. @param {Float32Array} x */
+  async read(x) {
+    /** @type {Float32Array[]} */
+    const hidden = [];
+    const h = this.layers ? this.layers.encoder.run(x, hidden) : await this.encoder(x);
+    const { keeps, classes } = this.summary.code;
+    const z = keeps ? topK(h, keeps) : h.slice(0, this.latents);
+    const logVariances = [...h.subarray(this.latents, 2 * this.latents)];
+    const sigma = logVariances.map((value) => Math.exp(0.5 * clamp(value, ...limits.LOG_VARIANCE_RANGE)));
+    return { z, q: { mu: [...z], sigma }, label: classes ? descending(h.subarray(-classes))[0] : 0, hidden };
+  }
+
   /** The code of one image: the posterior mean for a VAE. @param {Float32Array} x */
   async encode(x) {
-    const h = await this.encoder(x);
-    return this.summary.recipe.k ? topK(h, this.summary.recipe.k) : h.slice(0, this.latents);
+    return (await this.read(x)).z;
   }
 
   /** q(z | x) for one image. @param {Float32Array} x */
   async posterior(x) {
-    const h = [...(await this.encoder(x))];
-    return { mu: h.slice(0, this.latents), sigma: h.slice(this.latents).map((v) => Math.exp(0.5 * clamp(v, -20, 10))) };
+    return (await this.read(x)).q;
   }
 
-  /** Rows of codes to rows of pixels in [0, 1]. @param {ArrayLike<number>} z */
-  async decode(z) {
-    const { bottleneck, likelihood } = this.summary.recipe;
-    const pixels = await this.decoder(Float32Array.from(z));
-    const linear = bottleneck === "topk" && likelihood !== "bernoulli";
-    for (let i = 0; i < pixels.length; i++) pixels[i] = linear ? clamp(pixels[i], 0, 1) : sigmoid(pixels[i]);
-    return pixels;
+  /** Rows of codes, each followed by its class if the decoder takes one. @param {ArrayLike<number>} z @param {number | number[]} labels */
+  #withClasses(z, labels) {
+    const [rows, { classes }] = [Float32Array.from(z), this.summary.code];
+    if (!classes) return rows;
+    const width = this.latents + classes;
+    const joined = new Float32Array((rows.length / this.latents) * width);
+    for (let n = 0; n < rows.length / this.latents; n++) {
+      joined.set(rows.subarray(n * this.latents, (n + 1) * this.latents), n * width);
+      joined[n * width + this.latents + (Array.isArray(labels) ? labels[n] : labels)] = 1;
+    }
+    return joined;
+  }
+
+  /** Rows of codes to rows of pixels in [0, 1]. @param {ArrayLike<number>} z @param {number | number[]} [labels] */
+  decode(z, labels = 0) {
+    return this.pixels(this.#withClasses(z, labels));
+  }
+
+  /** One code's picture, and the hidden activations on the way. @param {ArrayLike<number>} z */
+  async draw(z, label = 0) {
+    /** @type {Float32Array[]} */
+    const hidden = [];
+    if (!this.layers) return { pixels: await this.decode(z, label), hidden };
+    const output = this.layers.decoder.run(this.#withClasses(z, label), hidden);
+    return { pixels: asPixels(output, this.summary.code.linear), hidden };
   }
 
   /** @param {Float32Array} x */
   async reconstruct(x) {
-    return this.decode(await this.encode(x));
+    const { z, label } = await this.read(x);
+    return this.decode(z, label);
   }
 }
 
@@ -62,26 +96,55 @@ function served(summary) {
   let turn = Promise.resolve();
   /** @param {string} half @param {number} width @returns {Network} */
   const network = (half, width) => async (rows) => {
+    const most = limits.MOST_ROWS * width;
     const parts = [];
-    for (let start = 0; start < rows.length; start += MOST_ROWS * width) {
-      const part = turn.then(() => askFloats(routeOf(summary, half), rows.subarray(start, start + MOST_ROWS * width)));
+    for (let start = 0; start < rows.length; start += most) {
+      const part = turn.then(() => askFloats(routeOf(summary, half), rows.subarray(start, start + most)));
       turn = part.catch(() => {});
       parts.push(await part);
     }
     return stack(parts);
   };
   const [channels, height, width] = summary.shape;
-  return new Model(summary, network("encoder", channels * height * width), network("decoder", summary.recipe.latents));
+  const decoder = network("decoder", summary.recipe.latents + summary.code.classes);
+  return new Model(summary, {
+    encoder: network("encoder", channels * height * width),
+    decoder,
+    pixels: async (z) => asPixels(await decoder(z), summary.code.linear),
+  });
+}
+
+/** @type {Worker | undefined} */
+let worker;
+
+/** A model on a thread of its own, which starts when it is first asked. @param {Summary} summary @param {ArrayBuffer} file */
+function onWorker(summary, file) {
+  /** @type {ArrayBuffer | undefined} */
+  let unsent = file;
+  /** @param {keyof Networks} job @returns {Network} */
+  const network = (job) => (rows) =>
+    new Promise((resolve, reject) => {
+      worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => resolve(data);
+      worker.onerror = reject;
+      worker.postMessage({ summary, file: unsent, job, rows: rows.slice() }, [port2]);
+      unsent = undefined;
+    });
+  return new Model(summary, { encoder: network("encoder"), decoder: network("decoder"), pixels: network("pixels") });
 }
 
 /** @param {Summary} summary */
 export const loadModel = (summary) =>
   once(`${summary.name} ${summary.atlas}`, async () => {
-    if (!summary.weights) return served(summary);
-    const { encoder, decoder } = denseNetworks(summary.recipe, readTensors(await askBytes(`files/${summary.weights}`)));
-    return new Model(
-      summary,
-      async (x) => encoder(x),
-      async (z) => decoder(z),
-    );
+    if (!summary.layers) return served(summary);
+    const file = await askBytes(`files/${summary.weights}`);
+    const layers = denseNetworks(summary.layers, readTensors(file));
+    /** @type {Networks} */
+    const networks = {
+      encoder: async (x) => layers.encoder.run(x),
+      decoder: async (z) => layers.decoder.run(z),
+      pixels: async (z) => asPixels(layers.decoder.run(z), summary.code.linear),
+    };
+    return Object.assign(new Model(summary, networks, layers), { aside: onWorker(summary, file) });
   });

@@ -9,7 +9,7 @@ import { askFloats } from "./server.js";
 /** An image as the bound needs it: binary, with its encoder's q. @param {import("./model.js").Model} model @param {Float32Array} grey */
 export async function observed(model, grey) {
   const x = grey.map((value) => Number(value > 0.5));
-  return { x, q: await model.posterior(x), logLikelihood: logLikelihoodOf(model.decoder, x) };
+  return { x, q: await model.posterior(x), logLikelihood: logLikelihoodOf(model.aside.decoder, x) };
 }
 
 /** log p(x), and square patches of p(z | x), densest first. @param {import("./model.js").Model} model @param {Float32Array} x */

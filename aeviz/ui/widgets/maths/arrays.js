@@ -1,5 +1,8 @@
 // Batches are flat Float32Arrays, one row after another.
 
+/** @type {Float32Array} */
+export const EMPTY = new Float32Array();
+
 /** @param {number} count */
 export const range = (count) => Array.from({ length: count }, (_, i) => i);
 
@@ -90,4 +93,10 @@ export function histogram(values, low, high, bins) {
     if (point) point[1] += 1 / values.length;
   }
   return points;
+}
+
+/** The values below which these shares of all values lie. @param {Float32Array} values @param {number[]} shares */
+export function quantilesOf(values, shares) {
+  const sorted = values.slice().sort();
+  return shares.map((share) => sorted[Math.round(share * (sorted.length - 1))]);
 }

@@ -1,7 +1,9 @@
-// The dense networks of aeviz/model/networks.py, run on Float32Arrays.
+// The dense networks of aeviz/model/layers.py, run on Float32Arrays.
+import { clamp } from "./arrays.js";
 
 /** @typedef {{shape: number[], values: Float32Array}} Tensor */
-/** @typedef {(rows: Float32Array) => Float32Array} Layer */
+/** @typedef {(rows: Float32Array) => Float32Array} Rows */
+/** @typedef {{kind: string, inputs: number, outputs: number}} Layer as the catalog lists it */
 
 /** @param {number} u */
 export const sigmoid = (u) => 1 / (1 + Math.exp(-u));
@@ -15,8 +17,8 @@ const ACTIVATIONS = {
   sigmoid,
 };
 
-/** Four outputs at a time share each load of the input. @param {Tensor} weight @param {Tensor} bias @returns {Layer} */
-function linear({ shape: [outputs, inputs], values: w }, { values: bias }) {
+/** Four outputs at a time share each load of the input. @param {Tensor} weight @param {Tensor} bias @returns {Rows} */
+export function linear({ shape: [outputs, inputs], values: w }, { values: bias }) {
   return (x) => {
     const y = new Float32Array((x.length / inputs) * outputs);
     for (let from = 0, to = 0; from < x.length; from += inputs, to += outputs) {
@@ -50,7 +52,7 @@ function linear({ shape: [outputs, inputs], values: w }, { values: bias }) {
   };
 }
 
-/** The transpose of an encoder layer. Silent units cost nothing. @param {Tensor} weight @param {Tensor} bias @returns {Layer} */
+/** The transpose of an encoder layer. Silent units cost nothing. @param {Tensor} weight @param {Tensor} bias @returns {Rows} */
 function tied({ shape: [units, pixels], values: w }, { values: bias }) {
   return (z) => {
     const y = new Float32Array((z.length / units) * pixels);
@@ -65,34 +67,62 @@ function tied({ shape: [units, pixels], values: w }, { values: bias }) {
   };
 }
 
+/** A decoder's output as pixels, in place. @param {Float32Array} output @param {boolean} isLinear */
+export function asPixels(output, isLinear) {
+  for (let i = 0; i < output.length; i++) output[i] = isLinear ? clamp(output[i], 0, 1) : sigmoid(output[i]);
+  return output;
+}
+
+/** @typedef {{forward: Rows, back: (gradient: Float32Array, input: Float32Array) => Float32Array, isHidden?: boolean}} Step */
+
+/** @param {(u: number) => number} activation @returns {Step} */
+const activated = (activation) => ({
+  forward(u) {
+    const h = new Float32Array(u.length);
+    for (let i = 0; i < u.length; i++) h[i] = activation(u[i]);
+    return h;
+  },
+  back: (gradient, u) => gradient.map((g, i) => (g * (activation(u[i] + 1e-4) - activation(u[i] - 1e-4))) / 2e-4),
+  isHidden: true,
+});
+
+/** @param {Step[]} steps */
+const network = (steps) => ({
+  /** @param {Float32Array} rows @param {Float32Array[]} [hidden] gets each hidden layer's activations */
+  run: (rows, hidden) =>
+    steps.reduce((h, { forward, isHidden }) => {
+      const output = forward(h);
+      if (isHidden) hidden?.push(output);
+      return output;
+    }, rows),
+  /** Backpropagates for one row. @param {Float32Array} x @param {Float32Array} gradient at the output @param {Float32Array[]} [hidden] gets it at each hidden layer, in the layers' order */
+  back(x, gradient, hidden) {
+    const inputs = [x];
+    for (const { forward } of steps) inputs.push(forward(inputs[inputs.length - 1]));
+    return steps.reduceRight((g, { back, isHidden }, i) => {
+      if (isHidden) hidden?.unshift(g);
+      return back(g, inputs[i]);
+    }, gradient);
+  },
+});
+
 /**
  * The encoder, up to the bottleneck, and the decoder, up to the final sigmoid.
- * @param {{activation: string, tied: boolean, bottleneck: string}} recipe @param {Record<string, Tensor>} weights
+ * @param {Record<"encoder" | "decoder", Layer[]>} layers @param {Record<string, Tensor>} weights
  */
-export function denseNetworks(recipe, weights) {
-  const activation = ACTIVATIONS[recipe.activation];
-  /** @type {Layer} */
-  const fire = (u) => {
-    for (let i = 0; i < u.length; i++) u[i] = activation(u[i]);
-    return u;
-  };
-  const centre = weights["encoder.0.mean"].values;
-  /** @param {string} half */
-  const layers = (half) =>
-    Object.keys(weights)
-      .filter((name) => name.startsWith(half) && name.endsWith(".weight"))
-      .map((name) => Number(name.split(".")[1]))
-      .sort((a, b) => a - b)
-      .flatMap((i) => [fire, linear(weights[`${half}.${i}.weight`], weights[`${half}.${i}.bias`])])
-      .slice(1);
-  /** @param {Layer[]} chain @returns {Layer} */
-  const through = (chain) => (rows) => chain.reduce((h, layer) => layer(h), rows);
-  return {
-    encoder: through([
-      (x) => x.map((value, i) => value - centre[i % centre.length]),
-      ...layers("encoder"),
-      ...(recipe.bottleneck === "sparse" ? [fire] : []),
-    ]),
-    decoder: recipe.tied ? tied(weights["encoder.2.weight"], weights["decoder.0.bias"]) : through(layers("decoder")),
-  };
+export function denseNetworks(layers, weights) {
+  /** @type {Tensor} */
+  let matrix;
+  /** @param {"encoder" | "decoder"} half @returns {Step[]} */
+  const stepsOf = (half) =>
+    layers[half].flatMap(({ kind, inputs }, i) => {
+      const [weight, bias, mean] = ["weight", "bias", "mean"].map((part) => weights[`${half}.${i}.${part}`]);
+      const none = { shape: [inputs], values: new Float32Array(inputs) };
+      matrix = weight ?? matrix;
+      if (kind === "linear") return { forward: linear(matrix, bias), back: tied(matrix, none) };
+      if (kind === "tied") return { forward: tied(matrix, bias), back: linear(matrix, none) };
+      if (kind === "centre") return { forward: (x) => x.map((v, j) => v - mean.values[j % inputs]), back: (g) => g };
+      return kind in ACTIVATIONS ? activated(ACTIVATIONS[kind]) : [];
+    });
+  return { encoder: network(stepsOf("encoder")), decoder: network(stepsOf("decoder")) };
 }

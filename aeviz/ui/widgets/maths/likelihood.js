@@ -46,7 +46,10 @@ export const PRIOR = { mu: [0, 0], sigma: [1, 1] };
 
 /** log p(x, z) − log q(z) for rows of z. @param {LogLikelihood} logLikelihood @param {Gaussian} q @param {Float32Array} z */
 export const logWeights = async (logLikelihood, q, z) =>
-  (await logLikelihood(z)).map((value, n) => value + logDensity(PRIOR, row(z, n, 2)) - logDensity(q, row(z, n, 2)));
+  (await logLikelihood(z)).map((value, n) => {
+    const prior = { mu: q.mu.map(() => 0), sigma: q.mu.map(() => 1) };
+    return value + logDensity(prior, row(z, n, q.mu.length)) - logDensity(q, row(z, n, q.mu.length));
+  });
 
 /** The log of a mean, from the logs of its terms. @param {number[]} values */
 export function logMeanExp(values) {

@@ -1,13 +1,12 @@
 // From the unit square to the latent plane, as in aeviz/analysis/manifold.py.
+import { limits } from "../data/limits.js";
 import { clamp, range } from "./arrays.js";
 import { cdf, inverseCdf } from "./gaussian.js";
-
-export const REACH = 3;
 
 /** @type {Record<string, {toZ: (u: number) => number, toU: (z: number) => number}>} */
 export const SPACINGS = {
   gaussian: { toZ: (u) => inverseCdf(clamp(u, 1e-6, 1 - 1e-6)), toU: cdf },
-  linear: { toZ: (u) => REACH * (2 * u - 1), toU: (z) => (z / REACH + 1) / 2 },
+  linear: { toZ: (u) => limits.LINEAR_REACH * (2 * u - 1), toU: (z) => (z / limits.LINEAR_REACH + 1) / 2 },
 };
 
 /** The middles of n equal steps: (i + ½) / n. @param {number} n */

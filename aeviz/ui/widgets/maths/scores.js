@@ -1,11 +1,10 @@
 // The measures of aeviz/analysis/disentanglement.py that must follow a drag. Codes and factors come as columns.
+import { limits } from "../data/limits.js";
 import { descending, deviation, extent, mean, range } from "./arrays.js";
-
-const [BINS, MOST_LEVELS, ACTIVE_VARIANCE] = [20, 64, 0.01];
 
 /** @param {Float32Array} values */
 function equalWidthBins(values) {
-  const [low, high] = extent(values);
+  const [[low, high], { BINS }] = [extent(values), limits];
   const bins = new Uint8Array(values.length);
   for (let i = 0; i < bins.length; i++) bins[i] = Math.min(BINS - 1, ((values[i] - low) / (high - low || 1)) * BINS);
   return bins;
@@ -14,11 +13,14 @@ function equalWidthBins(values) {
 /** A discrete factor's level, or a continuous factor's bin. @param {Float32Array} values */
 export function factorClasses(values) {
   const levels = [...new Set(values)];
-  return levels.length > MOST_LEVELS ? equalWidthBins(values) : Uint8Array.from(values, (v) => levels.indexOf(v));
+  return levels.length > limits.MOST_LEVELS
+    ? equalWidthBins(values)
+    : Uint8Array.from(values, (v) => levels.indexOf(v));
 }
 
 /** @param {Uint8Array} a @param {Uint8Array} [b] for the joint entropy */
 function entropy(a, b) {
+  const { MOST_LEVELS, BINS } = limits;
   const counts = new Float64Array(MOST_LEVELS * BINS);
   for (let i = 0; i < a.length; i++) counts[a[i] * BINS + (b ? b[i] : 0)] += 1 / a.length;
   return counts.reduce((total, share) => (share ? total - share * Math.log(share) : total), 0);
@@ -61,7 +63,7 @@ export function correlation(a, b) {
 }
 
 /** @param {Float32Array} code one latent's posterior means */
-export const isActive = (code) => deviation(code) ** 2 > ACTIVE_VARIANCE;
+export const isActive = (code) => deviation(code) ** 2 > limits.ACTIVE_VARIANCE;
 
 /** Two coordinates after their axes are turned. @param {number} a @param {number} b @param {number} degrees */
 export function turn(a, b, degrees) {

@@ -1,9 +1,8 @@
 // Pen strokes as pixels. A stroke is a flat list x, y, x, y… of whole numbers on a square of side PAD.
+import { limits } from "../data/limits.js";
 import { clamp, extent, sum } from "./arrays.js";
 
 export const PAD = 255;
-export const DIGIT_SHAPE = [1, 28, 28];
-const [SIDE, BOX, STROKE] = [28, 20, 2.4]; // as in aeviz/images/digit.py
 const SMALLEST_DIGIT = 0.2 * PAD; // anything smaller is the start of a stroke, and is not blown up to fill the box
 
 /**
@@ -32,6 +31,7 @@ export function coverage(strokes, height, width, thickness) {
 
 /** A drawing the way MNIST has its digits: fitted to 20×20, with MNIST's stroke, centred by mass. @param {number[][]} strokes */
 export function digitFrom(strokes) {
+  const { DIGIT_SIDE: SIDE, DIGIT_BOX: BOX, DIGIT_STROKE: STROKE } = limits;
   if (!strokes.length) return new Float32Array(SIDE * SIDE);
   const spans = [0, 1].map((axis) => extent(strokes.flatMap((stroke) => stroke.filter((_, i) => i % 2 === axis))));
   const scale = (BOX - STROKE) / Math.max(SMALLEST_DIGIT, ...spans.map(([low, high]) => high - low));

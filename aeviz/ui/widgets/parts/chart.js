@@ -2,11 +2,11 @@
 import { clamp } from "../maths/arrays.js";
 import { svg } from "./dom.js";
 import { figure } from "./figure.js";
-import { colours, FONT, UNIT, units } from "./theme.js";
+import { colours, FONT, smallText, UNIT, units } from "./theme.js";
 import { linearTicks, logTicks } from "./ticks.js";
 
 /** @typedef {import("./theme.js").Size} Size */
-/** @typedef {{label: string, low: number, high: number, log?: boolean, ticks?: import("./ticks.js").Tick[]}} Axis */
+/** @typedef {{label: string, low: number, high: number, log?: boolean, ticks?: import("./ticks.js").Tick[], name?: (at: number) => string}} Axis `name` is for the CSV */
 /**
  * @typedef {object} Series
  * @property {string} name
@@ -18,10 +18,8 @@ import { linearTicks, logTicks } from "./ticks.js";
  * @property {string[]} [labels] one beside each point
  * @property {number} [size] a dot's radius, or a bar's width in x
  */
-/** @typedef {{x?: number, y?: number, label: string, colour?: string}} Rule */
-/** @typedef {{x: Axis, y: Axis, series: Series[], rules?: Rule[]}} Plot */
-
-const [TEXT, SMALLEST_TEXT] = [13, 8.5];
+/** @typedef {{x?: number, y?: number, label: string, colour?: string, start?: boolean}} Rule `start` puts a level's label on the left */
+/** @typedef {{x: Axis, y: Axis, series: Series[], rules?: Rule[], table?: import("./figure.js").Table}} Plot `table` is its CSV, where the points would not say what they are */
 
 /** @param {string} content @param {number} x @param {number} y @param {import("./dom.js").Attributes} [more] */
 export const text = (content, x, y, more = {}) =>
@@ -30,7 +28,12 @@ export const text = (content, x, y, more = {}) =>
 /** A figure that is an SVG drawing, with its numbers for the CSV. @param {string} title @param {Size} across @param {Size} tall */
 export function drawing(title, across, tall) {
   const [width, height] = [units(across) * UNIT, units(tall) * UNIT];
-  const root = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "font-family": FONT, "font-size": TEXT });
+  const root = svg("svg", {
+    viewBox: `0 0 ${width} ${height}`,
+    role: "img",
+    "font-family": FONT,
+    "font-size": smallText,
+  });
   const made = figure(title, across, root, { svg: () => root });
   return {
     ...made,
@@ -75,22 +78,21 @@ function marksOf({ kind, colour, points, dashed, labels = [], size }, x, y) {
   return [svg("polyline", { points: path, "stroke-dasharray": dashed ? "6 4" : undefined, ...look }), ...named];
 }
 
-/** Crowded labels shrink a little, and then thin out. @param {import("./ticks.js").Tick[]} ticks @param {(v: number) => number} x @param {number} y */
+/** Crowded labels thin out. @param {import("./ticks.js").Tick[]} ticks @param {(v: number) => number} x @param {number} y */
 function tickLabels(ticks, x, y) {
   const room = ticks
     .slice(1)
     .map(([at, label], i) => (x(at) - x(ticks[i][0])) / (0.3 * (label.length + ticks[i][1].length) + 0.2));
-  const every = Math.ceil(SMALLEST_TEXT / Math.min(TEXT, ...room));
-  const size = Math.min(TEXT, every * Math.min(...room));
-  return ticks.filter((_, i) => i % every === 0).map(([at, label]) => text(label, x(at), y, { "font-size": size }));
+  const every = Math.max(1, Math.ceil(smallText / Math.min(...room)));
+  return ticks.filter((_, i) => i % every === 0).map(([at, label]) => text(label, x(at), y));
 }
 
 /** The key, in as many lines as it needs. @param {Series[]} series @param {number} width */
 function keyOf(series, width) {
-  let [x, y] = [12, 14];
+  let [x, y] = [12, smallText + 1];
   const nodes = series.flatMap((each) => {
-    const length = 42 + 0.58 * TEXT * each.name.length;
-    if (x > 12 && x + length > width + 8) [x, y] = [12, y + 18];
+    const length = 42 + 0.58 * smallText * each.name.length;
+    if (x > 12 && x + length > width + 8) [x, y] = [12, y + smallText + 5];
     const points =
       each.kind === "line"
         ? [
@@ -107,7 +109,7 @@ function keyOf(series, width) {
     x += length;
     return [...sample, name];
   });
-  return { nodes, bottom: series.length ? y + 16 : 12 };
+  return { nodes, bottom: series.length ? y + smallText + 3 : 14 };
 }
 
 /** @param {string} title @param {Size} across @param {Size} tall */
@@ -117,7 +119,7 @@ export function chart(title, across, tall) {
   return {
     ...made,
     /** @param {Plot} plot */
-    draw({ x: xAxis, y: yAxis, series, rules = [] }) {
+    draw({ x: xAxis, y: yAxis, series, rules = [], table }) {
       /** @param {Axis} axis @param {number} count */
       const ticksOf = ({ low, high, log, ticks }, count) =>
         ticks ?? (log ? logTicks(low, high) : linearTicks(low, high, count));
@@ -126,18 +128,22 @@ export function chart(title, across, tall) {
         series.filter((each) => each.keyed),
         width,
       );
-      const left = (yAxis.label ? 30 : 12) + 0.6 * TEXT * Math.max(0, ...yTicks.map(([, label]) => label.length));
+      const left =
+        (yAxis.label ? smallText + 17 : 12) + 0.6 * smallText * Math.max(0, ...yTicks.map(([, label]) => label.length));
       const [right, top, bottom] = [
-        width - (xAxis.label ? 20 : 10),
+        width - (xAxis.label ? 1.8 * smallText : 10),
         key.bottom,
-        height - (xAxis.label ? 42 : xTicks.length ? 26 : 10),
+        height - (xAxis.label ? 2 * smallText + 16 : xTicks.length ? smallText + 13 : 10),
       ];
       const [x, y] = [scaleOf(xAxis, left, right), scaleOf(yAxis, bottom, top)];
       const inner = { x: left, y: top - 6, width: right - left + 8, height: bottom - top + 6 };
-      const ruled = rules.flatMap(({ x: atX, y: atY = 0, label, colour = colours.ink }) => {
+      const ruled = rules.flatMap(({ x: atX, y: atY = 0, label, colour = colours.ink, start }) => {
         const d = atX === undefined ? `M${left} ${y(atY)}H${right}` : `M${x(atX)} ${top}V${bottom}`;
-        const flipped = atX === undefined || x(atX) > right - 0.62 * TEXT * label.length - 8;
-        const [a, b] = atX === undefined ? [right, y(atY) - 10] : [x(atX) + (flipped ? -6 : 6), top + 8];
+        const flipped = atX === undefined ? !start : x(atX) > right - 0.62 * smallText * label.length - 8;
+        const [a, b] =
+          atX === undefined
+            ? [start ? left + 6 : right, y(atY) - 0.8 * smallText]
+            : [x(atX) + (flipped ? -6 : 6), top + 8];
         return [
           svg("path", { d, stroke: colour, "stroke-width": 1.5, "stroke-dasharray": "3 3" }),
           text(label, a, b, { fill: colour, "text-anchor": flipped ? "end" : "start", "font-weight": 600 }),
@@ -150,7 +156,7 @@ export function chart(title, across, tall) {
             stroke: colours.line,
           }),
           ...yTicks.map(([at, label]) => text(label, left - 5, y(at), { "text-anchor": "end" })),
-          ...tickLabels(xTicks, x, bottom + 13),
+          ...tickLabels(xTicks, x, bottom + smallText),
           text(xAxis.label, (left + right) / 2, height - 12),
           text(yAxis.label, 0, 0, { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` }),
           svg(
@@ -161,11 +167,12 @@ export function chart(title, across, tall) {
           ...ruled,
           ...key.nodes,
         ],
-        () => [
-          ["series", xAxis.label || "x", yAxis.label || "y"],
-          ...series.flatMap(({ name, points }) => points.map((point) => [name, ...point])),
-          ...rules.map((rule) => [rule.label, rule.x ?? "", rule.y ?? ""]),
-        ],
+        () =>
+          table ?? [
+            ["series", xAxis.label || "x", yAxis.label || "y"],
+            ...series.flatMap(({ name, points }) => points.map(([a, b]) => [name, xAxis.name?.(a) ?? a, b])),
+            ...rules.map((rule) => [rule.label, rule.x ?? "", rule.y ?? ""]),
+          ],
       );
     },
   };
@@ -176,7 +183,7 @@ export function barAxis(label, count, name = (i) => String(i + 1)) {
   const every = Math.ceil(count / 12);
   /** @type {import("./ticks.js").Tick[]} */
   const ticks = Array.from({ length: Math.ceil(count / every) }, (_, i) => [i * every + 1, name(i * every)]);
-  return { label, low: 0.4, high: count + 0.6, ticks };
+  return { label, low: 0.4, high: count + 0.6, ticks, name: (at) => name(at - 1) };
 }
 
 /** @param {string} name @param {ArrayLike<number>} values @param {string} colour @returns {Series} */

@@ -1,5 +1,5 @@
 // Native, labelled controls, each bound to a cell.
-import { el, fixed } from "./dom.js";
+import { el, fixed, rich } from "./dom.js";
 
 /** @template T @typedef {import("../data/cells.js").Cell<T>} Cell */
 /** @typedef {{min: number, max: number, step?: number, format?: (value: number) => string}} Scale */
@@ -18,9 +18,9 @@ export function rawSlider(label, { min, max, step = 0.01, format = fixed }, onIn
       input.ariaValueText = shown.textContent = format(value);
     },
     /** @param {string} text @param {string} aside */
-    rename(text, aside) {
+    rename(text, aside = "") {
       input.ariaLabel = text;
-      name.replaceChildren(text, el("small", { class: "value" }, ` ${aside}`));
+      name.replaceChildren(text, el("span", { class: "value" }, ` ${aside}`));
     },
   };
 }
@@ -55,17 +55,24 @@ export function choice(label, cell, options) {
     return input;
   });
   const show = () => {
-    for (const [i, input] of inputs.entries()) input.checked = options[i][0] === cell.value;
+    for (const [i, input] of inputs.entries()) {
+      input.checked = options[i][0] === cell.value;
+      input.parentElement?.classList.toggle("on", input.checked);
+    }
   };
+  const items = options.map(([, text], i) => el("label", {}, inputs[i], el("span", {}, text)));
   cell.listen(show);
   show();
-  const items = options.map(([, text], i) => el("label", {}, inputs[i], el("span", {}, text)));
   return el("fieldset", { class: "choice" }, el("legend", {}, label), el("div", {}, ...items));
 }
 
 /** @template T @param {string} label @param {Cell<T>} cell @param {[T, string][]} options @param {() => void} [onPick] */
 export function select(label, cell, options, onPick) {
-  const input = el("select", { "aria-label": label }, ...options.map(([, text]) => el("option", {}, text)));
+  const input = el(
+    "select",
+    { "aria-label": label },
+    ...options.map(([value, text]) => el("option", { value: String(value) }, text)),
+  );
   input.addEventListener("change", () => {
     cell.set(options[input.selectedIndex][0]);
     onPick?.();
@@ -125,3 +132,13 @@ export function stat(label, colour) {
 
 /** @param {string} [text] */
 export const note = (text = "") => el("p", { class: "note" }, text);
+
+/** A sentence about what is happening now, with its live numbers. */
+export function sentence() {
+  const node = el("p", { class: "sentence" });
+  return {
+    node,
+    /** @param {string} text as `rich` takes it */
+    say: (text) => node.replaceChildren(...rich(text).flatMap((part) => part || [])),
+  };
+}

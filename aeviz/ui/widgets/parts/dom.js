@@ -31,11 +31,24 @@ export function onPhone(order, node) {
   return node;
 }
 
-/** Text with _{subscripts} and ^{superscripts}. @param {string} text */
+/** Marks a part as a symbol's own: it takes the colour, and lights up with the symbol. @template {Element} E @param {string} role @param {E} node */
+export function symbolOf(role, node) {
+  node.setAttribute("data-symbol", role);
+  node.setAttribute("style", `${node.getAttribute("style") ?? ""};--symbol:var(--${role})`);
+  return node;
+}
+
+/** Text with _{subscripts}, ^{superscripts} and {role|symbols}. @param {string} text @returns {Child[]} */
 export const rich = (text) =>
-  text
-    .split(/([_^]\{[^}]*\})/)
-    .map((part, i) => (i % 2 ? el(part[0] === "_" ? "sub" : "sup", {}, part.slice(2, -1)) : part));
+  text.split(/([_^]\{[^}]*\}|\{\w+\|(?:[^{}]|\{[^}]*\})*\})/).map((part, i) => {
+    if (i % 2 === 0) return part;
+    if (part[0] !== "{") return el(part[0] === "_" ? "sub" : "sup", {}, part.slice(2, -1));
+    const bar = part.indexOf("|");
+    return symbolOf(part.slice(1, bar), el("b", {}, ...rich(part.slice(bar + 1, -1))));
+  });
+
+/** "1 move", "2 moves". @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A number with a true minus sign, and never −0. @param {number} value @param {number} digits */
 export const fixed = (value, digits = 2) =>

@@ -9,25 +9,25 @@ import { modelPicker } from "./picker.js";
 import { boxAround } from "./plane.js";
 import { between, colours } from "./theme.js";
 
-/** Shades each patch by its density, against the densest of them. @param {import("./pen.js").Pen} pen @param {import("../data/posterior.js").Patch[]} patches */
-export function drawPosterior(pen, patches) {
+/**
+ * Shades each patch by its density. Full colour is the posterior's own peak wherever that lies, so a view that holds
+ * little of the mass is pale. @param {import("./pen.js").Pen} pen @param {import("../data/posterior.js").Patch[]} patches
+ * @param {number} peak the highest log density
+ */
+export function drawPosterior(pen, patches, peak) {
   for (const { z, side, logDensity } of [...patches].reverse()) {
-    const strength = Math.exp(0.6 * (logDensity - patches[0].logDensity));
-    if (strength > 0.01) pen.fill(boxAround(side / 2, z), between(colours.card, colours.third, strength));
+    const strength = Math.exp(0.6 * (logDensity - peak));
+    if (strength > 0.01) pen.fill(boxAround(side / 2, z), between(colours.card, colours.truth, strength));
   }
-  // Blurred by half of the finest patch, the steps between them vanish.
-  const { context, box } = pen;
-  context.save();
-  context.resetTransform();
-  context.filter = `blur(${(0.5 * (patches[0]?.side ?? 0) * context.canvas.width) / (box[1] - box[0])}px)`;
-  context.drawImage(context.canvas, 0, 0);
-  context.restore();
 }
 
 /** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../shell/lesson.js").Lesson} lesson */
 export async function evidenceInput(lesson) {
-  const picker = modelPicker(lesson, FITS.elbo, "vae-2");
-  const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(lesson, picker.summary())]);
+  const picker = modelPicker(lesson, FITS.elbo, { forgets: ["image", "q", "peak"] });
+  const [model, input] = await Promise.all([
+    loadModel(picker.summary()),
+    modelInput(lesson, picker.summary(), { result: "Before it is cut at ½" }),
+  ]);
   const examine = async () => {
     const seen = await observed(model, await input.pixels());
     return { ...seen, ...(await truePosterior(model, seen.x)) };
@@ -43,5 +43,17 @@ export async function evidenceInput(lesson) {
     examined = wanted;
     stale.set(input.cell.value !== examined);
   });
-  return { node: down(INPUT_WIDTH, input.node, picker.models.length > 1 && picker.node), model, found, stale };
+  return {
+    node: down(INPUT_WIDTH, input.node, picker.node),
+    model,
+    found,
+    stale,
+    /** The image, in a word that a setting can hold. */
+    stamp: () => String(found.value.x.reduce((hash, value, i) => (Math.imul(hash, 31) + value * (i + 1)) | 0, 0)),
+    /** Greys these out, and takes them out of reach, while they are of an earlier image. @param {HTMLElement[]} nodes */
+    dependents: (...nodes) =>
+      lesson.watch([stale], () => {
+        for (const node of nodes) Object.assign(node, { inert: stale.value }).classList.toggle("waiting", stale.value);
+      }),
+  };
 }

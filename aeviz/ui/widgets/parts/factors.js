@@ -2,25 +2,28 @@
 import { slider } from "./controls.js";
 import { fixed } from "./dom.js";
 
-const SHAPES = ["square", "ellipse", "heart"];
-
 /** @type {Record<string, (value: number) => string>} */
 const FORMATS = {
-  shape: (value) => SHAPES[value],
   rotation: (value) => `${fixed(value, 0)}°`,
   size: (value) => `× ${fixed(value)}`,
 };
 
-/** @param {import("../shell/lesson.js").Lesson} lesson @param {import("../maths/stage.js").Stage} stage @param {Record<string, number>} [starts] for those that do not start in the middle */
-export function factorSliders(lesson, stage, starts = {}) {
+/** @param {import("../shell/lesson.js").Lesson} lesson @param {import("../maths/stage.js").Stage} stage */
+export function factorSliders(lesson, stage) {
   const middle = stage.factors.map(({ low, high }) => (low + high) / 2);
-  const scales = stage.factors.map(({ name, low, high }) => ({
+  const scales = stage.factors.map(({ name, low, high, levels, words }) => ({
     min: low,
     max: high,
-    step: name === "shape" ? 1 : (high - low) / 100,
-    format: FORMATS[name] ?? ((/** @type {number} */ value) => `${fixed(value, 1)} px`),
+    step: words.length === levels ? 1 : (high - low) / 100,
+    /** @param {number} value */
+    format: (value) =>
+      words[Math.round(((value - low) / (high - low)) * (words.length - 1))] ??
+      FORMATS[name]?.(value) ??
+      `${fixed(value, 1)} px`,
   }));
-  const cells = stage.factors.map(({ name }, k) => lesson.number(name, starts[name] ?? middle[k], scales[k]));
+  const cells = stage.factors.map(({ name }, k) =>
+    lesson.number(name, lesson.given.starts?.[name] ?? middle[k], scales[k]),
+  );
   return {
     cells,
     middle,

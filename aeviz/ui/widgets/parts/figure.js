@@ -22,7 +22,7 @@ export function figure(title, width, body, formats) {
   const [name, remark] = [el("span", {}, title), el("span", { class: "value" })];
   const node = el("figure", { style: `--width:${units(width)}` }, el("figcaption", {}, name, remark), body);
   /** @type {Saves} */
-  const saves = { title: () => name.textContent ?? "", ...formats };
+  const saves = { title: () => title, ...formats };
   savesOf.set(node, saves);
   body.setAttribute("aria-label", title);
   return {
@@ -32,9 +32,10 @@ export function figure(title, width, body, formats) {
     remark(text) {
       remark.textContent = text;
     },
-    /** @param {string} text */
-    rename(text) {
-      name.textContent = text;
+    /** @param {string} text what it is @param {string} [caption] what stands above it */
+    rename(text, caption = text) {
+      name.textContent = caption;
+      saves.title = () => text;
       body.setAttribute("aria-label", text);
     },
   };

@@ -7,7 +7,7 @@ const RADIUS = 17;
 
 /** @param {string} title @param {boolean} reparameterized @param {string} colour */
 export function computationGraph(title, reparameterized, colour) {
-  const made = drawing(title, [12.5, 11.3], [11.4, 11.4]);
+  const made = drawing(title, [12.5, 11.3], [12.7, 11.4]);
   const middle = made.width / 2;
   /** @type {Record<string, number[]>} */
   const places = { f: [middle, 24], z: [middle, 81], μ: [middle - 62, 138], σ: [middle, 138], ε: [middle + 62, 138] };
@@ -41,10 +41,9 @@ export function computationGraph(title, reparameterized, colour) {
       text(name, x, y, { fill: drawn ? colours.card : colours.ink, "font-size": 18 }),
     ];
   });
-  const caption = text(reparameterized ? "gradients reach μ and σ" : "the draw stops them", middle, 169, {
+  const caption = text(reparameterized ? "gradients pass" : "gradients stop", middle, 169, {
     fill: colour,
     "font-weight": 600,
-    "font-size": 12,
   });
   made.fill([
     edge("z", "f", true),

@@ -1,57 +1,43 @@
 // What a model is fed: the digit pad for MNIST models, and examples or an upload for any other.
 import { fromBase64, toBase64, toPixels } from "../data/bytes.js";
-import { loadAtlas, takesDigits } from "../data/catalog.js";
+import { can, loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
-import {
-  digit,
-  digitPixels,
-  isUpload,
-  MOST_STROKE_NUMBERS,
-  replaceDigit,
-  TEST_DIGITS,
-  undoDigit,
-} from "../data/digit.js";
-import { askBytes, Problem } from "../data/server.js";
+import { digit, digitPixels, isUpload, MOST_STROKE_NUMBERS, replaceDigit, undoDigit } from "../data/digit.js";
+import { digitShape, limits } from "../data/limits.js";
+import { askBytes } from "../data/server.js";
 import { row } from "../maths/arrays.js";
-import { DIGIT_SHAPE, PAD } from "../maths/strokes.js";
-import { button, buttons, fileButton } from "./controls.js";
-import { contextOf, el } from "./dom.js";
+import { PAD } from "../maths/strokes.js";
+import { button, buttons } from "./controls.js";
+import { contextOf, el, symbolOf } from "./dom.js";
 import { followPen } from "./dragging.js";
 import { figure } from "./figure.js";
 import { toCanvas } from "./images.js";
 import { picture } from "./picture.js";
+import { units } from "./theme.js";
+import { readPhoto, uploadButton } from "./upload.js";
 
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 /**
  * @typedef {object} Input
  * @property {HTMLElement} node
+ * @property {HTMLElement} tools its buttons; they are inside `node` unless a scene moves them
  * @property {Cell<any>} cell changes with every move of the pen
  * @property {Cell<boolean>} drawing whether the pen is down
  * @property {() => Promise<Float32Array>} pixels
  */
 
-export const INPUT_WIDTH = 13;
-const MOST_IMAGE_BYTES = 64 * 2 ** 20; // see aeviz/ui/server/model_routes.py
-const PAD_PIXELS = 840;
+export const INPUT_WIDTH = 14;
+const [PHONE_WIDTH, IN_ONE_ROW] = [11.3, 19];
+const PAD_PIXELS = 560;
 const SHORTEST_MOVE = 2; // of PAD; finer steps would only lengthen a link
-
-/** The server reads the file, so a static site has no such button. @param {Lesson} lesson @param {string} query @param {(base64: string) => void} onRead */
-function uploadButton(lesson, query, onRead) {
-  /** @param {File} file */
-  const read = async (file) => {
-    if (file.size > MOST_IMAGE_BYTES) throw new Problem("That is too large: the limit is 64 MiB.");
-    onRead(toBase64(new Uint8Array(await askBytes(`api/read${query}`, file))));
-    lesson.notify("");
-  };
-  return lesson.catalog.server && fileButton("Upload", "image/*,.heic", (file) => lesson.attempt(() => read(file)));
-}
 
 /** @param {HTMLCanvasElement} canvas @param {import("../data/digit.js").Digit} value @param {Float32Array} pixels */
 function paintPad(canvas, value, pixels) {
   const context = contextOf(canvas);
   context.setTransform(PAD_PIXELS / PAD, 0, 0, PAD_PIXELS / PAD, 0, 0);
   context.fillRect(0, 0, PAD, PAD);
-  if (!Array.isArray(value)) return context.drawImage(toCanvas({ pixels, shape: DIGIT_SHAPE }), 0, 0, PAD, PAD);
+  context.imageSmoothingEnabled = false;
+  if (!Array.isArray(value)) return context.drawImage(toCanvas({ pixels, shape: digitShape() }), 0, 0, PAD, PAD);
   Object.assign(context, { strokeStyle: "#fff", lineWidth: 19, lineCap: "round", lineJoin: "round" });
   context.beginPath();
   for (const stroke of value) {
@@ -61,11 +47,15 @@ function paintPad(canvas, value, pixels) {
   context.stroke();
 }
 
-/** The pad, an upload or a test digit, with the 28×28 that comes of it. @param {Lesson} lesson @returns {Input} */
-export function digitInput(lesson) {
+/** @param {number} width @param {HTMLElement} shown @param {HTMLElement} tools */
+const laidOut = (width, shown, tools) =>
+  el("div", { class: "input", style: `--width:${units([width, PHONE_WIDTH])}` }, symbolOf("data", shown), tools);
+
+/** The pad, an upload or a test digit, with the small image that comes of it. @param {Lesson} lesson @returns {Input} */
+export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the model") {
   const canvas = el("canvas", { class: "pad", width: PAD_PIXELS, height: PAD_PIXELS });
-  const pad = figure("Draw a digit", [INPUT_WIDTH, 11], canvas, { png: () => canvas });
-  const fed = picture("Fed to the model", [4.6, 4.6]);
+  const pad = figure("Draw a digit", [width, PHONE_WIDTH], canvas, { png: () => canvas });
+  const fed = picture(result, 3.4);
   const hint = el("p", { class: "hint" }, "The pad is empty. Draw here.");
   const drawing = new Cell(false);
 
@@ -75,48 +65,48 @@ export function digitInput(lesson) {
     const strokes = Array.isArray(digit.value) ? digit.value : [];
     const last = strokes.at(-1);
     drawing.set(true);
-    if (strokes.flat().length + 2 > MOST_STROKE_NUMBERS) lesson.notify("The pad is full. Clear it to draw again.");
+    if (strokes.flat().length + 2 > MOST_STROKE_NUMBERS) lesson.notify("The pad is full. Clear it to draw again.", pad);
     else if (starting || !last) replaceDigit([...strokes, [x, y]]);
     else if (Math.hypot(x - last[last.length - 2], y - last[last.length - 1]) >= SHORTEST_MOVE) {
       digit.set([...strokes.slice(0, -1), [...last, x, y]]);
     }
   };
-  followPen(canvas, extend, () => drawing.set(false)).append(hint);
+  fed.node.classList.add("fed");
+  fed.node.title = result;
+  followPen(canvas, extend, () => drawing.set(false)).append(hint, fed.node);
 
   const pixels = () => digitPixels(digit.value);
   lesson.watch([digit], async () => {
     const [value, x] = [digit.value, await pixels()];
     paintPad(canvas, value, x);
-    fed.show(x, DIGIT_SHAPE);
+    fed.show(x, digitShape());
+    fed.node.classList.toggle("same", !Array.isArray(value));
     hint.hidden = !Array.isArray(value) || value.length > 0;
+    lesson.notify("", pad);
   });
   let tested = typeof digit.value === "number" ? digit.value : -1;
   const nextTest = () => {
-    tested = (tested + 1) % TEST_DIGITS;
+    tested = (tested + 1) % limits.TEST_DIGITS;
     replaceDigit(tested);
   };
   const tools = buttons(
     button("Clear", () => replaceDigit([])),
     button("Undo", undoDigit),
-    button("Test digit", nextTest),
-    uploadButton(lesson, "", replaceDigit),
+    button("Another", nextTest),
+    uploadButton(lesson, digit, (file, isWanted) => readPhoto(lesson, pad.node, file, isWanted)),
   );
-  fed.node.classList.add("fed");
-  return {
-    node: el("div", { class: "input" }, pad.node, el("div", {}, tools, fed.node)),
-    cell: digit,
-    drawing,
-    pixels,
-  };
+  tools.classList.add("input-tools", units([width, PHONE_WIDTH]) < IN_ONE_ROW ? "narrow" : "wide");
+  return { node: laidOut(width, pad.node, tools), tools, cell: digit, drawing, pixels };
 }
 
 /**
  * The input that suits a model. One that stores no examples starts from `otherwise`.
  * @param {Lesson} lesson @param {import("../data/catalog.js").Summary} model
- * @param {(number: number) => Promise<Float32Array>} [otherwise] @returns {Promise<Input>}
+ * @param {{width?: number, result?: string, otherwise?: (number: number) => Promise<Float32Array>}} [options]
+ * @returns {Promise<Input>}
  */
-export async function modelInput(lesson, model, otherwise) {
-  if (takesDigits(model)) return digitInput(lesson);
+export async function modelInput(lesson, model, { width = INPUT_WIDTH, result = "Fed to the model", otherwise } = {}) {
+  if (can("digits")(model)) return digitInput(lesson, width, result);
   const { examples } = await loadAtlas(model);
   const size = model.shape[0] * model.shape[1] * model.shape[2];
   /** @type {Cell<number | string>} */
@@ -127,19 +117,18 @@ export async function modelInput(lesson, model, otherwise) {
       ? row(examples, cell.value % (examples.length / size), size)
       : otherwise(cell.value);
   };
-  const fed = picture("Fed to the model", [INPUT_WIDTH, 11]);
+  const fed = picture(result, [width, PHONE_WIDTH]);
   lesson.watch([cell], async () => {
-    fed.rename(examples.length || typeof cell.value === "string" ? "Fed to the model" : "A decoded test code");
+    fed.rename(examples.length || typeof cell.value === "string" ? result : "A decoded test code");
     fed.show(await pixels(), model.shape);
   });
   const tools = buttons(
     button("Another", () => cell.set(typeof cell.value === "number" ? cell.value + 1 : 0)),
-    uploadButton(lesson, `?model=${encodeURIComponent(model.name)}`, (read) => cell.set(read)),
+    uploadButton(lesson, cell, async (file, isWanted) => {
+      const read = await askBytes(`api/read?model=${encodeURIComponent(model.name)}`, file);
+      if (isWanted()) cell.set(toBase64(new Uint8Array(read)));
+    }),
   );
-  return {
-    node: el("div", { class: "input" }, fed.node, el("div", {}, tools)),
-    cell,
-    drawing: new Cell(false),
-    pixels,
-  };
+  tools.classList.add("input-tools");
+  return { node: laidOut(width, fed.node, tools), tools, cell, drawing: new Cell(false), pixels };
 }

@@ -2,7 +2,7 @@
 import { clamp } from "../maths/arrays.js";
 import { drawing, text } from "./chart.js";
 import { fixed, svg } from "./dom.js";
-import { colours } from "./theme.js";
+import { colours, smallText } from "./theme.js";
 import { linearTicks } from "./ticks.js";
 
 /** @param {string} title @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall */
@@ -13,10 +13,10 @@ export function ledger(title, across, tall) {
     /** @param {number} evidence @param {number} elbo @param {number} encoders the ELBO of the encoder's own q */
     draw(evidence, elbo, encoders) {
       const depth = Math.max(4, 2.5 * (evidence - encoders));
-      const [left, right, top, bottom] = [48, 48 + 0.2 * made.width, 36, made.height - 10];
+      const [left, right, top, bottom] = [4 * smallText, 4 * smallText + 0.2 * made.width, 36, made.height - 10];
       /** @param {number} nats */
       const y = (nats) => top + (bottom - top) * clamp((evidence - nats) / depth, 0, 1);
-      const large = { "text-anchor": "start", "font-size": 17, "font-weight": 700 };
+      const large = { "text-anchor": "start", "font-size": Math.max(17, smallText), "font-weight": 700 };
       const gapAt = Math.max(top + 14, Math.min((top + y(elbo)) / 2, bottom - 34));
       made.fill(
         [
@@ -28,22 +28,22 @@ export function ledger(title, across, tall) {
             y: top,
             width: right - left,
             height: y(elbo) - top,
-            fill: colours.second,
+            fill: colours.gap,
             opacity: 0.45,
           }),
-          svg("rect", { x: left, y: y(elbo), width: right - left, height: bottom - y(elbo), fill: colours.accent }),
-          svg("path", { d: `M${left} ${top}H${made.width - 10}`, stroke: colours.third, "stroke-width": 4 }),
+          svg("rect", { x: left, y: y(elbo), width: right - left, height: bottom - y(elbo), fill: colours.line }),
+          svg("path", { d: `M${left} ${top}H${made.width - 10}`, stroke: colours.truth, "stroke-width": 4 }),
           svg("path", {
             d: `M${left} ${y(encoders)}H${right}`,
-            stroke: colours.ink,
+            stroke: colours.encoder,
             "stroke-width": 2.5,
             "stroke-dasharray": "5 4",
           }),
-          text(`log p(x) = ${fixed(evidence)}`, left, top - 17, { ...large, fill: colours.third }),
-          text(`gap ${fixed(evidence - elbo)}`, right + 9, gapAt, { ...large, fill: colours.second }),
+          text(`log p(x) = ${fixed(evidence)}`, left, top - 17, { ...large, fill: colours.truth }),
+          text(`gap ${fixed(evidence - elbo)}`, right + 9, gapAt, { ...large, fill: colours.gap }),
           text(`ELBO ${fixed(elbo)}`, right + 9, clamp(y(elbo) + 14, gapAt + 22, bottom - 10), {
             ...large,
-            fill: colours.accent,
+            fill: colours.loss,
           }),
         ],
         () => [

@@ -1,9 +1,12 @@
 // Two models of one data set, with their latents matched: the right one leads and the left one follows.
-import { followingAxes, ladderAxes, sliderColumns, symbol, toCode } from "../data/axes.js";
+import { byNumber, followingAxes, ladderAxes, movedFactors, sliderColumns, symbol, toCode } from "../data/axes.js";
 import { FITS, loadAtlas } from "../data/catalog.js";
+import { limits } from "../data/limits.js";
 import { loadModel } from "../data/model.js";
-import { descending, deviation, range, stack } from "../maths/arrays.js";
+import { descending, deviation, quantilesOf, range, row, stack } from "../maths/arrays.js";
 import { factorClasses, information } from "../maths/scores.js";
+import { withValue } from "../maths/traversal.js";
+import { el, symbolOf } from "./dom.js";
 import { modelPicker } from "./picker.js";
 import { colours } from "./theme.js";
 
@@ -11,29 +14,68 @@ import { colours } from "./theme.js";
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
 const MOST_SLOTS = 10;
+const [CLEAR_LEAD, CLEARLY_PARTED] = [0.15, 0.3]; // in MIG
 
-/** A model as its sliders see it. @param {Summary} summary @param {import("../data/axes.js").Axis[]} axes @param {string} colour */
-export async function sideOf(summary, axes, colour) {
-  const [atlas, codes] = await Promise.all([loadAtlas(summary), sliderColumns(summary, axes)]);
+/** What reads the factors off this model's pictures. An older checkpoint borrows a shipped model's. @param {Summary[]} models @param {Summary} summary */
+async function readerFor(models, summary) {
+  const twin = models.find(({ shipped, dataKey }) => shipped && dataKey === summary.dataKey) ?? summary;
+  return (
+    (await loadAtlas(summary)).reader ?? (summary.data.factor_names.length ? (await loadAtlas(twin)).reader : null)
+  );
+}
+
+/** A model as its sliders see it. @param {Lesson} lesson @param {Summary} summary @param {import("../data/axes.js").Axis[]} axes @param {keyof typeof colours} [role] */
+export async function sideOf(lesson, summary, axes, role = "code") {
+  const [atlas, codes, read] = await Promise.all([
+    loadAtlas(summary),
+    sliderColumns(summary, axes),
+    readerFor(lesson.catalog.models, summary),
+  ]);
   const classes = atlas.factors.map(factorClasses);
-  const slots = range(Math.min(MOST_SLOTS, axes.length));
+  const slots = byNumber(axes, range(Math.min(MOST_SLOTS, axes.length)));
+  /** @param {number[][]} lines of slider positions */
+  const toRows = (lines) => stack(lines.map((values) => toCode(axes, values)));
+  /** @param {number[][]} lines */
+  const decode = async (lines) => (await loadModel(summary)).decode(toRows(lines));
+  /** @type {number[][]} */
+  const ends = [];
   return {
     summary,
     axes,
-    colour,
+    role,
+    colour: String(colours[role]),
+    heading: role === "entangled" ? "Entangled" : role === "disentangled" ? "Disentangled" : summary.name,
     codes,
     atlas,
     classes,
-    /** The first sliders, which are those shown, and their names. */
+    read,
+    /** The sliders that carry most, in the order of their latents' numbers, and their names. */
     slots,
-    symbols: slots.map(symbol),
-    title: `${summary.name}, ${summary.label}`,
-    /** I(zⱼ; vₖ) / H(vₖ), as [factor][slider]. */
+    symbols: slots.map((slot) => symbol(axes[slot].latent)),
+    /** I(zⱼ; vₖ) / H(vₖ), as [factor][slot]. */
     shares: () => information(codes, classes),
-    /** The slider values of a test image. @param {number} i */
+    /** The slider positions of a test image. @param {number} i */
     stored: (i) => codes.map((code) => code[i % code.length]),
-    /** @param {number[][]} lines of slider values */
-    decode: async (lines) => (await loadModel(summary)).decode(stack(lines.map((values) => toCode(axes, values)))),
+    /** Between which a slider is swept. @param {number} slot */
+    endsOf: (slot) => (ends[slot] ??= quantilesOf(codes[slot], limits.SWEEP)),
+    decode,
+    /** `decode`, for what must not hold up a drag. @param {number[][]} lines */
+    decodeAside: async (lines) => (await loadModel(summary)).aside.decode(toRows(lines)),
+    /** The factors that differ between two decoded pictures, or null where none can be read. @param {number[]} from @param {number[]} to */
+    async changed(from, to) {
+      if (!read) return null;
+      const both = await decode([from, to]);
+      const [before, after] = [0, 1].map((i) => read(row(both, i, both.length / 2)));
+      return movedFactors(
+        summary.data.factor_names,
+        after.map((share, k) => Math.abs(share - before[k])),
+      );
+    },
+    /** What sweeping one slider changes. @param {number[]} start @param {number} slot @param {number[]} [between] */
+    sweeps(start, slot, between = undefined) {
+      const [low, high] = between ?? this.endsOf(slot);
+      return this.changed(withValue(start, slot, low), withValue(start, slot, high));
+    },
   };
 }
 
@@ -50,27 +92,49 @@ export function centralImages({ codes, atlas }) {
   return descending(far).reverse();
 }
 
-/** @param {Lesson} lesson @param {import("../data/catalog.js").Fits} [fits] @param {string} [label] */
-export const rightPicker = (lesson, fits = FITS.compare, label = "Model") =>
-  modelPicker(lesson, fits, "threes-beta", { key: "right", label });
+/** Whether the scores say plainly that `a` parts the factors and `b` mixes them. @param {Summary} a @param {Summary} b */
+const isClearer = ({ measures: a }, { measures: b }) =>
+  a.mig >= Math.max(CLEARLY_PARTED, b.mig + CLEAR_LEAD) && !(a.factors_moved >= b.factors_moved);
 
-/** @param {Lesson} lesson */
-export async function modelPair(lesson) {
-  const right = rightPicker(lesson, FITS.compare, "Right model");
+/** A side's heading, in large type. @param {Side} side */
+export const headingOf = ({ role, heading, summary }) =>
+  el(
+    "div",
+    { class: `side ${role}` },
+    symbolOf(role, el("h2", {}, heading)),
+    el("span", { class: "value" }, summary.label.replace(", scheduled", "")),
+  );
+
+/** @param {Lesson} lesson @param {import("../data/catalog.js").Fits} [fits] */
+export async function modelPair(lesson, fits = FITS.compare) {
+  const right = modelPicker(lesson, fits, { key: "right", label: "Right model", forgets: ["left"], shared: true });
   const leader = right.summary();
   /** @type {import("../data/catalog.js").Fits} */
-  const comparable = (model) => FITS.compare(model) && model.dataKey === leader.dataKey;
+  const comparable = (model) => fits(model) && model.dataKey === leader.dataKey;
   const others = lesson.catalog.models.filter((model) => comparable(model) && model !== leader);
+  const relatives = others.filter(({ ladder }) => ladder === leader.ladder);
   const usual =
-    others.find(({ ladder, recipe }) => ladder === leader.ladder && recipe.beta === 1) ??
-    others.find(({ ladder }) => ladder === leader.ladder) ??
+    relatives.find(({ rung }) => rung === 1) ??
+    relatives.find(({ leads }) => leads) ??
+    relatives[0] ??
     others[0] ??
     leader;
-  const left = modelPicker(lesson, comparable, usual.name, { key: "left", label: "Left model" });
+  const listed = [...relatives, leader].map(({ name }) => name);
+  const left = modelPicker(lesson, comparable, {
+    key: "left",
+    label: "Left model",
+    listed,
+    first: usual.name,
+    shared: true,
+  });
+  const pair = [left.summary(), leader];
+  const clearer = pair.findIndex((each, i) => isClearer(each, pair[1 - i]));
   const led = await ladderAxes(right.models, leader);
-  const sides = await Promise.all([
-    sideOf(left.summary(), await followingAxes(left.summary(), leader, led), colours.second),
-    sideOf(leader, led, colours.accent),
-  ]);
+  const axes = [await followingAxes(pair[0], leader, led), led];
+  const sides = await Promise.all(
+    pair.map((each, i) =>
+      sideOf(lesson, each, axes[i], clearer < 0 ? "code" : clearer === i ? "disentangled" : "entangled"),
+    ),
+  );
   return { sides, pickers: [left.node, right.node] };
 }

@@ -1,6 +1,6 @@
 // Drawing on a plane in its own coordinates. Widths and radii are in pixels of a 1280×720 screen.
 import { circle } from "../maths/gaussian.js";
-import { colours, FONT } from "./theme.js";
+import { colours, FONT, smallText } from "./theme.js";
 
 /** Left, right, bottom, top. @typedef {number[]} Box */
 
@@ -67,17 +67,28 @@ export class Pen {
     this.context.fill();
   }
 
+  /** A point of a large cloud: square, which is much quicker. @param {ArrayLike<number>} point @param {string} colour */
+  speck(point, colour) {
+    const [x, y] = this.place(point);
+    this.context.fillStyle = colour;
+    this.context.fillRect(x - 2, y - 2, 4, 4);
+  }
+
   /** What the user drags. @param {ArrayLike<number>} point @param {string} colour @param {number} radius */
-  probe(point, colour = colours.accent, radius = 8) {
+  probe(point, colour = colours.code, radius = 8) {
     this.dot(point, colours.ink, radius + 3.5);
     this.dot(point, colours.card, radius + 2.5);
     this.dot(point, colour, radius);
   }
 
   /** @param {string} text @param {[number, number]} at in pixels @param {string} colour @param {CanvasTextAlign} align @param {number} size */
-  write(text, at, colour, align = "center", size = 13) {
+  write(text, at, colour, align = "center", size = smallText) {
     const { context } = this;
-    Object.assign(context, { font: `600 ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
+    Object.assign(context, {
+      font: `600 ${Math.max(size, smallText)}px ${FONT}`,
+      textAlign: align,
+      textBaseline: "middle",
+    });
     Object.assign(context, { fillStyle: colour, strokeStyle: colours.card, lineWidth: 3, lineJoin: "round" });
     context.strokeText(text, ...at);
     context.fillText(text, ...at);
@@ -86,13 +97,8 @@ export class Pen {
   /** Text just above a point. @param {string} text @param {ArrayLike<number>} point @param {string} colour */
   label(text, point, colour) {
     const [x, y] = this.place(point);
-    this.write(
-      text,
-      [Math.min(Math.max(x, 4.6 * text.length), this.side - 4.6 * text.length), Math.max(10, y - 20)],
-      colour,
-      "center",
-      15,
-    );
+    const half = 0.34 * Math.max(15, smallText) * text.length;
+    this.write(text, [Math.min(Math.max(x, half), this.side - half), Math.max(10, y - 22)], colour, "center", 15);
   }
 
   /** Draws faintly. @param {number} opacity @param {() => void} draw */

@@ -1,60 +1,81 @@
-// Choosing a model: from a list of those that fit, or by stepping along its family.
-import { isMapped, loadAtlas, rungOf } from "../data/catalog.js";
+// Choosing a model: from a short list, or by stepping along its family.
+import { can, loadAtlas } from "../data/catalog.js";
 import { Problem } from "../data/server.js";
 import { range } from "../maths/arrays.js";
-import { select, stepper } from "./controls.js";
-import { savesOf } from "./figure.js";
-import { codeTable } from "./scatter.js";
+import { choice, stepper } from "./controls.js";
+import { el } from "./dom.js";
 
 /** @typedef {import("../data/catalog.js").Summary} Summary */
 
-/** @param {Summary} model */
+/** The stored test codes, as `aeviz codes` writes them. @param {Summary} model */
 async function storedCodes(model) {
-  const { codes, labels } = await loadAtlas(model);
-  return codeTable(
-    codes,
-    labels,
-    model.data.label_names,
-    range(model.recipe.latents).map((j) => `z${j + 1}`),
-  );
+  const { latents, labels, factors } = await loadAtlas(model);
+  return [
+    [...latents.map((_, j) => `z${j + 1}`), ...(labels ? ["label"] : []), ...model.data.factor_names],
+    ...range(latents[0].length).map((i) => [
+      ...latents.map((column) => column[i]),
+      ...(labels ? [model.data.label_names[labels[i]] ?? labels[i]] : []),
+      ...factors.map((column) => column[i]),
+    ]),
+  ];
 }
 
 /**
- * It starts on the model that `aeviz.show` was given, else on `usual`, else on the first that fits.
- * A pick from the list rebuilds the scene; a step only changes the cell.
- * @param {import("../shell/lesson.js").Lesson} lesson @param {import("../data/catalog.js").Fits} fits @param {string} usual
- * @param {{key?: string, label?: string}} [options]
+ * It lists the shipped models that the page names and the user's own, and a link may open any other that fits. It
+ * starts on what `aeviz.show` was given, else on the first. Any change but a step along the family rebuilds the scene.
+ * @param {import("../shell/lesson.js").Lesson} lesson @param {import("../data/catalog.js").Fits} fits
+ * @param {object} [options] `first` overrides where it starts, and `forgets` are settings that belong to one model
+ * @param {string} [options.key] @param {string} [options.label] @param {string[]} [options.listed]
+ * @param {string} [options.first] @param {string[]} [options.forgets] @param {boolean} [options.shared] with the page's other scenes
  */
-export function modelPicker(lesson, fits, usual, { key = "model", label = "Model" } = {}) {
+export function modelPicker(lesson, fits, options = {}) {
+  const { key = "model", label = "Model", listed = lesson.given.models ?? [], forgets = [], shared } = options;
   const models = lesson.catalog.models.filter(fits);
   const names = models.map(({ name }) => name);
   if (!names.length) throw new Problem("None of the models here fits this scene.");
-  const cell = lesson.choice(
-    key,
-    [...(key === "left" ? [] : lesson.catalog.featured), usual].find((name) => names.includes(name)) ?? names[0],
-    names,
-  );
-  const summary = () => models[names.indexOf(cell.value)];
-  const node = select(
-    label,
-    cell,
-    names.map((name) => [name, name]),
-    lesson.restart,
-  );
-  if (isMapped(summary()))
-    savesOf.set(node, { title: () => `Test codes of ${cell.value}`, csv: () => storedCodes(summary()) });
-  for (const warning of summary().warnings) lesson.notify(`${cell.value}: ${warning}`);
+  /** @type {string[]} */
+  const offered = [...listed, ...models.filter(({ shipped }) => !shipped).map(({ name }) => name)];
+  const starts = [...(options.first ? [options.first] : lesson.catalog.featured), ...offered, ...names];
+  const cell = lesson.cell(key, starts.filter((name) => names.includes(name))[0], (v) => names.includes(v), shared);
+  /** @param {string} name */
+  const named = (name) => models[names.indexOf(name)];
+  const summary = () => named(cell.value);
+
+  const list = el("select", { "aria-label": label });
+  const node = el("label", { class: "field" }, el("span", {}, label), list);
+  /** @type {Summary[]} */
+  let family = [];
+  const show = () => {
+    const inPlace = offered.map((name) => (family.includes(named(name)) ? cell.value : name));
+    const shown = [...new Set([...inPlace, cell.value])].filter((name) => names.includes(name));
+    list.replaceChildren(...shown.map((name) => el("option", { value: name }, named(name).title)));
+    list.value = cell.value;
+    node.hidden = shown.length < 2;
+    lesson.notify(summary().warnings.map((warning) => `${cell.value}: ${warning}`)[0] ?? "", `warning of ${key}`);
+  };
+  list.addEventListener("change", () => cell.set(list.value));
+  cell.listen(() => {
+    show();
+    if (family.includes(summary())) return;
+    lesson.forget(forgets);
+    lesson.restart();
+  });
+  show();
+  lesson.pickers.push(node);
+  if (can("map")(summary())) {
+    lesson.files.push({ title: () => `Test codes of ${cell.value}`, csv: () => storedCodes(summary()) });
+  }
   return {
     node,
     cell,
     models,
     summary,
-    /** @param {string} title @param {Summary[]} members @param {(model: Summary) => number} value */
-    steps: (title, members, value = rungOf) =>
-      stepper(
-        title,
-        cell,
-        members.map((each) => [each.name, String(value(each))]),
-      ),
+    /** Chips, or for many a slider. @param {string} title @param {Summary[]} members @param {(model: Summary) => number} value */
+    steps(title, members, value = ({ rung }) => rung) {
+      family = members;
+      /** @type {[string, string][]} */
+      const stops = members.map((each) => [each.name, String(value(each))]);
+      return Object.assign((stops.length > 4 ? stepper : choice)(title, cell, stops), { hidden: stops.length < 2 });
+    },
   };
 }

@@ -13,18 +13,18 @@ const SAVED_SIDE = 1600;
 
 /** @param {Pen} pen @param {string[]} names */
 function drawAxes(pen, names) {
-  const [left, right, bottom, top] = pen.box;
+  const [left, right, bottom, top] = pen.box; // a mirrored axis runs from high to low
   const count = Math.max(3, pen.side / 100);
-  for (const [x, text] of linearTicks(left, right, count)) {
+  for (const [x, text] of linearTicks(Math.min(left, right), Math.max(left, right), count)) {
     const [at] = pen.place([x, 0]);
-    if (at > 24 && at < pen.side - 50) pen.write(text, [at, pen.side - 11], colours.quiet, "center", 12);
+    if (at > 24 && at < pen.side - 50) pen.write(text, [at, pen.side - 11], colours.quiet, "center");
   }
-  for (const [y, text] of linearTicks(bottom, top, count)) {
+  for (const [y, text] of linearTicks(Math.min(bottom, top), Math.max(bottom, top), count)) {
     const [, at] = pen.place([0, y]);
-    if (at > 30 && at < pen.side - 24) pen.write(text, [5, at], colours.quiet, "left", 12);
+    if (at > 30 && at < pen.side - 24) pen.write(text, [5, at], colours.quiet, "left");
   }
-  pen.write(names[0], [pen.side - 7, pen.side - 12], colours.ink, "right", 15);
-  pen.write(names[1], [7, 13], colours.ink, "left", 15);
+  pen.write(names[0], [pen.side - 7, pen.side - 12], colours.code, "right", 15);
+  pen.write(names[1], [7, 13], colours.code, "left", 15);
 }
 
 /** @param {string} title @param {import("./theme.js").Size} size */

@@ -50,8 +50,8 @@ async function linksTo(lesson, name) {
   /** @type {Record<string, object>} */
   const settings = {
     compare: { right: name },
-    sparse: { model: name, scene: model.recipe.k ? 1 : 0 },
-    generate: { model: name, scene: model.recipe.latents === 2 ? 0 : 2 },
+    sparse: { model: name, scene: model.code.keeps ? "topk" : "sparsity" },
+    generate: { model: name, scene: model.recipe.latents === 2 ? "holes" : "codes" },
   };
   const topics = lesson.around.outline.filter(({ page }) => FITS[page]?.(model));
   const links = topics.map(({ page, menu }) =>

@@ -2,7 +2,7 @@
 import { column, range, row } from "../maths/arrays.js";
 import { note } from "./controls.js";
 import { boxAround } from "./plane.js";
-import { colours, FONT } from "./theme.js";
+import { colours, FONT, smallText } from "./theme.js";
 
 const GLYPHS = [..."ABCDEFGHJKLMNPQRSTUVWXYZabdefghmnqrt"];
 const MOST_POINTS = 2000;
@@ -20,7 +20,7 @@ export function classKey(names) {
 /** @param {import("./pen.js").Pen} pen @param {Float32Array} points rows of two @param {ArrayLike<number> | undefined} labels @param {string[]} names */
 export function drawCodes(pen, points, labels, names) {
   const glyphs = glyphsOf(names);
-  const size = pen.side > 380 ? 13 : 11;
+  const size = pen.side > 380 || smallText > 13 ? smallText : 11;
   Object.assign(pen.context, { font: `700 ${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
   pen.faded(labels ? 0.85 : 0.45, () => {
     for (const i of range(Math.min(points.length / 2, MOST_POINTS, Math.round((pen.side / size) ** 2 * 1.1)))) {

@@ -1,4 +1,5 @@
 // Colours and sizes. They are set here alone, so that style sheets, canvases and saved charts agree.
+// A symbol's role has one colour on every page. Controls are `accent`, and a baseline is `quiet`.
 
 const THEMES = {
   light: {
@@ -7,9 +8,18 @@ const THEMES = {
     ink: "#1c2030",
     quiet: "#5a6072",
     line: "#dcdad3",
-    accent: "#4a42d8",
-    second: "#bf4a0a",
-    third: "#0b7a6b",
+    accent: "#30364a",
+    data: "#1c2030",
+    loss: "#1c2030",
+    encoder: "#0a7566",
+    code: "#4a42d8",
+    decoder: "#b84708",
+    noise: "#b3248a",
+    prior: "#0b69ab",
+    truth: "#876000",
+    gap: "#c62433",
+    entangled: "#8a25b5",
+    disentangled: "#22751a",
   },
   dark: {
     paper: "#14161c",
@@ -17,9 +27,18 @@ const THEMES = {
     ink: "#ecedf2",
     quiet: "#a3a9bb",
     line: "#393e4d",
-    accent: "#a19cff",
-    second: "#ffa15e",
-    third: "#4fd6c0",
+    accent: "#d5d8e6",
+    data: "#ecedf2",
+    loss: "#ecedf2",
+    encoder: "#4fd6c0",
+    code: "#a19cff",
+    decoder: "#ffa15e",
+    noise: "#ff8fd8",
+    prior: "#62b8ff",
+    truth: "#ecc94b",
+    gap: "#ff7c86",
+    entangled: "#d89bff",
+    disentangled: "#7fdc6e",
   },
 };
 const CLASSES = {
@@ -43,6 +62,17 @@ export function applyTheme(root, name) {
   root.style.fontFamily = FONT;
 }
 
+const [TEXT, LEAST_PROJECTED_TEXT] = [13, 14.1]; // pixels
+
+/** The size of small text in charts and maps, in their own pixels. */
+export let smallText = TEXT;
+
+/** On a projector no text is under 14 screen pixels. @param {boolean} presenting */
+export function fitText(presenting) {
+  const unit = Math.max(11.2, Math.min(innerWidth / 80, innerHeight / 45)); // as in the style sheets
+  smallText = presenting && !PHONE.matches ? Math.max(TEXT + 1, (LEAST_PROJECTED_TEXT * UNIT) / unit) : TEXT;
+}
+
 /** Units on a projector, or on a projector and on a phone. @typedef {number | [number, number]} Size */
 
 /** @param {Size} size */
@@ -61,5 +91,5 @@ export function between(from, to, share) {
   return `#${mixed.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }
 
-/** Low to high, from blue to orange. @param {number} share */
-export const ramp = (share) => between("#3450e0", "#ff9420", share);
+/** Low to high, from dark blue to yellow. @param {number} share */
+export const ramp = (share) => between("#3450e0", "#f2b705", share);

@@ -5,7 +5,7 @@ import { linspace, mix, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
 import { buttons, slider } from "../parts/controls.js";
-import { across, down, onPhone, percent } from "../parts/dom.js";
+import { across, down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 
@@ -13,15 +13,16 @@ const STEPS = 5;
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const summary = modelPicker(lesson, ({ name }) => name === "threes-100", "threes-100").summary();
+  const summary = modelPicker(lesson, ({ name }) => lesson.given.models.includes(name)).summary();
   const [model, stage] = await Promise.all([loadModel(summary), loadStage(summary)]);
   const scale = { min: 0, max: 1, format: (/** @type {number} */ share) => percent(share) };
   const t = lesson.number("t", 0.5, scale);
   const seed = lesson.seed("Another pair");
+  const more = lesson.more("Step by step");
   const ends = ["From", "To"].map((title) => picture(title, [9, 7]));
   const titles = ["Blend of pixels", "Blend of codes"];
-  const blends = titles.map((title) => picture(title, [21.5, 11.3]));
-  const strips = ["Pixels, step by step", "Codes, step by step"].map((title) => strip(title, 21.5, STEPS));
+  const blends = titles.map((title) => picture(title, [more ? 21.5 : 27, 11.3]));
+  const strips = ["Pixels, step by step", "Codes, step by step"].map((title) => strip(title, [21.5, 11.3], STEPS));
 
   /** Two images from opposite sides of the factors' ranges, and the two ways from one to the other. */
   const ways = async () => {
@@ -45,7 +46,7 @@ export default async function (lesson) {
     pair = await ways();
     for (const [i, x] of [pair.a, pair.b].entries()) ends[i].show(x, model.shape);
     for (const [i, path] of pair.paths.entries()) {
-      strips[i].tile(stack(await Promise.all(linspace(0, 1, STEPS).map(path))), model.shape, STEPS);
+      if (more) strips[i].tile(stack(await Promise.all(linspace(0, 1, STEPS).map(path))), model.shape, STEPS);
       blends[i].show(await path(t.value), model.shape);
       blends[i].saves.gif = async (share) => ({ pixels: await path(1 - Math.abs(2 * share - 1)), shape: model.shape });
     }
@@ -54,11 +55,15 @@ export default async function (lesson) {
     for (const [i, path] of pair.paths.entries()) blends[i].show(await path(t.value), model.shape);
   });
   const play = lesson.player("Play", 4, (share) => t.set(1 - Math.abs(2 * share - 1)));
-  return [
-    onPhone(
-      1,
-      down(19, slider("Blend", t, scale), across(...ends.map(({ node }) => node)), buttons(play.node, seed.node)),
-    ),
-    ...blends.map((blend, i) => down(21.5, blend.node, onPhone(2, strips[i].node))),
-  ];
+  const [pixels, codes] = blends.map((blend, i) =>
+    el("div", { class: "half" }, symbolOf(i ? "code" : "data", blend.node), more && strips[i].node),
+  );
+  const controls = down(
+    19,
+    slider("Blend", t, scale),
+    across(...ends.map(({ node }) => node)),
+    buttons(play.node, seed.node),
+  );
+  controls.classList.add("between");
+  return [pixels, onPhone(1, controls), codes];
 }

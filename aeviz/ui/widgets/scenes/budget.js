@@ -1,120 +1,119 @@
 // Drag δ: the best model of a ladder whose KL stays within it.
-import { axisLabel, ladderAxes } from "../data/axes.js";
+import { ladderAxes, symbol } from "../data/axes.js";
 import { FITS, isVae, ladderOf } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { extent, range } from "../maths/arrays.js";
 import { swing, traversal, withValue } from "../maths/traversal.js";
 import { chart } from "../parts/chart.js";
-import { buttons, note, slider, stat } from "../parts/controls.js";
-import { across, down, fixed, onPhone } from "../parts/dom.js";
+import { sentence, slider } from "../parts/controls.js";
+import { down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
-import { centralImages, rightPicker, sideOf } from "../parts/pair.js";
+import { centralImages, sideOf } from "../parts/pair.js";
+import { modelPicker } from "../parts/picker.js";
 import { strip } from "../parts/picture.js";
+import { labelledRows } from "../parts/rows.js";
 import { colours } from "../parts/theme.js";
 
-const [ROWS, STEPS, REACH] = [6, 7, 2];
+const [ROWS, STEPS, REACH] = [5, 7, 2];
+
+/** @typedef {import("../data/catalog.js").Summary} Summary */
+
+/** @param {Summary[]} ladder @param {Summary} chosen @param {number} delta @param {number} widest @returns {import("../parts/chart.js").Plot} */
+function ratePlot(ladder, { measures, recipe }, delta, widest) {
+  const points = ladder.map((each) => [each.measures.kl, each.measures.distortion]);
+  const [low, high] = extent(points.map(([, distortion]) => distortion));
+  const margin = 0.12 * (high - low) || 10;
+  const tangent = [-0.15, 0.15].map((share) => [
+    measures.kl + share * widest,
+    measures.distortion - recipe.beta * share * widest,
+  ]);
+  const labels = ladder.map((each) => String(each.rung));
+  return {
+    x: { label: "rate: KL, in nats", low: -0.02 * widest, high: widest },
+    y: { label: "distortion", low: low - margin, high: high + margin },
+    series: [
+      { name: "ladder", kind: "line", colour: colours.line, points },
+      {
+        name: "slope −β",
+        kind: "line",
+        colour: colours.prior,
+        points: recipe.delta === null ? tangent : [],
+        dashed: true,
+        keyed: true,
+      },
+      { name: "a model, with its β", kind: "dots", colour: colours.quiet, points, labels, keyed: true },
+      { name: "chosen", kind: "dots", colour: colours.prior, points: [[measures.kl, measures.distortion]], size: 7 },
+    ],
+    rules: [{ x: delta, label: "δ", colour: colours.prior }],
+    table: [["model", "beta", "rate", "distortion"], ...ladder.map(({ name, rung }, i) => [name, rung, ...points[i]])],
+  };
+}
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = rightPicker(lesson, (model) => FITS.compare(model) && isVae(model));
+  const more = lesson.more("Rate against distortion");
+  /** @type {import("../data/catalog.js").Fits} */
+  const fits = (model) => FITS.compare(model) && isVae(model) && model.recipe.beta_start === null; // a falling β is no price
+  const picker = modelPicker(lesson, fits, { key: "right", forgets: ["delta"] });
   const ladder = ladderOf(picker.models, picker.summary()).sort((a, b) => a.measures.kl - b.measures.kl);
-  const points = ladder.map(({ measures }) => [measures.kl, measures.distortion]);
-  const scale = {
-    min: 0,
-    max: Math.ceil(1.1 * extent(points.map(([kl]) => kl))[1]) || 1,
-    step: 0.05,
-    format: (/** @type {number} */ nats) => `${fixed(nats, 1)} nats`,
-  };
+  const widest = Math.ceil(1.1 * ladder[ladder.length - 1].measures.kl) || 1;
+  const scale = { min: 0, max: widest, step: 0.05, format: (/** @type {number} */ nats) => `${fixed(nats, 1)} nats` };
   const delta = lesson.number("delta", Math.ceil(10 * picker.summary().measures.kl + 2) / 10, scale);
   const chosen = new Cell(ladder[0]);
-
-  const curve = chart("Rate against distortion", [44, 23.5], [19.5, 14]);
-  const [beta, mig, active] = [stat("best within δ", colours.accent), stat("MIG"), stat("active units")];
-  const remark = note();
-  const [low, high] = extent(points.map(([, distortion]) => distortion));
-  const margin = 0.12 * (high - low) || 10;
   await lesson.watch([delta], () => {
-    const within = ladder
-      .filter(({ measures }) => measures.kl <= delta.value)
-      .sort((a, b) => a.measures.distortion - b.measures.distortion);
-    chosen.set(within[0] ?? ladder[0]);
-    const { measures, recipe, label } = chosen.value;
-    const tangent = [-0.15, 0.15].map((share) => [
-      measures.kl + share * scale.max,
-      measures.distortion - recipe.beta * share * scale.max,
-    ]);
-    curve.draw({
-      x: { label: "rate: KL, in nats", low: -0.02 * scale.max, high: scale.max },
-      y: { label: "distortion", low: low - margin, high: high + margin },
-      series: [
-        { name: "ladder", kind: "line", colour: colours.line, points },
-        {
-          name: "slope −β",
-          kind: "line",
-          colour: colours.accent,
-          points: recipe.delta === null ? tangent : [],
-          dashed: true,
-          keyed: true,
-        },
-        {
-          name: "a trained model, with its β",
-          kind: "dots",
-          colour: colours.quiet,
-          points,
-          labels: ladder.map((each) => String(each.recipe.beta)),
-          keyed: true,
-        },
-        { name: "chosen", kind: "dots", colour: colours.accent, points: [[measures.kl, measures.distortion]], size: 7 },
-      ],
-      rules: [{ x: delta.value, label: "δ", colour: colours.second }],
-    });
-    beta.show(label);
-    mig.node.hidden = measures.mig === undefined;
-    mig.show(fixed(measures.mig ?? 0));
-    active.show(String(measures.active_units));
-    remark.textContent = within.length
-      ? chosen.value.warnings.join(" ")
-      : "No model of this ladder is within δ. This is the cheapest.";
+    const within = ladder.filter(({ measures }) => measures.kl <= delta.value);
+    chosen.set(within.sort((a, b) => a.measures.distortion - b.measures.distortion)[0] ?? ladder[0]);
+    lesson.value("prior", `${fixed(chosen.value.measures.kl, 1)} nats, δ = ${fixed(delta.value, 1)}`);
+    lesson.value("decoder", fixed(-chosen.value.measures.distortion, 1));
   });
 
-  const rows = range(Math.min(ROWS, picker.summary().recipe.latents));
-  const grid = strip("Its first latents, one per row", [30, 23.5], STEPS, rows.length);
-  const time = new Cell(0);
-  const play = lesson.player("Play", 4, (t) => time.set(t));
-  const leader = await sideOf(picker.summary(), await ladderAxes(picker.models, picker.summary()), colours.accent);
-  const images = centralImages(leader);
-  let side = leader;
-  /** @param {number} t */
-  const frameAt = async (t) => {
-    const starts = range(STEPS).map((i) => side.stored(images[(97 * i) % images.length]));
-    return mosaic(
-      await side.decode(rows.flatMap((slot) => starts.map((start) => withValue(start, slot, swing(t, REACH))))),
-      side.summary.shape,
-      STEPS,
-    );
+  /** @param {Summary} summary */
+  const open = async (summary) => sideOf(lesson, summary, await ladderAxes(picker.models, summary));
+  const central = centralImages(await open(picker.summary()))[0];
+  const slots = range(Math.min(ROWS, picker.summary().recipe.latents));
+  const grid = strip("Each row sweeps one latent", [more ? 30 : 38, 17], STEPS, slots.length);
+  const [rows, told] = [labelledRows(grid, [10, 6.3]), sentence()];
+  /** @type {string[] | null} */
+  let lost = null;
+  const say = () => {
+    const { label, measures } = chosen.value;
+    const pick =
+      measures.kl <= delta.value
+        ? `The best model within δ has {prior|${label}}.`
+        : `No model is within δ. The cheapest has {prior|${label}}.`;
+    const kept = lost?.length
+      ? `No row changes ${lost.join(" or ")}: raise δ to buy ${lost.length > 1 ? "them" : "it"} back.`
+      : "Every factor has a row.";
+    told.say(`${pick} ${measures.active_units ? (lost ? kept : "") : "Its code is empty: raise δ."}`);
   };
-  grid.saves.gif = frameAt;
-  const legend = note();
-  await lesson.watch([chosen, time, play.playing], async () => {
-    const summary = chosen.value;
-    if (side.summary !== summary)
-      side = await sideOf(summary, await ladderAxes(picker.models, summary), colours.accent);
-    legend.textContent = rows.map((slot) => axisLabel(side.axes, slot)).join(" · ");
-    if (play.playing.value) return grid.draw(await frameAt(time.value));
-    grid.tile(
-      await side.decode(rows.flatMap((slot) => traversal(side.stored(images[0]), slot, STEPS, REACH))),
-      summary.shape,
-      STEPS,
+  await lesson.watch([chosen], async () => {
+    const side = await open(chosen.value);
+    const [start, { shape, data }] = [side.stored(central), side.summary];
+    grid.tile(await side.decode(slots.flatMap((slot) => traversal(start, slot, STEPS, REACH))), shape, STEPS);
+    grid.saves.gif = async (t) =>
+      mosaic(await side.decode(slots.map((slot) => withValue(start, slot, swing(t, REACH)))), shape, slots.length);
+    const changed = await Promise.all(slots.map((slot) => side.sweeps(start, slot, [-REACH, REACH])));
+    rows.name(
+      slots.map((slot) => {
+        const { latent, active, name, kl = 0 } = side.axes[slot];
+        const does = changed[slot]?.join(" + ") ?? name ?? "";
+        return [`${symbol(latent)} ${does || (active ? "" : "unused")}`, `${fixed(kl, 1)} nats`, active];
+      }),
     );
+    lost = side.read && data.factor_names.filter((name) => !changed.flat().includes(name));
+    say();
   });
-  return [
-    down(
-      44,
-      curve.node,
-      slider("Budget δ", delta, scale),
-      onPhone(2, across(beta.node, mig.node, active.node, picker.node)),
-      remark,
-    ),
-    onPhone(1, down(30, grid.node, across(legend, down(6, buttons(play.node))))),
-  ];
+  delta.listen(() => queueMicrotask(say));
+
+  const curve = more ? chart("Rate against distortion", [34, 23.5], [15.5, 13]) : undefined;
+  if (curve) lesson.watchSlowly([delta, chosen], () => curve.draw(ratePlot(ladder, chosen.value, delta.value, widest)));
+  const controls = down(
+    more ? 34 : 26,
+    symbolOf("prior", slider("Budget δ", delta, scale)),
+    told.node,
+    curve?.node,
+    picker.node,
+  );
+  controls.classList.add("between");
+  return [rows.node, onPhone(1, controls)];
 }

@@ -4,7 +4,7 @@ import { clamp } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
 import { buttons, choice } from "../parts/controls.js";
-import { down, onPhone } from "../parts/dom.js";
+import { down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { followPointer } from "../parts/dragging.js";
 import { factorSliders } from "../parts/factors.js";
 import { digitInput } from "../parts/input.js";
@@ -13,20 +13,28 @@ import { picture } from "../parts/picture.js";
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   /** @type {import("../maths/stage.js").Stage} */
-  const stage = await stored("stages/threes-100.json");
+  const stage = await stored(`stages/${lesson.given.data}.json`);
   const shape = [1, stage.side, stage.side];
   const factors = factorSliders(lesson, stage);
   const own = lesson.choice("own", false, [false, true]);
-  const input = digitInput(lesson);
+  const more = lesson.more("Random pixels, and your digit");
+  const input = digitInput(lesson, 14, "Your digit, prepared");
   input.cell.listen(() => own.set(true), lesson.signal);
 
-  const moved = picture("10,000 pixels, 3 causes", [27, 16]);
+  const moved = picture("10,000 pixels, 3 causes", [28, 16]);
   followPointer(moved.canvas, ([right, below]) => {
     for (const [k, offset] of [right - 0.5, 0.5 - below].entries()) {
       factors.cells[k].set(clamp(offset * stage.side, stage.factors[k].low, stage.factors[k].high));
     }
   });
   await lesson.watch([own, input.cell, ...factors.cells], async () => {
+    lesson.value(
+      "code",
+      `(${factors
+        .values()
+        .map((value) => fixed(value, 0))
+        .join(", ")})`,
+    );
     const x = await input.pixels();
     const zoom = stage.zoom * Math.sqrt(stage.stamps[0].length / x.length);
     moved.show(drawFactors(own.value ? { ...stage, zoom, stamps: [x] } : stage, factors.values()), shape);
@@ -45,10 +53,13 @@ export default async function (lesson) {
     [false, "Stock 3"],
     [true, "Mine"],
   ]);
+  const sliders = down(more ? 15 : 30, ...factors.nodes.map((node) => symbolOf("code", node)));
+  sliders.classList.toggle("between", !more);
+  if (!more) return [symbolOf("data", moved.node), sliders];
   return [
-    onPhone(1, down(13, which, input.node)),
-    moved.node,
-    down(15, ...factors.nodes),
+    onPhone(1, down(14, which, input.node)),
+    symbolOf("data", moved.node),
+    sliders,
     onPhone(2, down(15, noise.node, buttons(seed.node))),
   ];
 }

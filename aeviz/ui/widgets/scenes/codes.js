@@ -5,7 +5,7 @@ import { loadModel, routeOf } from "../data/model.js";
 import { askFloats, once } from "../data/server.js";
 import { linspace, mix, nearest, row, stack } from "../maths/arrays.js";
 import { choice, slider } from "../parts/controls.js";
-import { across, down, el, onPhone, percent } from "../parts/dom.js";
+import { across, down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { INPUT_WIDTH, modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
@@ -17,7 +17,7 @@ const STEPS = 8;
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.generate, "vae-20");
+  const picker = modelPicker(lesson, FITS.generate, { forgets: ["image", "target"] });
   const summary = picker.summary();
   const [model, atlas, input] = await Promise.all([
     loadModel(summary),
@@ -29,7 +29,7 @@ export default async function (lesson) {
   const scale = { min: 0, max: 1, format: (/** @type {number} */ share) => percent(share) };
   const t = lesson.number("t", 0.5, scale);
 
-  const map = plane(`${model.latents} latents, seen flat`, [27.5, 18]);
+  const map = plane(`${model.latents} latents, seen flat`, [27.5, 14.5]);
   const progress = el("progress", { "aria-label": "Computing the map" });
   const points = new Cell(new Float32Array());
   map.drag(
@@ -45,29 +45,32 @@ export default async function (lesson) {
     points.set(flat);
   });
 
-  const [between, steps] = [
-    picture("Between the two", [17, 11.3]),
-    strip("From yours to the probe", [32, 23.5], STEPS),
-  ];
+  const more = lesson.more("Step by step");
+  const [between, steps] = [picture("Between the two", [17, 8]), strip("From yours to the probe", [32, 23.5], STEPS)];
+  const ends = async () => [await model.encode(await input.pixels()), row(atlas.codes, target.value, model.latents)];
+  lesson.watchSlowly([input.cell, target], async () => {
+    if (!more) return;
+    const [from, to] = await ends();
+    steps.tile(
+      await model.aside.decode(stack(linspace(0, 1, STEPS).map((share) => mix(from, to, share)))),
+      model.shape,
+      STEPS,
+    );
+  });
   await lesson.watch([input.cell, target, t, points], async () => {
-    const [from, to] = [await model.encode(await input.pixels()), row(atlas.codes, target.value, model.latents)];
+    const [from, to] = await ends();
     between.show(await model.decode(mix(from, to, t.value)), model.shape);
     between.saves.gif = async (share) => ({
       pixels: await model.decode(mix(from, to, 1 - Math.abs(2 * share - 1))),
       shape: model.shape,
     });
-    steps.tile(
-      await model.decode(stack(linspace(0, 1, STEPS).map((share) => mix(from, to, share)))),
-      model.shape,
-      STEPS,
-    );
     const mapped = atlas.codes.subarray(0, (points.value.length / 2) * model.latents);
     const [start, now] = [from, mix(from, to, t.value)].map((z) => row(points.value, nearest(mapped, z), 2));
     map.marks((pen) => {
       if (!mapped.length) return;
-      pen.probe(start, colours.second, 5);
-      pen.label("closest to yours", start, colours.second);
-      pen.probe(now, colours.third, 5);
+      pen.probe(start, colours.encoder, 5);
+      pen.label("closest to yours", start, colours.encoder);
+      pen.probe(now, colours.decoder, 5);
       pen.probe(row(points.value, target.value, 2));
     });
   });
@@ -83,7 +86,12 @@ export default async function (lesson) {
   );
   return [
     onPhone(3, down(INPUT_WIDTH, input.node)),
-    map.node,
-    down(32, across(onPhone(1, between.node), onPhone(2, controls)), steps.node, classKey(summary.data.label_names)),
+    symbolOf("code", map.node),
+    down(
+      32,
+      across(symbolOf("decoder", between.node), onPhone(1, controls)),
+      more && onPhone(2, steps.node),
+      classKey(summary.data.label_names),
+    ),
   ];
 }

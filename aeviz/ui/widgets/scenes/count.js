@@ -4,24 +4,24 @@ import { clamp, descending, deviation, extent, mean, range } from "../maths/arra
 import { turn } from "../maths/scores.js";
 import { chart } from "../parts/chart.js";
 import { choice, slider, stat } from "../parts/controls.js";
-import { across, down, fixed } from "../parts/dom.js";
+import { across, down, fixed, symbolOf } from "../parts/dom.js";
 import { modelPicker } from "../parts/picker.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours, ramp } from "../parts/theme.js";
 
 const HELD = 0.95; // of the variance
-const REACH = 3;
+const [REACH, SHOWN] = [3, 1000];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const summary = modelPicker(lesson, ({ name }) => name === "threes-100", "threes-100").summary();
+  const summary = modelPicker(lesson, ({ name }) => lesson.given.models.includes(name)).summary();
   const [atlas, study] = await Promise.all([loadAtlas(summary), loadStudy("dimensions")]);
   const names = summary.data.factor_names;
   const scale = { min: -180, max: 180, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
   const [spin, tilt] = [lesson.number("spin", 30, scale), lesson.number("tilt", 20, scale)];
   const factor = lesson.choice("colour", 0, range(names.length));
 
-  const cloud = plane("The 3 latents of 2,000 test images", [27.5, 20]);
+  const cloud = plane("The 3 latents of the test images", [27.5, 20]);
   cloud.backdrop(boxAround(REACH), null, () => {});
   cloud.saves.csv = () => [
     ["z1", "z2", "z3", ...names],
@@ -49,9 +49,13 @@ export default async function (lesson) {
     const [right, away] = turn(x, z, spin.value);
     return [right, ...turn(y, away, tilt.value)];
   };
-  await lesson.watch([spin, tilt, factor], () => {
-    const [flat, values] = [points.map(seen), atlas.factors[factor.value]];
+  const inks = atlas.factors.map((values) => {
     const [low, high] = extent(values);
+    return Array.from(values.subarray(0, SHOWN), (value) => ramp((value - low) / (high - low)));
+  });
+  await lesson.watch([spin, tilt, factor], () => {
+    const [units, shown] = [range(3).map((j) => seen(range(3).map((k) => Number(j === k)))), points.slice(0, SHOWN)];
+    const flat = shown.map(([x, y, z]) => range(3).map((k) => x * units[0][k] + y * units[1][k] + z * units[2][k]));
     cloud.marks((pen) => {
       for (const j of range(3)) {
         const tip = seen(range(3).map((k) => 2.6 * Number(j === k)));
@@ -59,7 +63,7 @@ export default async function (lesson) {
         pen.write(`z${"₁₂₃"[j]}`, pen.place(tip), colours.quiet, "center", 15);
       }
       for (const i of descending(flat.map((point) => point[2]))) {
-        pen.dot(flat[i], ramp((values[i] - low) / (high - low)), 3 - 0.4 * clamp(flat[i][2], -3, 3));
+        pen.speck(flat[i], inks[factor.value][i]);
       }
     });
   });
@@ -67,18 +71,17 @@ export default async function (lesson) {
   /** @type {number[]} */
   const explained = study.explained;
   const needed = explained.findIndex((share) => share >= HELD) + 1;
-  const curve = chart("Flat directions: what PCA needs", 31, [19.5, 15]);
+  const more = lesson.more("What PCA needs");
+  const curve = chart("Flat directions: what PCA needs", 31, [17, 15]);
   curve.draw({
     x: { label: "principal components", low: 0, high: explained.length },
     y: { label: "share of the variance", low: 0, high: 1 },
-    series: [
-      { name: "PCA", kind: "line", colour: colours.second, points: explained.map((share, i) => [i + 1, share]) },
-    ],
+    series: [{ name: "PCA", kind: "line", colour: colours.quiet, points: explained.map((share, i) => [i + 1, share]) }],
     rules: [{ x: needed, label: "" }],
   });
   const counts = [
-    [fixed(study.intrinsic, 1), "intrinsic dimension, from nearest neighbours", colours.accent],
-    [String(needed), "principal components hold 95% of the variance", colours.second],
+    [fixed(study.intrinsic, 1), "intrinsic dimension, from nearest neighbours", colours.code],
+    [String(needed), "principal components hold 95% of the variance", colours.quiet],
     [fixed(study.intrinsic_of_noise, 0), "is the same estimate for random pixels"],
   ].map(([value, label, colour]) => {
     const made = stat(label, colour);
@@ -94,5 +97,6 @@ export default async function (lesson) {
       names.map((name, k) => [k, name]),
     ),
   ];
-  return [cloud.node, down(14, ...controls), down(31, across(...counts), curve.node)];
+  const figures = more ? down(31, across(...counts), curve.node) : down(24, ...counts.slice(0, 2));
+  return [symbolOf("code", cloud.node), down(more ? 14 : 20, ...controls), figures];
 }

@@ -2,8 +2,8 @@
 import { loadStudy } from "../data/catalog.js";
 import { extent } from "../maths/arrays.js";
 import { chart } from "../parts/chart.js";
-import { choice, slider, stat, stepper } from "../parts/controls.js";
-import { across, down, fixed, grouped, onPhone } from "../parts/dom.js";
+import { choice, sentence, slider, stat, stepper } from "../parts/controls.js";
+import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { colours } from "../parts/theme.js";
 
 /** @typedef {{images_seen: number, train: number, test: number, active: number}} Moment */
@@ -23,10 +23,12 @@ export default async function (lesson) {
   const scale = { min: 0, max: seen.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(seen[i]) };
   const moment = lesson.number("seen", scale.max, scale);
 
-  const inks = [colours.accent, colours.second];
-  const bounds = chart("The lower bound, in nats per image", [50, 23.5], [27.5, 18]);
-  const active = chart("Active units", [24.5, 23.5], [10.5, 11]);
+  const inks = [colours.loss, colours.quiet];
+  const more = lesson.more("Active units");
+  const bounds = chart("The lower bound, in nats per image", [50, 23.5], [27.5, 14]);
+  const active = chart("Active units", [24.5, 23.5], [9, 11]);
   const scores = Object.values(METHODS).map((name, i) => stat(`${name}, test`, inks[i]));
+  const told = sentence();
   const [low, high] = extent(runs.flatMap(({ moments }) => moments.flatMap(({ train, test }) => [train, test])));
   const x = { label: "training images seen", low: seen[0], high: seen[scale.max], log: true };
   await lesson.watch([latents, moment], () => {
@@ -61,22 +63,26 @@ export default async function (lesson) {
         },
       ]),
     });
-    active.draw({
-      x,
-      y: { label: "", low: 0, high: 1.05 * latents.value },
-      series: pair.map(({ method, moments }, i) => ({
-        name: METHODS[method],
-        kind: "line",
-        colour: inks[i],
-        points: upToNow(moments, "active"),
-        dashed: i === 1,
-        keyed: true,
-      })),
-    });
+    if (more)
+      active.draw({
+        x,
+        y: { label: "", low: 0, high: 1.05 * latents.value },
+        series: pair.map(({ method, moments }, i) => ({
+          name: METHODS[method],
+          kind: "line",
+          colour: inks[i],
+          points: upToNow(moments, "active"),
+          dashed: i === 1,
+          keyed: true,
+        })),
+      });
     for (const [i, { moments }] of pair.entries()) scores[i].show(fixed(moments[moment.value].test, 1));
+    const used = pair.map(({ moments }) => moments[moment.value].active);
+    told.say(`Of ${latents.value} latents AEVB uses {code|${used[0]}}, and wake-sleep ${used[1]}.`);
+    lesson.value("loss", fixed(pair[0].moments[moment.value].test, 1));
   });
   return [
-    bounds.node,
+    symbolOf("loss", bounds.node),
     down(
       24.5,
       onPhone(
@@ -93,7 +99,8 @@ export default async function (lesson) {
       ),
       slider("Images seen", moment, scale),
       across(...scores.map(({ node }) => node)),
-      onPhone(1, active.node),
+      !more && told.node,
+      more && onPhone(1, active.node),
     ),
   ];
 }

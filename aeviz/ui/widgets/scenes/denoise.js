@@ -1,133 +1,141 @@
-// One corrupted image through a plain and a denoising autoencoder, each scored against the clean one.
+// Noise before the hourglass, and a loss that reaches back to the clean image.
 import { FITS, isNoisy, loadProfiles } from "../data/catalog.js";
-import { isDrawing, MOST_STROKE_NUMBERS } from "../data/digit.js";
+import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
-import { meanSquaredError } from "../maths/arrays.js";
+import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
 import { corrupt, NOISE_NAMES } from "../maths/noise.js";
-import { coverage, PAD } from "../maths/strokes.js";
 import { chart } from "../parts/chart.js";
-import { button, buttons, choice, note, slider } from "../parts/controls.js";
-import { across, down, fixed, onPhone } from "../parts/dom.js";
-import { followPen } from "../parts/dragging.js";
-import { INPUT_WIDTH, modelInput } from "../parts/input.js";
+import { codeBars, draggedCode } from "../parts/code.js";
+import { buttons, choice, note, sentence, slider } from "../parts/controls.js";
+import { damageOn } from "../parts/damage.js";
+import { across, down, el, fixed, symbolOf } from "../parts/dom.js";
+import { hourglass } from "../parts/hourglass.js";
+import { modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
-import { colours } from "../parts/theme.js";
+import { colours, PHONE } from "../parts/theme.js";
 
 /** @typedef {import("../data/catalog.js").Summary} Summary */
-/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
-const BRUSHES = { erase: { to: 0, width: 0.16 }, scribble: { to: 1, width: 0.06 } }; // shares of the image
-
-/** The model and its closest opposite, plain first. @param {Summary[]} models @param {Summary} chosen */
+/** The model and its closest opposite, the denoiser first. @param {Summary[]} models @param {Summary} chosen */
 function pairOf(models, chosen) {
   const others = models.filter((each) => each.dataKey === chosen.dataKey && isNoisy(each) !== isNoisy(chosen));
   const partner = others.find(({ recipe }) => recipe.latents === chosen.recipe.latents) ?? others[0];
-  return [chosen, ...(partner ? [partner] : [])].sort((a, b) => Number(isNoisy(a)) - Number(isNoisy(b)));
+  return [chosen, ...(partner ? [partner] : [])].sort((a, b) => Number(isNoisy(b)) - Number(isNoisy(a)));
 }
 
-/** Damage done by hand on a picture. @param {Lesson} lesson @param {HTMLCanvasElement} canvas */
-function handDamage(lesson, canvas) {
-  const brush = lesson.choice("brush", "erase", Object.keys(BRUSHES));
-  const marks = Object.keys(BRUSHES).map((key) => lesson.cell(key, /** @type {number[][]} */ ([]), isDrawing));
-  followPen(canvas, (at, starting) => {
-    const cell = marks[Object.keys(BRUSHES).indexOf(brush.value)];
-    const point = at.map((share) => Math.round(share * PAD));
-    if (cell.value.flat().length + 2 > MOST_STROKE_NUMBERS) return;
-    cell.set(
-      starting ? [...cell.value, point] : [...cell.value.slice(0, -1), [...(cell.value.at(-1) ?? []), ...point]],
-    );
-  });
-  return {
-    marks,
-    brush: choice("Draw on the corrupted image to", brush, [
-      ["erase", "Erase"],
-      ["scribble", "Scribble"],
-    ]),
-    wipe: button("Remove my marks", () => marks.map((cell) => cell.set([]))),
-    /** @param {Float32Array} x @param {number[]} shape */
-    apply: (x, [, height, width]) =>
-      Object.values(BRUSHES).reduce((image, { to, width: share }, b) => {
-        const strokes = marks[b].value.map((stroke) =>
-          stroke.map((value, i) => (value / PAD) * (i % 2 ? height : width)),
-        );
-        const ink = coverage(strokes, height, width, share * width);
-        return image.map((value, i) => value + ink[i % ink.length] * (to - value));
-      }, x),
-  };
-}
-
-/** @param {Lesson} lesson */
+/** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.denoise, "dae");
+  const more = lesson.more("Compare with a plain autoencoder");
+  const picker = modelPicker(lesson, FITS.denoise, { forgets: ["image", "code"] });
   const pair = pairOf(picker.models, picker.summary());
-  const [input, models, profiles] = await Promise.all([
-    modelInput(lesson, pair[0]),
-    Promise.all(pair.map(loadModel)),
-    Promise.all(pair.map(loadProfiles)),
+  const [size, { shape }] = [more ? 12.5 : 16, pair[0]];
+  const [input, model] = await Promise.all([
+    modelInput(lesson, pair[0], { width: size, result: "Clean" }),
+    loadModel(pair[0]),
   ]);
-  const { shape } = pair[0];
   const scale = { min: 0, max: 1 };
   const kind = lesson.choice("noise", "gaussian", Object.keys(NOISE_NAMES));
   const level = lesson.number("level", 0.4, scale);
+  // A block at the level of unreadable noise would leave nothing to work from.
+  kind.listen(() => kind.value === "block" && level.set(Math.min(level.value, lesson.given.block)));
   const seed = lesson.seed("New noise");
 
   const names = pair.map((each) => (isNoisy(each) ? "Denoising AE" : "Plain AE"));
-  const inks = pair.map((each) => (isNoisy(each) ? colours.accent : colours.second));
-  /** @param {string} title @param {number} phone */
-  const framed = (title, phone) => picture(title, [14.5, phone]);
-  const [clean, corrupted, outputs] = [
-    framed("Clean", 11.3),
-    framed("Corrupted", 11.3),
-    names.map((name) => framed(name, 11.3)),
-  ];
-  const hand = handDamage(lesson, corrupted.canvas);
-  const curve = chart("Error against noise level", [30, 23.5], [11.6, 13]);
-  curve.remark("dots: this image");
-  const unseen = note();
+  const [corrupted, output] = ["Corrupted", names[0]].map((title) => picture(title, [size, 11.3]));
+  const hand = damageOn(lesson, corrupted.canvas);
+  const causes = [input.cell, kind, level, seed.cell, ...hand.marks];
+  const dragged = draggedCode(lesson, causes);
+  const code = codeBars("Code", "code", [6.5, 8.5], [0.6 * size, 6]);
+  code.drag((z) => dragged.cell.set(z));
+  const glass = hourglass(symbolOf("noise", corrupted.node), code.node, symbolOf("decoder", output.node), {
+    half: [(66.5 - 3 * size) / 2, 7.5],
+    height: [size, 7],
+    neck: [0.45 * size, 4],
+  });
+  glass.node.classList.add("reached");
+  const [loss, unseen] = [sentence(), note()];
+  symbolOf("loss", loss.node).classList.add("reach-back");
+  loss.node.style.setProperty("--width", String(size));
 
-  await lesson.watch([input.cell, kind, level, seed.cell, ...hand.marks], async () => {
+  const seen = new Cell({ x: EMPTY, noisy: EMPTY, error: 0 });
+  await lesson.watch([...causes, dragged.cell], async () => {
     const x = await input.pixels();
-    const noisy = hand.apply(corrupt(x, shape, kind.value, level.value, seed.cell.value), shape);
-    const drawn = await Promise.all(models.map((model) => model.reconstruct(noisy)));
-    const errors = drawn.map((each) => meanSquaredError(x, each));
-    clean.show(x, shape);
-    for (const [i, view] of [corrupted, ...outputs].entries()) {
-      view.show([noisy, ...drawn][i], shape);
-      view.remark(fixed([meanSquaredError(x, noisy), ...errors][i], 3));
-    }
-    const met = pair.filter(isNoisy).map(({ recipe }) => recipe.noise[kind.value]);
-    unseen.textContent = met
-      .map((top) =>
-        top ? `Trained on this noise, at levels up to ${top}.` : "The denoiser never met this noise in training.",
-      )
-      .join("");
-    const lines = profiles.map((each) =>
-      (each[`mse_${kind.value}`] ?? []).map((mse, i, all) => [i / (all.length - 1), mse]),
+    /** @param {Float32Array} image */
+    const damaged = (image) => hand.apply(corrupt(image, shape, kind.value, level.value, seed.cell.value), shape);
+    const noisy = damaged(x);
+    const read = await model.read(noisy);
+    const z = dragged.or(read.z);
+    const { pixels, hidden } = await model.draw(z, read.label);
+    const error = meanSquaredError(x, pixels);
+    output.show(pixels, shape);
+    corrupted.show(noisy, shape);
+    hand.outline(
+      shape,
+      kind.value === "block"
+        ? corrupt(new Float32Array(x.length).fill(1), shape, "block", level.value, seed.cell.value)
+        : null,
     );
-    curve.draw({
-      x: { label: "noise level", low: 0, high: 1 },
-      y: { label: "MSE", low: 0, high: 1.08 * Math.max(0.02, ...errors, ...lines.flat().map(([, mse]) => mse)) },
-      series: names.flatMap((name, i) => [
-        { name, kind: "line", colour: inks[i], points: lines[i], keyed: true, dashed: !isNoisy(pair[i]) },
-        { name: `${name}, this image`, kind: "dots", colour: inks[i], points: [[level.value, errors[i]]] },
-      ]),
-    });
+    code.show(z, 1.2 * Math.max(1, ...extent(read.z).map(Math.abs)));
+    glass.encoder(read.hidden, z !== read.z);
+    glass.decoder(hidden);
+    loss.say(
+      `Scored against the {data|clean} image: off by {loss|${fixed(error, 3)}}, down from {noise|${fixed(meanSquaredError(x, noisy), 3)}}`.replace(
+        "down from",
+        error < meanSquaredError(x, noisy) ? "down from" : "up from",
+      ),
+    );
+    lesson.value("loss", fixed(error * x.length, 1));
+    const top = pair[0].recipe.noise[kind.value];
+    unseen.textContent = top
+      ? `Trained on this noise, at levels up to ${top}.`
+      : "It never met this noise in training.";
+    seen.set({ x, noisy, error });
   });
 
-  const controls = down(
-    30,
-    onPhone(-1, choice("Noise", kind, Object.entries(NOISE_NAMES))),
-    onPhone(-1, slider("Noise level", level, scale)),
-    onPhone(1, across(hand.brush, down(10, buttons(seed.node, hand.wipe)))),
-    onPhone(1, unseen),
-  );
-  return [
-    onPhone(2, down(INPUT_WIDTH, input.node, picker.node)),
-    down(
-      61.5,
-      onPhone(-2, across(clean.node, corrupted.node, ...outputs.map(({ node }) => node))),
-      across(controls, onPhone(3, curve.node)),
-    ),
+  const [rival, curve] = [
+    picture(names[1] ?? "", [12.5, 11.3], [8.6, 11.3]),
+    chart("Error against noise level", [26, 23.5], [8.6, 12]),
   ];
+  if (more) {
+    await lesson.watchSlowly([seen], async () => {
+      const { x, noisy, error } = seen.value;
+      const errors = [error];
+      rival.node.hidden = !pair[1];
+      if (pair[1]) {
+        const drawn = await (await loadModel(pair[1])).aside.reconstruct(noisy);
+        rival.show(drawn, shape);
+        errors.push(meanSquaredError(x, drawn));
+        rival.remark(fixed(errors[1], 3));
+      }
+      const profiles = await Promise.all(pair.map(loadProfiles));
+      const lines = profiles.map((each) =>
+        (each[`mse_${kind.value}`] ?? []).map((mse, i, all) => [i / (all.length - 1), mse]),
+      );
+      curve.draw({
+        x: { label: "", low: 0, high: 1 },
+        y: { label: "", low: 0, high: 1.08 * Math.max(0.02, ...errors, ...lines.flat().map(([, mse]) => mse)) },
+        series: names.flatMap((name, i) => {
+          const colour = i ? colours.quiet : colours.decoder;
+          return [
+            { name, kind: "line", colour, points: lines[i], keyed: true, dashed: i > 0 },
+            { name: `${name}, this image`, kind: "dots", colour, points: [[level.value, errors[i]]] },
+          ];
+        }),
+      });
+    });
+  }
+
+  const noises = [choice("Noise", kind, Object.entries(NOISE_NAMES)), slider("Noise level", level, scale)].map((node) =>
+    symbolOf("noise", node),
+  );
+  const arrow = symbolOf("noise", el("b", { class: "arrow wide-only", style: `--height:${size}` }, "→"));
+  const extras = down(more ? 0 : 26, hand.brush, buttons(seed.node, hand.wipe), picker.node);
+  if (PHONE.matches)
+    return [glass.node, ...noises, loss.node, input.node, unseen, extras, more && rival.node, more && curve.node];
+  const tools = down(size, input.tools);
+  const below = more
+    ? [down(24, ...noises, picker.node), rival.node, curve.node]
+    : [down(28, ...noises, unseen), extras];
+  return [down(77, across(input.node, arrow, glass.node), loss.node, across(tools, ...below))];
 }

@@ -6,19 +6,18 @@ import { Random } from "../maths/gaussian.js";
 import { logMeanExp, logWeights, PRIOR, reparameterize } from "../maths/likelihood.js";
 import { chart } from "../parts/chart.js";
 import { buttons, slider, stat } from "../parts/controls.js";
-import { across, down, fixed, grouped, onPhone } from "../parts/dom.js";
+import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
-import { breath } from "../shell/pacing.js";
 
-const [MOST, AT_A_TIME] = [2000, 25];
+const [MOST, AT_A_TIME] = [2000, 100];
 const SHOWN_NATS = 60;
 const COUNTS = [...new Set(range(81).map((i) => Math.round(MOST ** (i / 80))))];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const { node, found, stale } = await evidenceInput(lesson);
+  const { node, found, dependents } = await evidenceInput(lesson);
   const scale = { min: 0, max: COUNTS.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
   const count = lesson.number(
     "samples",
@@ -27,7 +26,7 @@ export default async function (lesson) {
   );
   const seed = lesson.seed("Sample again");
   const names = ["From the prior", "From the encoder"];
-  const inks = [colours.second, colours.accent];
+  const inks = [colours.prior, colours.encoder];
 
   /** @type {Cell<{z: Float32Array, weights: number[], curve: number[][]}[]>} */
   const runs = new Cell([]);
@@ -43,48 +42,55 @@ export default async function (lesson) {
           if (n <= weights.length) curve.push([n, logMeanExp(weights.slice(0, n))]);
       }
       runs.set([...both]);
-      await breath();
     }
   });
 
-  const map = plane("Where the samples fall", [23, 17]);
+  const more = lesson.more("The estimate as it grows");
+  const map = plane("Where the samples fall", [more ? 23 : 28, 16]);
   const curves = chart("The estimate of log p(x)", [36.5, 23.5], [18.5, 15]);
   const misses = names.map((name, i) => stat(`nats off, ${name.toLowerCase()}`, inks[i]));
-  lesson.watch([stale], () => map.node.classList.toggle("waiting", stale.value));
+  dependents(map.node, curves.node, ...misses.map((each) => each.node));
   lesson.watch([found], () =>
     map.backdrop(boxAround(3.5), ["z₁", "z₂"], (pen) =>
-      drawPosterior(pen, patchesNear(found.value.patches, [0, 0], 3.5)),
+      drawPosterior(pen, patchesNear(found.value.patches, [0, 0], 3.5), found.value.patches[0].logDensity),
     ),
   );
   lesson.watch([runs, count], () => {
     const [n, { evidence, patches }] = [COUNTS[count.value], found.value];
     map.marks((pen) => {
-      for (const [i, { z }] of runs.value.entries())
-        for (const s of range(n)) pen.dot(row(z, s, 2), inks[i], i ? 1.5 : 2.2);
-      pen.ellipse({ mu: patches[0].z, sigma: [0.25, 0.25] }, 1, colours.third);
-      pen.label("the posterior's peak", patches[0].z, colours.third);
+      for (const [i, { z }] of runs.value.entries()) for (const s of range(n)) pen.speck(row(z, s, 2), inks[i]);
+      pen.ellipse({ mu: patches[0].z, sigma: [0.25, 0.25] }, 1, colours.truth);
+      pen.label("the posterior's peak", patches[0].z, colours.truth);
     });
     for (const [i, { curve }] of runs.value.entries())
       misses[i].show(curve[count.value] ? fixed(Math.abs(curve[count.value][1] - evidence)) : "…");
-    curves.draw({
-      x: { label: "samples", low: 1, high: MOST, log: true },
-      y: { label: "nats", low: evidence - SHOWN_NATS, high: evidence + SHOWN_NATS / 8 },
-      series: runs.value.flatMap(({ curve }, i) => [
-        { name: names[i], kind: "line", colour: inks[i], points: curve, keyed: true, dashed: i === 0 },
-        {
-          name: `${names[i]}, now`,
-          kind: "dots",
-          colour: inks[i],
-          points: curve.slice(count.value, count.value + 1),
-          size: 6,
-        },
-      ]),
-      rules: [{ y: evidence, label: `true: ${fixed(evidence)}`, colour: colours.third }],
-    });
+    lesson.value("truth", `log p(x) = ${fixed(evidence, 1)}`);
   });
+  lesson.watchSlowly([runs, count], () => {
+    const { evidence } = found.value;
+    if (more)
+      curves.draw({
+        x: { label: "samples", low: 1, high: MOST, log: true },
+        y: { label: "nats", low: evidence - SHOWN_NATS, high: evidence + SHOWN_NATS / 8 },
+        series: runs.value.flatMap(({ curve }, i) => [
+          { name: names[i], kind: "line", colour: inks[i], points: curve, keyed: true, dashed: i === 0 },
+          {
+            name: `${names[i]}, now`,
+            kind: "dots",
+            colour: inks[i],
+            points: curve.slice(count.value, count.value + 1),
+            size: 6,
+          },
+        ]),
+        rules: [{ y: evidence, label: `true: ${fixed(evidence)}`, colour: colours.truth }],
+      });
+  });
+  const controls = [slider("Samples", count, scale), across(...misses.map((each) => each.node))];
+  const beside = more ? down(36.5, ...controls, curves.node) : down(30, ...controls, buttons(seed.node));
+  beside.classList.toggle("between", !more);
   return [
     onPhone(3, node),
-    down(23, onPhone(2, map.node), onPhone(2, buttons(seed.node))),
-    down(36.5, curves.node, slider("Samples", count, scale), across(...misses.map((each) => each.node))),
+    down(more ? 23 : 28, symbolOf("truth", map.node), more && onPhone(2, buttons(seed.node))),
+    beside,
   ];
 }

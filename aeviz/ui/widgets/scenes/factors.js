@@ -1,98 +1,118 @@
 // Drag a true factor and watch both codes. Where no factors can be dragged, step through the test images.
-import { toSliders } from "../data/axes.js";
-import { hasStage, loadStage } from "../data/catalog.js";
+import { can, loadStage } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { correlation } from "../maths/scores.js";
 import { drawFactors } from "../maths/stage.js";
+import { withValue } from "../maths/traversal.js";
 import { barAxis, bars, chart } from "../parts/chart.js";
 import { slider } from "../parts/controls.js";
-import { down, onPhone } from "../parts/dom.js";
+import { counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { factorSliders } from "../parts/factors.js";
 import { heatMap } from "../parts/heatmap.js";
-import { modelPair } from "../parts/pair.js";
+import { headingOf, modelPair } from "../parts/pair.js";
 import { picture } from "../parts/picture.js";
 
 /** @typedef {import("../parts/pair.js").Side} Side */
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
-const LIT_FROM = 0.25;
+const [LIT_FROM, REACH] = [0.25, 2.5]; // in standard deviations of a latent
 
-/** Each code's change from that of the image with every factor at its middle. @param {Lesson} lesson @param {Side[]} sides */
+/** What the factor in hand does to each code, with the others as they are. @param {Lesson} lesson @param {Side[]} sides */
 async function fromFactors(lesson, sides) {
   const [stage, models] = await Promise.all([
     loadStage(sides[1].summary),
     Promise.all(sides.map(({ summary }) => loadModel(summary))),
   ]);
-  const factors = factorSliders(lesson, stage, { x: 4.8 });
-  /** @param {Float32Array} x */
-  const encoded = (x) => Promise.all(sides.map(async ({ axes }, i) => toSliders(axes, await models[i].encode(x))));
-  const rest = await encoded(drawFactors(stage, factors.middle));
-  const look = async () => {
-    const x = drawFactors(stage, factors.values());
-    return { x, codes: (await encoded(x)).map((z, i) => z.map((value, slot) => value - rest[i][slot])) };
+  const factors = factorSliders(lesson, stage);
+  const away = factors
+    .values()
+    .map((value, k) => Math.abs(value - factors.middle[k]) / (stage.factors[k].high - stage.factors[k].low));
+  const held = lesson.choice("cause", away.indexOf(Math.max(...away)), [...away.keys()]);
+  for (const [k, cell] of factors.cells.entries()) cell.listen(() => held.set(k));
+  const image = () => drawFactors(stage, factors.values());
+  const codes = async () => {
+    const [x, rest] = [
+      image(),
+      drawFactors(stage, withValue(factors.values(), held.value, factors.middle[held.value])),
+    ];
+    const pairs = await Promise.all(models.map(({ aside }) => Promise.all([aside.encode(x), aside.encode(rest)])));
+    return pairs.map(([now, before]) => now.map((value, latent) => value - before[latent]));
   };
-  return { ...factors, look, title: "Drawn from the factors", measure: "change in the code" };
+  return { ...factors, image, codes, title: "Drawn from its causes", cause: () => stage.factors[held.value].name };
 }
 
 /** @param {Lesson} lesson @param {Side[]} sides */
 function fromTestImages(lesson, sides) {
   const scale = { min: 0, max: Math.min(199, sides[1].codes[0].length - 1), step: 1, format: String };
   const index = lesson.number("index", 0, scale);
-  const look = async () => ({
-    x: await sides[1].decode([sides[1].stored(index.value)]),
-    codes: sides.map((side) => side.stored(index.value)),
-  });
   return {
     cells: [index],
     nodes: [slider("Test image", index, scale)],
-    look,
+    image: () => sides[1].decode([sides[1].stored(index.value)]),
+    codes: async () => sides.map(({ atlas }) => atlas.latents.map((column) => column[index.value])),
     title: "Its reconstruction",
-    measure: "code",
+    cause: () => "",
   };
+}
+
+/** @param {Side} side */
+function heatMapOf(side) {
+  const { factor_names: names } = side.summary.data;
+  const map = heatMap(
+    `${side.heading}: ${names.length ? "information" : "correlation"}`,
+    [26, 11.3],
+    [9.5, 9],
+    side.colour,
+  );
+  const shown = side.slots.map((slot) => side.codes[slot]);
+  const shares = side.shares().map((line) => side.slots.map((slot) => line[slot]));
+  map.draw(names.length ? names : side.symbols, side.symbols, names.length ? shares : correlation(shown, shown));
+  return map.node;
 }
 
 /** @param {Lesson} lesson */
 export default async function (lesson) {
   const { sides, pickers } = await modelPair(lesson);
-  const { shape, data } = sides[1].summary;
-  const source = hasStage(sides[1].summary) ? await fromFactors(lesson, sides) : fromTestImages(lesson, sides);
-  const image = picture(source.title, [20, 23.5], [source.nodes.length > 4 ? 10 : 13.5, 7]);
-  const codes = sides.map((side) => chart(side.title, [27, 11.3], [12, 9]));
-  await lesson.watch(source.cells, async () => {
-    const seen = await source.look();
-    image.show(seen.x, shape);
-    for (const [i, { slots, symbols, colour }] of sides.entries()) {
-      const z = slots.map((slot) => seen.codes[i][slot]);
-      codes[i].remark(`${z.filter((value) => Math.abs(value) > LIT_FROM).length} lit`);
-      codes[i].draw({
-        x: barAxis("", z.length, (slot) => symbols[slot]),
-        y: { label: source.measure, low: -2.5, high: 2.5 },
-        series: [
-          { ...bars(source.measure, z, colour), dashed: true },
-          bars(
-            "lit",
-            z.map((value) => (Math.abs(value) > LIT_FROM ? value : 0)),
-            colour,
-          ),
+  const more = lesson.more("Every pair, and other models");
+  const source = can("draw")(sides[1].summary) ? await fromFactors(lesson, sides) : fromTestImages(lesson, sides);
+  const image = picture(source.title, [20, 23.5], [source.nodes.length > 4 ? 11.5 : 14, 6.5]);
+  image.node.classList.add("centred");
+  const columns = sides.map((side, i) => {
+    const [view, said] = [chart("", [26, 11.3], [more ? 9 : 22, 7.5]), symbolOf(side.role, el("b"))];
+    view.node.classList.add("bare");
+    const node = el(
+      "div",
+      { class: "half" },
+      headingOf(side),
+      view.node,
+      el("p", { class: "changes" }, said),
+      ...(more ? [heatMapOf(side), pickers[i]] : []),
+    );
+    return { side, view, said, node };
+  });
+  await lesson.watch(source.cells, async () => image.show(await source.image(), sides[1].summary.shape));
+  await lesson.watchSlowly(source.cells, async () => {
+    const [codes, cause] = [await source.codes(), source.cause()];
+    for (const [i, { side, view, said }] of columns.entries()) {
+      const z = side.slots.map((slot) => codes[i][side.axes[slot].latent] / Math.abs(side.axes[slot].scale));
+      const lit = z.map((value) => (Math.abs(value) > LIT_FROM ? value : 0));
+      const measure = cause ? `change with ${cause}` : "code";
+      said.textContent = cause ? `${cause} moves ${counted(lit.filter(Boolean).length, "latent")}` : "";
+      view.rename(`${side.heading}: ${measure}`, "");
+      view.draw({
+        x: barAxis("", z.length, (place) => side.symbols[place]),
+        y: { label: "", low: -REACH, high: REACH },
+        series: [{ ...bars(measure, z, side.colour), dashed: true }, bars("lit", lit, side.colour)],
+        table: [
+          ["latent", measure],
+          ...side.slots.map((slot, place) => [
+            `z${side.axes[slot].latent + 1}`,
+            z[place] * Math.abs(side.axes[slot].scale),
+          ]),
         ],
       });
     }
   });
-  const [left, right] = sides.map((side, i) => {
-    const known = data.factor_names.length > 0;
-    const map = heatMap(
-      known ? "What each latent tells of each factor" : "Correlation of the codes",
-      [27, 23.5],
-      [9.4, 10],
-      side.colour,
-    );
-    const shown = side.slots.map((slot) => side.codes[slot]);
-    map.draw(
-      known ? data.factor_names : side.symbols,
-      side.symbols,
-      known ? side.shares().map((line) => line.slice(0, shown.length)) : correlation(shown, shown),
-    );
-    return down(27, codes[i].node, onPhone(3, map.node), onPhone(4, pickers[i]));
-  });
-  return [left, down(20, onPhone(-1, image.node), ...source.nodes.map((node) => onPhone(1, node))), right];
+  const sliders = el("div", { class: "latents" }, ...source.nodes);
+  return [columns[0].node, onPhone(1, down(20, image.node, sliders)), columns[1].node];
 }

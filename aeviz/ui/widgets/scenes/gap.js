@@ -4,30 +4,35 @@ import { massOf, patchesNear, reachAround } from "../data/posterior.js";
 import { clamp } from "../maths/arrays.js";
 import { bound, climb } from "../maths/likelihood.js";
 import { button, buttons, note, rawSlider } from "../parts/controls.js";
-import { across, down, el, fixed, onPhone, percent } from "../parts/dom.js";
+import { across, down, el, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
 import { dragGaussian, drawGaussian } from "../parts/handles.js";
 import { ledger } from "../parts/ledger.js";
 import { picture } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
-import { afterPaint } from "../shell/pacing.js";
 
 // q is kept as four offsets: of μ from the view's centre, in half-widths of the view, and of log σ from the encoder's.
 const LIMITS = [1, 1, 2, 2];
 const NAMES = ["μ₁", "μ₂", "σ₁", "σ₂"];
-const CLEAR_LEAD = 0.005; // nats
+const [CLEAR_LEAD, WORTH_A_SECOND_CLIMB] = [0.005, 0.5]; // nats
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const { node, model, found, stale } = await evidenceInput(lesson);
+  const { node, model, found, stale, stamp, dependents } = await evidenceInput(lesson);
   const offsets = lesson.numbers("q", [0, 0, 0, 0], -2, 2);
   const atPeak = lesson.choice("peak", false, [false, true]);
   const backToEncoder = () => {
     atPeak.set(false);
     offsets.set([0, 0, 0, 0]);
   };
-  found.listen(backToEncoder);
+  // The offsets belong to one image, which may have been changed on another page.
+  const whose = lesson.cell("of", stamp(), (value) => typeof value === "string");
+  whose.listen(backToEncoder);
+  lesson.keep("of");
+  whose.set(stamp());
+  found.listen(() => whose.set(stamp()));
+  const more = lesson.more("The whole plane, and sliders");
 
   const look = async () => {
     const { q, patches, logLikelihood } = found.value;
@@ -49,10 +54,13 @@ export default async function (lesson) {
   const move = (j, value) =>
     offsets.set(offsets.value.map((old, i) => (i === j ? clamp(value, -LIMITS[j], LIMITS[j]) : old)));
 
-  const [map, whole] = [plane("The true posterior, and your q", [27.5, 23.5]), plane("Whole plane", [10.5, 11.3])];
-  const [binary, account] = [picture("x, binarized", [10.5, 11.3]), ledger("ELBO + gap", [22, 23.5], [13, 8])];
+  const [map, whole] = [plane("The true posterior, and your q", [27.5, 15]), plane("Whole plane", [10.5, 11.3])];
+  const [binary, account] = [
+    picture("x, binarized", [10.5, 11.3]),
+    ledger("ELBO + gap", [more ? 21.5 : 31, 23.5], [more ? 11 : 17, 7]),
+  ];
   account.remark("dashed: the encoder");
-  const [terms, verdict, elsewhere] = [note(), el("p", { class: "verdict" }), note()];
+  const [verdict, elsewhere, local] = [el("p", { class: "verdict" }), note(), note()];
   const jump = button("Go to the top peak", () => {
     atPeak.set(true);
     offsets.set([0, 0, 0, 0]);
@@ -68,31 +76,42 @@ export default async function (lesson) {
     const format = () => fixed(Object.values(gaussianAt(offsets.value)).flat()[j], 3);
     return rawSlider(name, { min: -LIMITS[j], max: LIMITS[j], format }, (value) => move(j, value));
   });
-  const improve = button("Climb to the best q", () =>
-    lesson.attempt(async () => {
-      let reached = offsets.value;
-      for await (const point of climb(
-        async (by) => (await bound(view.value.logLikelihood, gaussianAt(by))).elbo,
-        reached,
-        LIMITS,
-      )) {
-        if (offsets.value !== reached || lesson.signal.aborted) return; // the visitor took over
-        reached = point;
-        offsets.set(point);
-        await afterPaint();
-      }
-    }),
-  );
+  /** Climbs from where q is. Returns its ELBO at the top, or nothing if the visitor takes over. */
+  const climbHere = async () => {
+    let reached = offsets.value;
+    const score = async (/** @type {number[]} */ by) => (await bound(view.value.logLikelihood, gaussianAt(by))).elbo;
+    for await (const point of climb(score, reached, LIMITS)) {
+      if (offsets.value !== reached || lesson.signal.aborted) return;
+      reached = point;
+      offsets.set(point);
+    }
+    return score(reached);
+  };
+  /** From where q is, then from the posterior's peak, which may be on another hill. It ends on the better. */
+  const climbBoth = async () => {
+    const first = { elbo: await climbHere(), by: offsets.value, atPeak: atPeak.value };
+    if (first.elbo === undefined) return;
+    if (!first.atPeak && view.value.evidence - first.elbo > WORTH_A_SECOND_CLIMB) {
+      atPeak.set(true);
+      view.set(await look());
+      offsets.set([0, 0, 0, 0]);
+      const second = await climbHere();
+      if (second === undefined) return;
+      if (second < first.elbo + CLEAR_LEAD) [atPeak.set(false), offsets.set(first.by)];
+    }
+    local.textContent = "This is a local best: no small change of q raises the ELBO.";
+  };
+  offsets.listen(() => Object.assign(local, { textContent: "" }));
+  const improve = button("Climb", () => lesson.attempt(climbBoth));
 
-  lesson.watch([stale], () => map.node.classList.toggle("waiting", stale.value));
   await lesson.watch([found, atPeak], async () => {
     view.set(await look());
     const { x, q, patches, centre, reach } = view.value;
     const inView = patchesNear(patches, centre, reach);
     binary.show(x, model.shape);
     map.backdrop(boxAround(reach, centre), ["z₁", "z₂"], (pen) => {
-      drawPosterior(pen, patchesNear(patches, centre, reach + 0.1));
-      pen.ellipse(q, 2, colours.ink, 2, [5, 4]);
+      drawPosterior(pen, patchesNear(patches, centre, reach + 0.1), patches[0].logDensity);
+      pen.ellipse(q, 2, colours.quiet, 2, [5, 4]);
     });
     map.saves.csv = () => [
       ["z1", "z2", "side", "log density"],
@@ -100,7 +119,7 @@ export default async function (lesson) {
     ];
     whole.backdrop(boxAround(4), null, (pen) => {
       pen.ellipse({ mu: [0, 0], sigma: [1, 1] }, 2, colours.line);
-      for (const { z, mass } of patches) if (mass > 2e-4) pen.dot(z, colours.third, 2);
+      for (const { z, mass } of patches) if (mass > 2e-4) pen.dot(z, colours.truth, 2);
       pen.outline(boxAround(Math.max(reach, 0.3), centre), colours.ink, 1.5);
     });
     jump.hidden = inView[0] === patches[0];
@@ -108,14 +127,17 @@ export default async function (lesson) {
       massOf(inView) < 0.9 ? `${percent(1 - massOf(inView))} of the posterior lies outside this view.` : "";
   });
   await lesson.watch([view, offsets], async () => {
-    const [q, { logLikelihood, evidence, encoders }] = [gaussianAt(offsets.value), view.value];
-    map.marks((pen) => drawGaussian(pen, q, colours.accent));
+    const q = gaussianAt(offsets.value);
+    map.marks((pen) => drawGaussian(pen, q, colours.encoder));
     for (const [j, each] of sliders.entries()) each.show(offsets.value[j]);
+  });
+  await lesson.watchSlowly([view, offsets, stale], async () => {
+    const [q, { logLikelihood, evidence, encoders }] = [gaussianAt(offsets.value), view.value];
     const { elbo, fit, rate } = await bound(logLikelihood, q);
     account.draw(evidence, elbo, encoders);
-    terms.textContent = `ELBO = fit − KL = ${fixed(fit)} − ${fixed(rate)}`;
+    const values = { truth: evidence, gap: evidence - elbo, decoder: fit, prior: rate };
+    for (const [role, value] of Object.entries(values)) lesson.value(role, stale.value ? "…" : fixed(value));
     const lead = elbo - encoders;
-    verdict.style.color = lead > CLEAR_LEAD ? colours.third : colours.ink;
     verdict.textContent =
       Math.abs(lead) <= CLEAR_LEAD
         ? "Level with the encoder."
@@ -123,10 +145,21 @@ export default async function (lesson) {
   });
 
   const controls = [across(sliders[0].node, sliders[1].node), across(sliders[2].node, sliders[3].node)];
+  const climbing = buttons(button("Encoder's q", backToEncoder), improve, jump);
+  const numbers = down(
+    more ? 21.5 : 31,
+    symbolOf("gap", account.node),
+    verdict,
+    climbing,
+    elsewhere,
+    local,
+    ...(more ? controls : []),
+  );
+  dependents(map.node, account.node, verdict, climbing, ...controls, whole.node, binary.node);
   return [
     onPhone(3, node),
-    map.node,
-    down(22, account.node, verdict, terms, ...controls, buttons(button("Encoder's q", backToEncoder), improve)),
-    onPhone(2, down(10.5, binary.node, whole.node, elsewhere, jump)),
+    symbolOf("truth", map.node),
+    numbers,
+    more && onPhone(2, down(10.5, binary.node, whole.node)),
   ];
 }

@@ -1,11 +1,12 @@
 // The maps of a plain autoencoder and of a VAE, each probed and sampled.
-import { FITS, isMapped, isNoisy, isVae, loadAtlas } from "../data/catalog.js";
+import { can, FITS, isNoisy, loadAtlas } from "../data/catalog.js";
+import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { range, row, stack } from "../maths/arrays.js";
 import { circle, fitGaussian, Random } from "../maths/gaussian.js";
 import { buttons } from "../parts/controls.js";
-import { across, down, fixed, onPhone } from "../parts/dom.js";
-import { INPUT_WIDTH, modelInput } from "../parts/input.js";
+import { down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
@@ -14,27 +15,31 @@ import { colours } from "../parts/theme.js";
 
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
-const [ACROSS, LINES] = [10, 2];
-const MAGNIFIED = 8;
+const [ACROSS, LINES, EDGE, LENS] = [10, 2, 3.5, 0.62];
 
-/** @param {Lesson} lesson @param {import("../data/catalog.js").Summary} summary @param {import("../parts/input.js").Input} input @param {import("../data/cells.js").Cell<number>} seed */
-async function side(lesson, summary, input, seed) {
+/** The visitor's q is far smaller than a point on the map, so it is shown through a lens. @param {import("../parts/pen.js").Pen} pen @param {import("../maths/likelihood.js").Gaussian} q */
+function drawMagnified(pen, { mu, sigma }) {
+  const zoom = Math.max(1, Math.round((0.36 * LENS) / Math.max(...sigma)));
+  pen.dot(mu, colours.encoder, (pen.side * LENS) / (2 * EDGE) + 2);
+  pen.dot(mu, colours.card, (pen.side * LENS) / (2 * EDGE));
+  for (const reach of [1, 2])
+    pen.ellipse({ mu, sigma: sigma.map((each) => zoom * each) }, reach, colours.encoder, 1 + reach);
+  pen.label(`yours, × ${zoom}`, [mu[0], mu[1] + 0.7 * LENS], colours.encoder);
+}
+
+/** @param {Lesson} lesson @param {import("../data/catalog.js").Summary} summary @param {import("../parts/input.js").Input} input @param {Cell<number>} seed @param {boolean} more */
+async function side(lesson, summary, input, seed, more) {
   const [model, atlas] = await Promise.all([loadModel(summary), loadAtlas(summary)]);
-  const variational = isVae(summary);
+  const variational = can("sample")(summary);
   const name = variational ? "VAE" : "Plain AE";
   const fromNormal = variational ? (/** @type {ArrayLike<number>} */ e) => Array.from(e) : fitGaussian(atlas.codes);
   const z = lesson.numbers(variational ? "vae" : "ae", fromNormal([1, 1]), -1e4, 1e4);
-  const map = plane(name, [20, 15]);
-  const decoded = picture("Probe", [8.4, 7.6]);
-  const lens = variational ? plane(`Yours, × ${MAGNIFIED}`, [8.4, 11]) : null;
-  const samples = strip(
-    variational ? "Samples from the prior" : "Samples from a Gaussian fitted to the codes",
-    [30, 23.5],
-    ACROSS,
-    LINES,
-  );
-  const box = variational ? boxAround(3.5) : undefined;
-  showCodes(map, atlas.codes, atlas.labels, summary.data.label_names, { box });
+  const [map, decoded] = [plane(name, [more ? 21 : 28, 11.3]), picture("At the probe", [more ? 6 : 7.5, 3.6])];
+  decoded.rename(`${name}, at the probe`);
+  decoded.node.classList.add("bare");
+  showCodes(map, atlas.codes, atlas.labels, summary.data.label_names, {
+    box: variational ? boxAround(EDGE) : undefined,
+  });
   map.drag(
     () => z.value,
     (point) => z.set(point),
@@ -42,49 +47,45 @@ async function side(lesson, summary, input, seed) {
 
   const draws = () => {
     const epsilon = new Random(seed.value).normals(2 * ACROSS * LINES);
-    return range(ACROSS * LINES).map((i) => fromNormal(row(epsilon, i, 2)));
+    return range(more ? ACROSS * LINES : 0).map((i) => fromNormal(row(epsilon, i, 2)));
   };
-  await lesson.watch([seed], async () => samples.tile(await model.decode(stack(draws())), model.shape, ACROSS));
-  await lesson.watch([z, input.cell, seed], async () => {
-    decoded.show(await model.decode(z.value), model.shape);
-    const q = await model.posterior(await input.pixels());
+  const yours = new Cell(await model.posterior(await input.pixels()));
+  lesson.watch([input.cell], async () => yours.set(await model.posterior(await input.pixels())));
+  await lesson.watch([z], async () => decoded.show(await model.decode(z.value), model.shape));
+  await lesson.watch([z, yours, seed], () =>
     map.marks((pen) => {
-      pen.line(circle(2).map(fromNormal), colours.ink, 1.5, [5, 5]);
+      pen.line(circle(2).map(fromNormal), variational ? colours.prior : colours.quiet, 2, [5, 5]);
       for (const point of draws()) pen.dot(point, colours.ink, 2.5);
-      if (variational) pen.ellipse(q, 2, colours.second, 2);
-      else pen.probe(q.mu, colours.second, 3);
-      pen.label("yours", q.mu, colours.second);
+      if (variational) drawMagnified(pen, yours.value);
+      else [pen.probe(yours.value.mu, colours.encoder, 4), pen.label("yours", yours.value.mu, colours.encoder)];
       pen.probe(z.value);
-    });
-    if (!lens) return;
-    lens.backdrop(boxAround((3.5 / MAGNIFIED) * (8.4 / 20), q.mu), null, (pen) => {
-      pen.ellipse(q, 2, colours.second, 3);
-      pen.dot(q.mu, colours.second, 3);
-      pen.write(
-        `σ = ${q.sigma.map((sigma) => fixed(sigma, 3)).join(", ")}`,
-        [pen.side / 2, pen.side - 11],
-        colours.ink,
-        "center",
-        12,
-      );
-    });
-  });
-  return down(30, across(map.node, down(8.4, decoded.node, lens && onPhone(2, lens.node))), onPhone(1, samples.node));
+    }),
+  );
+  const samples =
+    more &&
+    strip(variational ? "Samples from the prior" : "Samples from the dashed Gaussian", [28, 23.5], ACROSS, LINES);
+  if (samples)
+    await lesson.watch([seed], async () => samples.tile(await model.aside.decode(stack(draws())), model.shape, ACROSS));
+  const shown = el("div", { class: "half with-inset" }, symbolOf("code", map.node), symbolOf("decoder", decoded.node));
+  shown.style.alignSelf = "center";
+  return down(28, shown, samples && onPhone(3, samples.node));
 }
 
 /** @param {Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, (model) => FITS.generate(model) && model.recipe.latents === 2, "vae-2");
+  const more = lesson.more("Sample from both");
+  const picker = modelPicker(lesson, (model) => FITS.generate(model) && model.recipe.latents === 2, {
+    forgets: ["image", "ae", "vae"],
+  });
   const vae = picker.summary();
   const plain = lesson.catalog.models.find(
     (each) =>
-      each.dataKey === vae.dataKey && each.recipe.latents === 2 && isMapped(each) && !isVae(each) && !isNoisy(each),
+      each.dataKey === vae.dataKey && each.recipe.latents === 2 && can("map", "denoise")(each) && !isNoisy(each),
   );
   const input = await modelInput(lesson, vae);
   const seed = lesson.seed("Sample again");
-  const sides = await Promise.all([plain, vae].map((summary) => summary && side(lesson, summary, input, seed.cell)));
-  return [
-    onPhone(2, down(INPUT_WIDTH, input.node, buttons(seed.node), picker.models.length > 1 && picker.node)),
-    ...sides,
-  ];
+  const sides = await Promise.all(
+    [plain, vae].map((summary) => summary && side(lesson, summary, input, seed.cell, more)),
+  );
+  return [onPhone(2, down(14, input.node, more && buttons(seed.node), picker.node)), ...sides];
 }

@@ -1,102 +1,124 @@
-// One slider moves the matched latent of both models.
-import { symbol } from "../data/axes.js";
-import { hasStage } from "../data/catalog.js";
-import { range, row, stack } from "../maths/arrays.js";
-import { correlation } from "../maths/scores.js";
-import { swing, traversal, withValue } from "../maths/traversal.js";
-import { barAxis, bars, chart } from "../parts/chart.js";
-import { buttons, rawSlider } from "../parts/controls.js";
-import { across, down, el, onPhone } from "../parts/dom.js";
+// One slider moves the matched latent of both models, and each side says what that changes.
+import { byNumber, symbol, valueAt } from "../data/axes.js";
+import { can } from "../data/catalog.js";
+import { clamp, linspace, range, stack } from "../maths/arrays.js";
+import { swing, withValue } from "../maths/traversal.js";
+import { buttons, choice, rawSlider } from "../parts/controls.js";
+import { counted, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic, overGhost } from "../parts/images.js";
-import { centralImages, modelPair } from "../parts/pair.js";
+import { centralImages, headingOf, modelPair } from "../parts/pair.js";
 import { picture, strip } from "../parts/picture.js";
 
-const [REACH, STEPS, MOST_SLIDERS] = [2, 7, 5];
+/** @typedef {import("../parts/pair.js").Side} Side */
+
+const [STEPS, MOST_SLIDERS, SECONDS_EACH] = [7, 5, 4];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const { sides, pickers } = await modelPair(lesson);
-  const { shape, data } = sides[1].summary;
+  const { shape, noun } = sides[1].summary;
   const count = Math.min(MOST_SLIDERS, sides[0].axes.length, sides[1].axes.filter(({ active }) => active).length || 1);
-  const moves = lesson.numbers(
-    "moves",
-    range(count).map((slot) => (slot ? 0 : 1.5)),
-    -REACH,
-    REACH,
-  );
-  const held = lesson.choice("held", 0, range(count));
-  const image = lesson.seed("Another image");
+  const slots = byNumber(sides[1].axes, range(count));
+  const held = lesson.choice("held", 0, slots);
+  // From −1, the low end of the latent in hand, through 0, where the image has it, to 1.
+  const at = lesson.number("at", 0.9, { min: -1, max: 1 });
+  // A link of version 1 has several latents moved at once. The first touch puts them back.
+  const still = range(count).map(() => 0);
+  const moves = lesson.numbers("moves", still, -2, 2);
+  for (const cell of [held, at]) cell.listen(() => moves.set(still));
+  held.listen(() => at.set(0));
+  const image = lesson.seed(`Another ${noun}`);
   const images = centralImages(sides[1]);
-  /** @param {import("../parts/pair.js").Side} side @param {number[]} by */
-  const moved = (side, by) =>
-    side.stored(images[(image.cell.value * 97) % images.length]).map((value, slot) => value + (by[slot] ?? 0));
 
-  const play = lesson.player("Play", 4, (t) => moves.set(withValue(moves.value, held.value, swing(t, REACH))));
-  const sliders = range(count).map((slot) =>
-    rawSlider(symbol(slot), { min: -REACH, max: REACH }, (value) => {
-      play.stop();
-      held.set(slot);
-      moves.set(withValue(moves.value, slot, value));
-    }),
-  );
-  const pictures = sides.map((side) => {
-    const view = picture(side.title, [22, 11.3]);
-    view.saves.gif = async (t) => {
-      const both = await Promise.all(
-        sides.map((each) => each.decode([moved(each, withValue(moves.value, held.value, swing(t, REACH)))])),
-      );
-      return mosaic(stack(both), shape, 2);
+  /** @param {Side} side */
+  const start = (side) => side.stored(images[(image.cell.value * 97) % images.length]);
+  /** @param {Side} side @param {number} position */
+  const moved = (side, position) => {
+    const [from, end] = [start(side), side.endsOf(held.value)[Number(position > 0)]];
+    const toward = (position > 0 ? Math.max : Math.min)(end, from[held.value]);
+    return withValue(from, held.value, from[held.value] + Math.abs(position) * (toward - from[held.value]));
+  };
+
+  const play = lesson.player("Play", SECONDS_EACH * count, (t) => {
+    held.set(Math.floor(t * count));
+    at.set(clamp(swing(t * count, 1.15), -1, 1));
+  });
+  const handle = rawSlider("Drag one latent", { min: -1, max: 1, format: () => "" }, (value) => at.set(value));
+  symbolOf("code", handle.node).classList.add("large");
+  const readout = el("p", { class: "readout value" });
+  const original = picture("It started as", [9, 4.5]);
+  original.node.classList.add("centred", "wide-only");
+  const columns = sides.map((side, i) => {
+    const [view, steps] = [picture("", [20, 11.3]), strip("", [20, 11.3], STEPS)];
+    const [said, named] = [symbolOf(side.role, el("b")), el("span")];
+    view.rename(`${side.heading}, ${["left", "right"][i]}`, "");
+    view.saves.gif = async (t) => ({ pixels: await side.decode([moved(side, swing(t, 1))]), shape });
+    for (const each of [view, steps]) symbolOf(side.role, each.node).classList.add("bare");
+    view.node.classList.add("framed");
+    const words = el("p", { class: "changes", "aria-live": "polite" }, said, named);
+    return {
+      side,
+      view,
+      steps,
+      said,
+      named,
+      node: el("div", { class: "half" }, headingOf(side), view.node, steps.node, words),
     };
-    return view;
   });
-  const strips = sides.map(() => strip("", [22, 23.5], STEPS));
-  const links = sides.map(() => chart("", [14.5, 11.3], [8, 8]));
-  await lesson.watch([moves, image.cell], async () => {
-    for (const [slot, each] of sliders.entries()) each.show(moves.value[slot]);
-    const both = await Promise.all(sides.map((side) => side.decode([moved(side, moves.value), moved(side, [])])));
-    for (const [i, pixels] of both.entries()) {
-      const [now, start] = [0, 1].map((n) => row(pixels, n, pixels.length / 2));
-      pictures[i].draw(hasStage(sides[i].summary) ? overGhost(now, start, shape) : { pixels: now, shape });
-    }
+  lesson.files.push({
+    title: () => "Both sides",
+    gif: async (t) =>
+      mosaic(stack(await Promise.all(sides.map((side) => side.decode([moved(side, swing(t, 1))])))), shape, 2),
   });
-  lesson.watchSlowly([held, moves, image.cell], async () => {
-    for (const [i, side] of sides.entries()) {
-      strips[i].rename(`Along ${symbol(held.value)}, ${side.summary.label}`);
-      strips[i].tile(
-        await side.decode(traversal(moves.value, held.value, STEPS, REACH).map((by) => moved(side, by))),
-        shape,
-        STEPS,
+
+  /** @type {Float32Array[]} */
+  let ghosts = [];
+  await lesson.watch([image.cell], async () => {
+    ghosts = await Promise.all(sides.map((side) => side.decode([start(side)])));
+    original.show(ghosts[1], shape);
+  });
+  await lesson.watch([held, at, moves, image.cell], async () => {
+    handle.show(at.value);
+    const values = [];
+    for (const [i, { side, view }] of columns.entries()) {
+      const now = moved(side, at.value).map((value, slot) => value + (moves.value[slot] ?? 0));
+      const pixels = await side.decode([now]);
+      view.draw(can("draw")(side.summary) && shape[0] === 1 ? overGhost(pixels, ghosts[i], shape) : { pixels, shape });
+      values.push(
+        `${symbol(side.axes[held.value].latent)} = ${fixed(valueAt(side.axes[held.value], now[held.value]))}`,
       );
     }
+    handle.input.ariaValueText = values.join(" on the left, ");
+    readout.replaceChildren(...values.map((text) => el("span", {}, text)));
   });
-  await lesson.watch([held], () => {
-    for (const [i, side] of sides.entries()) {
-      const known = data.factor_names.length > 0;
-      const names = known ? data.factor_names : side.symbols;
-      const r = correlation(
-        [side.codes[held.value]],
-        known ? side.atlas.factors : side.codes.slice(0, names.length),
-      )[0].map(Math.abs);
-      links[i].rename(`${symbol(held.value)} goes with`);
-      links[i].draw({
-        x: barAxis("", names.length, (k) => names[k]),
-        y: { label: "", low: 0, high: 1 },
-        series: [bars("|correlation|", r, side.colour)],
-      });
+  await lesson.watchSlowly([held, image.cell], async () => {
+    for (const { side, steps, said, named } of columns) {
+      const [name, changed] = [symbol(side.axes[held.value].latent), await side.sweeps(start(side), held.value)];
+      said.textContent = changed
+        ? `changes ${changed.length ? counted(changed.length, "thing") : "nothing"}`
+        : `along ${name}`;
+      named.replaceChildren(el("i", {}, changed?.length ? ": " : ""), changed?.join(", ") ?? "");
+      steps.rename(`${side.heading}, along ${name}`, "");
+      steps.tile(await side.decodeAside(linspace(-1, 1, STEPS).map((position) => moved(side, position))), shape, STEPS);
     }
   });
-  const controls = el(
-    "div",
-    { class: "latents", style: `--row:${Math.min(3.2, 12.6 / count)}` },
-    ...sliders.map(({ node }) => node),
+  play.untilTouched();
+
+  const latents = choice(
+    "Take another; the last goes back",
+    held,
+    slots.map((slot) => [slot, symbol(sides[1].axes[slot].latent)]),
   );
-  const [left, right] = pictures.map((view, i) => down(22, view.node, onPhone(3, strips[i].node)));
+  const more = lesson.more("Other models");
   const middle = down(
-    30,
-    across(...links.map(({ node }) => onPhone(2, node))),
-    onPhone(1, controls),
-    onPhone(4, buttons(play.node, image.node)),
-    onPhone(4, across(...pickers)),
+    26,
+    !more && original.node,
+    handle.node,
+    readout,
+    latents,
+    buttons(play.node, image.node),
+    ...(more ? pickers : []),
   );
-  return [left, middle, right];
+  middle.classList.add("between");
+  return [columns[0].node, onPhone(1, middle), columns[1].node];
 }

@@ -1,38 +1,36 @@
 // One probe on three linked views: the unit square, the latent plane and the decoded tiles.
-import { axisLabel, ownAxes, sliderColumns, symbol, toCode } from "../data/axes.js";
+import { axisLabel, byNumber, ownAxes, symbol, toCode, valueAt } from "../data/axes.js";
 import { FITS, loadAtlas } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { clamp, range, stack } from "../maths/arrays.js";
 import { quantiles, SPACINGS, stepMass, tour } from "../maths/manifold.js";
 import { buttons, choice, select, slider, stat } from "../parts/controls.js";
-import { across, down, fixed, onPhone, percent } from "../parts/dom.js";
+import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { enlarged, mosaic, toCanvas } from "../parts/images.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
-import { boxAround, plane } from "../parts/plane.js";
+import { plane } from "../parts/plane.js";
 import { classKey, drawCodes } from "../parts/scatter.js";
 import { colours, units } from "../parts/theme.js";
-import { breath } from "../shell/pacing.js";
 
 /** @type {[number, number]} */
 const SHEET = [28, 15];
+const EXTENT = 3.3; // of the latent plane, in standard deviations
 const SQUARE = [0, 1, 0, 1];
 const GRID = { min: 2, max: 20, step: 1, format: (/** @type {number} */ n) => `${n} × ${n}` };
 const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.manifold, "vae-2");
+  const picker = modelPicker(lesson, FITS.manifold, { forgets: ["across", "up"] });
   const summary = picker.summary();
   const [model, atlas, axes] = await Promise.all([loadModel(summary), loadAtlas(summary), ownAxes(summary)]);
-  const codes = await sliderColumns(summary, axes);
   const u = lesson.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
   const n = lesson.number("grid", 15, GRID);
   const spacing = lesson.choice("spacing", "gaussian", Object.keys(SPACINGS));
-  const shown = ["across", "up"].map((key, j) => lesson.choice(key, j, range(axes.length)));
-  for (const [j, cell] of shown.entries()) {
-    cell.listen(() => cell.value === shown[1 - j].value && shown[1 - j].set(cell.value ? 0 : 1));
-  }
+  const shown = lesson.twoOf(["across", "up"], byNumber(axes, [0, 1]), range(axes.length));
+  /** Slider positions as the two latents' own values. @param {ArrayLike<number>} point */
+  const own = (point) => shown.map((cell, j) => valueAt(axes[cell.value], point[j]));
   /** @param {number} share */
   const toZ = (share) => SPACINGS[spacing.value].toZ(share);
   /** @param {number[]} point on the unit square */
@@ -45,34 +43,40 @@ export default async function (lesson) {
     );
 
   const [square, latent] = [plane("Unit square", [13, 11.3]), plane("Latent plane", [13, 11.3])];
-  const [tiles, decoded] = [plane("Every tile, decoded", SHEET), picture("At the probe", [16, 7.6])];
-  const mass = stat("of the prior is in this tile");
+  const [tiles, decoded] = [plane("Every tile, decoded", SHEET), picture("At the probe", [14, 7.6])];
+  const mass = stat("of the prior is in this tile", colours.prior);
   const sweep = lesson.player("Play a sweep", 30, (t) => u.set(tour(t)));
   /** @param {number[]} point */
   const moveTo = (point) => {
-    sweep.stop();
     u.set(point.map((share) => clamp(share, EDGE, 1 - EDGE)));
   };
   for (const view of [square, tiles]) view.drag(() => u.value, moveTo);
   latent.drag(
-    () => u.value.map(toZ),
-    (z) => moveTo(z.map(SPACINGS[spacing.value].toU)),
+    () => own(u.value.map(toZ)),
+    (z) =>
+      moveTo(shown.map(({ value }, j) => SPACINGS[spacing.value].toU((z[j] - axes[value].centre) / axes[value].scale))),
   );
   decoded.saves.gif = async (t) => ({ pixels: await model.decode(codeAt(tour(t))), shape: model.shape });
   decoded.saves.frames = 150;
 
   await lesson.watch([u, n, spacing, ...shown], async () => {
     const cell = u.value.map((share) => Math.floor(share * n.value));
-    const box = cell.flatMap((i) => [i / n.value, (i + 1) / n.value]);
     for (const view of [square, tiles, latent]) {
-      const warp = view === latent ? toZ : Number;
+      /** @param {number[]} point */
+      const warp = (point) => (view === latent ? own(point.map(toZ)) : point);
+      const [[left, bottom], [right, top]] = [0, 1].map((step) => warp(cell.map((i) => (i + step) / n.value)));
       view.marks((pen) => {
-        pen.outline(box.map(warp), view === tiles ? "#ff9420" : colours.second, 3);
-        if (view !== tiles) pen.probe(u.value.map(warp), colours.accent, 6);
+        pen.outline([left, right, bottom, top], view === tiles ? "#a19cff" : colours.code, 3);
+        if (view !== tiles) pen.probe(warp(u.value), colours.code, 6);
       });
     }
-    square.remark(u.value.map((share) => fixed(share)).join(", "));
-    latent.remark(u.value.map((share) => fixed(toZ(share), 1)).join(", "));
+    lesson.value("prior", u.value.map((share) => fixed(share)).join(", "));
+    lesson.value(
+      "code",
+      own(u.value.map(toZ))
+        .map((value) => fixed(value))
+        .join(", "),
+    );
     mass.show(percent(stepMass(spacing.value, cell[0], n.value) * stepMass(spacing.value, cell[1], n.value), 2));
     decoded.show(await model.decode(codeAt(u.value)), model.shape);
   });
@@ -85,8 +89,8 @@ export default async function (lesson) {
   lesson.watchSlowly([n, spacing, ...shown], async (isStale) => {
     const [side, size] = [n.value, channels * height * width];
     const edges = range(side + 1).map((i) => i / side);
-    /** @param {import("../parts/pen.js").Pen} pen @param {number[]} lines */
-    const rule = (pen, lines) => {
+    /** @param {import("../parts/pen.js").Pen} pen @param {number[]} lines @param {(point: number[]) => number[]} [warp] */
+    const rule = (pen, lines, warp = (point) => point) => {
       for (const at of lines)
         for (const ends of [
           [
@@ -98,26 +102,27 @@ export default async function (lesson) {
             [9, at],
           ],
         ])
-          pen.line(ends, colours.quiet, 0.6);
+          pen.line(ends.map(warp), colours.prior, 0.6);
     };
-    const points = stack(range(codes[0].length).map((i) => shown.map((cell) => codes[cell.value][i])));
+    const points = stack(
+      range(atlas.latents[0].length).map((i) => shown.map((cell) => atlas.latents[axes[cell.value].latent][i])),
+    );
     square.backdrop(SQUARE, null, (pen) => rule(pen, edges));
     latent.backdrop(
-      boxAround(3.3),
-      shown.map((cell) => symbol(cell.value)),
+      shown.flatMap((cell) => [-EXTENT, EXTENT].map((end) => valueAt(axes[cell.value], end))),
+      shown.map((cell) => symbol(axes[cell.value].latent)),
       (pen) => {
         pen.faded(0.5, () => drawCodes(pen, points, atlas.labels, summary.data.label_names));
-        rule(pen, edges.map(toZ));
+        rule(pen, edges.map(toZ), own);
       },
     );
     if (decodedTiles.length !== side * side * size) decodedTiles = new Float32Array(side * side * size);
     const steps = quantiles(side);
     for (const line of range(side)) {
       decodedTiles.set(
-        await model.decode(stack(steps.map((share) => codeAt([share, steps[side - 1 - line]])))),
+        await model.aside.decode(stack(steps.map((share) => codeAt([share, steps[side - 1 - line]])))),
         line * side * size,
       );
-      await breath();
       if (isStale() && n.value === side) break;
     }
     const image = toCanvas(mosaic(decodedTiles, model.shape, side));
@@ -126,22 +131,21 @@ export default async function (lesson) {
   });
 
   /** @type {[number, string][]} */
-  const slots = range(axes.length).map((slot) => [slot, axisLabel(axes, slot)]);
-  const controls = [
+  const slots = byNumber(axes).map((slot) => [slot, axisLabel(axes[slot])]);
+  const more = lesson.more("Grid size and axes");
+  const steps = choice("Steps", spacing, [
+    ["gaussian", "Inverse CDF"],
+    ["linear", "Linear"],
+  ]);
+  const details = [
     slider("Grid", n, GRID),
-    choice("Steps", spacing, [
-      ["gaussian", "Inverse CDF"],
-      ["linear", "Linear"],
-    ]),
-    buttons(sweep.node),
-    picker.node,
     axes.length > 2 && across(select("Across", shown[0], slots), select("Up", shown[1], slots)),
     classKey(summary.data.label_names),
   ];
   return [
-    onPhone(2, down(15, ...controls)),
-    onPhone(1, down(13, square.node, latent.node)),
-    tiles.node,
-    down(16, decoded.node, onPhone(1, mass.node)),
+    onPhone(2, down(13, symbolOf("prior", square.node), symbolOf("code", latent.node))),
+    symbolOf("decoder", tiles.node),
+    down(14, decoded.node, onPhone(1, mass.node)),
+    onPhone(1, down(17, steps, picker.node, onPhone(3, buttons(sweep.node)), ...(more ? details : []))),
   ];
 }

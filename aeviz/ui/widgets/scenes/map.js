@@ -1,61 +1,88 @@
-// The first thing seen: a point that wanders over the 2-D map until someone takes hold of it.
+// The first thing seen: digits pass through a real autoencoder with two latents, until someone takes hold.
 import { FITS, loadAtlas } from "../data/catalog.js";
+import { digit } from "../data/digit.js";
+import { limits } from "../data/limits.js";
 import { loadModel } from "../data/model.js";
 import { inverseCdf } from "../maths/gaussian.js";
 import { tour } from "../maths/manifold.js";
 import { buttons } from "../parts/controls.js";
-import { down, el, fixed } from "../parts/dom.js";
+import { down, el, fixed, symbolOf } from "../parts/dom.js";
+import { hourglass } from "../parts/hourglass.js";
+import { modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
+import { chaptersOf } from "../shell/bar.js";
+
+const [TOURED, SECONDS_EACH] = [20, 1.3];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
-function topics(lesson) {
-  const items = lesson.around.outline.slice(1).map(({ page, menu, title }) => {
-    const link = lesson.around.link(page, menu);
-    link.append(el("span", {}, title));
+function chapters(lesson) {
+  const cards = chaptersOf(lesson.around.outline).map(([name, topics], i) => {
+    const link = lesson.around.link(topics[0].page, "");
+    link.append(
+      el("b", {}, i ? `${i + 1} · ${name}` : `Start here: ${name}`),
+      el("span", {}, lesson.given.chapters[name] ?? ""),
+    );
     return el("li", {}, link);
   });
-  return down(27.5, el("ol", { class: "topics" }, ...items));
+  return el("ol", { class: "topics" }, ...cards);
 }
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   /** @type {import("../data/catalog.js").Fits} */
-  const isFlat = (model) => FITS.manifold(model) && model.recipe.latents === 2;
-  if (!lesson.catalog.models.some(isFlat)) return [topics(lesson)];
-  const summary = modelPicker(lesson, isFlat, "vae-2").summary();
-  const [model, atlas] = await Promise.all([loadModel(summary), loadAtlas(summary)]);
+  const isFlat = (model) => FITS.manifold(model) && FITS.reconstruct(model) && model.recipe.latents === 2;
+  if (!lesson.catalog.models.some(isFlat)) return [down(77, chapters(lesson))];
+  const summary = modelPicker(lesson, isFlat).summary();
+  const [model, atlas, input] = await Promise.all([
+    loadModel(summary),
+    loadAtlas(summary),
+    modelInput(lesson, summary, { width: 19 }),
+  ]);
 
+  // The point is where the encoder puts the input, until it is dragged free.
   const z = lesson.numbers("z", [0, 0], -1e4, 1e4);
-  const map = plane("Test images, by their codes", [27.5, 15]);
-  const decoded = picture("Decoded", [19, 7.6]);
-  showCodes(map, atlas.codes, atlas.labels, summary.data.label_names);
+  const free = lesson.choice("free", false, [false, true]);
+  let encoding = false;
+  z.listen(() => encoding || free.set(true));
+  input.cell.listen(() => free.set(false), lesson.signal);
 
-  const wander = lesson.player("Wander", 60, (t) => z.set(tour(t).map(inverseCdf)));
-  const held = lesson.choice("held", false, [false, true]);
-  wander.playing.set(!held.value && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+  const map = plane("Its code: drag it", [19.5, 14.5]);
+  const decoded = picture("Decoded", [19, 11.3]);
+  symbolOf("code", map.node).classList.add("centred");
+  showCodes(map, atlas.codes, atlas.labels, summary.data.label_names);
   map.drag(
     () => z.value,
-    (point) => {
-      wander.stop();
-      held.set(true);
-      z.set(point);
-    },
+    (point) => z.set(point),
   );
   decoded.saves.gif = async (t) => ({ pixels: await model.decode(tour(t).map(inverseCdf)), shape: model.shape });
   decoded.saves.frames = 150;
 
-  const where = el("p", { class: "formula" });
-  await lesson.watch([z], async () => {
-    map.marks((pen) => pen.probe(z.value));
-    where.textContent = `z = (${z.value.map((value) => fixed(value)).join(", ")})`;
-    decoded.show(await model.decode(z.value), model.shape);
+  const own = input.cell.value;
+  const wander = lesson.player("Play", TOURED * SECONDS_EACH, (t) => {
+    const step = Math.floor(t * TOURED);
+    input.cell.set(step ? (limits.FIRST_DIGIT + step) % limits.TEST_DIGITS : own);
   });
-  return [
-    map.node,
-    down(19, decoded.node, where, buttons(wander.node), classKey(summary.data.label_names)),
-    topics(lesson),
-  ];
+  lesson.signal.addEventListener("abort", () => wander.playing.value && input.cell.set(own));
+  wander.node.hidden = input.cell === digit && typeof own !== "number"; // a drawing is not played over
+  const output = down(19, symbolOf("decoder", decoded.node), buttons(wander.node), classKey(summary.data.label_names));
+  const glass = hourglass(input.node, map.node, output, { half: [9.75, 4.5], height: [19.5, 11], neck: [9, 6] });
+  await lesson.watch([input.cell, free], async () => {
+    const read = await model.read(await input.pixels());
+    glass.encoder(read.hidden, free.value);
+    encoding = true;
+    if (!free.value) z.set([...read.z]);
+    encoding = false;
+  });
+  await lesson.watch([z], async () => {
+    const { pixels, hidden } = await model.draw(z.value);
+    decoded.show(pixels, model.shape);
+    glass.decoder(hidden);
+    map.marks((pen) => pen.probe(z.value));
+    lesson.value("code", `(${z.value.map((value) => fixed(value)).join(", ")})`);
+  });
+  if (!wander.node.hidden) wander.untilTouched();
+  return [down(77, glass.node, chapters(lesson))];
 }

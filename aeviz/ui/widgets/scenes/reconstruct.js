@@ -1,62 +1,80 @@
-// Image, code, output and error, for an autoencoder and for PCA with as many components.
+// The hourglass: an image is squeezed into a code and rebuilt. PCA with as many components unfolds below.
 import { FITS, loadAtlas, sizesOf } from "../data/catalog.js";
+import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
-import { extent, meanSquaredError } from "../maths/arrays.js";
+import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
 import { throughPca } from "../maths/pca.js";
-import { barAxis, bars, chart } from "../parts/chart.js";
-import { stat } from "../parts/controls.js";
-import { across, down, fixed, onPhone } from "../parts/dom.js";
+import { codeBars, draggedCode } from "../parts/code.js";
+import { sentence } from "../parts/controls.js";
+import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { hourglass } from "../parts/hourglass.js";
 import { errorMap } from "../parts/images.js";
-import { INPUT_WIDTH, modelInput } from "../parts/input.js";
+import { modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
-import { colours } from "../parts/theme.js";
-
-/** @param {string} name @param {string} colour */
-function lane(name, colour) {
-  const code = chart(`${name}: the code`, [19, 23.5], [13, 9]);
-  const [output, error] = [picture(`${name}: output`, [13, 11.3]), picture("Error", [13, 11.3])];
-  return {
-    node: across(onPhone(3, code.node), output.node, error.node),
-    /** @param {Float32Array} x @param {Float32Array} z @param {Float32Array} drawn @param {number[]} shape @param {number} reach */
-    show(x, z, drawn, shape, reach) {
-      output.show(drawn, shape);
-      error.draw(errorMap(x, drawn, shape));
-      error.remark(`MSE ${fixed(meanSquaredError(x, drawn), 4)}`);
-      code.remark(`${x.length} → ${z.length}`);
-      const high = Math.max(reach, ...extent(z).map(Math.abs));
-      code.draw({ x: barAxis("", z.length), y: { label: "", low: -high, high }, series: [bars("code", z, colour)] });
-    },
-  };
-}
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.reconstruct, "ae-32");
-  const input = await modelInput(lesson, picker.summary());
-  const [learned, linear] = [lane("Autoencoder", colours.accent), lane("PCA", colours.second)];
-  const tested = stat("MSE over the test set");
-  await lesson.watch([picker.cell, input.cell], async () => {
-    const [model, atlas] = await Promise.all([loadModel(picker.summary()), loadAtlas(picker.summary())]);
-    const x = await input.pixels();
-    const z = await model.encode(x);
-    const usual = Math.max(1, ...extent(atlas.codes.subarray(0, 2000)).filter(Number.isFinite).map(Math.abs));
-    learned.show(x, z, await model.decode(z), model.shape, usual);
-    tested.show(fixed(model.summary.measures.mse, 4));
-    linear.node.hidden = !atlas.pca;
-    if (atlas.pca) {
-      const flat = throughPca(atlas.pca, x);
-      linear.show(x, flat.code, flat.output, model.shape, 6);
-    }
+  const more = lesson.more("Compare with PCA");
+  const size = more ? 14 : 21;
+  const picker = modelPicker(lesson, FITS.reconstruct, { forgets: ["image", "code"] });
+  const input = await modelInput(lesson, picker.summary(), { width: size });
+  const dragged = draggedCode(lesson, [input.cell, picker.cell]);
+  const code = codeBars("The code", "code", [11, 8.5], [0.66 * size, 9]);
+  const [output, told] = [picture("Autoencoder: output", [size, 11.3]), sentence()];
+  code.drag((z) => dragged.cell.set(z));
+  const glass = hourglass(input.node, code.node, down(size, symbolOf("decoder", output.node), told.node), {
+    half: [33 - size, 7.5],
+    height: [size, 11],
+    neck: [0.5 * size, 7],
   });
-  const sizes = picker.steps(
-    "Bottleneck size",
-    sizesOf(picker.models, picker.summary()),
-    ({ recipe }) => recipe.latents,
+
+  const seen = new Cell({ x: EMPTY, drawn: EMPTY });
+  await lesson.watch([picker.cell, input.cell, dragged.cell], async () => {
+    const [model, atlas, x] = await Promise.all([
+      loadModel(picker.summary()),
+      loadAtlas(picker.summary()),
+      input.pixels(),
+    ]);
+    const read = await model.read(x);
+    const z = dragged.or(read.z);
+    const { pixels, hidden } = await model.draw(z, read.label);
+    output.show(pixels, model.shape);
+    output.rename("Autoencoder: output", `Rebuilt from those ${z.length}`);
+    code.rename("The code", `${z.length} numbers`);
+    code.show(
+      z,
+      1.1 * Math.max(1, ...extent(atlas.codes.length ? atlas.codes.subarray(0, 2000) : read.z).map(Math.abs)),
+    );
+    glass.encoder(read.hidden, z !== read.z);
+    glass.decoder(hidden);
+    const error = meanSquaredError(x, pixels);
+    told.say(`Off by {loss|${fixed(error, 4)}} per pixel`);
+    lesson.value("loss", fixed(error * x.length, 1));
+    seen.set({ x, drawn: pixels });
+  });
+
+  const sizes = picker.steps("Squeeze to", sizesOf(picker.models, picker.summary()), ({ recipe }) => recipe.latents);
+  const controls = down(22, symbolOf("code", sizes), picker.node);
+  if (!more)
+    return [
+      down(77, glass.node, onPhone(1, across(down(21), across(down(14, sizes), down(20, picker.node)), down(21)))),
+    ];
+  const [flat, missed, errors] = ["PCA: output", "PCA: error", "Autoencoder: error"].map((title) =>
+    picture(title, [12.5, 7.4], [8.2, 7.4]),
   );
+  const versus = sentence();
+  await lesson.watchSlowly([seen], async () => {
+    const [{ x, drawn }, { shape }, { pca }] = [seen.value, picker.summary(), await loadAtlas(picker.summary())];
+    errors.draw(errorMap(x, drawn, shape));
+    for (const { node } of [flat, missed]) node.hidden = !pca;
+    if (!pca) return versus.say("No principal components are stored with this model.");
+    const { output: rebuilt, code: kept } = throughPca(pca, x);
+    flat.show(rebuilt, shape);
+    missed.draw(errorMap(x, rebuilt, shape));
+    versus.say(`PCA with ${kept.length} numbers is off by ${fixed(meanSquaredError(x, rebuilt), 4)}.`);
+  });
   return [
-    down(INPUT_WIDTH, input.node, onPhone(1, sizes)),
-    down(47, learned.node, onPhone(2, linear.node)),
-    onPhone(4, down(13, picker.node, tested.node)),
+    down(77, glass.node, onPhone(1, across(controls, down(14, versus.node), flat.node, missed.node, errors.node))),
   ];
 }

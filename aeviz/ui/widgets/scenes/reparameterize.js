@@ -1,18 +1,19 @@
 // A frozen cloud of ε under z = μ + σ ⊙ ε, and two estimators of one gradient.
-import { clamp, deviation, histogram, mean, range, row } from "../maths/arrays.js";
+import { clamp, deviation, histogram, mean, range, row, sum } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { gradientEstimates } from "../maths/gradients.js";
 import { reparameterize } from "../maths/likelihood.js";
 import { chart } from "../parts/chart.js";
 import { buttons, slider } from "../parts/controls.js";
-import { across, down, fixed, onPhone } from "../parts/dom.js";
+import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { computationGraph } from "../parts/graphs.js";
 import { dragGaussian, drawGaussian } from "../parts/handles.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
 
 const TARGET = [1.5, 1];
-const [DRAWS, SHOWN, BINS, WIDEST_GRADIENT] = [20_000, 300, 80, 40];
+const [DRAWS, SHOWN, BINS] = [20_000, 300, 80];
+const REACH = 3; // of the histograms, in standard deviations of the noisier estimate
 const [MEAN, WIDTH] = [
   { min: -3, max: 3 },
   { min: 0.1, max: 2 },
@@ -29,11 +30,11 @@ export default async function (lesson) {
     epsilon = new Random(seed.cell.value).normals(2 * DRAWS);
   });
 
-  const map = plane("The same ε, moved and stretched", [20, 20]);
+  const map = plane("The same ε, moved", [19, 13]);
   map.backdrop(boxAround(4), ["z₁", "z₂"], (pen) => {
     for (const radius of range(7)) pen.ellipse({ mu: TARGET, sigma: [1, 1] }, radius + 1, colours.line, 1);
-    pen.dot(TARGET, colours.third, 6);
-    pen.label("target", TARGET, colours.third);
+    pen.dot(TARGET, colours.loss, 6);
+    pen.label(`target (${TARGET.join(", ")})`, TARGET, colours.loss);
   });
   dragGaussian(
     map,
@@ -44,22 +45,35 @@ export default async function (lesson) {
   );
 
   const names = ["Score function", "Reparameterized"];
-  const inks = [colours.second, colours.accent];
-  const charts = names.map((name) => chart(name, [41, 23.5], [11.4, 9]));
+  const inks = [colours.quiet, colours.code];
+  const more = lesson.more("The two graphs");
+  const charts = names.map((name) => chart(name, [more ? 41 : 54.5, 23.5], [12.7, 8]));
   await lesson.watch([...mu, ...sigma, seed.cell], () => {
     const z = reparameterize(q(), epsilon.subarray(0, 2 * SHOWN));
     map.marks((pen) => {
-      pen.faded(0.55, () => range(SHOWN).map((i) => pen.dot(row(z, i, 2), colours.accent, 2.2)));
-      drawGaussian(pen, q(), colours.accent);
+      pen.faded(0.55, () => range(SHOWN).map((i) => pen.speck(row(z, i, 2), colours.code)));
+      drawGaussian(pen, q(), colours.encoder);
     });
+  });
+  await lesson.watchSlowly([...mu, ...sigma, seed.cell], () => {
     const { score, reparameterized, exact } = gradientEstimates(q(), epsilon, TARGET);
+    const [low, high] = [-1, 1].map((side) => exact + side * REACH * deviation(score));
     for (const [i, estimates] of [score, reparameterized].entries()) {
-      const points = histogram(estimates, -WIDEST_GRADIENT, WIDEST_GRADIENT, BINS);
-      charts[i].remark(`mean ${fixed(mean(estimates), 1)} · spread ${fixed(deviation(estimates), 1)}`);
+      const [points, spread] = [histogram(estimates, low, high, BINS), deviation(estimates)];
+      const beyond = 1 - sum(points.map(([, share]) => share));
+      charts[i].remark(
+        `mean ${fixed(mean(estimates))} ± ${fixed(spread / Math.sqrt(DRAWS))} · spread ${fixed(spread, 1)}`,
+      );
       charts[i].draw({
-        x: { label: "one-sample estimates of ∂ E f / ∂μ₁", low: -WIDEST_GRADIENT, high: WIDEST_GRADIENT },
+        x: {
+          label: `one-sample estimates${beyond > 5e-4 ? `; ${percent(beyond, 1)} lie further out` : ""}`,
+          low,
+          high,
+        },
         y: { label: "", low: 0, high: 1.25 * Math.max(...points.map(([, share]) => share)), ticks: [] },
-        series: [{ name: "share of the estimates", kind: "bars", colour: inks[i], points, size: 0.9 }],
+        series: [
+          { name: "share of the estimates", kind: "bars", colour: inks[i], points, size: (0.9 * (high - low)) / BINS },
+        ],
         rules: [{ x: exact, label: `true: ${fixed(exact, 1)}` }],
       });
     }
@@ -70,11 +84,12 @@ export default async function (lesson) {
   ];
   const graphs = [computationGraph("z ~ q", false, inks[0]), computationGraph("z = μ + σ ⊙ ε", true, inks[1])];
   return [
-    down(20, map.node, ...sliders.map((node) => onPhone(1, node))),
     down(
-      54.5,
-      ...charts.map((each, i) => across(onPhone(2, graphs[i]), each.node)),
-      onPhone(3, across(down(12.5, buttons(seed.node)))),
+      20,
+      symbolOf("code", map.node),
+      ...sliders.map((node) => onPhone(1, symbolOf("encoder", node))),
+      onPhone(3, buttons(seed.node)),
     ),
+    down(54.5, ...charts.map((each, i) => across(more && onPhone(3, graphs[i]), onPhone(2, each.node)))),
   ];
 }

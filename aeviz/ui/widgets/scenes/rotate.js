@@ -1,98 +1,119 @@
 // Turn two latent axes: the samples stay, and the code gets entangled.
-import { axisLabel, ladderAxes, symbol } from "../data/axes.js";
+import { ladderAxes, symbol, valueAt } from "../data/axes.js";
 import { FITS } from "../data/catalog.js";
 import { extent, range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { correlation, information, mig, rotate, turn } from "../maths/scores.js";
-import { traversal } from "../maths/traversal.js";
-import { select, slider, stat } from "../parts/controls.js";
+import { traversal, withValue } from "../maths/traversal.js";
+import { select, sentence, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone } from "../parts/dom.js";
 import { heatMap } from "../parts/heatmap.js";
-import { centralImages, rightPicker, sideOf } from "../parts/pair.js";
+import { centralImages, sideOf } from "../parts/pair.js";
+import { modelPicker } from "../parts/picker.js";
 import { strip } from "../parts/picture.js";
-import { boxAround, plane } from "../parts/plane.js";
-import { colours, ramp } from "../parts/theme.js";
+import { plane } from "../parts/plane.js";
+import { labelledRows } from "../parts/rows.js";
+import { ramp } from "../parts/theme.js";
 
-const [STEPS, REACH, POINTS] = [7, 2, 1200];
+const [REACH, POINTS, EDGE] = [2, 900, 3];
 const ANGLE = { min: 0, max: 90, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = rightPicker(lesson, (model) => FITS.compare(model) && model.recipe.latents >= 2);
+  const more = lesson.more("Samples, and other axes");
+  const steps = more ? 7 : 5;
+  const picker = modelPicker(lesson, (model) => FITS.compare(model) && model.recipe.latents >= 2, {
+    key: "right",
+    forgets: ["first", "second"],
+  });
   const summary = picker.summary();
-  const side = await sideOf(summary, await ladderAxes(picker.models, summary), colours.accent);
+  const side = await sideOf(lesson, summary, await ladderAxes(picker.models, summary));
   const angle = lesson.number("angle", 0, ANGLE);
-  const turned = ["first", "second"].map((key, j) => lesson.choice(key, j, side.slots));
-  for (const [j, cell] of turned.entries()) {
-    cell.listen(() => cell.value === turned[1 - j].value && turned[1 - j].set(cell.value ? 0 : 1));
-  }
+  const turned = lesson.twoOf(["first", "second"], [0, 1], side.slots);
+  const slots = () => turned.map((cell) => cell.value);
   /** @param {number[]} values @param {number} degrees */
   const turnedBy = (values, degrees) => {
-    const [i, j] = turned.map((cell) => cell.value);
+    const [i, j] = slots();
     const pair = turn(values[i], values[j], degrees);
-    return values.map((value, slot) => (slot === i ? pair[0] : slot === j ? pair[1] : value));
+    return withValue(withValue(values, i, pair[0]), j, pair[1]);
   };
-  /** The turned model's decoder first turns its code back. @param {number[][]} lines */
-  const decodeTurned = (lines) => side.decode(lines.map((values) => turnedBy(values, -angle.value)));
+  /** The turned model's decoder first turns its code back. @param {number[]} values */
+  const back = (values) => turnedBy(values, -angle.value);
 
-  const names = summary.data.factor_names;
-  const [known, shares] = [names.length > 0, side.shares()];
-  const cloud = plane("The codes", [20, 15]);
-  const map = heatMap(
-    known ? "What each latent tells of each factor" : "Correlation of the codes",
-    [27, 23.5],
-    [14, 10],
-  );
-  const axes = strip("Along each turned axis", [27, 23.5], STEPS, 2);
-  const samples = strip("Samples: the same at every angle", [27, 23.5], STEPS, 3);
-  const score = stat(known ? "MIG" : "correlation of the two latents", colours.accent);
+  const [names, shares] = [summary.data.factor_names, side.shares()];
   const start = side.stored(centralImages(side)[0]);
-  const draws = range(3 * STEPS).map((i) => [...new Random(i).normals(start.length)]);
-
-  await lesson.watch([angle, ...turned], async () => {
-    const [i, j] = turned.map((cell) => cell.value);
-    const codes = rotate(side.codes, i, j, angle.value);
-    const k = shares.map((line) => line[i]).indexOf(Math.max(...shares.map((line) => line[i])));
-    const tint = side.atlas.factors[k] ?? side.codes[i];
-    const [low, high] = extent(tint);
-    cloud.remark(known ? `colour: ${names[k]}` : "");
-    cloud.backdrop(boxAround(3), [symbol(i), symbol(j)], (pen) => {
-      for (const n of range(Math.min(POINTS, tint.length)))
-        pen.dot([codes[i][n], codes[j][n]], ramp((tint[n] - low) / (high - low || 1)), 2.4);
-    });
-    if (known) {
-      const changed = information([codes[i], codes[j]], side.classes);
-      const now = shares.map((line, f) =>
-        line.map((share, slot) => (slot === i ? changed[f][0] : slot === j ? changed[f][1] : share)),
-      );
-      map.draw(
-        names,
-        side.symbols,
-        now.map((line) => line.slice(0, side.slots.length)),
-      );
-      score.show(fixed(mig(now)));
-    } else {
-      const r = correlation(codes.slice(0, side.slots.length), codes.slice(0, side.slots.length));
-      map.draw(side.symbols, side.symbols, r);
-      score.show(fixed(r[i][j]));
-    }
-    axes.tile(
-      await decodeTurned([i, j].flatMap((slot) => traversal(turnedBy(start, angle.value), slot, STEPS, REACH))),
-      summary.shape,
-      STEPS,
+  const cloud = plane("The codes", [22, 11.3]);
+  const grid = strip("Along each turned axis", [more ? 38 : 42, 16.5], steps, 2);
+  const [rows, told] = [labelledRows(grid, [10, 6.6]), sentence()];
+  const tints = () => {
+    const best = shares.map((line) => line[slots()[0]]);
+    const k = best.indexOf(Math.max(...best));
+    const values = side.atlas.factors[k] ?? side.codes[slots()[0]];
+    const [low, high] = extent(values);
+    return {
+      name: names[k],
+      inks: Array.from(values.subarray(0, POINTS), (value) => ramp((value - low) / (high - low || 1))),
+    };
+  };
+  let tinted = tints();
+  turned[0].listen(() => (tinted = tints()));
+  await lesson.watch([angle, ...turned], () => {
+    const axes = slots().map((slot) => side.axes[slot]);
+    const [first, second] = slots().map((slot) => side.codes[slot]);
+    cloud.remark(tinted.name ? `by ${tinted.name}` : "");
+    const box = axes.flatMap((axis) => [valueAt(axis, -EDGE), valueAt(axis, EDGE)]);
+    cloud.backdrop(
+      box,
+      axes.map(({ latent }) => symbol(latent)),
+      (pen) => {
+        for (const [n, ink] of tinted.inks.entries())
+          pen.speck(
+            turn(first[n], second[n], angle.value).map((value, a) => valueAt(axes[a], value)),
+            ink,
+          );
+      },
     );
-    samples.tile(await decodeTurned(draws.map((z) => turnedBy(z, angle.value))), summary.shape, STEPS);
+  });
+
+  const map =
+    more && heatMap(names.length ? "What each latent tells" : "Correlation of the codes", [22, 23.5], [10.5, 10]);
+  const samples = more && strip("Samples: the same at every angle", [26, 23.5], steps, 2);
+  await lesson.watchSlowly([angle, ...turned], async () => {
+    const [[i, j], here] = [slots(), turnedBy(start, angle.value)];
+    const lines = [i, j].map((slot) => traversal(here, slot, steps, REACH).map(back));
+    grid.tile(await side.decodeAside(lines.flat()), summary.shape, steps);
+    const changed = await Promise.all(lines.map((line) => side.changed(line[0], line[steps - 1])));
+    rows.name(
+      [i, j].map((slot, n) => [`${symbol(side.axes[slot].latent)} ${changed[n]?.join(" + ") ?? ""}`, "", true]),
+    );
+    const codes = rotate(side.codes, i, j, angle.value);
+    const fresh = information([codes[i], codes[j]], side.classes);
+    const now = shares.map((line, k) => withValue(withValue(line, i, fresh[k][0]), j, fresh[k][1]));
+    const score = names.length
+      ? `MIG is ${fixed(mig(now))}${angle.value ? `, against ${fixed(mig(shares))} at 0°` : ""}`
+      : `the two correlate by ${fixed(correlation([codes[i]], [codes[j]])[0][0])}`;
+    told.say(`At ${angle.value}°, ${score}.`);
+    if (!map || !samples) return;
+    const shown = side.slots.map((slot) => codes[slot]);
+    map.draw(
+      names.length ? names : side.symbols,
+      side.symbols,
+      names.length ? now.map((line) => side.slots.map((slot) => line[slot])) : correlation(shown, shown),
+    );
+    const draws = range(2 * steps).map((n) => back(turnedBy([...new Random(n).normals(start.length)], angle.value)));
+    samples.tile(await side.decodeAside(draws), summary.shape, steps);
   });
   /** @type {[number, string][]} */
-  const slots = side.slots.map((slot) => [slot, axisLabel(side.axes, slot)]);
+  const options = side.slots.map((slot, place) => [slot, side.symbols[place]]);
+  const extras =
+    map &&
+    samples &&
+    across(
+      map.node,
+      down(26, samples.node, across(select("Turn", turned[0], options), select("toward", turned[1], options))),
+    );
   return [
-    down(
-      20,
-      cloud.node,
-      slider("Angle", angle, ANGLE),
-      onPhone(3, across(select("Turn", turned[0], slots), select("toward", turned[1], slots))),
-    ),
-    onPhone(1, down(27, axes.node, onPhone(2, samples.node))),
-    onPhone(1, down(27, map.node, across(score.node, onPhone(3, down(11, picker.node))))),
+    down(22, onPhone(2, cloud.node), onPhone(1, slider("Angle", angle, ANGLE))),
+    down(52.5, rows.node, onPhone(2, told.node), extras ? onPhone(3, extras) : onPhone(3, down(22, picker.node))),
   ];
 }

@@ -3,7 +3,7 @@ import { loadStudy } from "../data/catalog.js";
 import { extent, range } from "../maths/arrays.js";
 import { chart } from "../parts/chart.js";
 import { buttons, slider } from "../parts/controls.js";
-import { across, down, fixed, grouped, onPhone } from "../parts/dom.js";
+import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
@@ -21,7 +21,8 @@ export default async function (lesson) {
   const moment = lesson.number("moment", Math.round(moments.length / 2), scale);
   const play = lesson.player("Play", 9, (t) => moment.set(Math.floor(t * moments.length)));
 
-  const map = plane("The codes of 1,000 test digits", [27.5, 23.5]);
+  const map = plane("The codes of 1,000 test digits", [27.5, 21]);
+  const more = lesson.more("The bound");
   const bound = chart("The lower bound on those digits", [47, 23.5], [22.5, 14]);
   const points = moments.map(({ images_seen, test }) => [images_seen, test]);
   const [low, high] = extent(moments.map(({ test }) => test));
@@ -29,18 +30,21 @@ export default async function (lesson) {
     showCodes(map, Float32Array.from(moments[moment.value].codes), labels, range(10).map(String), {
       box: boxAround(4),
     });
+    lesson.value("loss", fixed(moments[moment.value].test, 1));
+  });
+  lesson.watchSlowly([moment], () => {
     bound.remark(`${fixed(moments[moment.value].test, 1)} nats`);
     bound.draw({
       x: { label: "training images seen", low: points[0][0], high: points[scale.max][0], log: true },
       y: { label: "ELBO", low: low - 4, high: high + 4 },
       series: [
-        { name: "ELBO", kind: "line", colour: colours.accent, points },
-        { name: "now", kind: "dots", colour: colours.second, points: [points[moment.value]], size: 7 },
+        { name: "ELBO", kind: "line", colour: colours.loss, points },
+        { name: "now", kind: "dots", colour: colours.code, points: [points[moment.value]], size: 7 },
       ],
     });
   });
-  return [
-    map.node,
-    down(47, onPhone(1, bound.node), across(slider("Images seen", moment, scale), down(8, buttons(play.node)))),
-  ];
+  const controls = [slider("Images seen", moment, scale), down(8, buttons(play.node))];
+  const beside = more ? down(47, onPhone(1, bound.node), across(...controls)) : down(34, ...controls);
+  beside.classList.toggle("between", !more);
+  return [symbolOf("code", map.node), beside];
 }

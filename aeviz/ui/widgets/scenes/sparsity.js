@@ -1,13 +1,17 @@
 // Which units fire for this image, and how often each fires over the test set.
-import { FITS, ladderOf, loadProfiles } from "../data/catalog.js";
+import { can, ladderOf, loadProfiles } from "../data/catalog.js";
+import { Cell } from "../data/cells.js";
 import { filtersOf } from "../data/filters.js";
 import { loadModel } from "../data/model.js";
 import { clamp, descending, histogram, stack } from "../maths/arrays.js";
 import { chart } from "../parts/chart.js";
-import { stat } from "../parts/controls.js";
-import { across, down, fixed, onPhone } from "../parts/dom.js";
+import { draggedCode } from "../parts/code.js";
+import { sentence } from "../parts/controls.js";
+import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
+import { followPointer } from "../parts/dragging.js";
+import { hourglass } from "../parts/hourglass.js";
 import { centredGreys, tinted } from "../parts/images.js";
-import { INPUT_WIDTH, modelInput } from "../parts/input.js";
+import { modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
@@ -16,47 +20,82 @@ const [STRONGEST, BINS] = [16, 60];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, (model) => FITS.sparse(model) && model.recipe.rho !== null, "sparse");
-  const input = await modelInput(lesson, picker.summary());
+  const more = lesson.more("What the units draw");
+  const size = more ? 13 : 21;
+  const picker = modelPicker(lesson, can("input", "penalty"), { forgets: ["image", "code"] });
+  const input = await modelInput(lesson, picker.summary(), { width: size });
   const ladder = ladderOf(picker.models, picker.summary());
-  const [units, output] = [picture("Units", [17.5, 11.3]), picture("Output", [17.5, 11.3])];
-  const strongest = strip("What the strongest units draw", [36, 23.5], STRONGEST / 2, 2);
-  const rates = chart("How often each unit fires, ρ̂", [23.5, 23.5], [15.5, 13]);
-  const [mean, dead] = [stat("mean activation"), stat("dead units, left out above")];
+  const dragged = draggedCode(lesson, [input.cell, picker.cell]);
+  const [units, output] = [picture("Units", [0.8 * size, 12.5]), picture("Output", [size, 11.3])];
+  const told = sentence();
+  symbolOf("code", units.node).classList.add("centred", "cells");
+  units.rename("Units", "Units: tap one");
+  const glass = hourglass(input.node, units.node, symbolOf("decoder", output.node), {
+    half: [(77 - 2.8 * size) / 2, 5.5],
+    height: [size, 9],
+    neck: [0.7 * size, 9],
+  });
 
-  await lesson.watch([picker.cell, input.cell], async () => {
+  const code = new Cell(/** @type {ArrayLike<number>} */ ([]));
+  const side = Math.ceil(Math.sqrt(picker.summary().recipe.latents));
+  units.canvas.style.setProperty("--cells", String(side));
+  let painting = 1;
+  followPointer(units.canvas, (at, starting) => {
+    const [column, line] = at.map((share) => Math.min(side - 1, Math.floor(share * side)));
+    if (starting) painting = code.value[line * side + column] > 0.5 ? 0 : 1;
+    dragged.cell.set(Array.from(code.value, (value, j) => (j === line * side + column ? painting : value)));
+  });
+  await lesson.watch([picker.cell, input.cell, dragged.cell], async () => {
     const model = await loadModel(picker.summary());
-    const z = await model.encode(await input.pixels());
-    const side = Math.ceil(Math.sqrt(z.length));
-    const firing = z.map((value) => clamp(model.summary.recipe.activation === "tanh" ? (value + 1) / 2 : value, 0, 1));
-    const cells = [...firing].map(
-      (value) => tinted(new Float32Array(36).fill(value), [1, 6, 6], "#000000", "#ffc83d").pixels,
+    const read = await model.read(await input.pixels());
+    const z = dragged.or(read.z);
+    const { pixels, hidden } = await model.draw(z);
+    output.show(pixels, model.shape);
+    const firing = new Float32Array(side * side);
+    firing.set(
+      Array.from(z, (value) => clamp(model.summary.recipe.activation === "tanh" ? (value + 1) / 2 : value, 0, 1)),
     );
-    units.tile(stack(cells), [3, 6, 6], side);
-    units.canvas.classList.add("coarse");
-    units.remark(`${firing.filter((value) => value > 0.5).length} of ${z.length} above ½`);
-    output.show(await model.decode(z), model.shape);
-    const filters = await filtersOf(model, descending(z).slice(0, STRONGEST));
-    strongest.tile(stack(filters.map(centredGreys)), model.shape, STRONGEST / 2);
+    units.draw(tinted(firing, [1, side, side], colours.card, colours.code));
+    glass.encoder(read.hidden.slice(0, -1), z !== read.z);
+    glass.decoder(hidden);
+    const count = firing.filter((value) => value > 0.5).length;
+    told.say(`{code|${count} of ${z.length}} units fire: ${percent(count / z.length)}.`);
+    lesson.value("prior", `ρ = ${model.summary.rung}, mean ρ̂ = ${fixed(model.summary.measures.mean_activation, 3)}`);
+    code.set(z);
+  });
+
+  const controls = [symbolOf("prior", picker.steps("Target ρ", ladder)), told.node, picker.node];
+  if (!more)
+    return [
+      down(
+        77,
+        glass.node,
+        onPhone(1, across(down(19), down(16, controls[0]), down(21, told.node), down(17, picker.node))),
+      ),
+    ];
+  const strongest = strip("What the strongest units draw", [30, 23.5], STRONGEST / 2, 2);
+  const rates = chart("How often each unit fires, ρ̂", [25, 23.5], [8.6, 11]);
+  await lesson.watchSlowly([code], async () => {
+    const model = await loadModel(picker.summary());
+    strongest.tile(
+      stack((await filtersOf(model, descending(code.value).slice(0, STRONGEST))).map(centredGreys)),
+      model.shape,
+      STRONGEST / 2,
+    );
   });
   await lesson.watch([picker.cell], async () => {
-    const summary = picker.summary();
-    const profiles = await loadProfiles(summary);
-    const high = Math.min(1, 1.6 * Math.max(...ladder.map(({ recipe }) => recipe.rho ?? 0)));
+    const [summary, profiles] = [picker.summary(), await loadProfiles(picker.summary())];
+    const high = Math.min(1, 1.6 * Math.max(...ladder.map(({ rung }) => rung)));
     const alive = profiles.rho_hat.filter((_, j) => !profiles.dead.includes(j));
     const points = histogram(alive, 0, high, BINS).map(([at, share]) => [at, Math.round(share * alive.length)]);
+    rates.remark(`${profiles.dead.length} dead`);
     rates.draw({
-      x: { label: "mean activation over the test images", low: 0, high },
+      x: { label: "", low: 0, high },
       y: { label: "units", low: 0, high: 1.15 * Math.max(1, ...points.map(([, count]) => count)) },
-      series: [{ name: "units", kind: "bars", colour: colours.accent, points, size: (0.9 * high) / BINS }],
-      rules: [{ x: summary.recipe.rho ?? 0, label: summary.label, colour: colours.second }],
+      series: [{ name: "units", kind: "bars", colour: colours.code, points, size: (0.9 * high) / BINS }],
+      rules: [{ x: summary.rung, label: summary.label, colour: colours.prior }],
+      table: [["mean activation", "units"], ...points],
     });
-    mean.show(fixed(summary.measures.mean_activation, 3));
-    dead.show(`${profiles.dead.length} of ${summary.recipe.latents}`);
   });
-  return [
-    down(INPUT_WIDTH, input.node, onPhone(3, picker.node)),
-    down(36, across(units.node, output.node), onPhone(2, strongest.node)),
-    onPhone(1, down(23.5, picker.steps("Target ρ", ladder), rates.node, across(mean.node, dead.node))),
-  ];
+  return [down(77, glass.node, onPhone(1, across(down(19, ...controls), strongest.node, rates.node)))];
 }

@@ -1,27 +1,27 @@
-// One slider per latent, each beside its row of the traversal grid.
+// One slider per latent, and one large picture that follows the slider in hand.
 import { axisLabel, ladderAxes, toCode, toSliders } from "../data/axes.js";
 import { FITS, isVae, ladderOf, loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
-import { range, row, stack } from "../maths/arrays.js";
+import { descending, range, row, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { REACH, swing, traversal, withValue } from "../maths/traversal.js";
-import { button, buttons, note, rawSlider } from "../parts/controls.js";
-import { down, el, fixed, onPhone } from "../parts/dom.js";
+import { button, buttons, note } from "../parts/controls.js";
+import { down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
-import { INPUT_WIDTH, modelInput } from "../parts/input.js";
+import { modelInput } from "../parts/input.js";
+import { latentSlider } from "../parts/latent.js";
 import { modelPicker } from "../parts/picker.js";
-import { picture } from "../parts/picture.js";
+import { picture, strip } from "../parts/picture.js";
 import { PHONE } from "../parts/theme.js";
 
-const [MOST_ROWS, STEPS, GRID_WIDTH, GRID_HEIGHT] = [10, 7, 23, 26.4];
-const GRID_REACH = 2.5;
-const FACES =
-  "Names are a reading of the pictures; the model knows none. The 819 portraits are mostly of older, light-skinned men on one backdrop.";
+const [MOST_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 26];
+const SWING = 2.5;
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.traverse, "digits-beta");
+  const more = lesson.more("Every latent at once");
+  const picker = modelPicker(lesson, FITS.traverse, { forgets: ["moved", "held", "image", "sample"] });
   const { latents } = picker.summary().recipe;
   const current = async () => {
     const summary = picker.summary();
@@ -30,21 +30,22 @@ export default async function (lesson) {
       ladderAxes(picker.models, summary),
       loadAtlas(summary),
     ]);
-    /** @param {number[][]} lines of slider values */
-    const decode = (lines) => model.decode(stack(lines.map((values) => toCode(axes, values))));
+    /** @param {number[][]} lines of slider positions */
+    const codes = (lines) => stack(lines.map((values) => toCode(axes, values)));
     /** @param {number} i */
     const stored = (i) => toSliders(axes, row(atlas.codes, i % atlas.latents[0].length, latents));
-    const rows = Math.min(MOST_ROWS, axes.map(({ active }) => active).lastIndexOf(true) + 1 || 1);
-    return { model, axes, decode, stored, rows };
+    const order = descending(axes.map(({ kl, scale, active }) => (kl ?? Math.abs(scale)) + 1e6 * Number(active)));
+    const rows = order.slice(0, Math.min(MOST_ROWS, axes.filter(({ active }) => active).length || 1));
+    return { model, axes, codes, stored, order, rows };
   };
-  const input = await modelInput(lesson, picker.summary(), async (i) =>
-    current().then(({ decode, stored }) => decode([stored(i)])),
-  );
+  /** @param {number} i */
+  const otherwise = (i) => current().then(({ model, codes, stored }) => model.decode(codes([stored(i)])));
+  const input = await modelInput(lesson, picker.summary(), { otherwise });
 
   // A slider shows the start's value until it is moved. The start is the input, or else a draw from the prior.
   const untouched = () => range(latents).map(() => null);
   /** @param {any} value */
-  const isMove = (value) => value === null || (Number.isFinite(value) && Math.abs(value) <= REACH);
+  const isMove = (value) => value === null || (Number.isFinite(value) && Math.abs(value) <= REACH + 1e-6);
   /** @type {Cell<(number | null)[]>} */
   const moved = lesson.cell(
     "moved",
@@ -52,93 +53,108 @@ export default async function (lesson) {
     (list) => Array.isArray(list) && list.length === latents && list.every(isMove),
   );
   const sample = lesson.number("sample", 0, { min: 0, max: 2 ** 31, step: 1 });
+  const held = lesson.choice("held", (await current()).order[0], range(latents));
   const startOver = () => moved.set(untouched());
   input.cell.listen(() => [sample.set(0), startOver()], lesson.signal);
   sample.listen(startOver);
-  picker.node.addEventListener("change", startOver, { capture: true });
+  /** @param {number} slot @param {number} position */
+  const move = (slot, position) => {
+    held.set(slot);
+    moved.set(moved.value.map((old, i) => (i === slot ? position : old)));
+  };
+  const play = lesson.player("Play", 4, (t) => move(held.value, swing(t, SWING)));
 
-  const sliders = range(latents).map((slot) =>
-    rawSlider("", { min: -REACH, max: REACH }, (value) =>
-      moved.set(moved.value.map((old, i) => (i === slot ? value : old))),
-    ),
-  );
+  const sliders = range(latents).map((slot) => latentSlider(REACH, (position) => move(slot, position)));
   const [open, folded, foldedTitle] = [
     el("div", { class: "latents captioned" }),
     el("div", { class: "folded" }),
     el("summary"),
   ];
   const fold = el("details", {}, foldedTitle, folded);
-  const [decoded, grid] = [picture("Decoded", [17, 11.3]), picture("Traversal grid", GRID_WIDTH)];
+  const size = more ? 17 : 24;
+  const decoded = picture("Decoded", [size, 11.3]);
+  const grid = more ? picture("Traversal grid", [GRID_WIDTH, 23.5]) : strip("", [size, 23.5], STEPS);
+  grid.node.classList.toggle("bare", !more);
   await lesson.watch([picker.cell], async () => {
-    const { axes, rows, model } = await current();
-    for (const [slot, { kl, active, name }] of axes.entries()) {
-      sliders[slot].rename(axisLabel(axes, slot), name || kl === undefined ? "" : `${fixed(kl, 1)} nats`);
-      sliders[slot].node.classList.toggle("idle", !active);
-    }
-    open.replaceChildren(...sliders.slice(0, rows).map(({ node }) => node));
-    folded.replaceChildren(...sliders.slice(rows).map(({ node }) => node));
-    fold.hidden = rows === latents;
-    foldedTitle.textContent = `${latents - rows} ${axes.slice(rows).some(({ active }) => active) ? "more" : "unused"}`;
-    const height = Math.min(GRID_HEIGHT / rows, (GRID_WIDTH / STEPS) * (model.shape[1] / model.shape[2]));
+    const { axes, rows, order, model } = await current();
+    for (const [slot, axis] of axes.entries()) sliders[slot].follow(axis);
+    const rest = order.slice(rows.length);
+    open.replaceChildren(...rows.map((slot) => sliders[slot].node));
+    folded.replaceChildren(...rest.map((slot) => sliders[slot].node));
+    fold.hidden = !rest.length;
+    foldedTitle.textContent = `${rest.length} ${rest.some((slot) => axes[slot].active) ? "more" : "unused"}`;
+    const tile = (GRID_WIDTH / STEPS) * (model.shape[1] / model.shape[2]);
+    const height = Math.min(LIST_HEIGHT / rows.length, more ? tile : 4.2);
     open.style.setProperty("--row", String(height));
-    grid.canvas.style.setProperty("--height", String(height * rows));
-    if (!PHONE.matches)
-      grid.node.style.setProperty("--width", String((height * STEPS * model.shape[2]) / model.shape[1]));
-    decoded.remark(model.summary.label);
-  });
-
-  const values = new Cell(range(latents).map(() => 0));
-  await lesson.watch([picker.cell, input.cell, sample, moved], async () => {
-    const { model, axes, decode } = await current();
-    const start = sample.value
-      ? new Random(sample.value).normals(latents)
-      : toSliders(axes, await model.encode(await input.pixels()));
-    const now = moved.value.map((value, slot) => value ?? start[slot]);
-    for (const [slot, value] of now.entries()) sliders[slot].show(value);
-    decoded.show(await decode([now]), model.shape);
-    values.set(now);
-  });
-
-  /** In the animation each row swings its own latent, from this start and from those of other test images. @param {number} t */
-  const frameAt = async (t) => {
-    const { model, decode, stored, rows } = await current();
-    const starts = [values.value, ...range(STEPS - 1).map((i) => stored(i + 1))];
-    return mosaic(
-      await decode(range(rows).flatMap((slot) => starts.map((start) => withValue(start, slot, swing(t, GRID_REACH))))),
-      model.shape,
-      STEPS,
+    if (more) grid.canvas.style.setProperty("--height", String((PHONE.matches ? 3.3 : height) * rows.length));
+    lesson.value(
+      "prior",
+      isVae(model.summary)
+        ? `${model.summary.label.replace(", scheduled", "")}; KL ${fixed(model.summary.measures.kl, 1)}`
+        : "",
     );
+  });
+
+  const now = new Cell({ values: range(latents).map(() => 0), label: 0 });
+  /** @type {{of: unknown[], start: ArrayLike<number>, label: number} | undefined} */
+  let read;
+  await lesson.watch([picker.cell, input.cell, sample, moved, held], async () => {
+    const { model, axes, codes } = await current();
+    const of = [picker.cell.value, input.cell.value, sample.value];
+    if (!read || read.of.some((each, i) => each !== of[i])) {
+      const { z, label } = await model.read(await input.pixels());
+      read = { of, label, start: sample.value ? new Random(sample.value).normals(latents) : toSliders(axes, z) };
+    }
+    const { start, label } = read;
+    const values = moved.value.map((value, slot) => value ?? start[slot]);
+    decoded.show(await model.decode(codes([values]), label), model.shape);
+    decoded.remark(axisLabel(axes[held.value]));
+    for (const [slot, value] of values.entries()) sliders[slot].show(value);
+    now.set({ values, label });
+  });
+
+  /** @param {number[][]} lines @param {number} across */
+  const sheet = async (lines, across) => {
+    const { model, codes } = await current();
+    return mosaic(await model.aside.decode(codes(lines), now.value.label), model.shape, across);
   };
-  const time = new Cell(0);
-  const play = lesson.player("Play", 4, (t) => time.set(t));
-  grid.saves.gif = frameAt;
-  lesson.watchSlowly([values, time, play.playing], async () => {
-    const { model, decode, rows } = await current();
-    grid.remark(play.playing.value ? fixed(swing(time.value, GRID_REACH), 1) : `−${GRID_REACH} to ${GRID_REACH}`);
-    if (play.playing.value) return grid.draw(await frameAt(time.value));
-    grid.tile(
-      await decode(range(rows).flatMap((slot) => traversal(values.value, slot, STEPS, GRID_REACH))),
-      model.shape,
-      STEPS,
+  decoded.saves.gif = (t) => sheet([withValue(now.value.values, held.value, swing(t, SWING))], 1);
+  if (more) {
+    grid.saves.gif = async (t) => {
+      const { stored, rows } = await current();
+      const starts = [now.value.values, ...range(STEPS - 1).map((i) => stored(i + 1))];
+      return sheet(
+        rows.flatMap((slot) => starts.map((start) => withValue(start, slot, swing(t, SWING)))),
+        STEPS,
+      );
+    };
+  }
+  lesson.watchSlowly([now], async () => {
+    const { axes, rows } = await current();
+    if (!more) grid.rename(`Along ${axisLabel(axes[held.value])}`, "");
+    grid.draw(
+      await sheet(
+        (more ? rows : [held.value]).flatMap((slot) => traversal(now.value.values, slot, STEPS, SWING)),
+        STEPS,
+      ),
     );
   });
 
+  const { caveat, code } = picker.summary();
   const tools = buttons(
+    play.node,
     button("Sample", () => sample.set(sample.value + 1)),
     button("Undo moves", startOver),
-    play.node,
   );
-  const ladder = isVae(picker.summary()) && picker.steps("β", ladderOf(picker.models, picker.summary()));
+  const ladder =
+    isVae(picker.summary()) && symbolOf("prior", picker.steps("β", ladderOf(picker.models, picker.summary())));
+  const remark = note(
+    code.classes ? "Trained with labels: the decoder is told the class, so the sliders keep it." : caveat,
+  );
   return [
-    down(INPUT_WIDTH, input.node, onPhone(3, picker.node)),
-    down(
-      17,
-      decoded.node,
-      onPhone(2, tools),
-      ladder && onPhone(2, ladder),
-      onPhone(2, note(picker.summary().data.name === "portraits" ? FACES : "")),
-    ),
-    onPhone(1, down(20, open, fold)),
-    onPhone(2, grid.node),
+    down(14, input.node, onPhone(3, picker.node), ladder && onPhone(3, ladder)),
+    down(size, decoded.node, more ? onPhone(2, tools) : onPhone(2, grid.node), more && onPhone(3, remark)),
+    onPhone(1, down(more ? 21 : 34, open, fold, !more && tools, !more && remark)),
+    more && onPhone(2, grid.node),
   ];
 }

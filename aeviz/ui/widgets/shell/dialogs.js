@@ -1,26 +1,11 @@
 // The Save, Share and Details dialogs.
-import { ask, Problem } from "../data/server.js";
+import { ask, Problem, stored } from "../data/server.js";
 import { button, buttons, note } from "../parts/controls.js";
+import { openDialog as open } from "../parts/dialog.js";
 import { el, rich } from "../parts/dom.js";
 import { savesOf } from "../parts/figure.js";
 import { download, formatsOf } from "../saving/files.js";
-import { settingsOf } from "./lesson.js";
 import { makeLink } from "./links.js";
-
-/** @param {HTMLElement} root @param {string} title @param {import("../parts/dom.js").Child[]} children */
-function open(root, title, ...children) {
-  const close = button("Close", () => dialog.close());
-  /** @type {HTMLDialogElement} */
-  const dialog = el(
-    "dialog",
-    { "aria-label": title },
-    el("div", {}, el("header", {}, el("h2", {}, title), close), ...children),
-  );
-  dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  root.append(dialog);
-  dialog.showModal();
-}
 
 /** @param {unknown} error */
 function told(error) {
@@ -28,20 +13,28 @@ function told(error) {
   return error.message;
 }
 
-/** @param {HTMLElement} root @param {HTMLElement} stage */
-export function openSave(root, stage) {
+/** @param {HTMLElement} root @param {HTMLElement} stage @param {import("./lesson.js").Lesson} lesson */
+export function openSave(root, stage, lesson) {
   const status = el("p", { class: "note", role: "status" });
-  const items = [...stage.querySelectorAll("*")].flatMap((node) => {
-    const saves = savesOf.get(node);
-    if (!saves || node.closest("[hidden]")) return [];
+  const shown = [...stage.querySelectorAll("*")].flatMap(
+    (node) => (!node.closest("[hidden]") && savesOf.get(node)) || [],
+  );
+  const all = [...shown, ...lesson.files];
+  const titles = all.map((saves) => saves.title());
+  const items = all.map((saves, i) => {
+    const before = titles.slice(0, i).filter((each) => each === titles[i]).length;
+    const title = before ? `${titles[i]} (${before + 1})` : titles[i];
     const ways = formatsOf(saves).map(([ending, make]) => {
       const save = async () => {
         status.textContent = "Making the file…";
-        status.textContent = await make().then((blob) => download(blob, saves.title(), ending) ?? "Saved.", told);
+        status.textContent = await make().then(
+          (blob) => download(blob, `${lesson.scene} ${title}`, ending) ?? "Saved.",
+          told,
+        );
       };
-      return button(ending.toUpperCase(), save, { "aria-label": `${saves.title()} as ${ending.toUpperCase()}` });
+      return button(ending.toUpperCase(), save, { "aria-label": `${title} as ${ending.toUpperCase()}` });
     });
-    return el("li", {}, el("span", {}, saves.title()), buttons(...ways));
+    return el("li", {}, el("span", {}, title), buttons(...ways));
   });
   open(root, "Save", el("ul", { class: "saves" }, ...items), status);
 }
@@ -54,7 +47,7 @@ export async function openShare(root, lesson) {
   if (isLocal && server?.roomAddress) address.hostname = server.roomAddress;
   // Settings that were never changed go in too: the other side may start from another model.
   const shown = Object.fromEntries([...lesson.cells].map(([key, cell]) => [key, cell.value]));
-  const link = await makeLink(address, lesson.page, { scene: settingsOf(lesson.page).scene, ...shown });
+  const link = await makeLink(address, lesson.page, { ...shown, scene: lesson.scene });
   const field = el("input", { readonly: true, value: link, "aria-label": "Link" });
   const status = note(
     isLocal && server && !server.inRoom
@@ -82,6 +75,11 @@ export async function openShare(root, lesson) {
   }
 }
 
-/** @param {HTMLElement} root @param {string} title @param {string[]} paragraphs */
-export const openDetails = (root, title, paragraphs) =>
-  open(root, title, ...paragraphs.map((text) => el("p", {}, ...rich(text))));
+/** @param {HTMLElement} root @param {string} title @param {string[]} paragraphs @param {boolean} hasServer */
+export async function openDetails(root, title, paragraphs, hasServer) {
+  const server = note();
+  open(root, title, ...paragraphs.map((text) => el("p", {}, ...rich(text))), server);
+  if (!hasServer) return;
+  const { device } = await stored("api/device").catch(() => ({ device: "out of reach" }));
+  server.textContent = `Server: ${device}`;
+}

@@ -1,73 +1,118 @@
 // What a scene is given: its settings as cells, and a way to redraw when they change.
-import { Cell, recall, remember } from "../data/cells.js";
+import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { button } from "../parts/controls.js";
 import { afterPaint, newestWins } from "./pacing.js";
+import { changeSettings, settingsOf } from "./settings.js";
 
-/** @typedef {{page: string, menu: string, title: string, scenes: number}} Topic */
+/** @typedef {{page: string, menu: string, title: string, chapter: string, scenes: {name: string, lines: number}[]}} Topic */
 /**
  * @typedef {object} Surroundings
  * @property {Topic[]} outline
  * @property {() => void} restart builds the scene again from its settings
- * @property {(text: string) => void} notify shows a notice; with no text, removes it
+ * @property {(text: string, cause?: unknown, retry?: () => void) => void} notify with no text, removes that cause's notice
  * @property {(page: string, text: string, settings?: object) => HTMLAnchorElement} link
  * @property {(busy: boolean) => void} onBusy
+ * @property {(role: string, text: string) => void} value shows a term's live value in the formula
  */
-
-/** A page's settings: what a link carries. @param {string} page @returns {Record<string, unknown>} */
-export const settingsOf = (page) => recall(`page.${page}`) ?? {};
-
-/** @param {string} page @param {object} settings */
-export const keepSettings = (page, settings) => remember(`page.${page}`, settings);
 
 export class Lesson {
   #stopper = new AbortController();
   #working = 0;
+  /** @type {Map<string, (value: unknown) => boolean>} */
+  #checks = new Map();
   signal = this.#stopper.signal;
-  /** The settings that this scene uses, which a reset clears. @type {Map<string, Cell<any>>} */
+  /** The settings that this scene uses. @type {Map<string, Cell<any>>} */
   cells = new Map();
+  /** What is in motion, by its button. Taking hold of anything else stops it. @type {Map<Element, () => void>} */
+  players = new Map();
+  /** They stay on the page if the scene cannot be built. @type {HTMLElement[]} */
+  pickers = [];
+  /** What Save offers beside the figures. @type {import("../parts/figure.js").Saves[]} */
+  files = [];
+  /** @type {HTMLElement | undefined} */
+  unfolder;
 
-  /** @param {string} page @param {import("../data/catalog.js").Catalog} catalog @param {Surroundings} around */
-  constructor(page, catalog, around) {
+  /**
+   * @param {string} page @param {string} scene @param {Record<string, any>} given by the page
+   * @param {import("../data/catalog.js").Catalog} catalog @param {Surroundings} around
+   */
+  constructor(page, scene, given, catalog, around) {
     this.page = page;
+    this.scene = scene;
+    this.given = given;
     this.catalog = catalog;
     this.around = around;
     this.restart = around.restart;
     this.notify = around.notify;
+    this.value = around.value;
   }
 
   stop() {
     this.#stopper.abort();
   }
 
-  /** A setting. A stored value may come from a link, and is used only if `valid`. @template T @param {string} key @param {T} usual @param {(value: any) => boolean} valid @returns {Cell<T>} */
-  cell(key, usual, valid) {
-    const kept = settingsOf(this.page)[key];
-    const cell = new Cell(kept !== undefined && valid(kept) ? /** @type {T} */ (kept) : usual);
-    cell.listen(() => keepSettings(this.page, { ...settingsOf(this.page), [key]: cell.value }), this.signal);
+  /**
+   * A setting. A stored value may come from a link, and is used only if `valid`. A `shared` one is the whole page's.
+   * @template T @param {string} key @param {T} usual @param {(value: any) => boolean} valid @returns {Cell<T>}
+   */
+  cell(key, usual, valid, shared = false) {
+    const [settings, place] = [settingsOf(this.page), shared ? key : `${this.scene}.${key}`];
+    const kept = [settings[place], settings[key]].find((value) => value !== undefined && valid(value));
+    const cell = new Cell(kept === undefined ? usual : /** @type {T} */ (kept));
+    cell.listen(() => changeSettings(this.page, { [place]: cell.value }), this.signal);
     this.cells.set(key, cell);
+    this.#checks.set(key, valid);
     return cell;
+  }
+
+  /** Whether a setting can have this value. @param {string} key @param {unknown} value */
+  allows(key, value) {
+    return this.#checks.get(key)?.(value);
+  }
+
+  /** Stores a setting that has not changed yet. @param {string} key */
+  keep(key) {
+    changeSettings(this.page, { [`${this.scene}.${key}`]: this.cells.get(key)?.value });
+  }
+
+  /** These settings start afresh when the scene is next built. @param {Iterable<string>} keys */
+  forget(keys) {
+    const places = [...keys].flatMap((key) => [key, `${this.scene}.${key}`]);
+    changeSettings(this.page, Object.fromEntries(places.map((place) => [place, undefined])));
   }
 
   /** @param {string} key @param {number} usual @param {{min: number, max: number, step?: number}} scale */
   number(key, usual, { min, max, step }) {
-    return this.cell(
-      key,
-      usual,
-      (value) => (step === 1 ? Number.isInteger : Number.isFinite)(value) && value >= min && value <= max,
-    );
+    const isWhole = step === 1;
+    /** @param {any} value */
+    const valid = (value) => (isWhole ? Number.isInteger : Number.isFinite)(value) && value >= min && value <= max;
+    return Object.assign(this.cell(key, usual, valid), { glides: isWhole ? Math.round : Number });
   }
 
   /** @param {string} key @param {number[]} usual @param {number} min @param {number} max */
   numbers(key, usual, min, max) {
     /** @param {any} value */
     const within = (value) => Number.isFinite(value) && value >= min && value <= max;
-    return this.cell(key, usual, (list) => Array.isArray(list) && list.length === usual.length && list.every(within));
+    /** @param {any} list */
+    const valid = (list) => Array.isArray(list) && list.length === usual.length && list.every(within);
+    return Object.assign(this.cell(key, usual, valid), { glides: Number });
   }
 
   /** @template T @param {string} key @param {NoInfer<T>} usual @param {T[]} options @returns {Cell<T>} */
   choice(key, usual, options) {
     return this.cell(key, usual, (value) => options.includes(value));
+  }
+
+  /** Two settings that never take the same option. @param {string[]} keys @param {number[]} usual @param {number[]} options */
+  twoOf(keys, usual, options) {
+    const cells = keys.map((key, j) => this.choice(key, usual[j], options));
+    /** @param {number} j the one that stays */
+    const part = (j) =>
+      cells[0].value === cells[1].value && cells[1 - j].set(options.filter((each) => each !== cells[j].value)[0]);
+    for (const [j, cell] of cells.entries()) cell.listen(() => part(j));
+    part(0);
+    return cells;
   }
 
   /** A seed, and the button that draws the next. @param {string} text */
@@ -76,17 +121,25 @@ export class Lesson {
     return { cell, node: button(text, () => cell.set(cell.value + 1)) };
   }
 
-  /** Does some work, and turns a failure into a notice. @param {() => unknown} work */
-  async attempt(work) {
+  /** Whether the scene's baselines and charts are unfolded. The page shows a button for it. @param {string} text */
+  more(text) {
+    const open = this.choice("more", false, [false, true]);
+    open.listen(this.restart);
+    this.unfolder = button(text, () => open.set(!open.value), { class: "unfolder", "aria-expanded": `${open.value}` });
+    return open.value;
+  }
+
+  /** Does some work. A failure becomes a notice, which stays until work of that `cause` succeeds. @param {() => unknown} work @param {unknown} [cause] @param {() => void} [retry] */
+  async attempt(work, cause = "action", retry = undefined) {
     if (this.#working++ === 0) this.around.onBusy(true);
     try {
       await work();
+      if (!this.signal.aborted) this.notify("", cause);
     } catch (error) {
       if (this.signal.aborted) return;
       if (!(error instanceof Problem)) reportError(error);
-      this.notify(
-        error instanceof Problem ? error.message : "Something went wrong on this page. Press Reset, or reload.",
-      );
+      const text = error instanceof Problem ? error.message : "Something went wrong here. Press Reset, or reload.";
+      this.notify(text, cause, retry);
     } finally {
       if (--this.#working === 0 && !this.signal.aborted) this.around.onBusy(false);
     }
@@ -94,7 +147,8 @@ export class Lesson {
 
   /** Draws now, and again whenever one of the cells changes. @param {Cell<any>[]} cells @param {(isStale: () => boolean) => unknown} draw */
   watch(cells, draw) {
-    const run = newestWins((isStale) => this.attempt(() => draw(() => this.signal.aborted || isStale())));
+    /** @type {() => Promise<void>} */
+    const run = newestWins((isStale) => this.attempt(() => draw(() => this.signal.aborted || isStale()), draw, run));
     for (const cell of cells) cell.listen(run, this.signal);
     return run();
   }
@@ -123,6 +177,21 @@ export class Lesson {
       };
       tick();
     });
-    return { node, playing, stop: () => playing.set(false) };
+    this.players.set(node, () => playing.set(false));
+    return {
+      node,
+      playing,
+      /** Plays at once, unless the scene has been touched or the visitor prefers no motion. */
+      untilTouched: () => {
+        const touched = this.choice("touched", false, [false, true]);
+        playing.set(!touched.value && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+        playing.listen(() => touched.set(true));
+      },
+    };
+  }
+
+  /** @param {EventTarget[]} [spared] whose own player goes on */
+  stopPlayers(spared = []) {
+    for (const [node, stop] of this.players) if (!spared.includes(node)) stop();
   }
 }

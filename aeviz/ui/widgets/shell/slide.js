@@ -1,230 +1,235 @@
-// One page: the bar, the heading, the stage with its scene, and the prose.
+// One page of the lecture: the heading with its formula, the stage with its scene, and the question below.
 import { loadCatalog } from "../data/catalog.js";
-import { recall, remember } from "../data/cells.js";
-import { digit, FIRST_DIGIT, replaceDigit } from "../data/digit.js";
-import { ask, once, Problem, stored } from "../data/server.js";
-import { button } from "../parts/controls.js";
-import { el, rich } from "../parts/dom.js";
-import { applyTheme, PHONE } from "../parts/theme.js";
+import { restoreDigit } from "../data/digit.js";
+import { ask, once, Problem } from "../data/server.js";
+import { button, buttons } from "../parts/controls.js";
+import { down, el, rich } from "../parts/dom.js";
+import { formula, lightSymbols } from "../parts/formula.js";
+import { PHONE } from "../parts/theme.js";
 import { openDetails, openSave, openShare } from "./dialogs.js";
-import { keepSettings, Lesson, settingsOf } from "./lesson.js";
+import { Frame } from "./frame.js";
+import { Lesson } from "./lesson.js";
 import { followLink } from "./links.js";
-import { followKeys } from "./presenting.js";
+import { afterPaint } from "./pacing.js";
+import { changeSettings, settingsOf } from "./settings.js";
+import { perform } from "./showing.js";
 
-/** @typedef {{widget: string, tab: string, idea: string, try_this: string}} Scene */
+/**
+ * @typedef {Record<"widget" | "name" | "tab" | "title" | "formula" | "idea" | "try_this" | "predict" | "answer", string>
+ *   & {show_me: import("./showing.js").Step[], given: Record<string, any>}} Scene
+ */
 /** @typedef {{page: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[], opens_on: number}} Slide */
 /** @typedef {{slide: Slide, outline: import("./lesson.js").Topic[]}} PageData see aeviz/ui/slides.py */
-/** @typedef {{href: (page: string) => string, go: (page: string) => void, dark: boolean}} Host */
+
+/** @param {Scene} scene */
+const nameOf = (scene) => scene.name || scene.widget;
 
 /** @param {string} name */
 const styleSheet = (name) =>
   once(name, async () => new CSSStyleSheet().replace(await (await ask(`widgets/${name}`)).text()));
 
-class Page {
+export const styleSheets = () => Promise.all(["shell/slide.css", "parts/parts.css"].map(styleSheet));
+
+/** A browser remembers that a module failed to load, so another try needs another address. @param {string} widget */
+const sceneModule = (widget) =>
+  once(`scene ${widget}`, () =>
+    import(`../scenes/${widget}.js`)
+      .catch(() => import(`../scenes/${widget}.js?${Date.now()}`))
+      .catch(() => {
+        throw new Problem("This scene could not be loaded. Check the connection.");
+      }),
+  );
+
+class Page extends Frame {
   /** @type {Lesson | undefined} */
   lesson;
-
-  /** @param {PageData} data @param {Host} host @param {AbortSignal} signal */
-  constructor({ slide, outline }, host, signal) {
-    this.slide = slide;
-    this.outline = outline;
-    this.host = host;
-    this.signal = signal;
-    this.stage = el("div", { class: "stage", "aria-busy": "true" });
-    this.notice = el("div", { class: "notice", role: "alert" });
-    this.prose = el("div", { class: "prose" });
-    this.place = el("span", { class: "place" });
-    this.device = el("span", { class: "device" });
-    this.tabs = slide.scenes.map(({ tab }, i) => button(tab, () => this.showScene(i)));
-    /** @type {HTMLElement} */
-    this.root = el(
-      "div",
-      { class: "aeviz" },
-      this.bar(),
-      el("main", {}, this.heading(), this.stage, this.footer()),
-      this.notice,
-    );
-    this.root.classList.toggle("presenting", recall("presenting") === true);
-    applyTheme(this.root, this.dark ? "dark" : "light");
-  }
-
-  get dark() {
-    return recall("dark") ?? this.host.dark;
-  }
+  showing = new AbortController();
+  stage = el("div", { class: "stage", "aria-busy": "true" });
+  title = el("h1");
+  idea = el("p", { class: "idea" });
+  maths = el("div", { class: "maths" });
+  question = el("p", { class: "question", "aria-live": "polite" });
+  task = el("p", { class: "try" });
+  unfolder = el("div", { class: "unfold" });
+  shower = button("Show me", () => this.showMe(), { title: "Key: S" });
+  revealer = button("Answer", () => this.reveal(true));
+  tabs = this.slide.scenes.map((scene) => button(scene.tab, () => this.showScene(nameOf(scene))));
 
   get scene() {
     const kept = settingsOf(this.slide.page).scene;
-    return typeof kept === "number" && kept in this.slide.scenes ? kept : this.slide.opens_on;
+    return this.slide.scenes.find((scene) => nameOf(scene) === kept) ?? this.slide.scenes[this.slide.opens_on];
   }
 
-  /** @param {string} page @param {string} text @param {object} [settings] that the page opens with */
-  link(page, text, settings) {
-    const node = el("a", { href: this.host.href(page), "aria-current": page === this.slide.page && "page" }, text);
-    node.addEventListener("click", (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      if (settings) keepSettings(page, settings);
-      if (page !== this.slide.page) this.host.go(page);
-    });
-    return node;
+  get stop() {
+    const scene = nameOf(this.scene);
+    const line = Number(settingsOf(this.slide.page)[`${scene}.line`]);
+    return { page: this.slide.page, scene, line: line in (this.scene.given.lines ?? []) ? line : 0 };
   }
 
-  bar() {
-    const brand = this.link("home", "aeviz");
-    brand.prepend(el("img", { src: new URL("../icon.svg", import.meta.url).href, alt: "" }));
-    const switchTheme = () => {
-      remember("dark", !this.dark);
-      applyTheme(this.root, this.dark ? "dark" : "light");
-      this.build();
-    };
-    const tools = [
-      button("Save", () => openSave(this.root, this.stage)),
+  parts() {
+    const bar = this.bar(
+      button("Save", () => this.lesson && openSave(this.root, this.stage, this.lesson)),
       button("Share", () => this.lesson?.attempt(() => this.lesson && openShare(this.root, this.lesson))),
-      button("Present", () => this.present(true), { class: "wide-only", title: "Key: P" }),
-      button("◐", switchTheme, { "aria-label": "Light or dark", title: "Light or dark" }),
-    ];
-    const topics = this.outline.slice(1).map(({ page, menu }) => this.link(page, menu));
-    return el(
-      "header",
-      { class: "bar" },
-      brand,
-      el("nav", { "aria-label": "Topics" }, ...topics),
-      el("div", { class: "tools" }, ...tools),
     );
-  }
-
-  heading() {
-    const { title, formula } = this.slide;
     const tabs = this.tabs.length > 1 && el("nav", { class: "tabs", "aria-label": "Scenes" }, ...this.tabs);
-    return el(
+    const details = () =>
+      openDetails(this.root, this.slide.title, this.slide.detail, Boolean(this.lesson?.catalog.server));
+    const actions = el(
       "div",
-      { class: "heading" },
-      el("h1", {}, title),
-      el("p", { class: "formula" }, ...rich(formula)),
-      tabs,
-      this.place,
+      { class: "actions" },
+      el(
+        "div",
+        {},
+        this.shower,
+        this.revealer,
+        button("Next", () => this.step(1), { class: "primary" }),
+      ),
+      el(
+        "div",
+        { class: "aside" },
+        button("Details", details),
+        button("Reset", () => this.reset(), { title: "Key: R" }),
+      ),
     );
+    const heading = el("div", { class: "heading" }, this.title, tabs, this.place, this.idea, this.maths);
+    const footer = el("div", { class: "footer" }, el("div", {}, this.question, this.task), this.unfolder, actions);
+    return [bar, el("main", {}, heading, this.stage, footer), el("p", { class: "loading" }, "Loading…")];
   }
 
-  footer() {
-    const details = button("Details", () => openDetails(this.root, this.slide.title, this.slide.detail), {
-      "aria-haspopup": "dialog",
-    });
-    const reset = button("Reset", () => this.reset(), { title: "Key: R" });
-    return el("div", { class: "footer" }, this.prose, el("div", { class: "aside" }, details, reset, this.device));
+  /** @param {boolean} answered */
+  reveal(answered) {
+    const { predict, answer } = this.scene;
+    this.question.replaceChildren(
+      el("span", {}, el("strong", {}, answered ? "Answer " : "Predict "), ...rich(answered ? answer : predict)),
+    );
+    this.question.hidden = !predict;
+    this.task.hidden = answered;
+    this.revealer.disabled = answered;
+    this.revealer.hidden = !answer;
   }
 
-  /** @param {string} text */
-  notify(text) {
-    this.notice.replaceChildren(...(text ? [el("span", {}, text), button("Dismiss", () => this.notify(""))] : []));
-  }
-
-  /** @param {boolean} on */
-  present(on) {
-    remember("presenting", on);
-    this.root.classList.toggle("presenting", on);
-  }
-
-  /** @param {number} scene */
+  /** @param {string} scene */
   showScene(scene) {
-    keepSettings(this.slide.page, { ...settingsOf(this.slide.page), scene });
-    this.notify("");
+    this.showing.abort();
+    changeSettings(this.slide.page, { scene });
+    this.reveal(false);
     this.build();
   }
 
-  /** To the next scene of the lecture, or the one before. @param {number} by */
-  step(by) {
-    const topic = this.outline[this.outline.findIndex(({ page }) => page === this.slide.page) + by];
-    if (this.scene + by in this.slide.scenes) this.showScene(this.scene + by);
-    else if (topic) {
-      keepSettings(topic.page, { ...settingsOf(topic.page), scene: by > 0 ? 0 : topic.scenes - 1 });
-      this.host.go(topic.page);
-    }
+  /** @param {import("./presenting.js").Stop} stop */
+  arrive({ scene = "", line }) {
+    changeSettings(this.slide.page, { [`${scene}.line`]: line });
+    const shown = scene === this.lesson?.scene && this.lesson.cells.get("line");
+    if (shown) shown.set(line);
+    else this.showScene(scene);
   }
 
-  /** Puts the scene back as it opens. Undo brings a drawing back. */
+  /** Puts the scene back as it opens. The drawing is the visitor's, and stays. */
   reset() {
-    const others = Object.entries(settingsOf(this.slide.page)).filter(([key]) => !this.lesson?.cells.has(key));
     this.lesson?.stop();
-    keepSettings(this.slide.page, Object.fromEntries(others));
-    if (this.stage.querySelector(".pad") && digit.value !== FIRST_DIGIT) replaceDigit(FIRST_DIGIT);
-    this.showScene(this.scene);
+    this.lesson?.forget(this.lesson.cells.keys());
+    this.showScene(nameOf(this.scene));
   }
 
-  /** Builds the current scene. The old one stays in view until the new one is there. */
-  async build() {
-    const { widget, idea, try_this } = this.slide.scenes[this.scene];
+  async showMe() {
+    this.showing.abort();
+    this.showing = new AbortController();
+    const { signal } = this.showing;
+    this.lesson?.stopPlayers();
+    await perform(this.scene.show_me, this.stage, signal, () => this.lesson);
+    if (!signal.aborted) this.reveal(true);
+  }
+
+  /** Builds the current scene. The old one stays in view until the new one is there. @param {string} [told] */
+  async build(told = "") {
+    const [scene, { page }] = [this.scene, this.slide];
+    this.stage.ariaBusy = "true";
+    this.root.classList.add("building");
+    this.lesson?.stop();
     const catalog = await loadCatalog();
     if (this.signal.aborted) return;
     this.lesson?.stop();
-    const lesson = new Lesson(this.slide.page, catalog, {
+    this.locate();
+    this.notices.clear();
+    this.notices.set(told, "link");
+    const latex = scene.given.lines ? "" : scene.formula || this.slide.formula;
+    const maths = formula(page, latex);
+    const lesson = new Lesson(page, nameOf(scene), scene.given, catalog, {
       outline: this.outline,
       restart: () => this.build(),
-      notify: (text) => this.notify(text),
-      link: (page, text, settings) => this.link(page, text, settings),
+      notify: (text, cause, retry) => this.notices.set(text, cause, retry),
+      link: (to, text, settings) => this.link(to, text, settings),
       onBusy: (busy) => this.stage.setAttribute("aria-busy", String(busy)),
+      value: maths.value,
     });
     this.lesson = lesson;
-    for (const [i, tab] of this.tabs.entries()) tab.setAttribute("aria-current", String(i === this.scene));
-    const before = this.outline.slice(
-      0,
-      this.outline.findIndex(({ page }) => page === this.slide.page),
-    );
-    const count = (/** @type {{scenes: number}[]} */ topics) => topics.reduce((total, { scenes }) => total + scenes, 0);
-    this.place.textContent = `${count(before) + this.scene + 1} / ${count(this.outline)}`;
-    this.prose.replaceChildren(
-      el("p", {}, ...rich(idea)),
-      el("p", { class: "try" }, el("b", {}, "Try this "), ...rich(try_this)),
-    );
-    await lesson.attempt(async () => {
-      const focused = this.stage.querySelector(":focus")?.getAttribute("aria-label");
-      /** @type {(Node | false | null | undefined)[]} */
-      const nodes = await import(`../scenes/${widget}.js`)
-        .then((module) => module.default(lesson))
-        .catch((error) => {
-          if (!(error instanceof Problem)) throw error;
-          return [el("p", { class: "empty" }, error.message)];
-        });
-      if (lesson.signal.aborted) return;
-      this.stage.replaceChildren(...nodes.flatMap((node) => node || []));
-      this.stage.dataset.scene = widget;
-      [...this.stage.querySelectorAll("select")].find((node) => node.ariaLabel === focused)?.focus();
-    });
+    for (const [i, tab] of this.tabs.entries()) tab.ariaCurrent = String(this.slide.scenes[i] === scene);
+    this.title.textContent = scene.title || this.slide.title;
+    this.idea.replaceChildren(el("span", {}, ...rich(scene.idea)));
+    this.task.replaceChildren(el("span", {}, el("strong", {}, "Try this "), ...rich(scene.try_this)));
+    this.shower.hidden = !scene.show_me.length;
+    this.maths.replaceChildren(maths.node);
+    await lesson.attempt(() => this.stageScene(lesson, scene.widget), "scene");
+    if (latex) await afterPaint().then(() => lesson.attempt(maths.draw, "formula", lesson.restart));
+  }
+
+  /** @param {Lesson} lesson @param {string} widget */
+  async stageScene(lesson, widget) {
+    const focused = this.root.querySelector(":focus");
+    /** @type {(Node | false | null | undefined)[]} */
+    const nodes = await sceneModule(widget)
+      .then((module) => module.default(lesson))
+      .catch((error) => {
+        if (!(error instanceof Problem)) throw error;
+        const again = buttons(button("Try again", lesson.restart));
+        return [el("div", { class: "empty" }, el("p", {}, error.message), down(22, ...lesson.pickers, again))];
+      });
+    if (lesson.signal.aborted) return;
+    this.stage.replaceChildren(...nodes.flatMap((node) => node || []));
+    this.root.classList.remove("building");
+    const tab = this.tabs[this.slide.scenes.indexOf(this.scene)];
+    tab.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
+    this.unfolder.replaceChildren(lesson.unfolder ?? "");
+    this.stage.dataset.scene = lesson.scene;
+    if (focused?.matches(".unfolder")) lesson.unfolder?.focus();
+    [...this.stage.querySelectorAll("select")].find((node) => node.ariaLabel === focused?.ariaLabel)?.focus();
   }
 
   async start() {
-    followKeys(this.root, this.signal, {
-      isOn: () => recall("presenting") === true,
-      turn: (on) => this.present(on),
-      step: (by) => this.step(by),
-      reset: () => this.reset(),
-    });
-    PHONE.addEventListener("change", () => this.build(), { signal: this.signal });
-    this.signal.addEventListener("abort", () => this.lesson?.stop());
+    const { signal } = this;
+    lightSymbols(this.root);
+    /** @param {Event} event */
+    const takeHold = (event) => {
+      this.showing.abort();
+      this.lesson?.stopPlayers(event.composedPath());
+    };
+    for (const kind of ["pointerdown", "input", "keydown"]) this.stage.addEventListener(kind, takeHold, true);
+    let size = "";
+    const refit = () => {
+      const before = size;
+      size = `${PHONE.matches} ${this.isPresenting && innerWidth}`;
+      if (before && before !== size) this.build();
+    };
+    refit();
+    addEventListener("resize", refit, { signal });
+    signal.addEventListener("abort", () => [this.lesson?.stop(), this.showing.abort()]);
     const catalog = await loadCatalog();
-    this.notify(await followLink(this.slide.page, catalog));
-    await this.build();
-    const menu = this.root.querySelector("nav");
-    const current = /** @type {HTMLElement | null | undefined} */ (menu?.querySelector("[aria-current]"));
-    if (menu && current) menu.scrollLeft = current.offsetLeft - (menu.clientWidth - current.offsetWidth) / 2;
-    if (!catalog.server) return;
-    await new Promise((resolve) => setTimeout(resolve, 1000)); // the answer costs the server an import of torch
-    const { device } = await stored("api/device").catch(() => ({ device: "out of reach" }));
-    this.device.textContent = `Server: ${device}`;
+    restoreDigit();
+    const told = await followLink(this.slide, catalog);
+    this.reveal(false);
+    await this.build(told);
   }
 }
 
-/** Shows a page until `signal` aborts. @param {ShadowRoot | Document} styled @param {ParentNode} parent @param {PageData} data @param {Host} host @param {AbortSignal} signal */
+/** Shows a page until `signal` aborts. @param {ShadowRoot | Document} styled @param {ParentNode} parent @param {PageData} data @param {import("./frame.js").Host} host @param {AbortSignal} signal */
 export async function showSlide(styled, parent, data, host, signal) {
-  loadCatalog();
-  import(`../scenes/${data.slide.scenes[data.slide.opens_on].widget}.js`);
-  styled.adoptedStyleSheets = await Promise.all(["shell/slide.css", "parts/parts.css"].map(styleSheet));
+  const { scenes, opens_on } = data.slide;
+  if (scenes.length) Promise.allSettled([loadCatalog(), sceneModule(scenes[opens_on].widget)]);
+  styled.adoptedStyleSheets = await styleSheets();
   if (signal.aborted) return;
-  const page = new Page(data, host, signal);
-  parent.append(page.root);
-  signal.addEventListener("abort", () => page.root.remove());
-  await page.start().catch((error) => {
+  const page = new (scenes.length ? Page : Frame)(data, host, signal);
+  await page.open(parent)?.catch((error) => {
     if (!(error instanceof Problem)) throw error;
-    page.notify(error.message);
+    page.notices.set(error.message, "page", () => location.reload());
   });
 }

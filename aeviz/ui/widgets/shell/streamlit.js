@@ -1,4 +1,5 @@
 // The entry of the Streamlit component; see aeviz/ui/component.py.
+import { recall, remember } from "../data/cells.js";
 import { showSlide } from "./slide.js";
 
 /** @typedef {{parentElement: ShadowRoot, data: Uint8Array, setTriggerValue: (name: string, value: string) => void}} Component */
@@ -8,7 +9,7 @@ let shown;
 /** @type {number | undefined} */
 let asking;
 
-const ASK_AGAIN_MS = 2000;
+const [ASK_AGAIN_MS, RELOAD_MS] = [2000, 30_000];
 
 /** Streamlit drops a request made while it is disconnected, so ask until a new page is up. @param {string} page */
 function go(page) {
@@ -16,6 +17,19 @@ function go(page) {
   clearInterval(asking);
   asking = setInterval(ask, ASK_AGAIN_MS);
   ask();
+}
+
+/** Whether Streamlit's own theme is the dark one. @param {ShadowRoot} inside */
+export const isDark = (inside) =>
+  /^#[0-7]/.test(getComputedStyle(inside.host).getPropertyValue("--st-background-color").trim());
+
+/** Streamlit reads its theme from this key when it loads, and offers no other way to set it. @param {boolean} dark */
+function retheme(dark) {
+  const [key, theme] = [`stActiveTheme-${location.pathname}-v2`, dark ? '"Dark"' : '"Light"'];
+  localStorage.setItem(key, theme);
+  if (recall("rethemed") === key + theme && performance.now() < RELOAD_MS) return; // it has just been tried
+  remember("rethemed", key + theme);
+  location.reload();
 }
 
 /** Streamlit may call this again for the same page. One that is already up stays as it is. @param {Component} component */
@@ -30,11 +44,11 @@ export function mount(component) {
   clearInterval(asking);
   shown?.stopper.abort();
   shown = { component, page: data.slide.page, stopper: new AbortController() };
-  const background = getComputedStyle(parentElement.host).getPropertyValue("--st-background-color").trim();
   const host = {
-    href: (/** @type {string} */ page) => (page === "home" ? "/" : `/${page}`),
+    href: (/** @type {string} */ page) => (page === data.outline[0].page ? "/" : `/${encodeURIComponent(page)}`),
     go,
-    dark: /^#[0-7]/.test(background),
+    dark: isDark(parentElement),
+    retheme,
   };
   showSlide(parentElement, parentElement, data, host, shown.stopper.signal);
 }

@@ -1,0 +1,55 @@
+"""LaTeX as SVG, with no font to load. Each symbol's role is marked, and the browser gives it that role's colour."""
+
+import functools
+import itertools
+import json
+import re
+import threading
+import xml.etree.ElementTree as ET
+
+ROLES = ("data", "encoder", "code", "decoder", "noise", "prior", "truth", "gap", "loss")
+SIZE = 20  # units of the SVG in one em
+MATHML = "http://www.w3.org/1998/Math/MathML"
+ROLE = re.compile(rf"\\({'|'.join(ROLES)})\{{")
+
+_setting = threading.Lock()  # the typesetter keeps its font's glyphs in shared caches
+
+
+def _in_words(node: ET.Element) -> str:
+    """MathML as a line of text, for screen readers."""
+    parts = [_in_words(child) for child in node]
+    joints = {"mfrac": [" over "], "msub": [" sub "], "msup": [" to the "], "msubsup": [" sub ", " to the "]}.get(
+        node.tag
+    )
+    if joints:
+        return "".join(itertools.chain(*zip(parts, [*joints, " "], strict=True)))
+    return " ".join([node.text or "", *parts])
+
+
+@functools.cache
+def typeset(latex: str) -> dict[str, str]:
+    """The formula as `svg`, and as `text`."""
+    import ziamath
+    from latex2mathml.converter import convert
+
+    # A role travels through the typesetter as a colour that stands for its number.
+    coloured = ROLE.sub(lambda found: rf"\textcolor{{#00000{ROLES.index(found[1]) + 1}}}{{", latex)
+    maths = ET.fromstring(convert(coloured, display="block").replace(f' xmlns="{MATHML}"', ""))
+    for parent in maths.iter():
+        for child in parent:  # a bracket would not inherit the colour, and would grow to the height of the whole line
+            child.attrib.setdefault("mathcolor", parent.get("mathcolor", "black"))
+            child.attrib |= {"stretchy": "false"} if child.tag == "mo" else {}
+    text = " ".join(_in_words(maths).split())
+    with _setting:
+        ziamath.config.svg2, ziamath.config.precision = False, 2
+        drawn = ziamath.Math(maths, size=SIZE).svgxml()
+    root = ET.Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "viewBox": drawn.attrib["viewBox"]})
+    for colour, glyphs in itertools.groupby(drawn, lambda glyph: glyph.attrib.pop("fill", "")):
+        marked = re.fullmatch(r"#00000(\d)", colour)
+        ET.SubElement(root, "g", {"data-symbol": ROLES[int(marked[1]) - 1]} if marked else {}).extend(list(glyphs))
+    return {"svg": ET.tostring(root, "unicode"), "text": text}
+
+
+def formulas_file(formulas: list[str]) -> bytes:
+    """The formulas of a page, by their LaTeX."""
+    return json.dumps({latex: typeset(latex) for latex in formulas}, separators=(",", ":")).encode()

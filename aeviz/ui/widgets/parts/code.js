@@ -1,0 +1,84 @@
+// A code as bars, one for each latent. They can be dragged.
+import { symbol } from "../data/axes.js";
+import { clamp } from "../maths/arrays.js";
+import { contextOf, el, symbolOf } from "./dom.js";
+import { followArrows, followPointer } from "./dragging.js";
+import { figure } from "./figure.js";
+import { between, colours, FONT, smallText, UNIT, units } from "./theme.js";
+
+const SHARPNESS = 2;
+
+/** @param {string} title @param {"code" | "encoder" | "noise"} role @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall */
+export function codeBars(title, role, across, tall) {
+  const [width, height] = [units(across) * UNIT, units(tall) * UNIT];
+  const canvas = el("canvas", { class: "plane", role: "img", width: SHARPNESS * width, height: SHARPNESS * height });
+  /** @type {{values: ArrayLike<number>, reach: number}} */
+  let shown = { values: [], reach: 1 };
+  const made = figure(title, across, canvas, {
+    png: () => canvas,
+    csv: () => [["latent", title], ...Array.from(shown.values, (value, j) => [`z${j + 1}`, value])],
+  });
+  symbolOf(role, made.node).classList.add("centred");
+  return {
+    ...made,
+    /** @param {ArrayLike<number>} values @param {number} reach at either edge @param {number[]} [spreads] drawn as a band about each value */
+    show(values, reach, spreads) {
+      shown = { values, reach };
+      const [context, step] = [contextOf(canvas), height / values.length];
+      /** @param {number} value */
+      const x = (value) => (width / 2) * (1 + clamp(value / reach, -1, 1));
+      context.setTransform(SHARPNESS, 0, 0, SHARPNESS, 0, 0);
+      context.fillStyle = colours.card;
+      context.fillRect(0, 0, width, height);
+      context.fillStyle = colours.line;
+      context.fillRect(width / 2 - 0.5, 0, 1, height);
+      const thick = Math.min(22, Math.max(0.72 * step, 0.6));
+      for (let j = 0; j < values.length; j++) {
+        const [top, at] = [(j + 0.5) * step - thick / 2, x(values[j])];
+        const [from, to] = spreads ? [x(values[j] - spreads[j]), x(values[j] + spreads[j])] : [width / 2, at];
+        context.fillStyle = spreads ? between(colours.card, colours[role], 0.45) : colours[role];
+        context.fillRect(from, top, to - from, thick);
+        context.fillStyle = colours[role];
+        context.fillRect(at - 1, top - (spreads ? 3 : 0), 2, thick + (spreads ? 6 : 0));
+        if (role !== "code" || step < smallText + 2 || width < 6 * smallText) continue;
+        Object.assign(context, { font: `${smallText}px ${FONT}`, textBaseline: "middle", fillStyle: colours.quiet });
+        context.textAlign = values[j] < 0 ? "right" : "left";
+        context.fillText(symbol(j), values[j] < 0 ? width - 5 : 5, top + thick / 2);
+      }
+    },
+    /** @param {(z: number[]) => void} onMove */
+    drag(onMove) {
+      let held = 0;
+      /** @param {number} share */
+      const rowAt = (share) => Math.min(shown.values.length - 1, Math.floor(share * shown.values.length));
+      /** @param {number} share */
+      const move = (share) =>
+        onMove(Array.from(shown.values, (value, j) => (j === held ? (2 * share - 1) * shown.reach : value)));
+      followPointer(canvas, ([right, below], starting) => {
+        if (starting) held = rowAt(below);
+        move(right);
+      });
+      const from = () => [(shown.values[held] / shown.reach + 1) / 2, (held + 0.5) / shown.values.length];
+      followArrows(canvas, from, ([right, below]) => {
+        const turn = Math.sign(Math.round(1e6 * (below - from()[1])));
+        if (turn) held = clamp(held + turn, 0, shown.values.length - 1);
+        else move(right);
+      });
+      canvas.setAttribute(
+        "aria-description",
+        "Drag a bar. With the keyboard, up and down pick one, left and right move it.",
+      );
+    },
+  };
+}
+
+/** A code that the visitor has set by hand. It lasts until the input changes. @param {import("../shell/lesson.js").Lesson} lesson @param {import("../data/cells.js").Cell<any>[]} inputs */
+export function draggedCode(lesson, inputs) {
+  /** @param {any} list */
+  const valid = (list) => list === null || (Array.isArray(list) && list.every((value) => Math.abs(value) < 1e4));
+  const cell = lesson.cell("code", /** @type {number[] | null} */ (null), valid);
+  for (const input of inputs) input.listen(() => cell.set(null), lesson.signal);
+  /** @param {ArrayLike<number>} z the encoder's own */
+  const or = (z) => (cell.value?.length === z.length ? cell.value : z);
+  return { cell, or };
+}

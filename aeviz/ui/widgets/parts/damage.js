@@ -1,0 +1,57 @@
+// Damage done by hand on a picture. Whatever blacks it out is outlined, since black on black cannot be seen.
+import { isDrawing, MOST_STROKE_NUMBERS } from "../data/digit.js";
+import { coverage, PAD } from "../maths/strokes.js";
+import { button, choice } from "./controls.js";
+import { contextOf, el } from "./dom.js";
+import { followPen } from "./dragging.js";
+import { colours } from "./theme.js";
+
+const BRUSHES = { erase: { to: 0, width: 0.16 }, scribble: { to: 1, width: 0.06 } }; // shares of the image
+
+/** @param {import("../shell/lesson.js").Lesson} lesson @param {HTMLCanvasElement} canvas */
+export function damageOn(lesson, canvas) {
+  const kinds = Object.keys(BRUSHES);
+  const brush = lesson.choice("brush", "none", ["none", ...kinds]);
+  const marks = kinds.map((key) => lesson.cell(key, /** @type {number[][]} */ ([]), isDrawing));
+  const glaze = el("canvas", { class: "glaze", width: 1, height: 1 });
+  followPen(canvas, (at, starting) => {
+    const cell = marks[kinds.indexOf(brush.value)];
+    const point = at.map((share) => Math.round(share * PAD));
+    if (!cell || cell.value.flat().length + 2 > MOST_STROKE_NUMBERS) return;
+    cell.set(
+      starting ? [...cell.value, point] : [...cell.value.slice(0, -1), [...(cell.value.at(-1) ?? []), ...point]],
+    );
+  }).append(glaze);
+  // With no brush in hand, a finger on the picture scrolls the page.
+  lesson.watch([brush], () => canvas.classList.toggle("draggable", brush.value !== "none"));
+
+  /** @param {number} b which brush @param {number[]} shape */
+  const inkOf = (b, [, height, width]) => {
+    const strokes = marks[b].value.map((stroke) => stroke.map((value, i) => (value / PAD) * (i % 2 ? height : width)));
+    return coverage(strokes, height, width, Object.values(BRUSHES)[b].width * width);
+  };
+  return {
+    marks,
+    brush: choice("Damage it by hand", brush, [
+      ["none", "Off"],
+      ["erase", "Erase"],
+      ["scribble", "Scribble"],
+    ]),
+    wipe: button("Remove my marks", () => marks.map((cell) => cell.set([]))),
+    /** @param {Float32Array} x @param {number[]} shape */
+    apply: (x, shape) =>
+      Object.values(BRUSHES).reduce((image, { to }, b) => {
+        const ink = inkOf(b, shape);
+        return image.map((value, i) => value + ink[i % ink.length] * (to - value));
+      }, x),
+    /** Tints what was erased. @param {number[]} shape @param {Float32Array | null} kept 0 where a block covers the image */
+    outline(shape, kept) {
+      const [, height, width] = shape;
+      const context = contextOf(Object.assign(glaze, { width, height }));
+      context.fillStyle = colours.noise;
+      for (const [i, ink] of inkOf(0, shape).entries()) {
+        if (ink > 0.5 || kept?.[i] === 0) context.fillRect(i % width, Math.floor(i / width), 1, 1);
+      }
+    },
+  };
+}

@@ -1,0 +1,68 @@
+// Stored moments of one training run: as β falls, the factors are admitted one by one.
+import { movedFactors, symbol } from "../data/axes.js";
+import { loadStudy } from "../data/catalog.js";
+import { chart } from "../parts/chart.js";
+import { buttons, sentence, slider } from "../parts/controls.js";
+import { contextOf, counted, down, el, fixed, grouped, onPhone } from "../parts/dom.js";
+import { picture } from "../parts/picture.js";
+import { labelledRows } from "../parts/rows.js";
+import { colours } from "../parts/theme.js";
+
+/** @typedef {{images_seen: number, beta: number, kl: number[], changes: number[][], sheet: string}} Moment */
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  /** @type {{factors: string[], moments: Moment[]}} */
+  const { factors, moments } = await loadStudy(lesson.given.study);
+  const sheets = moments.map(({ sheet }) => el("img", { src: `data:image/webp;base64,${sheet}` }));
+  await Promise.all(sheets.map((image) => image.decode()));
+  const format = (/** @type {number} */ i) =>
+    `β = ${fixed(moments[i].beta, 0)}, ${grouped(moments[i].images_seen)} images seen`;
+  const scale = { min: 0, max: moments.length - 1, step: 1, format };
+  const moment = lesson.number("moment", 1, scale);
+  const play = lesson.player("Play", 10, (t) => moment.set(Math.floor(t * moments.length)));
+
+  const grid = picture("Each row sweeps one latent", [28, 16.5]);
+  const rows = labelledRows(grid, [12, 6.6]);
+  const told = sentence();
+  await lesson.watch([moment], () => {
+    const [{ changes, kl, beta }, sheet] = [moments[moment.value], sheets[moment.value]];
+    Object.assign(grid.canvas, { width: sheet.width, height: sheet.height });
+    contextOf(grid.canvas).drawImage(sheet, 0, 0);
+    const named = changes.map((each) => movedFactors(factors, each));
+    rows.name(
+      named.map((each, j) => [
+        `${symbol(j)} ${each.join(" + ") || "unused"}`,
+        `${fixed(kl[j], 1)} nats`,
+        each.length > 0,
+      ]),
+    );
+    const admitted = factors.filter((name) => named.flat().includes(name));
+    told.say(
+      `At {prior|β = ${fixed(beta, 0)}} the code holds ${counted(admitted.length, "factor")} of ${factors.length}.`,
+    );
+    lesson.value("prior", `β = ${fixed(beta, 0)}`);
+  });
+
+  const curve = lesson.more("The nats of each latent") ? chart("KL of each latent", [33, 23.5], [17, 12]) : undefined;
+  const last = moments[scale.max];
+  if (curve) {
+    lesson.watchSlowly([moment], () =>
+      curve.draw({
+        x: { label: "images seen", low: 0, high: last.images_seen },
+        y: { label: "nats", low: 0, high: 1.1 * Math.max(...last.kl) },
+        series: last.kl.map((_, j) => ({
+          name: `${symbol(j)} ${movedFactors(factors, last.changes[j]).join(" + ")}`,
+          kind: "line",
+          colour: colours.classes[j],
+          points: moments.map(({ images_seen, kl }) => [images_seen, kl[j]]),
+          keyed: true,
+        })),
+        rules: [{ x: moments[moment.value].images_seen, label: "" }],
+      }),
+    );
+  }
+  const controls = down(33, told.node, slider("Training", moment, scale), buttons(play.node), curve?.node);
+  controls.classList.add("between");
+  return [rows.node, onPhone(1, controls)];
+}

@@ -1,0 +1,164 @@
+// Match the cat: reach a target with one model's sliders, then with the other's, and count the moves.
+import { byNumber } from "../data/axes.js";
+import { can, FITS, loadStage } from "../data/catalog.js";
+import { Cell } from "../data/cells.js";
+import { Problem } from "../data/server.js";
+import { descending, EMPTY, linspace, range, row } from "../maths/arrays.js";
+import { drawFactors } from "../maths/stage.js";
+import { withValue } from "../maths/traversal.js";
+import { button, buttons, choice, sentence, stat } from "../parts/controls.js";
+import { across, counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { latentSlider } from "../parts/latent.js";
+import { centralImages, modelPair } from "../parts/pair.js";
+import { picture } from "../parts/picture.js";
+
+/** @typedef {import("../parts/pair.js").Side} Side */
+
+const [REACH, MOST_SLIDERS] = [2.5, 5];
+const CLOSE = 0.1; // of a factor's range
+const [NEAREST, FARTHEST] = [0.2, 0.4]; // a target's factors from their middles, so that each needs a move
+const [TRIED, MOST_MOVES, MILLISECONDS_EACH] = [41, 20, 450];
+
+/** The move that a person would try: for the factor that is furthest off, the slider that changes it most. @param {Side} side @param {number[]} values @param {number[]} slots @param {(x: Float32Array) => number[]} misses */
+async function obviousMove(side, values, slots, misses) {
+  const worst = descending(misses(await side.decode([values])).map(Math.abs))[0];
+  /** @param {number} slot @param {number[]} positions */
+  const missesAlong = async (slot, positions) => {
+    const drawn = await side.decodeAside(positions.map((position) => withValue(values, slot, position)));
+    return positions.map((_, i) => misses(row(drawn, i, drawn.length / positions.length))[worst]);
+  };
+  const effects = await Promise.all(slots.map((slot) => missesAlong(slot, [-1, 1])));
+  const [slot, positions] = [
+    slots[descending(effects.map(([a, b]) => Math.abs(b - a)))[0]],
+    linspace(-REACH, REACH, TRIED),
+  ];
+  return withValue(
+    values,
+    slot,
+    positions[descending((await missesAlong(slot, positions)).map((miss) => -Math.abs(miss)))[0]],
+  );
+}
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const { sides } = await modelPair(
+    lesson,
+    (model) => FITS.compare(model) && can("draw")(model) && model.shape[0] === 3,
+  );
+  const [{ summary, atlas, read }, stage] = [sides[1], await loadStage(sides[1].summary)];
+  if (!read) throw new Problem("The factors of this model's pictures cannot be read.");
+  const [names, middle] = [summary.data.factor_names, centralImages(sides[1])[0]];
+  /** @param {number} i */
+  const factorsOf = (i) => atlas.factors.map((column) => column[i]);
+  const targets = range(atlas.factors[0].length).filter((i) =>
+    stage.factors.every(({ low, high }, k) => {
+      const away = Math.abs((atlas.factors[k][i] - low) / (high - low) - 0.5);
+      return away > NEAREST && away < FARTHEST;
+    }),
+  );
+  const round = lesson.seed("New target");
+  const playing = lesson.choice("side", 1, [0, 1]);
+  const games = sides.map((side, i) => ({
+    side,
+    slots: byNumber(side.axes, range(Math.min(MOST_SLIDERS, side.axes.length))),
+    values: lesson.numbers(`values${i}`, side.stored(middle), -2 * REACH, 2 * REACH),
+    moves: lesson.number(`moves${i}`, 0, { min: 0, max: 1e6, step: 1 }),
+    won: lesson.choice(`won${i}`, false, [false, true]),
+    score: stat(side.heading, side.colour),
+  }));
+  const game = () => games[playing.value];
+  const startOver = (/** @type {typeof games} */ which) => {
+    for (const { side, values, moves, won } of which) [values.set(side.stored(middle)), moves.set(0), won.set(false)];
+  };
+  round.cell.listen(() => [startOver(games), playing.set(1)]);
+
+  const [target, yours] = [picture("The target", [22, 11.3]), picture("Yours", [22, 11.3])];
+  const goal = new Cell(EMPTY);
+  await lesson.watch([round.cell], () => {
+    const x = drawFactors(stage, factorsOf(targets[round.cell.value % targets.length]));
+    target.show(x, summary.shape);
+    goal.set(read(x));
+  });
+  /** @param {Float32Array} x */
+  const misses = (x) => Array.from(read(x), (share, k) => share - goal.value[k]);
+
+  // A move is one drag, or a run of key presses on one slider.
+  let inHand = -1;
+  const sliders = range(MOST_SLIDERS).map((place) => {
+    const made = latentSlider(REACH, (position) => {
+      const { slots, values, moves, won } = game();
+      if (inHand !== place && !won.value) moves.set(moves.value + 1);
+      inHand = place;
+      values.set(withValue(values.value, slots[place], position));
+    });
+    made.node.addEventListener("pointerdown", () => (inHand = -1));
+    return made;
+  });
+  for (const cell of [playing, round.cell]) cell.listen(() => (inHand = -1));
+
+  const [checks, told] = [el("p", { class: "checks" }), sentence()];
+  await lesson.watch([playing, goal, ...games.flatMap(({ values, moves }) => [values, moves])], async () => {
+    const { side, slots, values, won, moves } = game();
+    for (const [place, each] of sliders.entries()) {
+      each.node.hidden = place >= slots.length;
+      if (each.node.hidden) continue;
+      each.follow(side.axes[slots[place]], false);
+      each.show(values.value[slots[place]]);
+    }
+    const x = await side.decode([values.value]);
+    yours.show(x, summary.shape);
+    symbolOf(side.role, yours.node).classList.add("framed");
+    const met = misses(x).map((miss) => Math.abs(miss) < CLOSE);
+    checks.replaceChildren(
+      ...names.map((name, k) => el("span", { class: met[k] && "met" }, `${met[k] ? "✓" : "○"} ${name}`)),
+    );
+    if (met.every(Boolean)) won.set(true);
+    for (const each of games) each.score.show(`${counted(each.moves.value, "move")}${each.won.value ? " ✓" : ""}`);
+    const other = games[1 - playing.value];
+    const next = other.won.value ? "Try a new target." : `Now try {${other.side.role}|${other.side.heading}}.`;
+    told.say(
+      won.value
+        ? `Matched in ${counted(moves.value, "move")}. ${next}`
+        : `${met.filter(Boolean).length} of ${met.length} match.`,
+    );
+  });
+
+  let robot = 0;
+  const letItPlay = async () => {
+    const [mine, { side, slots, values, moves, won }] = [++robot, game()];
+    const pace = matchMedia("(prefers-reduced-motion: reduce)").matches ? 20 : MILLISECONDS_EACH;
+    startOver([game()]);
+    while (!won.value && moves.value < MOST_MOVES) {
+      const next = await obviousMove(side, values.value, slots, misses);
+      if (mine !== robot || lesson.signal.aborted) return;
+      values.set(next);
+      moves.set(moves.value + 1);
+      await new Promise((resolve) => setTimeout(resolve, pace));
+    }
+  };
+  const auto = button("Let it play", () => lesson.attempt(letItPlay));
+  lesson.players.set(auto, () => robot++);
+  const which = choice(
+    "Play with",
+    playing,
+    [1, 0].map((i) => [i, sides[i].heading]),
+  );
+  const controls = el("div", { class: "latents single" }, ...sliders.map(({ node }) => node));
+  return [
+    down(46, across(target.node, yours.node), checks, onPhone(2, told.node)),
+    down(
+      28,
+      onPhone(1, which),
+      onPhone(1, controls),
+      onPhone(2, across(...[1, 0].map((i) => games[i].score.node))),
+      onPhone(
+        3,
+        buttons(
+          round.node,
+          button("Start over", () => startOver([game()])),
+          auto,
+        ),
+      ),
+    ),
+  ];
+}

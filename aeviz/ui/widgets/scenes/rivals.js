@@ -1,0 +1,41 @@
+// Recipes side by side, with every seed of each.
+import { loadStudy } from "../data/catalog.js";
+import { choice, sentence } from "../parts/controls.js";
+import { down, el, fixed } from "../parts/dom.js";
+import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
+import { colours } from "../parts/theme.js";
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  /** @type {{study: string, scores: string[], recipes: [string, string, "entangled" | "disentangled" | "prior"][]}} */
+  const { study, scores, recipes } = /** @type {any} */ (lesson.given);
+  const { runs } = await loadStudy(study);
+  const key = lesson.choice("score", scores[0], scores);
+  const spread = seedsChart(
+    runs,
+    recipes.map(([name, title, role]) => ({ name, title, colour: colours[role] })),
+    [48, 23.5],
+    [27.5, 15],
+  );
+  const [meaning, told] = [el("p"), sentence()];
+  await lesson.watch([key], () => {
+    const [, digits, words] = SCORES[key.value];
+    spread.show(key.value);
+    meaning.textContent = words;
+    told.say(
+      `Medians: ${recipes.map(([name, title, role]) => `${title} {${role}|${fixed(medianOf(runs, name, key.value), digits)}}`).join(", ")}.`,
+    );
+  });
+  const controls = down(
+    26.5,
+    choice(
+      "Score",
+      key,
+      scores.map((each) => [each, SCORES[each][0]]),
+    ),
+    meaning,
+    told.node,
+  );
+  controls.classList.add("between");
+  return [spread.node, controls];
+}

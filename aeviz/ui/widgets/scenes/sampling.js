@@ -1,0 +1,114 @@
+// A VAE's hourglass, with μ, σ, ε and z at its waist. Given `gradient`, it shows the way back in place of the way on.
+import { can, FITS } from "../data/catalog.js";
+import { loadModel } from "../data/model.js";
+import { Random } from "../maths/gaussian.js";
+import { rate, reparameterize } from "../maths/likelihood.js";
+import { codeBars, draggedCode } from "../parts/code.js";
+import { buttons, choice, sentence } from "../parts/controls.js";
+import { across, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { hourglass } from "../parts/hourglass.js";
+import { modelInput } from "../parts/input.js";
+import { modelPicker } from "../parts/picker.js";
+import { picture } from "../parts/picture.js";
+
+const REACH = 3.2;
+
+/**
+ * The gradient of −log p(x | z) at every hidden layer, and at μ. A draw that is not reparameterized stops it.
+ * @param {NonNullable<import("../data/model.js").Model["layers"]>} layers @param {Float32Array} x
+ * @param {Float32Array} z @param {Float32Array} drawn @param {number[]} mu @param {boolean} passes
+ */
+function wayBack(layers, x, z, drawn, mu, passes) {
+  /** @type {Float32Array[][]} */
+  const [encoder, decoder] = [[], []];
+  const atCode = layers.decoder.back(
+    z,
+    drawn.map((pixel, i) => pixel - x[i]),
+    decoder,
+  );
+  // With z = μ + σ ε: ∂z/∂μ = 1, and ∂z/∂log σ² = σ ε / 2.
+  const atHeads = Float32Array.of(...atCode, ...atCode.map((g, j) => (g * (z[j] - mu[j])) / 2)).map(
+    (g) => g * Number(passes),
+  );
+  layers.encoder.back(x, atHeads, encoder);
+  return { encoder, decoder, atCode: Math.hypot(...atCode), atMean: Math.hypot(...atHeads.subarray(0, mu.length)) };
+}
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const isBackward = Boolean(lesson.given.gradient);
+  const picker = modelPicker(
+    lesson,
+    (model) => FITS.generate(model) && (!isBackward || (can("evidence")(model) && Boolean(model.layers))),
+    { forgets: ["image", "code"] },
+  );
+  const [model, input] = await Promise.all([
+    loadModel(picker.summary()),
+    modelInput(lesson, picker.summary(), { width: 19 }),
+  ]);
+  const seed = lesson.seed("Draw ε again");
+  const way = isBackward
+    ? lesson.choice("way", "drawn", ["drawn", "aside"])
+    : lesson.choice("way", "aside", ["aside", "prior"]);
+  const dragged = draggedCode(lesson, [input.cell, seed.cell, way]);
+
+  /** @param {string} title @param {"encoder" | "noise" | "code"} role */
+  const column = (title, role) => codeBars(title, role, [6.4, 4.5], [15, 9]);
+  const [belief, noise, code] = [column("μ ± σ", "encoder"), column("ε", "noise"), column("z", "code")];
+  const [joint, output, told] = [el("b", { class: "joint" }), picture("Decoded", [19, 11.3]), sentence()];
+  code.drag((z) => dragged.cell.set(z));
+  const waist = el("div", { class: "draw" }, belief.node, noise.node, joint, code.node);
+  const glass = hourglass(input.node, waist, down(19, symbolOf("decoder", output.node), buttons(seed.node)), {
+    half: [8.4, 4],
+    height: [19, 9],
+    neck: [12, 6],
+  });
+  glass.node.classList.toggle("backward", isBackward);
+
+  await lesson.watch([input.cell, seed.cell, way, dragged.cell], async () => {
+    const x = await input.pixels();
+    const read = await model.read(x);
+    const q = way.value === "prior" ? { mu: read.q.mu.map(() => 0), sigma: read.q.mu.map(() => 1) } : read.q;
+    const sampled = reparameterize(q, new Random(seed.cell.value).normals(model.latents));
+    const z = Float32Array.from(dragged.or(sampled));
+    const { pixels, hidden } = await model.draw(z);
+    output.show(pixels, model.shape);
+    belief.show(q.mu, REACH, q.sigma);
+    noise.show(
+      z.map((value, j) => (value - q.mu[j]) / q.sigma[j]),
+      REACH,
+    );
+    code.show(z, REACH);
+    noise.node.classList.toggle("asleep", way.value === "drawn");
+    joint.textContent = way.value === "drawn" ? "✕" : isBackward ? "←" : "→";
+    joint.classList.toggle("blocked", way.value === "drawn");
+    if (isBackward && model.layers) {
+      const back = wayBack(model.layers, x, z, pixels, q.mu, way.value === "aside");
+      glass.encoder(back.encoder, way.value === "drawn");
+      glass.decoder(back.decoder);
+      told.say(
+        `The gradient has length {code|${fixed(back.atCode, 1)}} at z, and {encoder|${fixed(back.atMean, 1)}} at μ.`,
+      );
+    } else {
+      glass.encoder(read.hidden, way.value === "prior");
+      glass.decoder(hidden);
+      told.say(
+        way.value === "prior"
+          ? "With {prior|μ = 0, σ = 1} the input plays no part."
+          : `This cloud costs {prior|${fixed(rate(q), 1)} nats} against the prior.`,
+      );
+    }
+  });
+  /** @type {[string, string][]} */
+  const ways = isBackward
+    ? [
+        ["drawn", "Draw z itself"],
+        ["aside", "Draw ε, compute z"],
+      ]
+    : [
+        ["aside", "The encoder"],
+        ["prior", "The prior"],
+      ];
+  const which = choice(isBackward ? "Where the randomness is" : "Draw z from", way, ways);
+  return [down(77, glass.node, onPhone(1, across(down(26, which), down(30, told.node), down(17, picker.node))))];
+}

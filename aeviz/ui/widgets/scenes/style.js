@@ -1,0 +1,43 @@
+// Draw one digit, and see all ten in that handwriting.
+import { can } from "../data/catalog.js";
+import { loadModel } from "../data/model.js";
+import { range, stack } from "../maths/arrays.js";
+import { codeBars, draggedCode } from "../parts/code.js";
+import { sentence } from "../parts/controls.js";
+import { down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { modelInput } from "../parts/input.js";
+import { modelPicker } from "../parts/picker.js";
+import { strip } from "../parts/picture.js";
+
+const [ACROSS, MOST_CLASSES, REACH] = [5, 10, 3.2];
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const picker = modelPicker(lesson, can("input", "classify"), { forgets: ["image", "code"] });
+  const {
+    code: { classes },
+    data,
+  } = picker.summary();
+  const [model, input] = await Promise.all([
+    loadModel(picker.summary()),
+    modelInput(lesson, picker.summary(), { width: 17 }),
+  ]);
+  const labels = range(Math.min(classes, MOST_CLASSES));
+  const dragged = draggedCode(lesson, [input.cell]);
+  const code = codeBars("Its style", "code", [9, 11.3], [17, 11.3]);
+  const all = strip("Every class in that style", [48, 23.5], ACROSS, Math.ceil(labels.length / ACROSS));
+  const told = sentence();
+  code.drag((z) => dragged.cell.set(z));
+  await lesson.watch([input.cell, dragged.cell], async () => {
+    const read = await model.read(await input.pixels());
+    const z = dragged.or(read.z);
+    all.tile(await model.decode(stack(labels.map(() => z)), labels), model.shape, ACROSS);
+    code.show(z, REACH);
+    told.say("The encoder reads ");
+    told.node.append(
+      symbolOf("encoder", el("b", {}, data.label_names[read.label])),
+      ". The decoder gets its style, and each class in turn.",
+    );
+  });
+  return [down(17, input.node, onPhone(2, picker.node)), code.node, down(48, symbolOf("decoder", all.node), told.node)];
+}

@@ -1,0 +1,76 @@
+// Drag k: the importance-weighted bound of the visitor's image rises toward log p(x).
+import { can } from "../data/catalog.js";
+import { Cell } from "../data/cells.js";
+import { loadModel } from "../data/model.js";
+import { observed } from "../data/posterior.js";
+import { extent, mean, range } from "../maths/arrays.js";
+import { Random } from "../maths/gaussian.js";
+import { logMeanExp, logWeights, reparameterize } from "../maths/likelihood.js";
+import { chart } from "../parts/chart.js";
+import { sentence, slider } from "../parts/controls.js";
+import { down, fixed, grouped, onPhone } from "../parts/dom.js";
+import { modelInput } from "../parts/input.js";
+import { modelPicker } from "../parts/picker.js";
+import { colours } from "../parts/theme.js";
+
+const [DOUBLINGS, AT_A_TIME] = [10, 64];
+const COUNTS = range(DOUBLINGS + 1).map((i) => 2 ** i);
+
+/** The k-sample bound, averaged over as many groups of k as the weights make. It can only rise as k doubles. @param {number[]} weights @param {number} k */
+const boundWith = (weights, k) =>
+  mean(range(weights.length / k).map((i) => logMeanExp(weights.slice(i * k, (i + 1) * k))));
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const picker = modelPicker(lesson, can("input", "evidence"), { forgets: ["image"] });
+  const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(lesson, picker.summary())]);
+  const scale = { min: 0, max: DOUBLINGS, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
+  const doublings = lesson.number("k", 0, scale);
+  const [view, told] = [chart("The bound for this image", [58, 23.5], [21, 13]), sentence()];
+
+  /** For each k so far. @type {Cell<number[]>} */
+  const bounds = new Cell([]);
+  await lesson.watch([], () => told.say("Sampling…"));
+  lesson.watchSlowly([input.cell, input.drawing], async (isStale) => {
+    view.node.classList.add("waiting");
+    if (input.drawing.value) return;
+    const { q, logLikelihood } = await observed(model, await input.pixels());
+    const [random, weights] = [new Random(0), /** @type {number[]} */ ([])];
+    while (weights.length < COUNTS[DOUBLINGS] && !isStale()) {
+      weights.push(
+        ...(await logWeights(logLikelihood, q, reparameterize(q, random.normals(AT_A_TIME * model.latents)))),
+      );
+      if (!COUNTS.includes(weights.length)) continue;
+      bounds.set(COUNTS.filter((k) => k <= weights.length).map((k) => boundWith(weights, k)));
+      view.node.classList.toggle("waiting", isStale());
+    }
+  });
+  await lesson.watch([bounds, doublings], () => {
+    const points = bounds.value.map((bound, i) => [COUNTS[i], bound]);
+    const [[low, high], now] = [points.length ? extent(bounds.value) : [-1, 0], points[doublings.value]];
+    const done = points.length === COUNTS.length;
+    view.draw({
+      x: { label: "k, samples from the encoder", low: 1, high: COUNTS[DOUBLINGS], log: true },
+      y: { label: "nats", low: low - 0.12 * (high - low) - 0.1, high: high + 0.18 * (high - low) + 0.1 },
+      series: [
+        { name: "bound", kind: "line", colour: colours.line, points },
+        { name: "so far", kind: "line", colour: colours.loss, points: points.slice(0, doublings.value + 1) },
+        { name: "gap", kind: "line", colour: colours.gap, points: now ? [now, [now[0], high]] : [] },
+        { name: "now", kind: "dots", colour: colours.loss, points: now ? [now] : [], size: 8 },
+      ],
+      rules: done
+        ? [{ y: high, label: `log p(x) is at least about ${fixed(high, 1)}`, colour: colours.truth, start: true }]
+        : [],
+      table: [["k", "bound"], ...points],
+    });
+    if (!now) return told.say("Sampling…");
+    told.say(
+      `With k = ${grouped(now[0])} the bound is {loss|${fixed(now[1], 1)}}${now[0] > 1 ? `, ${fixed(now[1] - low, 1)} nats above the ELBO` : ": the ELBO"}.`,
+    );
+    lesson.value("loss", fixed(now[1], 1));
+  });
+  return [
+    onPhone(2, down(14, input.node, picker.node)),
+    down(58, view.node, slider("Samples k", doublings, scale), told.node),
+  ];
+}

@@ -1,0 +1,33 @@
+// Notices, each of which stays for as long as its cause.
+import { button } from "../parts/controls.js";
+import { el } from "../parts/dom.js";
+
+export class Notices {
+  node = el("div", { class: "notices", role: "alert" });
+  /** @type {Map<unknown, {text: string, retry?: () => void}>} */
+  #shown = new Map();
+
+  /** With no text, the cause is over. @param {string} text @param {unknown} [cause] @param {() => void} [retry] */
+  set(text, cause = "action", retry = undefined) {
+    if (text) this.#shown.set(cause, { text, retry });
+    else if (!this.#shown.delete(cause)) return;
+    const all = [...this.#shown];
+    const nodes = [...new Set(all.map(([, notice]) => notice.text))].map((words) => {
+      const alike = all.filter(([, notice]) => notice.text === words);
+      const retries = alike.flatMap(([, notice]) => notice.retry ?? []);
+      return el(
+        "div",
+        { class: "notice" },
+        el("span", {}, words),
+        retries.length > 0 && button("Try again", () => retries.map((again) => again())),
+        button("Dismiss", () => alike.map(([each]) => this.set("", each))),
+      );
+    });
+    this.node.replaceChildren(...nodes);
+  }
+
+  clear() {
+    this.#shown.clear();
+    this.node.replaceChildren();
+  }
+}

@@ -1,0 +1,62 @@
+// Show me: performs a scene's "Try this", step by step, until the visitor takes hold.
+import { digit, replaceDigit } from "../data/digit.js";
+
+/** @typedef {{do: "set" | "draw" | "press", what: string, to: any, seconds: number}} Step see aeviz/ui/slides.py */
+
+const PAUSE = 0.35; // seconds between two steps
+
+/**
+ * @param {Step[]} steps @param {HTMLElement} stage @param {AbortSignal} signal
+ * @param {() => import("./lesson.js").Lesson | undefined} current a step may rebuild the scene
+ */
+export async function perform(steps, stage, signal, current) {
+  const pace = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 1000;
+  /** @param {number} seconds @param {(share: number) => void} [draw] */
+  const over = async (seconds, draw) => {
+    const start = performance.now();
+    for (let share = 0; share < 1 && !signal.aborted; ) {
+      share = Math.min(1, (performance.now() - start + 1) / (pace * seconds));
+      draw?.(share);
+      await new Promise(requestAnimationFrame);
+    }
+  };
+  const settled = async () => {
+    do await over(0);
+    while (stage.ariaBusy === "true" && !signal.aborted);
+  };
+  for (const { what, to, seconds, do: action } of steps) {
+    await settled();
+    if (signal.aborted) return;
+    const cell = what === "digit" ? digit : current()?.cells.get(what);
+    if (action === "press") {
+      [...stage.querySelectorAll("button")].find((node) => node.textContent === what && !node.hidden)?.click();
+      await over(seconds);
+    } else if (action === "draw") {
+      replaceDigit([]);
+      await over(seconds, (share) => digit.set(firstPoints(to, share)));
+    } else if (cell && "glides" in cell) {
+      const [from, round] = [cell.value, /** @type {(value: number) => number} */ (cell.glides)];
+      await over(seconds, (share) => {
+        /** @param {number} a @param {number} b */
+        const at = (a, b) => (share < 1 ? round(a + (b - a) * share * share * (3 - 2 * share)) : b);
+        cell.set(Array.isArray(from) ? from.map((value, i) => at(value, to[i] ?? value)) : at(from, to));
+      });
+    } else {
+      if (cell === digit) replaceDigit(to);
+      else if (cell && current()?.allows(what, to)) cell.set(to);
+      await over(seconds);
+    }
+    await over(PAUSE);
+  }
+  await settled();
+}
+
+/** @param {number[][]} strokes @param {number} share of all their points */
+function firstPoints(strokes, share) {
+  let left = Math.ceil((share * strokes.flat().length) / 2);
+  return strokes.flatMap((stroke) => {
+    const part = stroke.slice(0, 2 * Math.max(0, left));
+    left -= stroke.length / 2;
+    return part.length ? [part] : [];
+  });
+}

@@ -1,0 +1,60 @@
+"""Every model's card, samples and learning curves.
+
+This is a plain Streamlit script. Copy it to another name in this folder, and the copy is in the menu.
+"""
+
+import streamlit as st
+
+from aeviz import plots
+from aeviz.ui import kit
+from aeviz.ui.library import manage
+
+st.header("Every model, and how it was made", anchor=False)
+about, pictures = st.columns([2, 3], gap="large")
+
+with about:
+    item = kit.pick_item(default="cats-beta")
+    card, can = item.card, item.summary["can"]
+    images = "test" if card.data.held_out else "training"
+    # st.text shows a user's own words as they are, where Markdown would interpret them.
+    st.text(f"{card.recipe.label} · {card.recipe.latents} latents · {card.parameters:,} weights")
+    st.text(f"Measured on {card.data.test_images:,} {images} images of {card.data.name}. {card.data.credit}")
+    for warning in card.warnings:
+        st.warning(warning)
+    figures = [
+        {"figure": name, "value": f"{each.value:.4g}", "unit": each.unit} for name, each in card.measures.items()
+    ]
+    st.dataframe(figures, hide_index=True, height=250)
+    with st.expander("Recipe"):
+        st.json(item.summary["recipe"])
+    manage(item.name)
+
+with pictures:
+    if "run" not in can:
+        st.info("Its networks are your own code. To see it here: `aeviz.show(aeviz.load(name, networks=…))`.")
+    else:
+        model = item.model()
+        st.subheader("Samples from the prior" if "posterior" in can else "Test images, rebuilt", anchor=False)
+        st.image(kit.picture(item.samples(24), across=8), width="stretch")
+        if "digits" in can:
+            pad, rebuilt = st.columns(2)
+            with pad:
+                digit = kit.current_digit()
+            with rebuilt:
+                st.image(kit.picture(model.reconstruct(digit[None])), "Your digit, rebuilt by this model")
+
+if card.history:
+    st.subheader("Learning curves", anchor=False)
+    st.plotly_chart(plots.learning_curves(card))
+
+if "kl" in card.measures:
+    st.subheader("Rate against distortion", anchor=False)
+    st.caption("The VAEs of the same images and the same likelihood. Lower and further left is better.")
+    alike = {
+        name: other.card
+        for name, other in kit.models().items()
+        if other.summary["dataKey"] == item.summary["dataKey"]
+        and "kl" in other.card.measures
+        and other.card.measures["distortion"].unit == card.measures["distortion"].unit
+    }
+    st.plotly_chart(plots.rate_distortion(alike, item.name))
