@@ -1,11 +1,15 @@
+import math
+
 import pytest
 import torch
+import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 from torch.distributions import MultivariateNormal, Normal, kl_divergence
 
 import aeviz
 from aeviz.analysis import gradients, likelihood
+from aeviz.model.terms import log_prior
 
 # A linear-Gaussian model, x = W z + noise, in which everything has a closed form.
 W, NOISE = torch.tensor([[2.0, 0.5], [-1.0, 1.5], [0.3, 1.0]]), 0.3
@@ -52,3 +56,56 @@ def test_grid_and_importance_sampling_agree_on_typical_digits(mnist, generator):
         sampled = likelihood.importance_estimate(of_x, Normal(q.loc[0], q.scale[0]), 5000, generator)
         differences.append(abs(likelihood.true_posterior(of_x).log_evidence - sampled))
     assert torch.tensor(differences).median() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("peak", "across", "along", "angle"),
+    [
+        ((0.31, -0.17), 0.002, 0.6, 0.0),
+        ((0.31, -0.17), 0.002, 0.6, 0.5),
+        ((-1.02, 2.2), 0.003, 0.003, 0.0),
+        ((2.97, 0.4), 0.01, 0.5, 1.2),
+        ((6.0, -6.1), 0.02, 0.3, 2.0),
+        ((-9.0, 31.0), 0.02, 0.1, 0.3),
+    ],
+    ids=["level ridge", "slanted ridge", "needle", "on the edge", "outside", "far outside"],
+)
+def test_a_narrow_peak_is_integrated_wherever_it_lies(peak, across, along, angle):
+    """A likelihood N(peak; z, Σ) has the evidence N(peak; 0, I + Σ)."""
+    turn = torch.tensor([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]).double()
+    sigma, eye = turn @ torch.tensor([across, along]).double().square().diag() @ turn.T, torch.eye(2).double()
+    peak = torch.tensor(peak).double()
+    evidence = MultivariateNormal(0 * peak, eye + sigma).log_prob(peak)
+    found = likelihood.true_posterior(lambda z: MultivariateNormal(peak, sigma).log_prob(z.double()).float())
+    assert found.log_evidence == pytest.approx(evidence.item(), abs=0.01)
+    assert torch.allclose(found.mass @ found.centres, torch.linalg.solve(eye + sigma, peak).float(), atol=0.01)
+    assert found.sides.square().sum() == pytest.approx(162**2, rel=1e-4)
+
+
+def test_a_posterior_that_cannot_be_resolved_is_refused(generator):
+    with pytest.raises(aeviz.AevizError, match="too sharp or too rough"):
+        likelihood.true_posterior(lambda z: 100 * torch.rand(len(z), generator=generator))
+
+
+@torch.no_grad()
+def evidence_on_a_fine_grid(model, x, points=420):
+    """The midpoint rule in u, where z = sinh(u) / 2: steps are 0.009 at the origin, and grow out to |z| = 10."""
+    step = 7.4 / points
+    u = (torch.arange(points) + 0.5) * step - 3.7
+    axis, log_width = u.sinh() / 2, (step * u.cosh() / 2).log()
+    rows = []
+    for first, log_height in zip(axis, log_width, strict=True):
+        z = torch.cartesian_prod(first[None], axis)
+        logits = model.logits(z).flatten(1)
+        log_joint = x.flatten(1) @ logits.T - F.softplus(logits).sum(1) + log_prior(z)
+        rows.append((log_joint + log_width + log_height).logsumexp(1))
+    return torch.stack(rows).logsumexp(0)
+
+
+def test_the_evidence_of_digits_and_scribbles_is_that_of_a_fine_grid(mnist):
+    model, digits = aeviz.load("vae-2", "cpu"), (mnist[:200].images > 0.5).float()
+    ridges, scribbles = digits[[59, 48, 149]], torch.cat([digits[:6].mT, digits[6:12].roll(4, -1), 0 * digits[:1]])
+    x = torch.cat([ridges, digits[[98, 99, 133, 160]], digits[:10], scribbles])
+    found = [likelihood.true_posterior(likelihood.log_likelihood_of(model, each)).log_evidence for each in x]
+    assert found[:3] == pytest.approx([-117.26, -124.94, -170.2], abs=0.01)
+    assert found == pytest.approx(evidence_on_a_fine_grid(model, x).tolist(), abs=0.02)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.spatial import KDTree
 from torch import Generator, Tensor
 from torch.distributions import Normal
 
@@ -18,6 +19,10 @@ from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.terms import log_prior, rate
 
 LogLikelihood = Callable[[Tensor], Tensor]  # z (S, D) -> log p(x | z) (S,)
+
+CELL_ERROR = 1e-3  # the share of p(x) that one cell of the true posterior may get wrong
+NEIGHBOURS = 12  # the slope around a cell is measured towards this many others
+MOST_CELLS = 200_000  # a digit needs about 3,000
 
 
 def has_likelihood(model: Autoencoder) -> bool:
@@ -82,25 +87,53 @@ class TruePosterior:
         return float((log_q.exp() * self.sides.square() * (log_q - self.log_density)).sum())
 
 
-def true_posterior(log_likelihood: LogLikelihood, reach: float = 6.0, cells: int = 60) -> TruePosterior:
-    """Integrate p(x | z) p(z) over [−reach, reach]², splitting cells in nine wherever mass is or may be.
-
-    A peak can hide between the centres of coarse cells, so the first round splits every cell within 40 nats of the
-    best one, and later rounds ask for more.
-    """
+def _grid(reach: float, cells: int) -> Tensor:
+    """[−reach, reach]² in cells × cells squares, as rows of z₁, z₂, side."""
     side = 2 * reach / cells
     axis = (torch.arange(cells) + 0.5) * side - reach
-    centres, sides = torch.cartesian_prod(axis, axis), torch.full((cells**2,), side)
-    log_joint = log_likelihood(centres) + log_prior(centres)
-    thirds = torch.tensor([-1.0, 0.0, 1.0]) / 3
-    for margin in (40.0, 16.0, 7.0):
-        candidates = (log_joint > log_joint.max() - margin) & (sides < 1.5 * side)
-        ranked = log_joint.masked_fill(~candidates, -torch.inf).argsort(descending=True)
-        split = torch.zeros_like(candidates).index_fill_(0, ranked[:600], True) & candidates
-        finer = (centres[split, None] + sides[split, None, None] * torch.cartesian_prod(thirds, thirds)).flatten(0, 1)
-        centres = torch.cat([centres[~split], finer])
-        sides = torch.cat([sides[~split], (sides[split] / 3).repeat_interleave(9)])
-        log_joint = torch.cat([log_joint[~split], log_likelihood(finer) + log_prior(finer)])
-        side /= 3
-    log_evidence = (log_joint + 2 * sides.log()).logsumexp(0)
-    return TruePosterior(centres, sides, log_joint - log_evidence, float(log_evidence))
+    return torch.cartesian_prod(axis, axis, torch.tensor([side]))
+
+
+def _first_cells(reach: float, cells: int) -> Tensor:
+    """A grid over [−reach, reach]², inside rings of coarser cells. Each ring reaches three times as far."""
+    rings = [(_grid(3 * inner, 3 * across), inner) for inner, across in [(reach, 8), (3 * reach, 3), (9 * reach, 3)]]
+    return torch.cat([_grid(reach, cells), *(ring[ring[:, :2].abs().amax(1) > inner] for ring, inner in rings)])
+
+
+def _slopes(centres: Tensor, values: Tensor, last: int) -> tuple[Tensor, Tensor]:
+    """The cells nearest to each of the last ones, and the slope of `values` towards them: both (last, NEIGHBOURS)."""
+    tree = KDTree(centres.numpy(), balanced_tree=False)
+    distance, near = map(torch.from_numpy, tree.query(centres[-last:].numpy(), range(2, NEIGHBOURS + 2)))
+    return near, ((values[near] - values[-last:, None]).abs() / distance.to(values.dtype)).nan_to_num(0, 0)
+
+
+def true_posterior(log_likelihood: LogLikelihood, reach: float = 3.0, cells: int = 40) -> TruePosterior:
+    """Integrate p(x | z) p(z) over the plane, splitting cells in nine until none can hide mass.
+
+    It starts from cells × cells squares over [−reach, reach]², and coarser ones out to 27 times as far. A ridge can
+    pass between the centres of cells, so a cell is judged by how high the steepest slope around it could carry the
+    density inside it. What a split finds steepens the slopes of the cells next to it, and so a ridge is followed.
+    """
+    ninths = _grid(0.5, 3)
+    new, found, log_joint, slope = _first_cells(reach, cells), torch.empty(0, 3), torch.empty(0), torch.empty(0)
+    while len(found) + len(new) <= cells**2 + MOST_CELLS:
+        found = torch.cat([found, new])  # (cells, 3)
+        centres, sides = found[:, :2], found[:, 2]
+        log_joint = torch.cat([log_joint, log_likelihood(new[:, :2]) + log_prior(new[:, :2])])
+        log_mass = log_joint + 2 * sides.log()
+        log_evidence = log_mass.logsumexp(0)
+        near, towards = _slopes(centres, log_joint, len(new))
+        slope = torch.cat([slope, towards.amax(1)]).scatter_reduce(0, near.flatten(), towards.flatten(), "amax")
+        # A corner is 0.71 sides away. Where log p rises and falls by r, the centre misses a share of up to cosh r − 1.
+        rise = 0.8 * slope * sides
+        log_error = log_mass - log_evidence + rise + 2 * (1 - (-rise).exp()).log() - math.log(2)
+        worst = log_error.topk(len(found) // 25)  # what these turn up may make the rest negligible
+        split = worst.indices[worst.values > math.log(CELL_ERROR)]
+        if not len(split):
+            return TruePosterior(centres, sides, log_joint - log_evidence, float(log_evidence))
+        new = ninths * sides[split, None, None]
+        new[..., :2] += centres[split, None]
+        new = new.flatten(0, 1)
+        whole = torch.ones(len(found), dtype=torch.bool).index_fill(0, split, False)
+        found, log_joint, slope = found[whole], log_joint[whole], slope[whole]
+    raise AevizError(f"The posterior is too sharp or too rough to integrate with {MOST_CELLS:,} cells.")
