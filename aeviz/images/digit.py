@@ -1,18 +1,42 @@
 """A photo, scan or drawing of one digit, prepared the way MNIST's were."""
 
+import io
+import os
+from dataclasses import dataclass
+
 import numpy as np
 import torch
 from PIL import Image
 from scipy import ndimage
 
 from aeviz.constants import DIGIT_BOX, DIGIT_SIDE, DIGIT_STROKE
-from aeviz.images.ink import find_ink
+from aeviz.errors import AevizError
+from aeviz.images.arrays import picture_of
+from aeviz.images.ink import NO_DIGIT, ink_of, ranked_marks
+from aeviz.images.marks import Mark, box_of, size_of
 from aeviz.images.opening import ImageSource, open_image
+from aeviz.images.outlines import hull
+from aeviz.images.sheet import close_up
+
+DigitSource = ImageSource | np.ndarray | torch.Tensor
+Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the upright picture
 
 SIDE, BOX = DIGIT_SIDE, DIGIT_BOX
 STROKE = DIGIT_STROKE  # pixels: the median width of MNIST's strokes, measured as in `stroke_width`
 FINE = 8  # strokes are reshaped at this many times the final resolution
 WORKING_SIDE = 640
+SEARCH_SIDE, CLOSE_SIDE = 320, 224  # pixels: the picture is searched at one size, and its close-up at another
+WHOLE = (0.0, 0.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What was found in a picture, and what a user needs to correct it."""
+
+    pixels: np.ndarray | None  # (28, 28) float32, or None when nothing was found
+    box: Box  # around the ink that was read, or else where it was looked for
+    doubt: str  # a sentence for the user, or "" when sure
+    preview: Image.Image  # the upright picture, at most WORKING_SIDE a side
 
 
 def stroke_width(ink: np.ndarray) -> float:
@@ -26,8 +50,7 @@ def _resized(ink: np.ndarray, scale: float, resample: Image.Resampling) -> np.nd
 
 
 def _cropped(ink: np.ndarray) -> np.ndarray:
-    rows, columns = np.nonzero(ink)
-    return ink[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    return ink[box_of(ink > 0)]
 
 
 def _with_mnist_stroke(ink: np.ndarray) -> np.ndarray:
@@ -46,14 +69,8 @@ def _with_mnist_stroke(ink: np.ndarray) -> np.ndarray:
     return np.asarray(depth > np.minimum(-growth, 0.5 * ndimage.maximum_filter(depth, 2 * FINE + 1)))
 
 
-def read_digit(source: ImageSource) -> torch.Tensor:
-    """One digit from a path, bytes or a PIL image, as MNIST-like input (1, 28, 28) in [0, 1].
-
-    It comes out bright on black, with MNIST's stroke width, fitted to 20×20 and centred by mass.
-    """
-    picture = open_image(source, WORKING_SIDE)
-    picture.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BOX)
-    mask = _cropped(_with_mnist_stroke(find_ink(picture)))
+def _as_mnist(ink: np.ndarray) -> np.ndarray:
+    mask = _cropped(_with_mnist_stroke(ink))
     small = _resized(mask, BOX / max(mask.shape), Image.Resampling.BOX)
     digit = np.zeros((SIDE, SIDE), dtype=np.float32)
     top, left = (
@@ -61,4 +78,82 @@ def read_digit(source: ImageSource) -> torch.Tensor:
         for centre, size in zip(ndimage.center_of_mass(small), small.shape, strict=True)
     )
     digit[top : top + small.shape[0], left : left + small.shape[1]] = small / small.max()
-    return torch.from_numpy(digit)[None]
+    return digit
+
+
+def _opened(source: DigitSource) -> Image.Image:
+    if isinstance(source, np.ndarray | torch.Tensor):
+        source = picture_of(source)
+    is_file = hasattr(source, "read") and not isinstance(source, io.TextIOBase)
+    if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | Image.Image)):
+        kinds = "a path, bytes, a binary file, a PIL image, an array or a tensor"
+        raise AevizError(f"A digit is read from {kinds}, not from {type(source).__name__}.")
+    return open_image(source, 2 * WORKING_SIDE)
+
+
+def _shrunk(picture: Image.Image, side: int) -> Image.Image:
+    small = picture.copy()
+    small.thumbnail((side, side), Image.Resampling.BOX)
+    return small
+
+
+def _corners(crop: Box, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The first pixel (x, y) of a crop, and the one past its last."""
+    try:
+        left, top, right, bottom = map(float, crop)
+        is_box = 0 <= left < right <= 1 and 0 <= top < bottom <= 1
+    except (TypeError, ValueError):
+        is_box = False
+    if not is_box:
+        raise AevizError(f"A crop is (left, top, right, bottom), as shares of the picture from 0 to 1, not {crop}.")
+    return np.floor(np.multiply((left, top), size)), np.ceil(np.multiply((right, bottom), size))
+
+
+def _doubt(marks: list[Mark], close: Mark | None) -> str:
+    """Why the first of these marks, seen again in its close-up, may not be the digit."""
+    best = marks[0]
+    if close is None or close.likeness < 0.55:
+        return "The digit is hard to tell from what is around it. Fit the frame to it, or take the photo again."
+    size = size_of(best.mask)
+    if size < 0.05 * max(best.mask.shape):
+        return "What was read is very small. Fit the frame to the digit, or take the photo again from closer."
+    near = box_of(best.mask, size // 8)
+    if any(not mark.mask[near].any() for mark in marks):
+        return "There is more than one mark in the picture. Fit the frame to the digit that you mean."
+    return ""
+
+
+def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
+    """The digit in a picture or in a crop of it, where it is, and whether that is sure.
+
+    A first look picks the mark that is most like a stroke on plain paper. A second one reads it from close up, with
+    the sheet or box that it lies in turned upright and the rest left out.
+    """
+    picture = _opened(source)
+    preview = _shrunk(picture, WORKING_SIDE)
+    start, stop = _corners(WHOLE if crop is None else crop, picture.size)
+    part = picture.crop((*start, *stop))
+    small = _shrunk(part, SEARCH_SIDE)
+    marks = ranked_marks(small)
+    if not marks:
+        return Reading(None, crop or WHOLE, NO_DIGIT, preview)
+    view = close_up(small, marks[0])
+    close = next(iter(ranked_marks(view.of(part, CLOSE_SIDE), marks[0].layer.is_light)), None)
+    ink = ink_of(close or marks[0])
+    shares = hull(ink > 0) / ink.shape[::-1]
+    outline = start + (view.place(shares) * max(part.size) if close else shares * part.size)
+    margin = 0.2 * np.ptp(outline, axis=0).max()
+    corners = np.clip([outline.min(0) - margin, outline.max(0) + margin], start, stop) / picture.size
+    left, top, right, bottom = corners.flatten().tolist()
+    return Reading(_as_mnist(ink), (left, top, right, bottom), _doubt(marks, close), preview)
+
+
+def read_digit(source: DigitSource) -> torch.Tensor:
+    """One digit from a path, bytes, a PIL image, an array or a tensor, as MNIST-like input (1, 28, 28) in [0, 1].
+
+    It comes out bright on black, with MNIST's stroke width, fitted to 20×20 and centred by mass.
+    """
+    reading = find_digit(source)
+    if reading.pixels is None:
+        raise AevizError(reading.doubt)
+    return torch.from_numpy(reading.pixels)[None]

@@ -1,0 +1,159 @@
+"""Tells a digit from all else that stands out in a picture: a thumb, a shadow, a box, a small sheet, a desk's grain."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from aeviz.images.outlines import hull, squareness
+
+FAINTEST_INK = 0.06  # contrast with the paper, where black on white is 1
+EIGHT = np.ones((3, 3), dtype=bool)
+LEVELS = (0.03, 0.06, 0.11, 0.19, 0.3, 0.45)  # of contrast: at one of them, ink comes apart from what is paler
+MOST_MARKS = 4  # are taken at each level
+LEAST_LIKENESS = 0.2
+RIVAL = 0.5  # of the best score
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One way to see a picture: as dark ink or light, with strokes up to some width."""
+
+    grey: np.ndarray  # (H, W) in 0..1, inverted if need be so that ink is dark
+    ink: np.ndarray  # (H, W): contrast with the paper nearby
+    is_light: bool
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Connected pixels, above some level of contrast, that may be a digit or its main stroke."""
+
+    layer: Layer
+    level: float
+    mask: np.ndarray  # (H, W)
+    prominence: float
+    likeness: float = 0.0  # 0 to 1: how much it is like a stroke that lies alone on plain paper
+    frame: np.ndarray | None = None  # the outline of a box that it touches
+
+    @property
+    def score(self) -> float:
+        return self.prominence * self.likeness
+
+
+def box_of(mask: np.ndarray, margin: int = 0) -> tuple[slice, slice]:
+    """The rows and columns around a mask."""
+    rows, columns = (np.flatnonzero(mask.any(axis)) for axis in (1, 0))
+    return (
+        slice(max(0, rows[0] - margin), rows[-1] + 1 + margin),
+        slice(max(0, columns[0] - margin), columns[-1] + 1 + margin),
+    )
+
+
+def size_of(mask: np.ndarray) -> int:
+    """The longer side of the box around a mask."""
+    return max(mask[box_of(mask)].shape)
+
+
+def _ramp(value: float, bad: float, good: float, least: float = 0.0) -> float:
+    """From `least` at `bad` to 1 at `good`."""
+    return least + (1 - least) * min(1.0, max(0.0, float((value - bad) / (good - bad))))
+
+
+def _place(mask: np.ndarray) -> tuple[bool, float]:
+    """Whether a mask touches the picture's edge, and how far it is from the middle, from 0 to 1."""
+    low, high = np.array([(span.start, span.stop) for span in box_of(mask)]).T
+    return bool((low == 0).any() or (high == mask.shape).any()), float(np.abs((low + high) / mask.shape - 1).max())
+
+
+def _prominence(mask: np.ndarray, layer: Layer) -> float:
+    """Large, strong marks in the middle come first, and dark ink before light."""
+    ink = layer.ink[mask]
+    size = np.sqrt(np.sqrt(ink.sum()) * size_of(mask)) / max(mask.shape)
+    at_edge, off_centre = _place(mask)
+    place = 0.5 * (1.02 - off_centre) ** 2 if at_edge else 1 - off_centre**2
+    return float(size**0.7 * np.sqrt(ink.mean()) * place * (0.6 if layer.is_light else 1))
+
+
+def _cues(mark: Mark) -> Iterator[float]:
+    """Each is 1 for a digit, and less for something else. The cheap ones come first."""
+    layer, size = mark.layer, size_of(mark.mask)
+    height, width = mark.mask[box_of(mark.mask)].shape
+    near = box_of(mark.mask, 3 + size // 4)
+    own, grey, ink = mark.mask[near], layer.grey[near], layer.ink[near]
+    contrast, padded = np.percentile(ink[own], 75), np.pad(own, 1)
+    yield float(contrast > FAINTEST_INK and 0.2 * contrast < mark.level < 0.7 * contrast)
+    yield _ramp(width / height, 3.5, 1.5, 0.3)  # a word, or a line to write on
+    yield _ramp(sum(np.count_nonzero(np.diff(padded, axis=axis)) for axis in (0, 1)) / size, 20, 11)  # a mesh
+
+    thickness = (2 * ndimage.distance_transform_edt(padded).max() - 2) / size
+    yield _ramp(thickness, 0.55, 0.27)  # a blot
+    at_edge, off_centre = _place(mark.mask)
+    if at_edge:  # a thumb or a desk reaches in from one side, while a closely cropped digit is in the middle
+        yield _ramp(off_centre, 0.4, 0.15, _ramp(thickness, 0.2, 0.1) / 2)
+    square = squareness(hull(own))
+    yield _ramp(square, 0.95, 0.85, 0.65)  # a pen or a colour bar is straighter than most 1s
+    if max(thickness, own.sum() / (height * width)) > 0.3 and own.sum() > 0.25 * size**2:
+        yield _ramp(square, 0.92, 0.84, 0.3)  # a sheet
+
+    distance, nearest = ndimage.distance_transform_edt(~own, return_indices=True)
+    rim, around = (distance > 1.5) & (distance <= 3.2), (distance > 1.5) & (distance < 3 + size / 4)
+    yield float(rim.any())
+    lowest, usual, busy = np.percentile(ink[around], [10, 40, 85])
+    yield float(contrast > 8 * (usual - lowest))  # the paper's grain
+    yield _ramp(busy / contrast, 0.8, 0.15)
+    # Beside a stroke is paper, lit or not. Beside the tip of a shadow, or a sheet's corner, is more of the same.
+    core = ndimage.minimum_filter(grey, 5)[tuple(nearest)]
+    is_paper = (grey - core) / (grey + 0.25) * 1.25 > 0.3 * contrast
+    yield _ramp(is_paper[rim].mean(), 0.75, 0.98)
+    yield _ramp(is_paper[around].mean(), 0.3, 0.85)
+    yield _ramp(np.median(grey[rim]) / layer.grey.max(), 0.1, 0.7, 0.3)  # paper is lighter than a desk
+
+
+def _judged(mark: Mark) -> Mark:
+    likeness = 1.0
+    for cue in _cues(mark):
+        if (likeness := likeness * cue) < LEAST_LIKENESS:
+            return mark
+    return replace(mark, likeness=likeness)
+
+
+def _frame(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """If the mask is a box, with whatever touches it: its outline, and what is well inside."""
+    box = box_of(mask)
+    outside, _ = ndimage.label(~np.pad(mask[box], 1))
+    filled = outside[1:-1, 1:-1] != 1
+    if min(filled.shape) < 16 or filled.sum() < 1.15 * mask.sum():
+        return None
+    body, inside = np.zeros_like(mask), np.zeros_like(mask)
+    reach = min(filled.shape) // 8 | 1
+    body[box] = ndimage.maximum_filter(ndimage.minimum_filter(filled, reach, mode="constant"), reach)  # no ticks
+    if body.sum() < 0.5 * filled.sum() or squareness(outline := hull(body)) < 0.9:
+        return None
+    depth = ndimage.distance_transform_edt(np.pad(body[box], 1))[1:-1, 1:-1]
+    inside[box] = depth > 2 + np.percentile(depth[filled & ~mask[box]], 3)
+    return outline, inside
+
+
+def _heaviest(layer: Layer, level: float, mask: np.ndarray) -> Iterator[Mark]:
+    labels, _ = ndimage.label(mask, EIGHT)
+    numbers, ink = labels[mask], layer.ink[mask]
+    area, mass = np.bincount(numbers), np.bincount(numbers, ink**2)
+    suits = (area >= max(4, max(mask.shape) / 20)) & (mass > area * (1.25 * level) ** 2) & (mass < area * 25 * level**2)
+    for label in np.flatnonzero(suits)[np.argsort(-mass[suits])[:MOST_MARKS]]:
+        part = labels == label
+        yield Mark(layer, level, part, _prominence(part, layer))
+
+
+def best_marks(layers: list[Layer]) -> list[Mark]:
+    """The mark that is most likely the digit, then its rivals. A box is no mark, but what it holds may be."""
+    marks = [mark for layer in layers for level in LEVELS for mark in _heaviest(layer, level, layer.ink > level)]
+    judged, best = [], 0.0
+    for mark in sorted(marks, key=lambda mark: -mark.prominence):
+        if mark.prominence < RIVAL * best:
+            break
+        outline, inside = _frame(mark.mask) or (None, None)
+        for part in [mark] if inside is None else _heaviest(mark.layer, mark.level, mark.mask & inside):
+            judged.append(_judged(replace(part, frame=outline)))
+            best = max(best, judged[-1].score)
+    return sorted((mark for mark in judged if mark.score > RIVAL * best), key=lambda mark: -mark.score)
