@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 
 from aeviz.constants import DIGIT_BOX, DIGIT_SIDE, DIGIT_STROKE
@@ -16,7 +16,7 @@ from aeviz.images.ink import NO_DIGIT, ink_of, ranked_marks
 from aeviz.images.marks import Mark, box_of, size_of
 from aeviz.images.opening import ImageSource, open_image
 from aeviz.images.outlines import hull
-from aeviz.images.sheet import close_up
+from aeviz.images.sheet import close_up, missing_paper
 
 DigitSource = ImageSource | np.ndarray | torch.Tensor
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the upright picture
@@ -26,6 +26,7 @@ STROKE = DIGIT_STROKE  # pixels: the median width of MNIST's strokes, measured a
 FINE = 8  # strokes are reshaped at this many times the final resolution
 WORKING_SIDE = 640
 SEARCH_SIDE, CLOSE_SIDE = 320, 224  # pixels: the picture is searched at one size, and its close-up at another
+UNLIKELY, SURE = 0.33, 0.5  # a mark's likeness to a digit: below the first it is not read
 WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
@@ -88,13 +89,14 @@ def _opened(source: DigitSource) -> Image.Image:
     if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | Image.Image)):
         kinds = "a path, bytes, a binary file, a PIL image, an array or a tensor"
         raise AevizError(f"A digit is read from {kinds}, not from {type(source).__name__}.")
-    return open_image(source, 2 * WORKING_SIDE)
+    picture = open_image(source, 2 * WORKING_SIDE)
+    return picture.reduce(max(1, max(picture.size) // (3 * WORKING_SIDE)))
 
 
 def _shrunk(picture: Image.Image, side: int) -> Image.Image:
-    small = picture.copy()
-    small.thumbnail((side, side), Image.Resampling.BOX)
-    return small
+    scale = min(1, side / max(picture.size))
+    size = (max(1, round(scale * picture.width)), max(1, round(scale * picture.height)))
+    return picture.resize(size, Image.Resampling.BOX)
 
 
 def _corners(crop: Box, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -112,7 +114,7 @@ def _corners(crop: Box, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
 def _doubt(marks: list[Mark], close: Mark | None) -> str:
     """Why the first of these marks, seen again in its close-up, may not be the digit."""
     best = marks[0]
-    if close is None or close.likeness < 0.55:
+    if close is None or min(best.likeness, close.likeness) < SURE:
         return "The digit is hard to tell from what is around it. Fit the frame to it, or take the photo again."
     size = size_of(best.mask)
     if size < 0.05 * max(best.mask.shape):
@@ -132,16 +134,24 @@ def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
     picture = _opened(source)
     preview = _shrunk(picture, WORKING_SIDE)
     start, stop = _corners(WHOLE if crop is None else crop, picture.size)
-    part = picture.crop((*start, *stop))
+    part, border = picture.crop((*start, *stop)), 0
     small = _shrunk(part, SEARCH_SIDE)
+    if paper := missing_paper(small):
+        border = max(part.size) // 5
+        part = ImageOps.expand(part, border, paper)
+        small = _shrunk(part, SEARCH_SIDE)
     marks = ranked_marks(small)
+    nothing = Reading(None, crop or WHOLE, NO_DIGIT, preview)
     if not marks:
-        return Reading(None, crop or WHOLE, NO_DIGIT, preview)
+        return nothing
     view = close_up(small, marks[0])
-    close = next(iter(ranked_marks(view.of(part, CLOSE_SIDE), marks[0].layer.is_light)), None)
+    closer = ranked_marks(view.of(part, CLOSE_SIDE), marks[0].layer.is_light)
+    close = closer[0] if closer and closer[0].likeness >= UNLIKELY else None
+    if close is None and marks[0].likeness < UNLIKELY:
+        return nothing
     ink = ink_of(close or marks[0])
     shares = hull(ink > 0) / ink.shape[::-1]
-    outline = start + (view.place(shares) * max(part.size) if close else shares * part.size)
+    outline = start - border + (view.place(shares) * max(part.size) if close else shares * part.size)
     margin = 0.2 * np.ptp(outline, axis=0).max()
     corners = np.clip([outline.min(0) - margin, outline.max(0) + margin], start, stop) / picture.size
     left, top, right, bottom = corners.flatten().tolist()

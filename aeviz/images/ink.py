@@ -5,7 +5,7 @@ from PIL import Image
 from scipy import ndimage
 
 from aeviz.errors import AevizError
-from aeviz.images.marks import EIGHT, FAINTEST_INK, Layer, Mark, best_marks
+from aeviz.images.marks import EIGHT, FAINTEST_INK, Layer, Mark, best_marks, box_of, surroundings
 from aeviz.images.ruling import without_ruling
 
 __all__ = ["EIGHT", "FAINT", "FAINTEST_INK", "NO_DIGIT", "STRONG", "find_ink", "ink_of", "ranked_marks"]
@@ -43,6 +43,12 @@ def ranked_marks(picture: Image.Image, is_light: bool | None = None) -> list[Mar
     return best_marks(layers)
 
 
+def _is_on_paper(stroke: np.ndarray, main: Mark) -> bool:
+    near = box_of(stroke, 4)
+    _, rim, is_paper = surroundings(stroke[near], main.layer.grey[near], main.layer.ink[stroke].mean())
+    return bool(is_paper[rim].sum() >= 0.75 * rim.sum())
+
+
 def ink_of(mark: Mark) -> np.ndarray:
     """The mark and those close enough to be strokes of the same digit, with 0 for paper and about 1 for ink."""
     full = np.percentile(mark.layer.ink[mark.mask], 90)
@@ -52,7 +58,7 @@ def ink_of(mark: Mark) -> np.ndarray:
     boxes = np.array([(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(labels)])
     inked = labels > 0
     mass, peak = ndimage.sum_labels(ink, labels, index), ndimage.maximum(ink[inked], labels[inked], index)
-    at_edge = (boxes[:, :2] == 0).any(1) | (boxes[:, 2:] == ink.shape).any(1)
+    at_edge = np.minimum(boxes[:, :2], ink.shape - boxes[:, 2:]).min(1) <= 0.02 * max(ink.shape)
     off_centre = np.abs((boxes[:, :2] + boxes[:, 2:]) / ink.shape - 1).max(1)
     main = labels[mark.mask][0] - 1
     # Neither what runs out of the picture at its side nor a box around the digit is a part of it.
@@ -64,10 +70,11 @@ def ink_of(mark: Mark) -> np.ndarray:
         gap = ndimage.minimum(ndimage.distance_transform_edt(~marks)[inked], labels[inked], index) / (high - low).max()
         stroke = (mass > 0.1 * mass[main]) & (peak > STRONG) & (gap < 0.35) & ~(at_edge & (off_centre > 0.5))
         crumb = (mass > 0.01 * mass[main]) & (peak > FAINT) & (gap < 0.12) & ~at_edge
-        joining = (stroke | crumb) & ~holds_main & ~kept
-        if not joining.any():
+        joining = [each for each in index[(stroke | crumb) & ~holds_main & ~kept] if _is_on_paper(labels == each, mark)]
+        if not joining:
+            marks = ndimage.binary_dilation(marks, EIGHT, 2, ink > FAINT)
             return np.asarray(ink * ndimage.binary_dilation(marks, EIGHT))
-        kept |= joining
+        kept |= np.isin(index, joining)
 
 
 def find_ink(picture: Image.Image) -> np.ndarray:

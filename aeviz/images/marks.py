@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
-from aeviz.images.outlines import hull, squareness
+from aeviz.images.outlines import hull, main_tilt, sides, squareness, turned
 
 FAINTEST_INK = 0.06  # contrast with the paper, where black on white is 1
 EIGHT = np.ones((3, 3), dtype=bool)
@@ -75,6 +75,28 @@ def _prominence(mask: np.ndarray, layer: Layer) -> float:
     return float(size**0.7 * np.sqrt(ink.mean()) * place * (0.6 if layer.is_light else 1))
 
 
+def _right_angle(mask: np.ndarray, corners: np.ndarray) -> float:
+    """For how many pixels the mask has straight outer edges, in both of two directions that are at right angles."""
+    steps = sides(corners)
+    x, y = (corners[:, None] + np.linspace(0, 1, 12)[:, None] * steps[:, None]).astype(int).T
+    is_edge = ndimage.maximum_filter(np.pad(mask, (0, 1)), 5)[y, x].mean(0) > 0.9
+    steps = steps[is_edge & (np.hypot(*steps.T) > max(24, 0.2 * size_of(mask)))]
+    if len(steps) < 2:
+        return 0.0
+    tilt, chosen = main_tilt(steps)
+    return float(np.abs(turned(steps[chosen], tilt)).sum(0).min())
+
+
+def surroundings(mask: np.ndarray, grey: np.ndarray, contrast: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pixel's distance from the mask, which pixels are at its rim, and which are paper compared with it.
+
+    Beside a stroke is paper, lit or not. Beside the tip of a shadow, or a sheet's corner, is more of the same.
+    """
+    distance, nearest = ndimage.distance_transform_edt(~mask, return_indices=True)
+    core = ndimage.minimum_filter(grey, 5)[tuple(nearest)]
+    return distance, (distance > 1.5) & (distance <= 3.2), (grey - core) / (grey + 0.25) * 1.25 > 0.3 * contrast
+
+
 def _cues(mark: Mark) -> Iterator[float]:
     """Each is 1 for a digit, and less for something else. The cheap ones come first."""
     layer, size = mark.layer, size_of(mark.mask)
@@ -82,7 +104,7 @@ def _cues(mark: Mark) -> Iterator[float]:
     near = box_of(mark.mask, 3 + size // 4)
     own, grey, ink = mark.mask[near], layer.grey[near], layer.ink[near]
     contrast, padded = np.percentile(ink[own], 75), np.pad(own, 1)
-    yield float(contrast > FAINTEST_INK and 0.2 * contrast < mark.level < 0.7 * contrast)
+    yield float(contrast > FAINTEST_INK and 0.27 * contrast < mark.level < 0.7 * contrast)
     yield _ramp(width / height, 3.5, 1.5, 0.3)  # a word, or a line to write on
     yield _ramp(sum(np.count_nonzero(np.diff(padded, axis=axis)) for axis in (0, 1)) / size, 20, 11)  # a mesh
 
@@ -91,20 +113,17 @@ def _cues(mark: Mark) -> Iterator[float]:
     at_edge, off_centre = _place(mark.mask)
     if at_edge:  # a thumb or a desk reaches in from one side, while a closely cropped digit is in the middle
         yield _ramp(off_centre, 0.4, 0.15, _ramp(thickness, 0.2, 0.1) / 2)
-    square = squareness(hull(own))
-    yield _ramp(square, 0.95, 0.85, 0.65)  # a pen or a colour bar is straighter than most 1s
-    if max(thickness, own.sum() / (height * width)) > 0.3 and own.sum() > 0.25 * size**2:
-        yield _ramp(square, 0.92, 0.84, 0.3)  # a sheet
+    corners = hull(own)
+    straight = _ramp(squareness(corners), 0.95, 0.85, 0.65)  # a pen or a colour bar, more than most 1s
+    angular = _ramp(_right_angle(own, corners) / size, 0.7, 0.4, 0.36)  # a sheet, a figure's margin, a part of a box
+    yield min(straight, angular)
 
-    distance, nearest = ndimage.distance_transform_edt(~own, return_indices=True)
-    rim, around = (distance > 1.5) & (distance <= 3.2), (distance > 1.5) & (distance < 3 + size / 4)
+    distance, rim, is_paper = surroundings(own, grey, contrast)
+    around = (distance > 1.5) & (distance < 3 + size / 4)
     yield float(rim.any())
     lowest, usual, busy = np.percentile(ink[around], [10, 40, 85])
     yield float(contrast > 8 * (usual - lowest))  # the paper's grain
     yield _ramp(busy / contrast, 0.8, 0.15)
-    # Beside a stroke is paper, lit or not. Beside the tip of a shadow, or a sheet's corner, is more of the same.
-    core = ndimage.minimum_filter(grey, 5)[tuple(nearest)]
-    is_paper = (grey - core) / (grey + 0.25) * 1.25 > 0.3 * contrast
     yield _ramp(is_paper[rim].mean(), 0.75, 0.98)
     yield _ramp(is_paper[around].mean(), 0.3, 0.85)
     yield _ramp(np.median(grey[rim]) / layer.grey.max(), 0.1, 0.7, 0.3)  # paper is lighter than a desk
@@ -131,8 +150,9 @@ def _frame(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     if body.sum() < 0.5 * filled.sum() or squareness(outline := hull(body)) < 0.9:
         return None
     depth = ndimage.distance_transform_edt(np.pad(body[box], 1))[1:-1, 1:-1]
-    inside[box] = depth > 2 + np.percentile(depth[filled & ~mask[box]], 3)
-    return outline, inside
+    line = np.percentile(depth[filled & ~mask[box]], 1)
+    inside[box] = depth > 2 + line
+    return (outline, inside) if line < 1.5 + 0.16 * depth.max() else None  # a square 0 is bolder than a box
 
 
 def _heaviest(layer: Layer, level: float, mask: np.ndarray) -> Iterator[Mark]:

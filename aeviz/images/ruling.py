@@ -23,9 +23,10 @@ def _ruling(ink: np.ndarray) -> np.ndarray:
     # A pale line may fade out in a shadow or a glare. It still runs off the picture, as no stroke does.
     pale = (most > 0.1) & (high < PALE) & (along[:, [0, -1]].max(1) > 0.5 * high)
     lines = (low > 0.1) | pale
+    strength = np.where(pale, high, np.minimum(usual, 1.6 * low))  # a wide digit may cover most of a line
     where = (rows[lines, None] + shifts[slopes[lines]]).clip(0, height - 1) * width + np.arange(width)
     ruling = np.zeros(ink.size, ink.dtype)
-    np.maximum.at(ruling, where.ravel(), (1.2 * strongest * np.where(pale, high, usual))[lines].repeat(width))
+    np.maximum.at(ruling, where.ravel(), (1.2 * strongest * strength[lines]).repeat(width))
     return ruling.reshape(ink.shape)
 
 

@@ -39,6 +39,20 @@ class View:
         return Image.merge(picture.mode, [Image.fromarray(band) for band in seen])
 
 
+def missing_paper(picture: Image.Image) -> tuple[int, ...] | None:
+    """If the picture is cropped so closely that one bold mark fills it, the colour of the paper left at its rim."""
+    values = np.atleast_3d(picture).astype(int)
+    rim = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+    paper = np.median(rim, 0).astype(int)
+    difference = np.abs(values - paper).max(-1)
+    labels, count = ndimage.label(difference > difference.max() / 2)
+    if not count or (np.abs(rim - paper).max(-1) < difference.max() / 4).mean() < 0.6:
+        return None
+    mark = labels == 1 + np.bincount(labels.ravel())[1:].argmax()
+    spans = np.divide(mark[box_of(mark)].shape, mark.shape)
+    return tuple(paper.tolist()) if mark.mean() > 0.15 and spans.max() > 0.9 and spans.min() > 0.45 else None
+
+
 def _ground(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The mark, and all that can be reached from it without crossing an edge."""
     steep = np.max([ndimage.gaussian_gradient_magnitude(band, 0.8) for band in np.log(values + 0.1)], 0)
