@@ -120,7 +120,8 @@ def _doubt(marks: list[Mark], close: Mark | None) -> str:
     if size < 0.05 * max(best.mask.shape):
         return "What was read is very small. Fit the frame to the digit, or take the photo again from closer."
     near = box_of(best.mask, size // 8)
-    if any(not mark.mask[near].any() for mark in marks):
+    rivals = [mark for mark in marks if mark.likeness > 0.8 or mark.score > 0.8 * best.score]
+    if any(not mark.mask[near].any() for mark in rivals):
         return "There is more than one mark in the picture. Fit the frame to the digit that you mean."
     return ""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
-from aeviz.images.outlines import hull, main_tilt, sides, squareness, turned
+from aeviz.images.outlines import encloses, hull, main_tilt, sides, squareness, turned
 
 FAINTEST_INK = 0.06  # contrast with the paper, where black on white is 1
 EIGHT = np.ones((3, 3), dtype=bool)
@@ -75,16 +75,25 @@ def _prominence(mask: np.ndarray, layer: Layer) -> float:
     return float(size**0.7 * np.sqrt(ink.mean()) * place * (0.6 if layer.is_light else 1))
 
 
-def _right_angle(mask: np.ndarray, corners: np.ndarray) -> float:
-    """For how many pixels the mask has straight outer edges, in both of two directions that are at right angles."""
+def _thickness(mask: np.ndarray) -> float:
+    """The width in pixels of a mask's widest part, less the blur at its edges."""
+    return float(2 * ndimage.distance_transform_edt(np.pad(mask[box_of(mask)], 1)).max() - 2)
+
+
+def _straight_edges(mask: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """The long sides of a mask's hull that the mask itself runs along, as steps (x, y)."""
     steps = sides(corners)
     x, y = (corners[:, None] + np.linspace(0, 1, 12)[:, None] * steps[:, None]).astype(int).T
     is_edge = ndimage.maximum_filter(np.pad(mask, (0, 1)), 5)[y, x].mean(0) > 0.9
-    steps = steps[is_edge & (np.hypot(*steps.T) > max(24, 0.2 * size_of(mask)))]
-    if len(steps) < 2:
+    return np.asarray(steps[is_edge & (np.hypot(*steps.T) > max(24, 0.2 * size_of(mask)))])
+
+
+def _right_angle(edges: np.ndarray) -> float:
+    """How far these edges reach in both of two directions that are at right angles."""
+    if len(edges) < 2:
         return 0.0
-    tilt, chosen = main_tilt(steps)
-    return float(np.abs(turned(steps[chosen], tilt)).sum(0).min())
+    tilt, chosen = main_tilt(edges)
+    return float(np.abs(turned(edges[chosen], tilt)).sum(0).min())
 
 
 def surroundings(mask: np.ndarray, grey: np.ndarray, contrast: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -108,15 +117,15 @@ def _cues(mark: Mark) -> Iterator[float]:
     yield _ramp(width / height, 3.5, 1.5, 0.3)  # a word, or a line to write on
     yield _ramp(sum(np.count_nonzero(np.diff(padded, axis=axis)) for axis in (0, 1)) / size, 20, 11)  # a mesh
 
-    thickness = (2 * ndimage.distance_transform_edt(padded).max() - 2) / size
+    thickness = _thickness(own) / size
     yield _ramp(thickness, 0.55, 0.27)  # a blot
     at_edge, off_centre = _place(mark.mask)
     if at_edge:  # a thumb or a desk reaches in from one side, while a closely cropped digit is in the middle
         yield _ramp(off_centre, 0.4, 0.15, _ramp(thickness, 0.2, 0.1) / 2)
     corners = hull(own)
     straight = _ramp(squareness(corners), 0.95, 0.85, 0.65)  # a pen or a colour bar, more than most 1s
-    angular = _ramp(_right_angle(own, corners) / size, 0.7, 0.4, 0.36)  # a sheet, a figure's margin, a part of a box
-    yield min(straight, angular)
+    angular = _right_angle(_straight_edges(own, corners)) / size  # a sheet, a figure's margin, a part of a box
+    yield min(straight, _ramp(angular, 0.7, 0.4, 0.36))
 
     distance, rim, is_paper = surroundings(own, grey, contrast)
     around = (distance > 1.5) & (distance < 3 + size / 4)
@@ -165,15 +174,35 @@ def _heaviest(layer: Layer, level: float, mask: np.ndarray) -> Iterator[Mark]:
         yield Mark(layer, level, part, _prominence(part, layer))
 
 
+def _is_slab(mask: np.ndarray) -> bool:
+    """Whether it is broad and has straight edges, as a small sheet has, whatever a shadow or a thumb takes of it."""
+    own, size = mask[box_of(mask)], size_of(mask)
+    return bool(own.sum() > 0.15 * size**2 and np.hypot(*_straight_edges(own, hull(own)).T).sum() > 0.8 * size)
+
+
+def _is_written_on(mark: Mark, slab: Mark) -> bool:
+    """Whether a mark is a stroke on the slab, and not the slab itself or the hole in a bold digit."""
+    if mark.layer.is_light == slab.layer.is_light or mark.likeness < 0.4:
+        return False
+    is_within = encloses(hull(slab.mask), hull(mark.mask).mean(0))
+    return is_within and _thickness(mark.mask) < min(0.3 * size_of(mark.mask), 0.5 * _thickness(slab.mask))
+
+
 def best_marks(layers: list[Layer]) -> list[Mark]:
-    """The mark that is most likely the digit, then its rivals. A box is no mark, but what it holds may be."""
+    """The mark that is most likely the digit, then its rivals. A box or sheet is none, but what it holds may be."""
     marks = [mark for layer in layers for level in LEVELS for mark in _heaviest(layer, level, layer.ink > level)]
-    judged, best = [], 0.0
+    strokes, slabs, best = [], [], 0.0
     for mark in sorted(marks, key=lambda mark: -mark.prominence):
         if mark.prominence < RIVAL * best:
             break
         outline, inside = _frame(mark.mask) or (None, None)
         for part in [mark] if inside is None else _heaviest(mark.layer, mark.level, mark.mask & inside):
-            judged.append(_judged(replace(part, frame=outline)))
-            best = max(best, judged[-1].score)
-    return sorted((mark for mark in judged if mark.score > RIVAL * best), key=lambda mark: -mark.score)
+            judged = _judged(replace(part, frame=outline))
+            if judged.likeness and _is_slab(judged.mask):
+                slabs.append(judged)
+            elif judged.likeness:
+                strokes.append(judged)
+                best = max(best, judged.score)
+    found = strokes + [slab for slab in slabs if not any(_is_written_on(mark, slab) for mark in strokes)]
+    found.sort(key=lambda mark: -mark.score)
+    return [mark for mark in found if mark.score > RIVAL * found[0].score]

@@ -17,6 +17,12 @@ def sides(corners: np.ndarray) -> np.ndarray:
     return np.roll(corners, -1, 0) - corners
 
 
+def encloses(corners: np.ndarray, point: np.ndarray) -> bool:
+    """Whether a point is inside a polygon from `hull`."""
+    steps, towards = sides(corners), point - corners
+    return bool((steps[:, 0] * towards[:, 1] > steps[:, 1] * towards[:, 0]).all())
+
+
 def turned(points: np.ndarray, tilt: float) -> np.ndarray:
     """The points along axes that have this tilt."""
     return points @ np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
