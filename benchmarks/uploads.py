@@ -36,9 +36,9 @@ def report(name: str, pictures: list[tuple[bytes, int]], classifier: Pipeline) -
     """Print how many of these files are read as their digit, and how often the reading was in doubt."""
     truth, readings = np.array([digit for _, digit in pictures]), [find_digit(file) for file, _ in pictures]
     resized = [ImageOps.invert(open_image(file, 28).convert("L")).resize((28, 28)) for file, _ in pictures]
-    plain = classifier.predict(np.reshape(resized, (len(truth), -1)) / 255) == truth
+    plain = classifier.predict(np.array(resized).reshape(len(truth), -1) / 255) == truth
     read = [-1 if each.pixels is None else classifier.predict(each.pixels.reshape(1, -1))[0] for each in readings]
-    right, doubted = read == truth, np.array([bool(each.doubt) for each in readings])
+    right, doubted = np.equal(read, truth), np.array([bool(each.doubt) for each in readings])
     print(
         f"{name}: read_digit {right.sum()} of {len(truth)}, resize {plain.sum()}; "
         f"in doubt about {(doubted & right).sum()} right and {(doubted & ~right).sum()} wrong ones"
@@ -48,7 +48,7 @@ def report(name: str, pictures: list[tuple[bytes, int]], classifier: Pipeline) -
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
-    parser.add_argument("--seeds", type=int, nargs=2, default=(1000, 1030), metavar=("FIRST", "STOP"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(2000, 2030), metavar=("FIRST", "STOP"))
     arguments, classifier = parser.parse_args(), mnist_classifier()
     if folder := arguments.folder:
         report(folder.name, [(path.read_bytes(), digit) for path, digit in labelled(folder).items()], classifier)

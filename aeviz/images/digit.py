@@ -26,7 +26,9 @@ STROKE = DIGIT_STROKE  # pixels: the median width of MNIST's strokes, measured a
 FINE = 8  # strokes are reshaped at this many times the final resolution
 WORKING_SIDE = 640
 SEARCH_SIDE, CLOSE_SIDE = 320, 224  # pixels: the picture is searched at one size, and its close-up at another
-UNLIKELY, SURE = 0.33, 0.5  # a mark's likeness to a digit: below the first it is not read
+# Below the first of each pair a mark is not read, and below the second it is read with a doubt.
+UNLIKELY, LIKELY = 0.35, 0.5  # its likeness to a digit
+UNSEEN, PLAIN = 0.004, 0.045  # its score
 WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
@@ -114,11 +116,11 @@ def _corners(crop: Box, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
 def _doubt(marks: list[Mark], close: Mark | None) -> str:
     """Why the first of these marks, seen again in its close-up, may not be the digit."""
     best = marks[0]
-    if close is None or min(best.likeness, close.likeness) < SURE:
-        return "The digit is hard to tell from what is around it. Fit the frame to it, or take the photo again."
     size = size_of(best.mask)
     if size < 0.05 * max(best.mask.shape):
         return "What was read is very small. Fit the frame to the digit, or take the photo again from closer."
+    if close is None or min(best.likeness, close.likeness) < LIKELY or best.score < PLAIN:
+        return "The digit is hard to tell from what is around it. Fit the frame to it, or take the photo again."
     near = box_of(best.mask, size // 8)
     rivals = [mark for mark in marks if mark.likeness > 0.8 or mark.score > 0.8 * best.score]
     if any(not mark.mask[near].any() for mark in rivals):
@@ -143,12 +145,12 @@ def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
         small = _shrunk(part, SEARCH_SIDE)
     marks = ranked_marks(small)
     nothing = Reading(None, crop or WHOLE, NO_DIGIT, preview)
-    if not marks:
+    if not marks or marks[0].score < UNSEEN:
         return nothing
     view = close_up(small, marks[0])
     closer = ranked_marks(view.of(part, CLOSE_SIDE), marks[0].layer.is_light)
     close = closer[0] if closer and closer[0].likeness >= UNLIKELY else None
-    if close is None and marks[0].likeness < UNLIKELY:
+    if (marks[0].likeness + (close or marks[0]).likeness) / 2 < UNLIKELY:
         return nothing
     ink = ink_of(close or marks[0])
     shares = hull(ink > 0) / ink.shape[::-1]

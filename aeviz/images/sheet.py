@@ -6,12 +6,13 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from aeviz.images.ink import ink_of
 from aeviz.images.marks import Mark, box_of
 from aeviz.images.outlines import hull, main_tilt, sides, turned
 
 EDGE = 0.025  # the change of log brightness from one pixel to the next that ends a sheet
 MOST_TILT = np.radians(38)
-MARGIN = (0.15, 0.6)  # around the mark, by its size: the least, and as much as is taken where the sheet has room
+LEAST_MARGIN, MOST_MARGIN = 0.15, 0.6  # around a digit, by its size: the most where the sheet has room
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,11 @@ def close_up(picture: Image.Image, mark: Mark) -> View:
     tilt = tilt if np.radians(1) < abs(tilt) < MOST_TILT else 0.0
     sheet, strokes = turned(outline, tilt), turned(hull(mark.mask), tilt)
     low, high = strokes.min(0), strokes.max(0)
-    least, most = np.array(MARGIN) * (high - low).max()
-    if mark.frame is not None:
-        least = 0
-    low, high = sheet.min(0).clip(low - most, low - least), sheet.max(0).clip(high + least, high + most)
+    least = 0 if mark.frame is not None else LEAST_MARGIN * (high - low).max()
+    whole = turned(hull(ink_of(mark) > 0), tilt)  # the mark may be one stroke of several
+    most = MOST_MARGIN * np.ptp(whole, axis=0).max()
+    low = sheet.min(0).clip(whole.min(0) - most, low - least)
+    high = sheet.max(0).clip(high + least, whole.max(0) + most)
     if not tilt:
         low, high = low.clip(0), high.clip(0, picture.size)
     return View(low / max(picture.size), high / max(picture.size), tilt)
