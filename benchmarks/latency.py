@@ -1,26 +1,61 @@
-"""Input to pixels: the first slider of /traverse, beside a stock st.slider and st.image on the same model.
+"""Input to pixels: every scene's main control, at full speed and with the CPU throttled, and a stock st.slider.
 
-The clock starts at the key press's time stamp and stops after the frame that holds the new picture is painted.
+The clock starts at the input's time stamp and stops after the frame that holds the scene's main picture is painted.
+Name scenes as arguments to run only those.
 """
+
+import sys
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
+from aeviz.ui.slides import LECTURE, slide_of
 from benchmarks.servers import streamlit
-from tests.browser.driving import DESK, launch
+from tests.browser.driving import DESK, launch, visit
 
-PRESSES, WARM_UP = 200, 10
+INPUTS, WARM_UP, PAUSE, THROTTLE = 40, 4, 60, 4  # PAUSE in milliseconds
+PAD = "Draw a digit"
+# For each scene: the slider or canvas to move, and the start of its main picture's name.
+SCENES = {
+    "map": (PAD, "Decoded"),
+    "causes": ("rotation", "10,000 pixels"),
+    "blend": ("Blend", "Blend of codes"),
+    "count": ("Turn", "The 3 latents"),
+    "reconstruct": (PAD, "Autoencoder: output"),
+    "denoise": ("Noise level", "Denoising AE"),
+    "sparsity": (PAD, "Output"),
+    "topk": (PAD, "Their sum"),
+    "sampling": (PAD, "Decoded"),
+    "holes": ("VAE", "VAE, at the probe"),
+    "samples": ("Spread", "20 latents"),
+    "codes": ("Blend", "Between the two"),
+    "estimate": ("Samples", "Where the samples"),
+    "gap": ("The true posterior", "The true posterior"),
+    "gradient": (PAD, "Decoded"),
+    "reparameterize": ("σ₁", "The same ε"),
+    "curves": ("Images seen", "The lower bound"),
+    "sorting": ("Images seen", "The codes of"),
+    "manifold": ("Every tile", "At the probe"),
+    "traverse": ("z", "Decoded"),
+    "latents": ("Drag one latent", "Disentangled, right"),
+    "match": ("z", "Yours"),
+    "factors": ("fur", "Drawn from"),
+    "admitted": ("Training", "Each row"),
+    "rotate": ("Angle", "The codes"),
+    "style": (PAD, "Every class"),
+    "tighter": ("Samples k", "The bound for"),
+}
 STOCK = """
 import aeviz, streamlit as st, torch
-model = st.cache_resource(aeviz.load)("digits-beta")
+model = st.cache_resource(aeviz.load)("digits-style")
 z = torch.zeros(1, model.latents)
-z[0, 6] = st.slider("z", -3.0, 3.0, -3.0, 0.01)
+z[0, 0] = st.slider("z", -3.0, 3.0, 0.0, 0.01)
 st.image(model.decode(z)[0, 0].numpy(), width=288, output_format="PNG")
 """
-STOPWATCH = """() => {
+STOPWATCH = """(picture) => {
   window.times = [];
   let start = null;
-  addEventListener("keydown", (event) => { start = event.timeStamp; }, true);
+  for (const kind of ["keydown", "pointermove"]) addEventListener(kind, (event) => { start = event.timeStamp; }, true);
   const drawn = () => {
     if (start === null) return;
     const from = start, channel = new MessageChannel();
@@ -29,34 +64,66 @@ STOPWATCH = """() => {
     requestAnimationFrame(() => channel.port2.postMessage(null));
   };
   document.addEventListener("load", (event) => event.target.matches("img") && drawn(), true);
-  const put = CanvasRenderingContext2D.prototype.putImageData;
-  CanvasRenderingContext2D.prototype.putImageData = function (...given) {
-    put.apply(this, given);
-    if (this.canvas.ariaLabel === "Decoded") drawn();
-  };
+  const paints = [[CanvasRenderingContext2D, "putImageData"], [CanvasRenderingContext2D, "drawImage"]];
+  for (const [{ prototype }, name] of [...paints, [Element, "replaceChildren"]]) {
+    const original = prototype[name];
+    prototype[name] = function (...given) {
+      original.apply(this, given);
+      if ((this.canvas ?? this).ariaLabel?.startsWith(picture)) drawn();
+    };
+  }
 }"""
 
 
-def milliseconds(page: Page, url: str, ready: str) -> np.ndarray:
-    """The time that each of many key presses on the first slider takes to show."""
-    page.goto(url)
-    page.wait_for_selector(ready)
-    page.get_by_role("slider", name="z").first.press("Home")
-    page.wait_for_timeout(4000)
-    page.evaluate(STOPWATCH)
-    for done in range(WARM_UP + PRESSES):
-        page.keyboard.press("ArrowRight")
-        page.wait_for_function(f"times.length > {done}", polling=20)
-        page.wait_for_timeout(100)
+def milliseconds(page: Page, control: str, picture: str) -> np.ndarray:
+    """The time that each of many steps of a slider, or of the pointer on a canvas, takes to show."""
+    target = page.locator(f':is(input, canvas, [role=slider])[aria-label^="{control}"]').first
+    box, is_canvas = target.bounding_box(), target.evaluate("it => it.localName") == "canvas"
+    assert box
+    if is_canvas:
+        target.hover()
+        page.mouse.down()
+    else:
+        target.press("End")
+    page.wait_for_timeout(1000)
+    page.evaluate(STOPWATCH, picture)
+    for done in range(WARM_UP + INPUTS):
+        if is_canvas:
+            x, y = 0.5 + 0.3 * np.array([np.cos(done / 4), np.sin(done / 7)])
+            page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+        else:
+            page.keyboard.press("ArrowRight" if done // 8 % 2 else "ArrowLeft")
+        page.wait_for_function(f"times.length > {done}", polling=30)
+        page.wait_for_timeout(PAUSE)
+    page.mouse.up()
     return np.array(page.evaluate("times")[WARM_UP:])
+
+
+def p95_of_scene(browser: Browser, url: str, scene: str) -> list[float]:
+    """At full speed, then throttled."""
+    name, tabs = next((page, s.tab) for page in LECTURE for s in slide_of(page).scenes if scene == (s.name or s.widget))
+    page, found = browser.new_page(viewport=DESK, reduced_motion="reduce"), []
+    visit(page, f"{url}/{name.replace('home', '')}", tabs if len(slide_of(name).scenes) > 1 else None)
+    for rate in (1, THROTTLE):
+        page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": rate})
+        found.append(float(np.percentile(milliseconds(page, *SCENES[scene]), 95)))
+    page.close()
+    return found
 
 
 if __name__ == "__main__":
     with sync_playwright() as playwright, streamlit() as ours, streamlit(STOCK) as stock:
         browser = launch(playwright)
-        p95 = {}
-        for name, url, ready in [("aeviz", f"{ours}/traverse", ".stage[aria-busy=false]"), ("st.slider", stock, "img")]:
-            times = milliseconds(browser.new_page(viewport=DESK), url, ready)
-            p95[name] = np.percentile(times, 95)
-            print(f"{name}: p50 {np.median(times):.1f} ms, p95 {p95[name]:.1f} ms")
-        print(f"p95 is {p95['st.slider'] / p95['aeviz']:.1f} times lower")
+        page = browser.new_page(viewport=DESK)
+        page.goto(stock)
+        page.wait_for_selector("img")
+        baseline = np.percentile(milliseconds(page, "z", ""), 95)
+        page.close()
+        print(f"st.slider: p95 {baseline:.1f} ms")
+        p95_of_scene(browser, ours, "map")  # the server imports torch meanwhile
+        p95: dict[str, list[float]] = {}
+        for scene in dict.fromkeys(["map", *(sys.argv[1:] or SCENES), "traverse"]):
+            p95[scene] = full, slow = p95_of_scene(browser, ours, scene)
+            ratios = f"{full / p95['map'][0]:.1f} and {slow / p95['map'][1]:.1f} times Home's"
+            print(f"{scene}: p95 {full:.1f} ms, throttled {slow:.1f} ms; {ratios}", flush=True)
+        print(f"Traverse's p95 is {baseline / p95['traverse'][0]:.1f} times lower than st.slider's")

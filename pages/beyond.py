@@ -45,7 +45,7 @@ SLIDE = Slide(
             "the cats.",
             predict="It aims at independence directly. Does it part the cats better than β-VAE?",
             try_this="Read the MIG, then pick the factors moved.",
-            answer="TBD",
+            answer="On these cats, yes: its MIG is higher. Both move one factor for each slider.",
             show_me=(put("score", "mig"), put("score", "factors_moved")),
             given={
                 "study": "cats-seeds",

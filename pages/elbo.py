@@ -48,7 +48,7 @@ SLIDE = Slide(
             predict="With 10 samples each, which estimate is closer to the truth?",
             try_this="Lower the samples to 10, and compare the two errors.",
             answer="The encoder's. Nearly every draw from the prior decodes to another digit, and adds nothing.",
-            show_me=(put("samples", 0), put("samples", 13, 2)),
+            show_me=(put("samples", 0), put("samples", 9, 2)),
             given=MODELS,
         ),
         derivation(

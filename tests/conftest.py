@@ -22,6 +22,11 @@ def mnist():
 
 
 @pytest.fixture(scope="session")
+def cats():
+    return aeviz.load_dataset("cats", "test")
+
+
+@pytest.fixture(scope="session")
 def tiny(mnist):
     return aeviz.train(TINY, data=mnist[:512], device="cpu")
 

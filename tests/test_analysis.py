@@ -25,6 +25,15 @@ def test_mig(codes):
     assert perfect > 0.98 and rotated < 0.05 and random < 0.01
 
 
+def test_the_ceiling_of_mig_is_that_of_a_perfect_gaussian_code(codes):
+    factors = codes[0]
+    assert scores.mig_ceiling(factors) == pytest.approx(scores.mig(torch.special.ndtri(factors), factors), abs=0.02)
+    assert (
+        scores.mig_ceiling(factors) == pytest.approx(0.67, abs=0.02)
+        and scores.mig_ceiling((3 * factors).floor()) > 0.99
+    )
+
+
 def test_dci(codes):
     factors, *kinds = codes
     perfect, rotated, random = (scores.dci(each[:3000], factors[:3000]) for each in kinds)
@@ -59,6 +68,10 @@ def test_total_correlation(generator):
     assert scores.total_correlation(prior, generator) == pytest.approx(0, abs=1e-4)
     twins = torch.randn(1500, 1, generator=generator).expand(-1, 2)  # r = 0.8, so −½ log(1 − r²) = 0.51
     assert scores.total_correlation(Normal(twins, 0.5), generator) == pytest.approx(0.51, abs=0.07)
+    narrow = Normal(torch.randn(500, 10, generator=generator), 0.1)
+    assert scores.total_correlation(narrow, generator) == pytest.approx(0, abs=0.1)
+    angle = 2 * torch.pi * torch.rand(1000, generator=generator)  # a ring: dependent, but not correlated
+    assert scores.total_correlation(Normal(torch.stack([angle.cos(), angle.sin()], 1), 0.1), generator) > 0.5
 
 
 def test_intrinsic_dimension_of_a_line_a_plane_and_a_sphere(generator):

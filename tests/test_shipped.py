@@ -6,16 +6,20 @@ import statistics
 import pytest
 import torch
 from scipy.sparse import csr_matrix
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 
 import aeviz
 from aeviz import paths
-from aeviz.analysis import disentanglement
-from aeviz.analysis.evaluation import bound_terms, evaluate, pixel_error
+from aeviz.analysis import changes, disentanglement
+from aeviz.analysis.evaluation import Report, add_log_likelihood, bound_terms, evaluate, pixel_error
+from aeviz.experiments import studies
 from aeviz.recipes import RECIPES
 from aeviz.store.cards import read_card
 
-SHIPPED = sorted(set(RECIPES) - {"vae-quick", "celeba-beta"})
+SHIPPED = sorted(set(RECIPES) - {"vae-quick", "celeba-beta", "cats-tc"})
 
 
 def card(name):
@@ -27,15 +31,88 @@ def study(name):
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_each_is_what_its_recipe_trains(name):
+def test_each_loads_and_names_its_recipe(name):
     model = aeviz.load(name)
     assert model.recipe == RECIPES[name]
     assert model.decode(torch.zeros(1, model.latents)).shape[1:] == model.shape
 
 
+@pytest.mark.parametrize("name", ["cats-beta", "digits-style", "iwae", "dae", "sparse", "ksparse-25", "threes-beta"])
+def test_its_recipe_starts_as_its_stored_run_did(name):
+    """Up to the first report. Other hardware rounds differently, and later steps drift further apart."""
+
+    def stop(progress):
+        raise StopIteration(progress.terms)
+
+    with pytest.raises(StopIteration) as stopped:
+        aeviz.train(name, on_progress=stop, device="cpu")
+    assert stopped.value.value["loss"] == pytest.approx(card(name).history[0]["loss"], rel=0.02)
+
+
+def test_studies_run(monkeypatch, tmp_path, cats):
+    for name in ("cats-vae", "cats-beta", "cats-tc"):
+        monkeypatch.setitem(RECIPES, name, RECIPES[name].but(steps=40, hidden=(8,), batch_size=16))
+    monkeypatch.setattr(studies, "SEEDS", range(1))
+    monkeypatch.setattr(studies, "load_splits", lambda _: (cats[:300], cats[300:500]))
+    for name, rows in [("cats-seeds", "runs"), ("cats-run", "moments")]:
+        studies.run_study(name, tmp_path / name, lambda _: None)
+        found = json.loads((tmp_path / name).read_text())
+        assert set(found) == set(study(name)) and set(found[rows][-1]) == set(study(name)[rows][-1])
+    assert found["moments"][-1]["beta"] < found["moments"][0]["beta"]
+
+
+def test_the_cats_part_on_every_seed_and_the_median_ones_are_shipped(cats):
+    pair = ["cats-vae", "cats-beta"]
+    runs = {name: [run for run in study("cats-seeds")["runs"] if run["model"] == name] for name in [*pair, "cats-tc"]}
+    assert all([run["seed"] for run in each] == list(range(7)) for each in runs.values())
+    assert all(r["active_units"] == 5 and r["factors_moved"] <= 1.2 and r["mig"] >= 0.6 for r in runs["cats-beta"])
+    assert RECIPES[pair[1]].but(name=pair[0], beta=1, beta_start=None, seed=RECIPES[pair[0]].seed) == RECIPES[pair[0]]
+    assert sum(path.stat().st_size for path in paths.SHIPPED.glob("cats-*/*")) <= 4.5 * 2**20
+    for name, (least, most) in zip(pair, [(2.3, 5), (0.95, 1.2)], strict=True):
+        model = aeviz.load(name)
+        mig = disentanglement.mig(model.encode(cats.pixels), cats.factors)
+        assert mig == pytest.approx(statistics.median(run["mig"] for run in runs[name]), abs=0.001)
+        assert least <= changes.factors_moved(model, cats) <= most and pixel_error(model, cats.pixels[:1000]) < 5e-4
+    assert study("cats-run")["moments"][-1]["kl"] == pytest.approx(card("cats-beta").profiles["kl_per_latent"], abs=0.1)
+
+
+def shape_of(images):
+    """Slant, thickness and width of the ink."""
+    ink, (y, x) = images[:, 0], torch.meshgrid(torch.arange(28.0), torch.arange(28.0), indexing="ij")
+
+    def mean(values):
+        return ((ink * values).sum((1, 2)) / ink.sum((1, 2)))[:, None, None]
+
+    x, y = x - mean(x), y - mean(y)
+    slant = -mean(x * y) / mean(y * y)
+    outline = torch.hypot(*torch.gradient(ink, dim=(1, 2))).sum((1, 2))
+    return torch.stack([slant.flatten(), ink.sum((1, 2)) / outline, mean((x + slant * y) ** 2).flatten()], 1)
+
+
+def test_the_style_model_reads_digits_keeps_them_and_parts_their_style(mnist):
+    model, data = aeviz.load("digits-style"), aeviz.load_dataset("mnist")[:10_000]
+    z, read = model.encode(mnist.pixels), model.classify(mnist.pixels)
+    assert (read == mnist.labels).float().mean() >= 0.98
+    judge = make_pipeline(PCA(50, random_state=0), SVC()).fit(data.images.flatten(1), data.labels)
+    for latent in range(model.latents):
+        for end in (-2, 2):
+            drawn = model.decode(z[:300].index_fill(1, torch.tensor(latent), end), labels=read[:300])
+            assert judge.score(drawn.flatten(1), read[:300]) >= 0.97
+    strength, latents = disentanglement.spearman(z, shape_of(mnist.images)).abs().max(1)
+    names = study("readings")[card("digits-style").weights_sha256]
+    assert strength.min() > 0.55 and [names[str(j)] for j in latents.tolist()] == ["slant", "thickness", "width"]
+
+
+def test_iwae_is_likelier_than_the_vae(mnist):
+    found = {name: Report() for name in ("iwae", "vae-20")}
+    for name, report in found.items():
+        add_log_likelihood(report, aeviz.load(name), mnist, 500, 200, lambda: None)
+    assert found["iwae"]["log_likelihood"] > found["vae-20"]["log_likelihood"] + 0.7
+
+
 def test_they_fit_their_budget():
     assert aeviz.list_models() and set(aeviz.list_models()) == set(SHIPPED)
-    assert sum(path.stat().st_size for path in paths.SHIPPED.rglob("*")) < 40 * 2**20
+    assert sum(path.stat().st_size for path in paths.SHIPPED.rglob("*")) < 48 * 2**20
 
 
 @pytest.mark.parametrize(("name", "most"), [("vae-2", 133), ("vae-20", 90)])
@@ -102,4 +179,5 @@ def test_aevb_ends_ahead_of_wake_sleep():
 
 
 def test_readings_belong_to_the_shipped_weights():
-    assert set(study("readings")) == {card(name).weights_sha256 for name in ("digits-beta", "portraits-beta")}
+    named = [name for name in SHIPPED if name.startswith(("digits-", "portraits-"))]
+    assert set(study("readings")) == {card(name).weights_sha256 for name in named}

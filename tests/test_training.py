@@ -9,6 +9,7 @@ from aeviz.analysis.evaluation import bound_terms, evaluate
 from aeviz.model import terms
 from aeviz.model.networks import run_tapped
 from aeviz.training import TrainingDiverged
+from aeviz.training.optimizer import Optimizer
 from aeviz.training.step import Trainer
 from tests.support import TINY
 
@@ -18,6 +19,9 @@ VARIANTS = {
     "adam": TINY.but(optimizer="adam", weight_decay=0.1),
     "scheduled": TINY.but(beta_start=4),
     "constrained": TINY.but(delta=5),
+    "iwae": TINY.but(objective="iwae", samples=4),
+    "tc": TINY.but(objective="beta_tcvae", beta=2),
+    "conditional": TINY.but(bottleneck="conditional", classes=10),
     "gaussian": TINY.but(likelihood="gaussian"),
     "wake-sleep": TINY.but(method="wake-sleep", binarize=True, steps=150),
     "conv": TINY.but(network="conv", hidden=(8, 8, 8), steps=100),
@@ -53,7 +57,7 @@ class CpuWatch(TorchDispatchMode):
 @pytest.mark.parametrize("recipe", VARIANTS.values(), ids=VARIANTS)
 def test_no_tensor_is_left_on_the_cpu_and_no_step_reads_one_back(recipe, mnist):
     """A meta tensor has no values, so a step that waited for one would raise."""
-    trainer = Trainer(recipe, mnist.pixels[:128], torch.device("meta"))
+    trainer = Trainer(recipe, mnist.pixels[:128], torch.device("meta"), mnist.labels[:128])
     x = mnist[:3].images.to("meta")
     with CpuWatch() as watch:
         for _ in range(3):
@@ -107,6 +111,42 @@ def test_the_sparsity_penalty_reaches_every_hidden_layer(activation, mnist):
     run_tapped(model.decoder, run_tapped(model.encoder, mnist[:512].images, taps), taps)
     rates = [(terms.FIRING_GAIN[activation] * u).sigmoid().mean().item() for u in taps]
     assert rates == pytest.approx([0.1] * 3, abs=0.04)
+
+
+def soap_by_the_paper(gradients, learning_rate):
+    """The sum of the steps of algorithm 3 of Vyas et al., on our schedule, with the first moment kept unrotated."""
+    rows, columns = gradients[0].shape
+    left, right, first, second = torch.zeros(rows, rows), torch.zeros(columns, columns), 0, torch.zeros(rows, columns)
+    q_left, q_right, total = torch.eye(rows), torch.eye(columns), 0
+    for t, g in enumerate(gradients):
+        if t % 4 == 0:
+            left, right = 0.9 * left + 0.1 * g @ g.T, 0.9 * right + 0.1 * g.T @ g
+        if t in (0, 4, 8, 16):
+            new_left, new_right = torch.linalg.eigh(left)[1], torch.linalg.eigh(right)[1]
+            second = (q_left.T @ new_left).square().T @ second @ (q_right.T @ new_right).square()
+            q_left, q_right = new_left, new_right
+        first, second = 0.9 * first + 0.1 * g, 0.98 * second + 0.02 * (q_left.T @ g @ q_right).square()
+        step = (q_left.T @ first @ q_right) / (1 - 0.9 ** (t + 1)) / ((second / (1 - 0.98 ** (t + 1))).sqrt() + 1e-3)
+        total = total - learning_rate * q_left @ step @ q_right.T
+    return total
+
+
+@pytest.mark.parametrize("name", ["adam", "soap"])
+def test_the_optimizer_steps_as_its_reference_does(name, generator):
+    layer, gradients = torch.nn.Linear(3, 3, bias=False), 1e3 * torch.randn(20, 3, 3, generator=generator)
+    ours, weight = Optimizer(layer, TINY.but(optimizer=name), torch.float32), layer.weight.detach().clone()
+    twin = weight.clone().requires_grad_()
+    adam = torch.optim.Adam([twin], 0.1, (0.9, 0.98))
+    for number, gradient in enumerate(gradients):
+        if name == "soap" and number == 0:  # the first gradient is diagonal in its own basis, and Adam divides 0 by 0
+            ours.step(0 * layer.weight.sum(), 0.1, number)
+            gradient.zero_()
+            continue
+        ours.step((layer.weight * gradient).sum(), 0.1, number)
+        twin.grad = gradient
+        adam.step()
+    expected = twin if name == "adam" else weight + soap_by_the_paper(gradients, 0.1)
+    assert torch.allclose(layer.weight, expected, atol=2e-3)
 
 
 def test_divergence_names_its_cause_and_keeps_good_weights(mnist):

@@ -53,7 +53,7 @@ class Autoencoder(nn.Module):
         recipe, code_shape = inspect(networks, recipe, shape)
         model = cls(recipe, shape, networks)
         model.code_shape = code_shape
-        return model
+        return model.eval()
 
     @property
     def latents(self) -> int:

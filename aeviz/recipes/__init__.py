@@ -65,8 +65,8 @@ _ALL = [
         classes=10,
         latents=8,
         hidden=(256, 160),
-        beta_start=8,
-        beta=2.5,
+        beta_start=12,
+        beta=3,
         weight_decay=0.1,
     ),
     *(_DIGITS.but(name=f"digits-beta-{beta}", beta=beta) for beta in (1, 2, 8)),
@@ -98,8 +98,8 @@ _ALL = [
         examples=0,
     ),
     # Each has the median MIG of seven seeds. A falling β admits the factors one by one, each on a latent of its own.
-    _CATS.but(name="cats-vae", seed=0),
-    _CATS.but(name="cats-beta", beta_start=45, beta=3, seed=0),
+    _CATS.but(name="cats-vae", seed=5),
+    _CATS.but(name="cats-beta", beta_start=45, beta=3, seed=4),
     _CATS.but(name="cats-tc", objective="beta_tcvae", beta_start=45, beta=3, seed=0),
     # In each of the next two pairs the β-VAE has the best of seven seeds and the VAE the median one.
     _THREES.but(name="threes-vae", seed=1),

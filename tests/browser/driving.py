@@ -1,9 +1,16 @@
 """Using the app as a person does, and reading what it shows."""
 
+import base64
+import csv
+import json
 import os
+import re
 import shutil
+import zlib
 
 import torch
+
+from aeviz.ui.slides import CHAPTERS, LECTURE, slide_of
 
 DESK, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
 SEVEN = [(0.25, 0.2), (0.7, 0.2), (0.4, 0.8)]
@@ -30,13 +37,34 @@ def visit(page, address, tab=None):
         press(page, tab)
 
 
+def unfold(page):
+    page.locator(".unfolder[aria-expanded=false]").click()
+    settle(page)
+
+
+def check(page, name):
+    page.get_by_role("radio", name=name, exact=True).check()
+    settle(page)
+
+
+def show_me(page):
+    page.get_by_role("button", name="Show me").click()
+    page.locator(".question", has_text="Answer").wait_for()
+    settle(page)
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
     settle(page)
 
 
 def go(page, menu, scene):
-    page.locator(".bar").get_by_role("link", name=menu, exact=True).click()
+    """By the menu, through the page's chapter."""
+    name = next(name for name in LECTURE if slide_of(name).menu == menu)
+    chapter = next(chapter for chapter, pages in CHAPTERS.items() if name in pages)
+    if not page.locator(f'.pages a[href*="{name}"]').count():
+        page.locator(".bar .chapter", has_text=chapter).click()
+    page.locator(".pages").get_by_role("link", name=menu, exact=True).click()
     settle(page, scene)
 
 
@@ -68,6 +96,27 @@ def pixels(page, name):
     return torch.tensor(values).view(height, -1) / 255
 
 
+def colours(page, name):
+    """A picture, (3, H, W) in [0, 1]."""
+    read = 'c => [c.height, [...c.getContext("2d").getImageData(0, 0, c.width, c.height).data]]'
+    height, values = canvas(page, name).evaluate(read)
+    return torch.tensor(values).view(height, -1, 4).permute(2, 0, 1)[:3] / 255
+
+
+def words(page, selector=".stage"):
+    return " ".join(page.locator(selector).all_inner_texts()).replace("−", "-")
+
+
+def number(page, pattern, selector=".stage"):
+    """The number that stands for # in some words on the page."""
+    return float(re.search(pattern.replace("#", r"(-?[\d.]*\d)"), words(page, selector))[1])
+
+
+def term(page, role):
+    """A term's live value in the formula."""
+    return page.locator(f".formula output[data-symbol={role}]").inner_text().replace("−", "-")
+
+
 def shows(page, name, expected, tolerance=0.02):
     return (pixels(page, name) - expected.squeeze()).abs().max() < tolerance
 
@@ -84,9 +133,9 @@ def drag(page, target, points, release=True):
     settle(page)
 
 
-def draw_seven(page):
+def draw_seven(page, result="Fed to the model"):
     drag(page, canvas(page, "Draw a digit"), SEVEN)
-    return pixels(page, "Fed to the model")
+    return pixels(page, result)
 
 
 def upload(page, name, content):
@@ -98,6 +147,20 @@ def upload(page, name, content):
 
 def stat(page, label):
     return page.locator(".stat", has_text=label).locator("b").first.inner_text().replace("−", "-")
+
+
+def link_of(content, version=1):
+    return f"{version}." + base64.urlsafe_b64encode(zlib.compress(json.dumps(content).encode())).decode().rstrip("=")
+
+
+def open_with(page, url, name, digit=90, **settings):
+    """A page with these settings, through a link."""
+    visit(page, f"{url}/{name}?link={link_of({'page': name, 'settings': settings, 'digit': digit}, 2)}")
+
+
+def table(page, name):
+    """The rows of a saved CSV."""
+    return list(csv.reader(download(page, f"{name} as CSV").read_text("utf-8-sig").splitlines()))
 
 
 def download(page, name):

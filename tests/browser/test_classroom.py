@@ -1,6 +1,7 @@
 """Presenting, layout, touch and access."""
 
 import pytest
+from playwright.sync_api import Locator
 
 from aeviz.ui.slides import LECTURE, slide_of
 from tests.browser.driving import (
@@ -15,11 +16,29 @@ from tests.browser.driving import (
     settle,
     shows,
     slider,
+    term,
+    unfold,
     visit,
 )
 from tests.support import ROOT, app_server, free_port
 
-SCENES = [scene.widget for name in LECTURE for scene in slide_of(name).scenes]
+STOPS = [
+    (scene.name or scene.widget, line)
+    for name in LECTURE
+    for scene in slide_of(name).scenes
+    for line in range(len(scene.given.get("lines", "1")))
+]
+PROJECTORS = [DESK, {"width": 1024, "height": 768}]
+# Text that is under 14 pixels on the screen, or cut off.
+HARD_TO_READ = """root => [...root.querySelectorAll("*")].flatMap((node) => {
+  const isText = [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
+  if (!isText || !node.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return [];
+  const matrix = node.getScreenCTM?.(), box = node.getBoundingClientRect();
+  const size = parseFloat(getComputedStyle(node).fontSize) * (matrix ? Math.hypot(matrix.a, matrix.b) : 1);
+  const within = (node.closest("figure > svg") ?? root).getBoundingClientRect();
+  const isCut = box.left < within.left - 2 || box.right > within.right + 2 || box.bottom > within.bottom + 2;
+  return size < 13.95 || isCut ? [node.textContent] : [];
+})"""
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 
 
@@ -28,47 +47,68 @@ def overflow(page):
 
 
 def every_scene(page, url):
-    visit(page, url)
+    """Each as it opens and, if it can be, unfolded."""
     for name in LECTURE:
-        slide = slide_of(name)
-        if name != "home":
-            go(page, slide.menu, slide.scenes[slide.opens_on].widget)
-        for scene in slide.scenes:
-            if len(slide.scenes) > 1:
+        scenes = slide_of(name).scenes
+        if scenes:
+            visit(page, f"{url}/{name.replace('home', '')}")
+        for scene in scenes:
+            if len(scenes) > 1:
                 press(page, scene.tab)
-            settle(page, scene.widget)
-            yield scene.widget
+            settle(page, scene.name or scene.widget)
+            yield scene.name or scene.widget
+            if page.locator(".unfolder").count():
+                unfold(page)
+                yield f"{scene.name or scene.widget}, unfolded"
 
 
-def test_a_clicker_steps_through_the_lecture(page, url):
+@pytest.mark.parametrize("viewport", PROJECTORS, ids=str)
+def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(viewport, new_page, url):
+    page, faults = new_page(viewport=viewport), []
+
+    def look(scene):
+        faults.extend((scene, each) for each in page.locator(".aeviz").evaluate(HARD_TO_READ))
+        faults.extend([(scene, overflow(page))] if any(overflow(page)) else [])
+
     visit(page, url)
     press(page, "Present")
     assert not page.locator(".bar").is_visible()
-    too_large = {}
-    for i, scene in enumerate(SCENES[1:]):
-        page.keyboard.press(["PageDown", "ArrowRight"][i % 2])
+    for i, (scene, line) in enumerate(STOPS):
         settle(page, scene)
-        too_large |= {scene: overflow(page)} if any(overflow(page)) else {}
-    assert too_large == {}
+        assert page.locator(".lines .past").count() == line
+        look(scene)
+        if page.locator(".unfolder").count():
+            unfold(page)
+            look(f"{scene}, unfolded")
+        page.keyboard.press(["PageDown", "ArrowRight"][i % 2])
+    assert faults == []
+    page.get_by_role("heading", name="Every model").wait_for()
     page.keyboard.press("PageUp")
-    settle(page, "scores")
-    page.keyboard.press("ArrowLeft")
-    settle(page, "rotate")
+    settle(page, "train")
+
+
+def test_the_clicker_steps_whatever_was_touched_and_however_fast(page, url):
+    visit(page, f"{url}/compare", "Rotate")
+    page.keyboard.press("p")
     drag(page, slider(page, "Angle"), [(0.5, 0.5)])
     page.keyboard.press("r")
     settle(page)
     assert slider(page, "Angle").input_value() == "0"
     drag(page, slider(page, "Angle"), [(0.5, 0.5)])
-    page.wait_for_timeout(50)
-    page.keyboard.press("ArrowLeft")  # the slider that was just dragged has let go of the arrows
+    page.keyboard.press("ArrowLeft")
     settle(page, "budget")
+    page.get_by_role("combobox").focus()
+    page.keyboard.press("ArrowDown")
+    settle(page, "rotate")
+    assert page.get_by_role("combobox").input_value() == "cats-beta"
+    for _ in range(STOPS.index(("rotate", 0)) - STOPS.index(("curves", 0))):
+        page.keyboard.press("PageUp")
+    settle(page, "curves")
     page.keyboard.press("Escape")
     assert page.locator(".bar").is_visible()
 
 
-@pytest.mark.parametrize(
-    ("viewport", "theme"), [(DESK, "light"), ({"width": 1024, "height": 768}, "dark"), (PHONE, "dark")], ids=str
-)
+@pytest.mark.parametrize(("viewport", "theme"), [(DESK, "light"), (PHONE, "dark")], ids=str)
 def test_every_scene_fits_and_axe_finds_nothing_serious(viewport, theme, new_page, url):
     if not AXE.exists():
         pytest.skip("npm ci installs axe-core")
@@ -78,6 +118,19 @@ def test_every_scene_fits_and_axe_finds_nothing_serious(viewport, theme, new_pag
         wide, tall = overflow(page)
         faults += [(scene, wide, tall)] if wide or (tall and viewport != PHONE) else []
         faults += [(scene, text) for text in page.locator(".notice, .empty").all_inner_texts() if text]
+        if "unfolded" in scene:
+            continue
+        if viewport == PHONE and scene != "train":
+            page.locator(".aeviz").evaluate("e => e.scrollTo(0, 0)")
+            first = [
+                ".idea",
+                ".stage :is(figure, .lines li) >> visible=true",
+                ".stage :is(input, select, button, .draggable) >> visible=true",
+            ]
+            boxes = [min(page.locator(each).all()[:9], key=lambda it: it.bounding_box()["y"]) for each in first]
+            faults += [
+                (scene, "below the fold") for it in map(Locator.bounding_box, boxes) if it["y"] + it["height"] > 844
+            ]
         found = page.locator(".aeviz").evaluate("root => axe.run(root, {resultTypes: ['violations']})")["violations"]
         faults += [
             (scene, each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
@@ -89,6 +142,7 @@ def test_every_scene_fits_and_axe_finds_nothing_serious(viewport, theme, new_pag
 def test_a_finger_draws_without_scrolling(new_page, url):
     page = new_page(viewport={"width": 390, "height": 600}, has_touch=True, is_mobile=True)
     visit(page, f"{url}/reconstruct")
+    canvas(page, "Draw a digit").scroll_into_view_if_needed()
     box, touch = canvas(page, "Draw a digit").bounding_box(), page.context.new_cdp_session(page)
     for i in range(9):
         point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] * (0.9 - 0.1 * i)}
@@ -110,7 +164,7 @@ def test_the_keyboard_draws_and_moves_probes(page, url):
     go(page, "Manifold", "manifold")
     canvas(page, "Unit square").press("Shift+ArrowLeft")
     settle(page)
-    assert page.get_by_text("0.62, 0.70").is_visible()
+    assert term(page, "prior") == "0.62, 0.70"
 
 
 def test_a_drawing_survives_a_dropped_connection(page, home):

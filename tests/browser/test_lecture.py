@@ -1,137 +1,146 @@
-"""Each scene shows what its prose says."""
-
-import re
+"""The diagram, the formulas, and what scenes do beside their Show me."""
 
 import pytest
 import torch
+from torch.distributions import Normal
 
 import aeviz
+from aeviz.analysis import likelihood
 from aeviz.store.cards import find_model, read_card
-from tests.browser.driving import canvas, drag, draw_seven, pick, pixels, press, settle, shows, slide, stat, visit
+from tests.browser.driving import (
+    canvas,
+    check,
+    drag,
+    draw_seven,
+    go,
+    open_with,
+    pick,
+    pixels,
+    press,
+    settle,
+    shows,
+    slide,
+    slider,
+    stat,
+    table,
+    term,
+    unfold,
+    visit,
+    words,
+)
 
 
-def numbers(page, chart):
-    text = page.locator(f'svg[aria-label="{chart}"]').text_content().replace("−", "-")
-    return {name: float(value) for name, value in re.findall(r"(log p\(x\) =|gap|ELBO) (-?\d+\.\d\d)", text)}
-
-
-def centre(image):
-    return torch.stack([image.sum(axis) @ torch.arange(float(image.shape[1 - axis])) for axis in (0, 1)]) / image.sum()
-
-
-def test_home_morphs_before_any_click(new_page, url):
+def test_home_plays_before_any_click_and_says_where_to_start(new_page, url):
     page = new_page(reduced_motion="no-preference")
     visit(page, url)
     before = pixels(page, "Decoded")
     page.wait_for_timeout(2000)
-    assert not shows(page, "Decoded", before, 0.1)
-    page.get_by_role("link", name="The bound and its gap").click()
-    settle(page, "gap")
+    assert not shows(page, "Decoded", before, 0.1) and page.locator(".bar nav a").count() == 4
+    page.get_by_role("link", name="Start here").click()
+    settle(page, "causes")
 
 
-def test_dimensions(page, url):
-    visit(page, f"{url}/dimensions")
-    before = pixels(page, "10,000 pixels, 3 causes")
-    slide(page, "x", 7)
-    assert shows(page, "10,000 pixels, 3 causes", before.roll(7, 1))
-    press(page, "Blend")
-    ghosts, moved = (pixels(page, name) for name in ("Blend of pixels", "Blend of codes"))
-    assert (moved > 0.8).sum() > 2 * (ghosts > 0.8).sum()
-    press(page, "Count them")
-    assert 2.5 < float(stat(page, "intrinsic")) < 3.5 and int(stat(page, "principal")) > 24
+def test_the_diagram_follows_the_pen_and_its_code_can_be_dragged(page, url):
+    visit(page, f"{url}/reconstruct")
+    check(page, "8")
+    before = [pixels(page, f"The {half}") for half in ("encoder", "decoder")]
+    model, x = aeviz.load("ae-8"), draw_seven(page)
+    assert not shows(page, "The encoder", before[0], 0.3) and not shows(page, "The decoder", before[1], 0.1)
+    assert words(page, ".funnel .note") == "256, 128 128, 256"
+    drag(page, canvas(page, "The code"), [(0.5, 0.3), (0.9, 0.3)])
+    z, read = torch.tensor([[float(row[1]) for row in table(page, "The code")[1:]]]), model.encode(x[None, None])
+    assert ((z - read).abs() > 0.2).nonzero()[:, 1].tolist() == [2]
+    assert shows(page, "Autoencoder: output", model.decode(z))
 
 
-def test_the_test_time_k_keeps_that_many_filters(page, url):
+def test_pointing_at_a_term_lights_its_part_in_its_one_colour(page, url):
+    visit(page, f"{url}/reconstruct")
+    symbol = page.locator(".formula g[data-symbol=encoder]")
+    symbol.hover()
+    assert page.locator(".stage .lit").all_inner_texts()[0].startswith("encoder") and words(page, "b.lit") == "encoder"
+    inks = [symbol.evaluate("it => getComputedStyle(it).fill")]
+    inks += [page.locator(each).evaluate("it => getComputedStyle(it).color") for each in ("b.lit", ".funnel.lit")]
+    assert len(set(inks)) == 1 and "g sub φ" in page.locator(".formula svg").get_attribute("aria-label")
+
+
+def test_the_first_picture_does_not_wait_for_the_formula(page, url):
+    page.route("**/formulas/*", lambda route: None)
+    page.goto(f"{url}/reconstruct")
+    page.get_by_text("Off by").wait_for()
+    assert pixels(page, "Autoencoder: output").max() > 0.9
+
+
+def test_scenes_keep_their_own_settings_and_reset_keeps_the_drawing(page, url):
     visit(page, f"{url}/sparse", "Keep the top k")
-    x = draw_seven(page)[None, None]
-    slide(page, "k in training", 3)
+    x = draw_seven(page)
+    check(page, "70")
     slide(page, "k at test time", 2)
-    model = aeviz.load("ksparse-10")
-    assert shows(page, "Their sum", model.decode(model.encode(x, k=2)))
+    model = aeviz.load("ksparse-70")
+    press(page, "A penalty")
+    check(page, "0.2")
+    press(page, "Keep the top k")
+    assert shows(page, "Their sum", model.decode(model.encode(x[None, None], k=2)))
+    press(page, "Reset")
+    assert term(page, "code") == "25 of 1000" and shows(page, "Fed to the model", x)
 
 
-def test_the_elbo_and_the_gap_trade_off_and_the_encoder_can_be_beaten(page, url):
+def test_the_terms_of_the_elbo_are_pythons(page, url, mnist):
     visit(page, f"{url}/elbo")
-    start = numbers(page, "ELBO + gap")
-    drag(page, canvas(page, "The true posterior, and your q"), [(0.5, 0.5), (0.2, 0.8)], release=False)
-    moved = numbers(page, "ELBO + gap")
-    assert moved["gap"] > start["gap"] + 1 and moved["ELBO"] + moved["gap"] == pytest.approx(
-        start["log p(x) ="], abs=0.02
-    )
-    page.mouse.up()
-    press(page, "Climb to the best q")
-    assert (
-        0 <= numbers(page, "ELBO + gap")["gap"] < start["gap"]
-        and page.get_by_text("You beat the encoder by").is_visible()
-    )
-    draw_seven(page)
-    assert numbers(page, "ELBO + gap")["log p(x) ="] != start["log p(x) ="]
+    unfold(page)
+    drag(page, canvas(page, "The true posterior, and your q"), [(0.5, 0.5), (0.35, 0.6)], release=False)
+    shown = [slider(page, name).get_attribute("aria-valuetext") for name in ("μ₁", "μ₂", "σ₁", "σ₂")]
+    q = Normal(*torch.tensor([float(each.replace("−", "-")) for each in shown]).view(2, 2))
+    posterior = likelihood.true_posterior(likelihood.log_likelihood_of(aeviz.load("vae-2"), mnist.images[90].round()))
+    assert float(term(page, "truth")) == pytest.approx(posterior.log_evidence, abs=0.02)
+    assert float(term(page, "gap")) == pytest.approx(posterior.gap(q), rel=0.1) and posterior.gap(q) > 1
+
+
+@pytest.mark.parametrize(("digit", "most"), [(59, 5), (48, 5), (98, 1)])
+def test_climbing_ends_on_a_small_gap_that_is_never_negative(digit, most, page, url):
+    open_with(page, url, "elbo", digit, scene="gap")
+    press(page, "Climb")
+    assert 0 <= float(term(page, "gap")) < most and "local best" in words(page)
+
+
+def test_nothing_of_an_earlier_digit_passes_for_current(page, url):
+    visit(page, f"{url}/elbo")
+    drag(page, canvas(page, "The true posterior, and your q"), [(0.5, 0.5), (0.2, 0.8)])
     press(page, "Estimate p(x)")
-    assert float(stat(page, "from the prior")) > float(stat(page, "from the encoder"))
+    press(page, "Another")
+    press(page, "Close the gap")
+    assert "Level with the encoder" in words(page)
+    page.route("**/posterior", lambda route: route.abort())
+    press(page, "Another")
+    assert term(page, "gap") == "…" and page.locator(".stage [inert]").count()
+    page.unroute("**/posterior")
+    press(page, "Try again")
+    assert float(term(page, "gap")) >= 0 and words(page, ".notices") == ""
 
 
-def test_a_narrow_q_makes_the_score_function_noisy(page, url):
-    visit(page, f"{url}/reparameterize")
-    slide(page, "σ₁", 0.1)
-    score, path = (float(each.split()[-1]) for each in page.get_by_text(re.compile("· spread")).all_inner_texts())
-    assert path == 0.2 and score > 50
+def test_a_failed_download_keeps_the_picker_and_a_warning_ends_with_its_model(page, url):
+    open_with(page, url, "manifold", model="threes-beta-80")
+    assert "collapse" in words(page, ".notices")
+    page.route(f"**/{read_card(find_model('frey-2')).weights_sha256}", lambda route: route.abort())
+    pick(page, "Model", "frey-2")
+    assert "cannot be reached" in words(page) and words(page, ".notices") == ""
+    pick(page, "Model", "vae-2")
+    assert pixels(page, "At the probe").max() > 0.5
+
+
+def test_axes_that_do_not_fit_the_next_model_are_dropped(page, url):
+    open_with(page, url, "manifold", model="vae-20", across=1, up=5, u=[0.9, 0.2])
+    pick(page, "Model", "vae-2")
+    assert shows(page, "At the probe", aeviz.load("vae-2").decode(torch.special.ndtri(torch.tensor([[0.9, 0.2]]))))
 
 
 def test_learning_and_projections(page, url):
     visit(page, f"{url}/learning")
-    page.get_by_label("Frey faces").check()
-    settle(page)
+    check(page, "Frey faces")
     assert float(stat(page, "AEVB")) > float(stat(page, "Wake-sleep")) > 0
-    visit(page, f"{url}/generate", "Longer codes")
+    go(page, "Generate", "sampling")
+    press(page, "Longer codes")
     before = pixels(page, "20 latents, seen flat")
     page.get_by_label("t-SNE").check()
     assert page.get_by_role("progressbar").is_visible()
     settle(page)
     assert not shows(page, "20 latents, seen flat", before, 0.5)
-
-
-def test_a_matched_slider_moves_one_thing_on_the_right_only(page, url):
-    visit(page, f"{url}/compare")
-    ends = []
-    for value in (-1.5, 1.5):
-        slide(page, "z₁", value)
-        ends.append(
-            [centre((pixels(page, name) > 0.3).float()) for name in ("threes-vae, β = 1", "threes-beta, β = 7")]
-        )
-    left, right = (after - before for before, after in zip(*ends, strict=True))
-    assert right[0] > 6 and abs(right[1]) < 0.7 and left[0] > 1
-
-
-@pytest.mark.parametrize(("x", "y"), [(4.8, 0), (-4.8, 0), (0, 1.75), (0, -1.75)])
-def test_a_move_lights_many_bars_on_the_left_and_one_on_the_right(x, y, page, url):
-    visit(page, f"{url}/compare", "Factors")
-    slide(page, re.compile("^x"), x)
-    slide(page, re.compile("^y"), y)
-    left, right = (int(text.split()[0]) for text in page.get_by_text(re.compile(r"^\d+ lit")).all_inner_texts())
-    assert left >= 3 and right == 1
-
-
-def test_delta_picks_the_best_model_within_it(page, url):
-    visit(page, f"{url}/compare", "Budget δ")
-    for delta, beta in [(0.05, 80), (6, 14), (7.5, 7), (13, 1)]:
-        slide(page, "Budget δ", delta)
-        assert stat(page, "within δ") == f"β = {beta}"
-
-
-def test_rotation_changes_the_score_and_no_sample(page, url):
-    visit(page, f"{url}/compare", "Rotate")
-    samples, score = pixels(page, "Samples: the same at every angle"), float(stat(page, "MIG"))
-    assert score == pytest.approx(read_card(find_model("threes-beta")).measures["mig"].value, abs=0.01)
-    slide(page, "Angle", 45)
-    assert float(stat(page, "MIG")) < score - 0.2 and shows(page, "Samples: the same at every angle", samples)
-
-
-@pytest.mark.parametrize("name", ["sprites-beta", "digits-beta", "portraits-beta", "ae-2", "threes-beta-80"])
-def test_any_model_can_be_compared(name, page, url):
-    visit(page, f"{url}/compare")
-    pick(page, "Right model", name)
-    for tab in ("Factors", "Budget δ", "Rotate", "Scores"):
-        press(page, tab)
-        assert page.locator(".stage figure").count() >= 2
-    assert page.get_by_role("cell").count() >= 2
-    assert page.get_by_role("rowheader", name="MIG").count() == name.startswith(("sprites", "threes"))

@@ -1,5 +1,8 @@
 """The browser's maths, held to Python's."""
 
+import re
+from dataclasses import asdict
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -7,8 +10,10 @@ from torch.distributions import Normal
 
 import aeviz
 from aeviz import paths
-from aeviz.analysis import disentanglement, gradients, likelihood, manifold
+from aeviz.analysis import changes, disentanglement, gradients, likelihood, manifold
 from aeviz.datasets import STAGES
+from aeviz.model.layers import dense_layers
+from aeviz.ui.server.assets import WIDGETS
 from tests.browser.driving import visit
 from tests.support import TINY
 from tests.test_shipped import SHIPPED
@@ -41,7 +46,7 @@ def test_the_browser_runs_each_model_as_pytorch_does(name, js, mnist, generator)
     x = mnist[:1].images if model.recipe.data == "mnist" else model.decode(z[:1])
     body = """const model = await open(given.name), x = floats(given.x);
       return [model.summary.weights, [...await model.encode(x)], [...await model.reconstruct(x)],
-        [...await model.decode(given.z)], (await model.posterior(x)).sigma];"""
+        [...await model.aside.decode(given.z)], (await model.posterior(x)).sigma];"""
     local, code, output, decoded, sigma = js(body, {"name": name, "x": x.flatten().tolist(), "z": z.flatten().tolist()})
     assert (
         local
@@ -52,16 +57,19 @@ def test_the_browser_runs_each_model_as_pytorch_does(name, js, mnist, generator)
     assert not model.variational or close(sigma, model.posterior(x).scale)
 
 
-@pytest.mark.parametrize("activation", ["relu", "leaky_relu", "tanh", "sigmoid"])
-def test_other_activations(activation, js, mnist):
+@pytest.mark.parametrize("activation", ["silu", "relu", "leaky_relu", "tanh", "sigmoid"])
+def test_every_activation_forward_and_back(activation, js, mnist):
     model = aeviz.train(
         TINY.but(activation=activation, hidden=(7, 5), latents=3, steps=5), data=mnist[:64], device="cpu"
     )
     weights = {key: {"shape": list(v.shape), "values": v.flatten().tolist()} for key, v in model.state_dict().items()}
-    body = "return [...(await use('maths/dense')).denseNetworks(given.recipe, given.weights).encoder(floats(given.x))];"
-    x = mnist[:2].images
-    found = js(body, {"recipe": model.recipe.model_dump(mode="json"), "weights": weights, "x": x.flatten().tolist()})
+    body = """const { encoder } = (await use("maths/dense")).denseNetworks(given.layers, given.weights);
+      return [[...encoder.run(floats(given.x))], [...encoder.back(floats(given.x), floats([1, 2, 3, 4, 5, 6]))]];"""
+    x, halves = mnist[:1].images.requires_grad_(), dense_layers(model.recipe, model.shape)
+    layers = {name: list(map(asdict, half)) for name, half in zip(["encoder", "decoder"], halves, strict=True)}
+    found, gradient = js(body, {"layers": layers, "weights": weights, "x": x.flatten().tolist()})
     assert close(found, model.encoder(x))
+    assert close(gradient, torch.autograd.grad(model.encoder(x)[0] @ torch.arange(1.0, 7), x)[0])
 
 
 @pytest.mark.parametrize("name", STAGES)
@@ -71,6 +79,17 @@ def test_factors_are_drawn_alike(name, js, generator):
     body = """const stage = await (await fetch(`/aeviz/stages/${given[0]}.json`)).json();
       return [...(await use("maths/stage")).drawFactors(stage, given[1])];"""
     assert close(js(body, [name, values[0].tolist()]), stage.draw(values))
+
+
+def test_factors_are_read_alike(js, cats):
+    body = """const { reader } = await (await use("data/catalog")).loadAtlas(named("cats-beta"));
+      return [...reader(floats(given))];"""
+    assert close(js(body, cats[:1].images.flatten().tolist()), changes.reader_of(cats)(cats[:1].images), 0.03)
+
+
+def test_the_widgets_name_no_model():
+    source = "".join(path.read_text("utf-8") for path in WIDGETS.rglob("*.js"))
+    assert [name for name in SHIPPED if name != "sparse" and re.search(rf"[\"'`]{name}[\"'`]", source)] == []
 
 
 def test_the_inverse_cdf_and_the_normal_draws(js):

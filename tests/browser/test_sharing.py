@@ -1,12 +1,9 @@
 """Links, downloads and the static site."""
 
-import base64
-import csv
 import io
 import json
 import sys
 import xml.etree.ElementTree as ET
-import zlib
 
 import numpy as np
 import pytest
@@ -15,8 +12,24 @@ import torch
 from PIL import Image
 
 import aeviz
-from tests.browser.driving import download, draw_seven, go, pick, pixels, press, shows, slide, slider, stat, visit
-from tests.support import ask, free_port, run, serving
+from tests.browser.driving import (
+    download,
+    draw_seven,
+    go,
+    link_of,
+    pick,
+    pixels,
+    press,
+    shows,
+    slide,
+    stat,
+    table,
+    unfold,
+    visit,
+)
+from tests.support import ROOT, ask, free_port, run, serving
+
+RELEASED_LINKS = json.loads((ROOT / "tests" / "released" / "links.json").read_text("utf-8"))
 
 
 def share(page):
@@ -24,17 +37,13 @@ def share(page):
     return page.get_by_role("textbox", name="Link").input_value()
 
 
-def link_of(content):
-    return "1." + base64.urlsafe_b64encode(zlib.compress(json.dumps(content).encode())).decode().rstrip("=")
-
-
 def test_a_link_restores_the_model_sliders_seed_and_drawing(new_page, url):
     lecturer, student, other = new_page(), new_page(), new_page()
     visit(lecturer, f"{url}/denoise")
-    x = draw_seven(lecturer)
-    pick(lecturer, "Model", "ae-8")
-    slide(lecturer, "Noise level", 0.7)
+    x = draw_seven(lecturer, "Clean")
     press(lecturer, "New noise")
+    unfold(lecturer)
+    slide(lecturer, "Noise level", 0.7)
     link = share(lecturer)
     assert lecturer.get_by_alt_text("QR code").evaluate("image => image.decode().then(() => image.width)") > 300
     drawn = io.BytesIO()
@@ -53,6 +62,17 @@ def test_a_version_1_link_opens(page, url):
     assert pixels(page, "Fed to the model")[6:23, 14].min() > 0.9 and page.get_by_role("alert").inner_text() == ""
 
 
+@pytest.mark.parametrize("name", sorted(RELEASED_LINKS))
+def test_a_link_of_the_first_release_opens_the_same_scene_and_pictures(name, page, url):
+    """The links, and 64 pixels of each picture, were taken from the app at c591ef8."""
+    stored = RELEASED_LINKS[name]
+    visit(page, url + stored["address"])
+    assert page.locator(".stage").get_attribute("data-scene") == name
+    for title, expected in stored["pictures"].items():
+        found = torch.nn.functional.adaptive_avg_pool2d(pixels(page, title)[None], 8).flatten()
+        assert (found - torch.tensor(expected)).abs().max() < 0.01, title
+
+
 GOOD = {"page": "manifold", "settings": {}, "digit": 0}
 
 
@@ -62,7 +82,7 @@ GOOD = {"page": "manifold", "settings": {}, "digit": 0}
         (link_of(GOOD)[:-5], "damaged"),
         ("rubbish", "damaged"),
         (link_of(GOOD | {"digit": [["x"]]}), "damaged"),
-        ("2.abc", "newer aeviz"),
+        ("3.abc", "newer aeviz"),
         (link_of(GOOD | {"settings": {"model": "<b>gone</b>"}}), "“<b>gone</b>”, which is not here"),
         (link_of(GOOD | {"settings": {"grid": 10**9, "u": "x", "scene": 7}}), ""),
     ],
@@ -71,13 +91,14 @@ GOOD = {"page": "manifold", "settings": {}, "digit": 0}
 def test_a_bad_link_opens_the_page_with_a_notice(link, notice, page, url):
     visit(page, f"{url}/manifold?link={link}")
     assert notice in page.get_by_role("alert").inner_text()
-    assert pixels(page, "At the probe").max() > 0.5 and slider(page, "Grid").input_value() == "15"
+    assert pixels(page, "At the probe").max() > 0.5 and stat(page, "of the prior") == "0.44%"
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("digits-beta", 0.001), ("portraits-beta", 0.025)])
 def test_pictures_and_traversals_download(name, tolerance, page, url):
     visit(page, f"{url}/traverse")
     pick(page, "Model", name)
+    unfold(page)
     shown = pixels(page, "Decoded")
     large = np.asarray(Image.open(download(page, "Decoded as PNG")))[..., 0]
     scale = len(large) // len(shown)
@@ -85,10 +106,10 @@ def test_pictures_and_traversals_download(name, tolerance, page, url):
     gif = Image.open(download(page, "Traversal grid as GIF"))
     frames = [np.asarray(gif.seek(i) or gif.convert("RGB")) for i in range(gif.n_frames)]
     assert len(frames) == 40 and np.abs(frames[10] / 255 - frames[30] / 255).max() > 0.3
-    codes = list(csv.reader(download(page, f"Test codes of {name} as CSV").read_text("utf-8-sig").splitlines()))
+    codes = table(page, f"Test codes of {name}")
     assert codes[0][:2] == ["z1", "z2"] and len(codes) > 80
     press(page, "Close")
-    slide(page, "z₁", 0)  # which is where the first frame has the first row's latent
+    slide(page, "z", 0)  # which is where the first frame has the first row's latent
     scale = len(frames[0]) // len(pixels(page, "Traversal grid"))
     corner = frames[0][::scale, ::scale, 0][: len(shown), : len(shown)] / 255
     assert np.abs(corner - pixels(page, "Decoded").numpy()).mean() < tolerance
@@ -99,7 +120,7 @@ def test_charts_download_with_their_numbers(page, url):
     title = "The lower bound, in nats per image"
     assert len(list(ET.parse(download(page, f"{title} as SVG")).iter("{http://www.w3.org/2000/svg}polyline"))) >= 4
     assert Image.open(download(page, f"{title} as PNG")).width > 2000
-    rows = list(csv.reader(download(page, f"{title} as CSV").read_text("utf-8-sig").splitlines()))
+    rows = table(page, title)
     assert float([row for row in rows if row[0] == "AEVB, test"][-1][2]) == pytest.approx(
         float(stat(page, "AEVB")), abs=0.06
     )
@@ -123,8 +144,9 @@ def test_the_static_site_works_from_a_sub_path(page, tmp_path, home):
         assert shows(page, "Clean", x)
         for menu, scene in [("Manifold", "manifold"), ("Traverse", "traverse"), ("Compare", "latents")]:
             go(page, menu, scene)
-        for tab in ("Factors", "Budget δ", "Rotate", "Scores"):
+        for tab in ("Match the cat", "Causes", "Why", "Derive β", "Budget δ", "Rotate", "Scores"):
             press(page, tab)
+            page.locator(".formula svg").first.wait_for()
         visit(page, share(page))
         assert page.locator(".stage").get_attribute("data-scene") == "scores" and missing == []
 

@@ -1,11 +1,14 @@
 """Routes that compute: reading uploads, and running models on the server's device. Libraries load on first use."""
 
+import base64
 import functools
+import io
 import math
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import anyio.to_thread
+from pydantic import Field, TypeAdapter, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -21,6 +24,8 @@ if TYPE_CHECKING:
 
 LARGEST_CODE = 1e6
 PROJECTED_POINTS = 1200
+Share = Annotated[float, Field(ge=0, le=1)]
+CROP = TypeAdapter(tuple[Share, Share, Share, Share])
 
 _projecting = threading.Lock()
 
@@ -125,6 +130,30 @@ async def read_upload(request: Request) -> Response:
     return binary(await off_loop(read))
 
 
+async def find(request: Request) -> Response:
+    """The digit in a photo, with where it was found and any doubt. `?crop=left,top,right,bottom` says where to look."""
+    try:
+        crop = CROP.validate_python(request.query_params["crop"].split(",")) if "crop" in request.query_params else None
+    except ValidationError:
+        raise AevizError("A crop is left, top, right and bottom, each from 0 to 1.") from None
+    content = await body(request, MOST_IMAGE_BYTES)
+
+    def read() -> dict[str, Any]:
+        from aeviz.images.digit import find_digit
+
+        reading, preview = find_digit(content, crop), io.BytesIO()
+        if reading.doubt:
+            reading.preview.convert("RGB").save(preview, "JPEG")
+        pixels = b"" if reading.pixels is None else (255 * reading.pixels).round().astype("uint8").tobytes()
+        encoded = {
+            "pixels": base64.b64encode(pixels).decode(),
+            "preview": base64.b64encode(preview.getvalue()).decode(),
+        }
+        return {**encoded, "box": [float(share) for share in reading.box], "doubt": reading.doubt}
+
+    return JSONResponse(await off_loop(read))
+
+
 async def device(_: Request) -> Response:
     """The device on which the server trains and serves."""
 
@@ -138,6 +167,7 @@ async def device(_: Request) -> Response:
 
 HANDLERS = [
     ("GET", "/api/device", device),
+    ("POST", "/api/find", find),
     ("POST", "/api/read", read_upload),
     ("POST", "/api/models/{model}/encoder", encoder),
     ("POST", "/api/models/{model}/decoder", decoder),

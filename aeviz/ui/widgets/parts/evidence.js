@@ -3,7 +3,7 @@ import { FITS } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { observed, truePosterior } from "../data/posterior.js";
-import { down } from "./dom.js";
+import { contextOf, down, el } from "./dom.js";
 import { INPUT_WIDTH, modelInput } from "./input.js";
 import { modelPicker } from "./picker.js";
 import { boxAround } from "./plane.js";
@@ -19,6 +19,12 @@ export function drawPosterior(pen, patches, peak) {
     const strength = Math.exp(0.6 * (logDensity - peak));
     if (strength > 0.01) pen.fill(boxAround(side / 2, z), between(colours.card, colours.truth, strength));
   }
+  // Shrunk to one pixel for each of the finest patches and stretched back, the steps between them vanish.
+  const { context, box, side } = pen;
+  const across = Math.min(side, Math.ceil((box[1] - box[0]) / (patches[0]?.side ?? 1)));
+  const small = el("canvas", { width: across, height: across });
+  Object.assign(contextOf(small), { imageSmoothingQuality: "high" }).drawImage(context.canvas, 0, 0, across, across);
+  Object.assign(context, { imageSmoothingQuality: "high" }).drawImage(small, 0, 0, side, side);
 }
 
 /** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../shell/lesson.js").Lesson} lesson */

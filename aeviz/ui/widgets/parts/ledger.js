@@ -12,7 +12,7 @@ export function ledger(title, across, tall) {
     ...made,
     /** @param {number} evidence @param {number} elbo @param {number} encoders the ELBO of the encoder's own q */
     draw(evidence, elbo, encoders) {
-      const depth = Math.max(4, 2.5 * (evidence - encoders));
+      const depth = Math.max(2.5, 2.5 * (evidence - encoders));
       const [left, right, top, bottom] = [4 * smallText, 4 * smallText + 0.2 * made.width, 36, made.height - 10];
       /** @param {number} nats */
       const y = (nats) => top + (bottom - top) * clamp((evidence - nats) / depth, 0, 1);

@@ -12,7 +12,7 @@ import { followArrows, followPointer } from "./dragging.js";
 import { picture } from "./picture.js";
 
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
-/** See `find` in aeviz/ui/server/model_routes.py. @typedef {{pixels: string | null, box: number[], doubt: string, preview: string}} Reading */
+/** See `find` in aeviz/ui/server/model_routes.py. @typedef {{pixels: string, box: number[], doubt: string, preview: string}} Reading */
 
 const SMALLEST_CROP = 0.03; // of the photo's side
 

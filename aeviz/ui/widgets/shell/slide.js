@@ -1,7 +1,7 @@
 // One page of the lecture: the heading with its formula, the stage with its scene, and the question below.
 import { loadCatalog } from "../data/catalog.js";
 import { restoreDigit } from "../data/digit.js";
-import { ask, once, Problem } from "../data/server.js";
+import { ask, once, Problem, stored } from "../data/server.js";
 import { button, buttons } from "../parts/controls.js";
 import { down, el, rich } from "../parts/dom.js";
 import { formula, lightSymbols } from "../parts/formula.js";
@@ -218,6 +218,8 @@ class Page extends Frame {
     const told = await followLink(this.slide, catalog);
     this.reveal(false);
     await this.build(told);
+    // The answer makes the server import torch, which an upload or a later page would otherwise wait for.
+    if (catalog.server) setTimeout(() => stored("api/device").catch(() => {}), 1000);
   }
 }
 

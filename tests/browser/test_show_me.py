@@ -1,0 +1,282 @@
+"""Every scene's Show me is performed, and what its answer promises is then checked on the page."""
+
+import re
+
+import pytest
+import torch
+
+import aeviz
+from aeviz.ui.slides import LECTURE, slide_of
+from tests.browser.driving import number, pick, pixels, press, show_me, stat, term, visit, words
+from tests.test_shipped import shape_of
+
+SCENES = {scene.name or scene.widget: (name, scene) for name in LECTURE for scene in slide_of(name).scenes}
+PROMISES = {}
+
+
+def promise(check):
+    """`check(page, show)` is named after its scene, and calls `show` once."""
+    PROMISES[check.__name__.removesuffix("_")] = check
+
+
+def tiles(page, name, side=28):
+    sheet = torch.nn.functional.pad(pixels(page, name), (0, 1, 0, 1))
+    return sheet.unfold(0, side, side + 1).unfold(1, side, side + 1).flatten(0, 1)[:, None]
+
+
+def digit_in(image):
+    return int(aeviz.load("digits-style").classify(image[None, None]))
+
+
+def from_the_nearest_digit(image):
+    return (aeviz.load_dataset("mnist", "test").images[:, 0] - image).square().sum((1, 2)).min()
+
+
+@promise
+def map_(page, show):
+    before = digit_in(pixels(page, "Decoded"))
+    show()
+    assert digit_in(pixels(page, "Decoded")) != before and from_the_nearest_digit(pixels(page, "Decoded")) < 20
+
+
+@promise
+def causes(page, show):
+    before = pixels(page, "10,000 pixels, 3 causes")
+    show()
+    moved, noise = pixels(page, "10,000 pixels, 3 causes"), pixels(page, "10,000 random pixels")
+    assert (moved - before).abs().max() > 0.9 and moved.sum() == pytest.approx(before.sum(), rel=0.02)
+    assert noise.mean() > 5 * moved.mean()
+
+
+@promise
+def blend(page, show):
+    show()
+    assert (pixels(page, "Blend of codes") > 0.8).sum() > 2 * (pixels(page, "Blend of pixels") > 0.8).sum()
+
+
+@promise
+def count(page, show):
+    show()
+    assert 2.5 < float(stat(page, "intrinsic")) < 3.5 and int(stat(page, "principal")) > 24
+
+
+@promise
+def reconstruct(page, show):
+    show()
+    smiley, output = pixels(page, "Fed to the model"), pixels(page, "Autoencoder: output")
+    assert "8 numbers" in words(page) and from_the_nearest_digit(output) < 0.6 * from_the_nearest_digit(smiley)
+
+
+@promise
+def denoise(page, show):
+    assert number(page, "off by #") < number(page, "from #") / 5
+    show()
+    clean, corrupted, output = (pixels(page, name) for name in ("Clean", "Corrupted", "Denoising AE"))
+    hidden = clean - corrupted > 0.5
+    assert 10 < hidden.sum() < 0.6 * (clean > 0.5).sum() and output[hidden].mean() < 0.5
+
+
+@promise
+def sparsity(page, show):
+    show()
+    assert 8 <= number(page, "# of 256") <= 16
+
+
+@promise
+def topk(page, show):
+    show()
+    filters, x = tiles(page, "The filters kept")[:, 0] - 0.5, pixels(page, "Fed to the model")
+    assert term(page, "code") == "10 of 1000" and torch.cosine_similarity(filters[0].flatten(), x.flatten(), 0) > 0.4
+
+
+@promise
+def sampling(page, show):
+    def distances():
+        found = []
+        for _ in range(4):
+            press(page, "Draw ε again")
+            found.append((pixels(page, "Decoded") - pixels(page, "Fed to the model")).square().sum())
+        return found
+
+    own = distances()
+    show()
+    assert 2 * max(own) < min(distances())
+
+
+@promise
+def holes(page, show):
+    show()
+    sheets = [tiles(page, f"Samples from the {source}") for source in ("dashed Gaussian", "prior")]
+    plain, vae = (len(aeviz.load("digits-style").classify(sheet).unique()) for sheet in sheets)
+    assert plain < vae
+
+
+@promise
+def samples(page, show):
+    usual = tiles(page, "20 latents")
+    show()
+    wide = tiles(page, "20 latents")
+    assert sum(map(from_the_nearest_digit, wide[:8, 0])) > 1.5 * sum(map(from_the_nearest_digit, usual[:8, 0]))
+
+
+@promise
+def codes(page, show):
+    halfway = pixels(page, "Between the two")
+    show()
+    assert (halfway > 0.7).sum() > (halfway.sub(0.5).abs() < 0.2).sum()
+    assert digit_in(pixels(page, "Between the two")) == 7  # the first test digit
+
+
+@promise
+def estimate(page, show):
+    show()
+    assert "Samples\n10" in words(page) and float(stat(page, "from the prior")) > 10 * float(stat(page, "the encoder"))
+
+
+@promise
+def gap(page, show):
+    before = float(term(page, "gap"))
+    show()
+    assert 0 < float(term(page, "gap")) < before and "You beat the encoder" in words(page)
+
+
+@promise
+def gradient(page, show):
+    assert number(page, "and # at μ") == 0 < number(page, "length # at z")
+    show()
+    assert number(page, "and # at μ") == number(page, "length # at z")
+
+
+@promise
+def reparameterize(page, show):
+    def spreads():
+        return [float(each) for each in re.findall(r"spread ([\d.]+)", words(page))]
+
+    before = spreads()
+    show()
+    assert spreads()[0] > 3 * before[0] and spreads()[1] == 0.2 < before[1]
+
+
+@promise
+def curves(page, show):
+    show()
+    assert number(page, "Of 200 latents AEVB uses #") < 100 and float(stat(page, "AEVB")) > float(stat(page, "Wake"))
+
+
+@promise
+def sorting(page, show):
+    before = float(term(page, "loss"))
+    show()
+    slider = page.get_by_role("slider")
+    assert float(term(page, "loss")) > before and slider.input_value() == slider.get_attribute("max")
+
+
+@promise
+def manifold(page, show):
+    show()
+    assert stat(page, "of the prior") == "0.00%"
+
+
+@promise
+def traverse(page, show):
+    show()
+    strip = page.locator('canvas[aria-label^="Along"]').get_attribute("aria-label")
+    row = tiles(page, strip)
+    assert {digit_in(tile[0]) for tile in row} == {3} and (row[0] - row[-1]).abs().max() > 0.8
+
+
+@promise
+def latents(page, show):
+    show()
+    left, right = (int(count) for count in re.findall(r"changes (\d)", words(page)))
+    assert left > 2 and right == 1
+
+
+@promise
+def match(page, show):
+    show()
+    assert stat(page, "Disentangled") == "5 moves ✓" and int(page.locator(".stat b").nth(1).inner_text().split()[0]) > 7
+
+
+@promise
+def factors(page, show):
+    show()
+    left, right = (int(count) for count in re.findall(r"ears moves? (\d)", words(page)))
+    assert left > 2 and right == 1
+
+
+@promise
+def admitted(page, show):
+    first = words(page, ".row-names")
+    show()
+    assert "backdrop" in first and "smile" not in first and "ears" not in first
+    assert "5 factors of 5" in words(page) and "+" not in words(page, ".row-names")
+
+
+@promise
+def budget(page, show):
+    assert "Every factor has a row" in words(page)
+    show()
+    assert words(page, ".row-names").count("unused") >= 2 and re.search("No row changes.*size", words(page))
+
+
+@promise
+def rotate(page, show):
+    before, score = words(page, ".row-names").split(), number(page, "MIG is #")
+    show()
+    assert words(page, ".row-names").split() == [before[i] for i in (0, 3, 2, 1)]
+    assert number(page, "MIG is #") == pytest.approx(score, abs=0.01)
+
+
+@promise
+def scores(page, show):
+    def dots():
+        found = page.locator(".stage svg svg circle[r='6']").evaluate_all(
+            "all => all.map((it) => -it.cy.baseVal.value)"
+        )
+        return found[:7], found[7:]
+
+    show()
+    plain, beta = dots()
+    assert max(plain) < min(beta)
+    pick(page, "Right model", "sprites-beta")
+    plain, beta = dots()
+    assert sum(each < max(plain) for each in beta) == 2
+
+
+@promise
+def style(page, show):
+    before = shape_of(tiles(page, "Every class in that style"))[:, 0]
+    show()
+    sheet = tiles(page, "Every class in that style")
+    assert (shape_of(sheet)[:, 0] > before + 0.1).all() and "reads 1" in words(page)
+    assert [digit_in(tile[0]) for tile in sheet] == list(range(10))
+
+
+@promise
+def tighter(page, show):
+    elbo = float(term(page, "loss"))
+    show()
+    assert number(page, "1,024 the bound is #") > elbo + 2
+
+
+@promise
+def rivals(page, show):
+    assert number(page, "β-TCVAE #", ".sentence") > number(page, "β-VAE #", ".sentence")
+    show()
+    assert number(page, "β-TCVAE #", ".sentence") == pytest.approx(1, abs=0.05) == number(page, "β-VAE #", ".sentence")
+
+
+def every_line_is_shown(page, show):
+    count = page.locator(".lines li").count()
+    assert page.locator(".lines svg >> visible=true").count() == 1
+    show()
+    assert page.locator(".lines svg >> visible=true").count() == count >= 3
+
+
+@pytest.mark.parametrize("name", [name for name in SCENES if name != "train"])
+def test_show_me_keeps_its_promise(name, page, url):
+    address, scene = SCENES[name]
+    visit(page, f"{url}/{address.replace('home', '')}", len(slide_of(address).scenes) > 1 and scene.tab)
+    assert words(page, ".question").startswith("Predict")
+    (every_line_is_shown if scene.widget == "derivation" else PROMISES[name])(page, lambda: show_me(page))
