@@ -45,7 +45,7 @@ SLIDE = Slide(
             "the cats.",
             predict="It aims at independence directly. Does it part the cats better than β-VAE?",
             try_this="Read the MIG, then pick the factors moved.",
-            answer="On these cats, yes: its MIG is higher. Both move one factor for each slider.",
+            answer="Its median MIG is higher, but one seed of seven mixes factors. No β-VAE does.",
             show_me=(put("score", "mig"), put("score", "factors_moved")),
             given={
                 "study": "cats-seeds",

@@ -6,7 +6,7 @@ from aeviz.ui.slides import Scene, Slide, derivation, press, put
 PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta"]}
 FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"
 RATE = r"\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))"
-CONSTRAINED = rf"\max\; {FIT} \;\text{{ subject to }}\; \prior{{{RATE} < \delta}}"
+CONSTRAINED = rf"\max\; {FIT} \quad \mathrm{{subject\ to}} \quad \prior{{{RATE} < \delta}}"
 
 SLIDE = Slide(
     page="compare",
@@ -57,12 +57,11 @@ SLIDE = Slide(
             title="One factor at a time",
             idea="This is the run that trained the β-VAE of cats. {prior|β}, the price of a nat, starts high and "
             "falls.",
-            predict="Which factors are worth their nats first?",
+            predict="Three factors are in so far. Will the last two have to share a latent?",
             try_this="Scrub from the start of training to its end.",
-            answer="Those that change most of the picture. Each later one finds the earlier latents taken, and gets "
-            "its own.",
+            answer="No. Each comes in once β falls below its worth, finds the used latents taken, and gets a free one.",
             show_me=(put("moment", 0, 0.3), put("moment", 22, 7)),
-            given={"study": "cats-run"},
+            given={"study": "cats-run", "opens_at": 4},
         ),
         derivation(
             "lagrangian",

@@ -16,9 +16,9 @@ SLIDE = Slide(
             tab="The way back",
             idea="Training sends a gradient from the output back through the {decoder|decoder}. Each unit is as dark "
             "as its gradient.",
-            predict="{code|z} is a random draw. Does the gradient get past it, to the encoder?",
+            predict="A random draw of {code|z} stops the gradient. How else could we get the same z?",
             try_this="Switch from drawing z itself to drawing ε.",
-            answer="Not past a draw. Draw {noise|ε} first, and z is an ordinary function of {encoder|μ and σ}: now the "
+            answer="Draw {noise|ε} first, and z is an ordinary function of {encoder|μ and σ}: now the "
             "encoder can learn.",
             show_me=(put("way", "drawn"), put("way", "aside")),
             given={"models": ["vae-10"], "gradient": True},

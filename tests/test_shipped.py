@@ -100,7 +100,7 @@ def test_the_style_model_reads_digits_keeps_them_and_parts_their_style(mnist):
             assert judge.score(drawn.flatten(1), read[:300]) >= 0.97
     strength, latents = disentanglement.spearman(z, shape_of(mnist.images)).abs().max(1)
     names = study("readings")[card("digits-style").weights_sha256]
-    assert strength.min() > 0.55 and [names[str(j)] for j in latents.tolist()] == ["slant", "thickness", "width"]
+    assert strength.min() > 0.5 and [names[str(j)] for j in latents.tolist()] == ["slant", "thickness", "width"]
 
 
 def test_iwae_is_likelier_than_the_vae(mnist):

@@ -100,7 +100,7 @@ _ALL = [
     # Each has the median MIG of seven seeds. A falling β admits the factors one by one, each on a latent of its own.
     _CATS.but(name="cats-vae", seed=5),
     _CATS.but(name="cats-beta", beta_start=45, beta=3, seed=4),
-    _CATS.but(name="cats-tc", objective="beta_tcvae", beta_start=45, beta=3, seed=0),
+    _CATS.but(name="cats-tc", objective="beta_tcvae", beta_start=45, beta=3, seed=1),
     # In each of the next two pairs the β-VAE has the best of seven seeds and the VAE the median one.
     _THREES.but(name="threes-vae", seed=1),
     _THREES.but(name="threes-beta", beta=7, seed=0),

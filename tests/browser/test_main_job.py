@@ -131,7 +131,7 @@ def test_the_sliders_are_ordered_named_and_counted_at_every_beta(page, url):
     pick(page, "Model", "digits-beta")
     for beta, name in [("1", "digits-beta-1"), ("2", "digits-beta-2"), ("8", "digits-beta-8"), ("4", "digits-beta")]:
         check(page, beta)
-        active = int(read_card(find_model(name)).measures["active_units"].value)
+        active = sum(kl >= 0.05 for kl in kl_of(name))
         labels = [each.get_attribute("aria-label") for each in page.locator(".latents input").all()]
         numbers = [int(label.split()[0][1:].translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789"))) for label in labels]
         assert numbers == (torch.tensor(kl_of(name)).argsort(descending=True)[:active] + 1).tolist()

@@ -62,8 +62,8 @@ def plain_title(recipe: Recipe, source: str) -> str:
     """A shipped model in the lecture's words."""
     size = f"{recipe.latents} latents"
     kinds = {
-        "style VAE, trained with labels": recipe.classes,
-        f"importance-weighted VAE, {size}": recipe.samples > 1,
+        "style VAE": recipe.classes,
+        "IWAE": recipe.samples > 1,
         f"k-sparse, {recipe.label}": recipe.k,
         f"sparse, {recipe.label}": recipe.rho,
         "denoising autoencoder": recipe.noise,

@@ -42,8 +42,7 @@ export function codeBars(title, role, across, tall) {
         context.fillRect(at - 1, top - (spreads ? 3 : 0), 2, thick + (spreads ? 6 : 0));
         if (role !== "code" || step < smallText + 2 || width < 6 * smallText) continue;
         Object.assign(context, { font: `${smallText}px ${FONT}`, textBaseline: "middle", fillStyle: colours.quiet });
-        context.textAlign = values[j] < 0 ? "right" : "left";
-        context.fillText(symbol(j), values[j] < 0 ? width - 5 : 5, top + thick / 2);
+        context.fillText(symbol(j), 5, top + thick / 2);
       }
     },
     /** @param {(z: number[]) => void} onMove */

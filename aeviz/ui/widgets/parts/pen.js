@@ -89,7 +89,7 @@ export class Pen {
       textAlign: align,
       textBaseline: "middle",
     });
-    Object.assign(context, { fillStyle: colour, strokeStyle: colours.card, lineWidth: 3, lineJoin: "round" });
+    Object.assign(context, { fillStyle: colour, strokeStyle: colours.card, lineWidth: size / 2.5, lineJoin: "round" });
     context.strokeText(text, ...at);
     context.fillText(text, ...at);
   }

@@ -19,7 +19,7 @@ export default async function (lesson) {
   const format = (/** @type {number} */ i) =>
     `β = ${fixed(moments[i].beta, 0)}, ${grouped(moments[i].images_seen)} images seen`;
   const scale = { min: 0, max: moments.length - 1, step: 1, format };
-  const moment = lesson.number("moment", 1, scale);
+  const moment = lesson.number("moment", lesson.given.opens_at, scale);
   const play = lesson.player("Play", 10, (t) => moment.set(Math.floor(t * moments.length)));
 
   const grid = picture("Each row sweeps one latent", [28, 16.5]);

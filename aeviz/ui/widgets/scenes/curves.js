@@ -4,7 +4,7 @@ import { extent } from "../maths/arrays.js";
 import { chart } from "../parts/chart.js";
 import { choice, sentence, slider, stat, stepper } from "../parts/controls.js";
 import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
-import { colours } from "../parts/theme.js";
+import { between, colours } from "../parts/theme.js";
 
 /** @typedef {{images_seen: number, train: number, test: number, active: number}} Moment */
 
@@ -23,11 +23,11 @@ export default async function (lesson) {
   const scale = { min: 0, max: seen.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(seen[i]) };
   const moment = lesson.number("seen", scale.max, scale);
 
-  const inks = [colours.loss, colours.quiet];
+  const inks = [colours.loss, between(colours.quiet, colours.card, 0.4)];
   const more = lesson.more("Active units");
   const bounds = chart("The lower bound, in nats per image", [50, 23.5], [27.5, 14]);
   const active = chart("Active units", [24.5, 23.5], [9, 11]);
-  const scores = Object.values(METHODS).map((name, i) => stat(`${name}, test`, inks[i]));
+  const scores = Object.values(METHODS).map((name, i) => stat(`${name}, test`, i ? colours.quiet : colours.loss));
   const told = sentence();
   const [low, high] = extent(runs.flatMap(({ moments }) => moments.flatMap(({ train, test }) => [train, test])));
   const x = { label: "training images seen", low: seen[0], high: seen[scale.max], log: true };

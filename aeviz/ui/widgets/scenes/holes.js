@@ -34,7 +34,7 @@ async function side(lesson, summary, input, seed, more) {
   const name = variational ? "VAE" : "Plain AE";
   const fromNormal = variational ? (/** @type {ArrayLike<number>} */ e) => Array.from(e) : fitGaussian(atlas.codes);
   const z = lesson.numbers(variational ? "vae" : "ae", fromNormal([1, 1]), -1e4, 1e4);
-  const [map, decoded] = [plane(name, [more ? 21 : 28, 11.3]), picture("At the probe", [more ? 6 : 7.5, 3.6])];
+  const [map, decoded] = [plane(name, [more ? 21 : 28, 15]), picture("At the probe", [more ? 6 : 7.5, 7.6])];
   decoded.rename(`${name}, at the probe`);
   decoded.node.classList.add("bare");
   showCodes(map, atlas.codes, atlas.labels, summary.data.label_names, {

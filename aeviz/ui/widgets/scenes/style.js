@@ -27,6 +27,7 @@ export default async function (lesson) {
   const code = codeBars("Its style", "code", [9, 11.3], [17, 11.3]);
   const all = strip("Every class in that style", [48, 23.5], ACROSS, Math.ceil(labels.length / ACROSS));
   const told = sentence();
+  code.node.style.alignSelf = "start";
   code.drag((z) => dragged.cell.set(z));
   await lesson.watch([input.cell, dragged.cell], async () => {
     const read = await model.read(await input.pixels());

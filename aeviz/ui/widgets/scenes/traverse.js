@@ -7,7 +7,7 @@ import { descending, range, row, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { REACH, swing, traversal, withValue } from "../maths/traversal.js";
 import { button, buttons, note } from "../parts/controls.js";
-import { down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { across, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
 import { latentSlider } from "../parts/latent.js";
@@ -15,8 +15,9 @@ import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { PHONE } from "../parts/theme.js";
 
-const [MOST_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 26];
+const [MOST_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
 const SWING = 2.5;
+const LEAST_NATS = 0.05; // a slider that carries less does nothing that can be seen
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
@@ -25,11 +26,12 @@ export default async function (lesson) {
   const { latents } = picker.summary().recipe;
   const current = async () => {
     const summary = picker.summary();
-    const [model, axes, atlas] = await Promise.all([
+    const [model, all, atlas] = await Promise.all([
       loadModel(summary),
       ladderAxes(picker.models, summary),
       loadAtlas(summary),
     ]);
+    const axes = all.map((axis) => ({ ...axis, active: axis.active && (axis.kl ?? 1) >= LEAST_NATS }));
     /** @param {number[][]} lines of slider positions */
     const codes = (lines) => stack(lines.map((values) => toCode(axes, values)));
     /** @param {number} i */
@@ -84,15 +86,11 @@ export default async function (lesson) {
     fold.hidden = !rest.length;
     foldedTitle.textContent = `${rest.length} ${rest.some((slot) => axes[slot].active) ? "more" : "unused"}`;
     const tile = (GRID_WIDTH / STEPS) * (model.shape[1] / model.shape[2]);
-    const height = Math.min(LIST_HEIGHT / rows.length, more ? tile : 4.2);
+    const height = Math.min(LIST_HEIGHT / rows.length, more ? tile : 4);
     open.style.setProperty("--row", String(height));
     if (more) grid.canvas.style.setProperty("--height", String((PHONE.matches ? 3.3 : height) * rows.length));
-    lesson.value(
-      "prior",
-      isVae(model.summary)
-        ? `${model.summary.label.replace(", scheduled", "")}; KL ${fixed(model.summary.measures.kl, 1)}`
-        : "",
-    );
+    const { rung, measures } = model.summary;
+    lesson.value("prior", isVae(model.summary) ? `${rung} × ${fixed(measures.kl, 1)} nats` : "");
   });
 
   const now = new Cell({ values: range(latents).map(() => 0), label: 0 });
@@ -113,10 +111,10 @@ export default async function (lesson) {
     now.set({ values, label });
   });
 
-  /** @param {number[][]} lines @param {number} across */
-  const sheet = async (lines, across) => {
+  /** @param {number[][]} lines @param {number} columns */
+  const sheet = async (lines, columns) => {
     const { model, codes } = await current();
-    return mosaic(await model.aside.decode(codes(lines), now.value.label), model.shape, across);
+    return mosaic(await model.aside.decode(codes(lines), now.value.label), model.shape, columns);
   };
   decoded.saves.gif = (t) => sheet([withValue(now.value.values, held.value, swing(t, SWING))], 1);
   if (more) {
@@ -151,10 +149,11 @@ export default async function (lesson) {
   const remark = note(
     code.classes ? "Trained with labels: the decoder is told the class, so the sliders keep it." : caveat,
   );
+  const stepping = [tools, ladder, remark].map((node) => node && onPhone(2, node));
   return [
-    down(14, input.node, onPhone(3, picker.node), ladder && onPhone(3, ladder)),
-    down(size, decoded.node, more ? onPhone(2, tools) : onPhone(2, grid.node), more && onPhone(3, remark)),
-    onPhone(1, down(more ? 21 : 34, open, fold, !more && tools, !more && remark)),
+    down(14, input.node, onPhone(3, picker.node), ...(more ? [] : stepping.slice(1))),
+    down(size, decoded.node, ...(more ? stepping : [onPhone(2, grid.node)])),
+    onPhone(1, down(more ? 21 : 34, open, more ? fold : across(fold, down(22, tools)))),
     more && onPhone(2, grid.node),
   ];
 }
