@@ -17,7 +17,7 @@ SLIDE = Slide(
             "digits look like.",
             predict="It learned to remove speckles. Will it also fill in a missing block?",
             try_this="Raise the level to 0.7. Then pick Block, which it never met.",
-            answer="Hardly. It sees through heavy speckle, but takes a black block for background: it never met one.",
+            answer="Only in part. It sees through heavy speckle, but fills a block faintly: it never met one.",
             show_me=(put("level", 0.7, 2), put("level", 0.7, 1), put("noise", "block")),
             given={"models": ["dae"], "block": 0.2},
         ),

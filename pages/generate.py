@@ -44,8 +44,7 @@ SLIDE = Slide(
             "digits; twenty give sharp, odd ones.",
             predict="What do the samples become as the spread falls to 0, and as it rises to 2?",
             try_this="Lower the spread to 0, then raise it to 2.",
-            answer="At 0 they are all one average digit. At 2 they come from where the prior hardly goes, and break "
-            "up.",
+            answer="At 0 they are all one digit. At 2 they come from where the prior hardly goes, and look less real.",
             show_me=(put("spread", 0, 1.5), put("spread", 0, 0.8), put("spread", 2, 2.5)),
             given={"models": ["vae-20"]},
         ),

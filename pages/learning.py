@@ -32,7 +32,7 @@ SLIDE = Slide(
             try_this="Scrub back to the start, then on to the end.",
             answer="They start in one heap, then spread and sort themselves, because alike digits are cheapest to draw "
             "from alike codes.",
-            show_me=(put("moment", 0, 1), put("moment", 18, 5)),
+            show_me=(put("moment", 0, 1), put("moment", 19, 5)),
         ),
     ),
     detail=(

@@ -21,9 +21,9 @@ SLIDE = Slide(
             idea="The {encoder|encoder} squeezes your {data|image} into a short {code|code}, and the {decoder|decoder} "
             "rebuilds it from the code alone. Draw, or drag a bar.",
             predict="It has seen only digits. What comes back if you draw a smiley?",
-            try_this="Squeeze to 8, clear the pad and draw a smiley.",
-            answer="Something like a digit. Eight numbers can describe only the kind of picture that it has learned.",
-            show_me=(put("model", "ae-8"), draw(SMILEY)),
+            try_this="Squeeze to 2, clear the pad and draw a smiley.",
+            answer="A digit. Two numbers can describe only the kind of picture that it has learned.",
+            show_me=(put("model", "ae-2"), draw(SMILEY)),
             given={"models": ["ae-32"]},
         ),
     ),

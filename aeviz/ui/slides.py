@@ -44,7 +44,7 @@ def draw(strokes: list[list[int]]) -> Step:
 
 
 def press(button: str, seconds: float = 0.6) -> Step:
-    """Press the scene's button of this name, and wait until its work is done."""
+    """Press the scene's button of this name. The next step waits for its work, unless it is a press too."""
     return Step("press", button, None, seconds)
 
 

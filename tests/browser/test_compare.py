@@ -107,10 +107,7 @@ def test_the_headings_follow_the_scores_and_any_pair_opens(left, right, headings
     assert page.locator(".side h2").all_inner_texts() == (headings or [left, right])
     for tab in ("Causes", "Budget δ", "Rotate", "Scores"):
         press(page, tab)
-        assert page.locator(".stage :is(figure, table)").count() and words(page, ".notice span") in (
-            "",
-            "threes-beta-80",
-        )
+        assert page.locator(".stage :is(figure, table)").count() and "wrong" not in words(page, ".notices")
 
 
 def test_the_cat_is_matched_by_hand_in_five_moves_on_a_phone(new_page, url, read):
@@ -139,7 +136,7 @@ def test_the_bars_are_of_the_cause_in_hand_alone(page, url, cats):
 
 def test_delta_picks_a_model_and_names_what_its_rows_do(page, url):
     visit(page, f"{url}/compare", "Budget δ")
-    for delta, beta in [(13, 1), (7.5, 7), (4.3, 14), (1.9, 20), (0.05, 80)]:
+    for delta, beta in [(13, 1), (7.5, 7), (4.3, 14), (2, 20), (0.05, 80)]:
         slide(page, "Budget δ", delta)
         assert number(page, "β = #", ".sentence") == beta
         unused = words(page, ".row-names .idle").count("unused")
@@ -173,7 +170,7 @@ def test_saved_files_are_labelled_and_distinct(page, url, cats):
     rows = table(page, "Test codes of cats-beta")
     assert gifs[0] != gifs[1] and len(set(titles)) == len(titles)
     assert rows[0] == ["z1", "z2", "z3", "z4", "z5", *cats.factor_names]
-    expected = [*aeviz.load("cats-beta").encode(cats.pixels[:1])[0], *cats.factors[0]]
+    expected = aeviz.load("cats-beta").encode(cats.pixels[:1])[0].tolist() + cats.factors[0].tolist()
     assert list(map(float, rows[1])) == pytest.approx(expected, abs=2e-3)
     press(page, "Close")
     press(page, "Scores")

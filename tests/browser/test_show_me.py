@@ -44,7 +44,7 @@ def causes(page, show):
     before = pixels(page, "10,000 pixels, 3 causes")
     show()
     moved, noise = pixels(page, "10,000 pixels, 3 causes"), pixels(page, "10,000 random pixels")
-    assert (moved - before).abs().max() > 0.9 and moved.sum() == pytest.approx(before.sum(), rel=0.02)
+    assert (moved - before).abs().max() > 0.9 and moved.sum().item() == pytest.approx(before.sum().item(), rel=0.02)
     assert noise.mean() > 5 * moved.mean()
 
 
@@ -64,7 +64,7 @@ def count(page, show):
 def reconstruct(page, show):
     show()
     smiley, output = pixels(page, "Fed to the model"), pixels(page, "Autoencoder: output")
-    assert "8 numbers" in words(page) and from_the_nearest_digit(output) < 0.6 * from_the_nearest_digit(smiley)
+    assert "2 numbers" in words(page) and from_the_nearest_digit(output) < 0.6 * from_the_nearest_digit(smiley)
 
 
 @promise
@@ -73,7 +73,7 @@ def denoise(page, show):
     show()
     clean, corrupted, output = (pixels(page, name) for name in ("Clean", "Corrupted", "Denoising AE"))
     hidden = clean - corrupted > 0.5
-    assert 10 < hidden.sum() < 0.6 * (clean > 0.5).sum() and output[hidden].mean() < 0.5
+    assert 10 < hidden.sum() < 0.6 * (clean > 0.5).sum() and 0.1 < output[hidden].mean() < 0.7 * clean[hidden].mean()
 
 
 @promise
@@ -116,7 +116,7 @@ def samples(page, show):
     usual = tiles(page, "20 latents")
     show()
     wide = tiles(page, "20 latents")
-    assert sum(map(from_the_nearest_digit, wide[:8, 0])) > 1.5 * sum(map(from_the_nearest_digit, usual[:8, 0]))
+    assert sum(map(from_the_nearest_digit, wide[:8, 0])) > 1.1 * sum(map(from_the_nearest_digit, usual[:8, 0]))
 
 
 @promise

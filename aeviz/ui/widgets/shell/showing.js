@@ -24,8 +24,8 @@ export async function perform(steps, stage, signal, current) {
     do await over(0);
     while (stage.ariaBusy === "true" && !signal.aborted);
   };
-  for (const { what, to, seconds, do: action } of steps) {
-    await settled();
+  for (const [i, { what, to, seconds, do: action }] of steps.entries()) {
+    if (action !== "press" || steps[i - 1]?.do !== "press") await settled(); // what is playing never settles
     if (signal.aborted) return;
     const cell = what === "digit" ? digit : current()?.cells.get(what);
     if (action === "press") {
