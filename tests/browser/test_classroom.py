@@ -90,6 +90,7 @@ def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(viewpo
 def test_the_clicker_steps_whatever_was_touched_and_however_fast(page, url):
     visit(page, f"{url}/compare", "Rotate")
     page.keyboard.press("p")
+    settle(page)
     drag(page, slider(page, "Angle"), [(0.5, 0.5)])
     page.keyboard.press("r")
     settle(page)

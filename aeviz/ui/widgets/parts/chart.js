@@ -131,7 +131,7 @@ export function chart(title, across, tall) {
       const left =
         (yAxis.label ? smallText + 17 : 12) + 0.6 * smallText * Math.max(0, ...yTicks.map(([, label]) => label.length));
       const [right, top, bottom] = [
-        width - (xAxis.label ? 1.8 * smallText : 10),
+        width - (xAxis.name ? 10 : 1.8 * smallText),
         key.bottom,
         height - (xAxis.label ? 2 * smallText + 16 : xTicks.length ? smallText + 13 : 10),
       ];

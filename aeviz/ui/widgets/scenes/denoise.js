@@ -94,8 +94,8 @@ export default async function (lesson) {
   });
 
   const [rival, curve] = [
-    picture(names[1] ?? "", [12.5, 11.3], [8.6, 11.3]),
-    chart("Error against noise level", [26, 23.5], [8.6, 12]),
+    picture(names[1] ?? "", [11.5, 11.3], [8.6, 11.3]),
+    chart("Error against noise level", [23, 23.5], [8.6, 12]),
   ];
   if (more) {
     await lesson.watchSlowly([seen], async () => {
@@ -135,7 +135,7 @@ export default async function (lesson) {
     return [glass.node, ...noises, loss.node, input.node, unseen, extras, more && rival.node, more && curve.node];
   const tools = down(size, input.tools);
   const below = more
-    ? [down(24, ...noises, picker.node), rival.node, curve.node]
+    ? [down(27, ...noises, picker.node), rival.node, curve.node]
     : [down(28, ...noises, unseen), extras];
   return [down(77, across(input.node, arrow, glass.node), loss.node, across(tools, ...below))];
 }

@@ -55,7 +55,7 @@ export default async function (lesson) {
   });
 
   const sizes = picker.steps("Squeeze to", sizesOf(picker.models, picker.summary()), ({ recipe }) => recipe.latents);
-  const controls = down(22, symbolOf("code", sizes), picker.node);
+  const controls = down(20, symbolOf("code", sizes), picker.node);
   if (!more)
     return [
       down(77, glass.node, onPhone(1, across(down(21), across(down(14, sizes), down(20, picker.node)), down(21)))),

@@ -60,7 +60,7 @@ export default async function (lesson) {
     glass.decoder(hidden);
     const count = firing.filter((value) => value > 0.5).length;
     told.say(`{code|${count} of ${z.length}} units fire: ${percent(count / z.length)}.`);
-    lesson.value("prior", `ρ = ${model.summary.rung}, mean ρ̂ = ${fixed(model.summary.measures.mean_activation, 3)}`);
+    lesson.value("prior", `mean ρ̂ = ${fixed(model.summary.measures.mean_activation, 3)}`);
     code.set(z);
   });
 
