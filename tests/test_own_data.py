@@ -59,6 +59,18 @@ TABLES = {
         for line in table().splitlines()
     ),
     "a column of notes": table(end=",notes\n"),
+    "spaces": table(header=False, delimiter=" ", end=" \n"),
+    "aligned with spaces": table(header=False, delimiter="  ", cell=lambda v: f"{v:3}"),
+    "np.savetxt": table(header=False, delimiter=" ", cell=lambda v: f"{v / 255:.18e}"),
+    "quoted decimal commas": table(cell=lambda v: f'"{v / 255:.5f}"'.replace(".", ",")),
+    "a column of file names": "".join(
+        f"{f'{i}.png' if i else 'file'},{line}\n" for i, line in enumerate(table().splitlines())
+    ),
+    "file names and no header": "".join(f"{i}.png,{line}\n" for i, line in enumerate(table(False).splitlines())),
+    "row numbers and no header": "".join(f"{i},{line}\n" for i, line in enumerate(table(False, "last").splitlines())),
+    "sorted by class": "".join(sorted(table(header=False).splitlines(True))),
+    "other names": table().replace("pixel", "V").replace("label", "numeral"),
+    "two files joined": "".join(table().splitlines(True)[i] for i in [*range(21), 0, *range(21, 41)]),
     "a comment": "# exported on Monday\n" + table(),
     "pandas index": "".join(f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(table().splitlines())),
 }
@@ -68,6 +80,12 @@ TABLES = {
 def test_tables_as_people_save_them(kind, tmp_path):
     (tmp_path / "train.CSV").write_text(TABLES[kind], "utf-8", newline="")
     assert contents(tmp_path / "train.CSV") == LABELLED
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_unicode_text_from_excel(encoding, tmp_path):
+    (tmp_path / "a.txt").write_text(table(delimiter="\t", end="\r\n"), encoding, newline="")
+    assert contents(tmp_path / "a.txt") == LABELLED
 
 
 @pytest.mark.parametrize("header", [True, False])
@@ -81,6 +99,8 @@ ARRAYS = {
     "flat": PIXELS.reshape(40, -1).astype(np.int64),
     "unit floats": PIXELS[:, None] / 255,
     "channels last": PIXELS[..., None].astype(">f4"),
+    "-1 to 1": PIXELS / 127.5 - 1,
+    "16 bits": PIXELS.astype(np.uint16) * 257,
     "column-major": np.asfortranarray(PIXELS),
 }
 
@@ -171,7 +191,10 @@ def npy(array, path):
 
 
 FAULTS = {
-    "-1 to 1": ("a.npy", lambda path: npy(PIXELS / 127.5 - 1, path)),
+    r"pixel_range=\(-0.4242, 2.82": ("a.npy", lambda path: npy((PIXELS / 255 - 0.1307) / 0.3081, path)),
+    "size=": ("a.npy", lambda path: npy(PIXELS[:, :, 4:24].reshape(40, -1), path)),
+    "planes or interleaved": ("a.npy", lambda path: npy(np.random.default_rng(0).random((40, 3072)), path)),
+    "label_column=": ("a.csv", lambda _: b"0,0,9,0,0,9,9,9,0,9,0,0,9,0,0,0,0\n" * 9),
     "NaN": ("a.npy", lambda path: npy(PIXELS * np.nan, path)),
     "pickled": ("a.npy", lambda path: npy(np.array([[{}] * 4] * 4), path)),
     "cut off": ("a.npy", lambda path: npy(PIXELS, path)[:-9]),
@@ -182,7 +205,7 @@ FAULTS = {
     "workbook": ("a.xlsx", lambda _: zipped({"[Content_Types].xml": b""})),
     "not a data set": ("a.pdf", lambda _: b"%PDF-1.7"),
     "empty": ("a.csv", lambda _: b""),
-    "UTF-8": ("a.csv", lambda _: table().encode("utf-16")),
+    "UTF-8": ("a.csv", lambda _: table().replace("\n7,", "\né,").encode("cp1252")),
     "Line 42 has 3 values": ("a.csv", lambda _: (table() + "1,2,3\n").encode()),
     "Line 2, column 2: 'N/A'": ("a.csv", lambda _: table().replace("\n7,0", "\n7,N/A", 1).encode()),
     "Line 2, column 1: '#N/A'": ("a.csv", lambda _: table(label=None).replace("\n0", "\n#N/A", 1).encode()),

@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 import torch
+from pydantic import ValidationError
 
-from aeviz.datasets.base import Dataset, Origin, Split, Splits, split_by
+from aeviz.datasets.base import Dataset, Origin, Part, Split, Splits, joined, split_by
 from aeviz.datasets.builtin import cats, frey, mnist, portraits, sprites, threes
 from aeviz.datasets.readers.memory import in_memory
+from aeviz.datasets.readers.task import OnProgress
 from aeviz.datasets.stamped import Stage
 from aeviz.datasets.synthetic import Synthetic
 from aeviz.errors import AevizError
+from aeviz.recipes.schema import Reading, Recipe, first_problem
 
 __all__ = [
     "NAMED",
@@ -24,8 +27,10 @@ __all__ = [
     "Splits",
     "Stage",
     "as_dataset",
+    "data_of",
     "load_dataset",
     "load_splits",
+    "splits_of",
     "training_data",
 ]
 
@@ -50,54 +55,102 @@ STAGES: dict[str, Callable[[], Synthetic]] = {
 Data = Dataset | str | os.PathLike[str] | np.ndarray | torch.Tensor | torch.utils.data.Dataset[Any]
 
 
-def _named(name: str, split: Split) -> Dataset:
-    return replace(NAMED[name](split), origin=Origin(name, split))
+def _checked(**options: Any) -> Reading:
+    try:
+        return Reading(**options)
+    except ValidationError as error:
+        raise AevizError(f"Bad option: {first_problem(error)}.") from None
 
 
-def load_splits(source: Data, seed: int = 0) -> Splits:
-    """The training and test splits together, from one reading of the files."""
-    if not isinstance(source, str | os.PathLike):
-        whole = in_memory(source)
-        return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), None, seed)
-    if isinstance(source, str) and source in NAMED:
-        return _named(source, "train"), _named(source, "test")
+def _is_named(source: Data) -> bool:
+    return isinstance(source, str) and source in NAMED
+
+
+def _named(name: str, split: Part, options: Reading) -> Dataset:
+    if options.label_column is not None or options.pixel_range:
+        raise AevizError(f"{name} is built in, so label_column= and pixel_range= have nothing to settle.")
+    data = joined(NAMED[name]("train"), NAMED[name]("test")) if split == "all" else NAMED[name](split)
+    return replace(in_memory(data, options), origin=Origin(name, split, options=options))
+
+
+def _from_files(
+    source: str | os.PathLike[str], options: Reading, on_progress: OnProgress | None
+) -> tuple[Dataset, torch.Tensor | None]:
     if source == "":
         raise AevizError("No data set is named. A model that was trained on images in memory needs them given again.")
     path = Path(source).expanduser()
     if not os.path.exists(path):
         raise AevizError(f"No data set is called {str(source)!r}, and no such path exists. Names: {', '.join(NAMED)}.")
-    from aeviz.datasets.readers.detect import read_splits
+    from aeviz.datasets.readers.detect import read_path
 
-    data, test = read_splits(path, seed)
-    full = os.path.abspath(path)
-    return replace(data, origin=Origin(full, "train", seed)), replace(test, origin=Origin(full, "test", seed))
+    whole, held_out = read_path(path, options, on_progress)
+    return replace(whole, origin=Origin(os.path.abspath(path), "all", options=options)), held_out
 
 
-def load_dataset(source: Data, split: Split = "train", *, seed: int = 0) -> Dataset:
-    """One split of a named data set, or of your own: a folder or ZIP of images, NPZ, NPY, IDX or pixel CSV.
+def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None = None, **options: Any) -> Splits:
+    """The training and test splits together, from one reading of the files. `options` are `load_dataset`'s."""
+    reading = _checked(**options)
+    if not isinstance(source, str | os.PathLike):
+        whole = in_memory(source, reading)
+        return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), None, seed)
+    if _is_named(source):
+        return _named(str(source), "train", reading), _named(str(source), "test", reading)
+    data, test = split_by(*_from_files(source, reading, on_progress), seed)
+    assert data.origin
+    origin = replace(data.origin, split="train", seed=seed)
+    return replace(data, origin=origin), replace(test, origin=replace(origin, split="test"))
 
-    Data that do not come split are split by `seed`.
+
+def load_dataset(
+    source: Data,
+    split: Part = "train",
+    *,
+    seed: int = 0,
+    label_column: str | int | None = None,
+    pixel_range: tuple[float, float] | None = None,
+    size: tuple[int, int] | int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Dataset:
+    """One split, or all, of a named data set or of your own: pictures, arrays, tables or Parquet, packed or not.
+
+    Data that do not come split are split by `seed`. `.notes` has each decision that the reader took. Where two
+    readings are plausible it refuses, and names the option that settles it: `label_column` is a name or a position,
+    `pixel_range` the values of black and white, and `size` the height and width. `on_progress` gets the share read.
     """
-    if split not in ("train", "test"):
-        raise AevizError(f"Unknown split {split!r}. Use 'train' or 'test'.")
-    if isinstance(source, str) and source in NAMED:
-        return _named(source, split)
-    return load_splits(source, seed)[split == "test"]
+    if split not in ("train", "test", "all"):
+        raise AevizError(f"Unknown split {split!r}. Use 'train', 'test' or 'all'.")
+    options = _checked(label_column=label_column, pixel_range=pixel_range, size=size)
+    if _is_named(source):
+        return _named(str(source), split, options)
+    if split != "all":
+        return load_splits(source, seed, on_progress=on_progress, **options.reading)[split == "test"]
+    if isinstance(source, str | os.PathLike):
+        return _from_files(source, options, on_progress)[0]
+    return in_memory(source, options)
 
 
-def as_dataset(data: Data, split: Split) -> Dataset:
+def as_dataset(data: Data, split: Part, **options: Any) -> Dataset:
     """That split of a name or a path. Images in memory are taken whole."""
-    return load_dataset(data, split) if isinstance(data, str | os.PathLike) else in_memory(data)
+    return load_dataset(data, split if isinstance(data, str | os.PathLike) else "all", **options)
 
 
-def training_data(data: Data) -> tuple[Dataset, Dataset | None]:
-    """The images to train on, and those to measure on unless `load_dataset(source, "test")` gives them later.
+def data_of(recipe: Recipe, split: Part, on_progress: OnProgress | None = None) -> Dataset:
+    """A split of a recipe's data, read as the recipe says."""
+    return load_dataset(recipe.data, split, seed=recipe.split_seed, on_progress=on_progress, **recipe.reading)
+
+
+def splits_of(recipe: Recipe, on_progress: OnProgress | None = None) -> Splits:
+    """Both splits of a recipe's data, read as the recipe says."""
+    return load_splits(recipe.data, recipe.split_seed, on_progress=on_progress, **recipe.reading)
+
+
+def training_data(recipe: Recipe, data: Data | None) -> tuple[Dataset, Dataset | None]:
+    """The images to train on, and those to measure on unless `data_of` gives them later.
 
     Where no test split is known, it is the training images themselves that are measured.
     """
-    if isinstance(data, str | os.PathLike) and not (isinstance(data, str) and data in NAMED):
-        return load_splits(data)
-    images = as_dataset(data, "train")
-    if images.origin is None or images.origin.split != "train":
-        return images, images
-    return images, load_dataset(images.origin.source, "test", seed=images.origin.seed) if images.origin.seed else None
+    source = recipe.data if data is None else data
+    if isinstance(source, str | os.PathLike) and not _is_named(source):
+        return load_splits(source, recipe.split_seed, **recipe.reading)
+    images = as_dataset(source, "train", **({} if isinstance(source, Dataset) else recipe.reading))
+    return images, None if images.origin and images.origin.split == "train" else images

@@ -2,17 +2,22 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import torch
 from torch import Tensor
 
+from aeviz.datasets.places import Places
 from aeviz.errors import AevizError
+from aeviz.recipes.schema import Reading
 
 Split = Literal["train", "test"]
+Part = Literal["train", "test", "all"]
 TEST_SHARE, MOST_TEST_IMAGES = 0.1, 10_000
+UNLABELLED = -1
+NO_LABEL = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}  # in lower case
 
 
 @dataclass(frozen=True)
@@ -20,8 +25,9 @@ class Origin:
     """The arguments with which `load_dataset` gives these images again, or the other split of them."""
 
     source: str  # a name, or a full path
-    split: Split
+    split: Part
     seed: int = 0
+    options: Reading = field(default_factory=Reading)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +36,15 @@ class Dataset:
 
     name: str
     pixels: Tensor  # (N, C, H, W) uint8
-    labels: Tensor | None = None  # (N,) int64, an index into label_names
+    labels: Tensor | None = None  # (N,) int64, an index into label_names, or −1 for an image without one
     factors: Tensor | None = None  # (N, F) float32
     label_names: tuple[str, ...] = ()
     factor_names: tuple[str, ...] = ()
     credit: str = ""
     skipped: int = 0  # files beside the images that were not images
     origin: Origin | None = None  # None for images that came from memory
+    files: Places = field(default_factory=Places)  # where each image came from; empty unless they came from files
+    notes: tuple[str, ...] = ()  # each decision that the reader took
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -45,12 +53,13 @@ class Dataset:
         return self.with_rows(rows, self.pixels[rows])
 
     def with_rows(self, rows: slice | Tensor, pixels: Tensor) -> "Dataset":
-        """These pixels, with the labels and factors of these rows."""
+        """These pixels, with the labels, factors and files of these rows."""
         return replace(
             self,
             pixels=pixels,
             labels=None if self.labels is None else self.labels[rows],
             factors=None if self.factors is None else self.factors[rows],
+            files=self.files.take(rows) if self.files else self.files,
         )
 
     @property
@@ -72,18 +81,34 @@ class Dataset:
 Splits = tuple[Dataset, Dataset]  # train, test
 
 
-def spread_rows(count: int, most: int) -> slice:
+def spread_rows(count: int, most: int) -> slice | Tensor:
     """At most `most` rows from all over a data set, which may be sorted by class."""
     stride = max(1, count // most)
-    return slice(0, most * stride, stride)
+    if most * stride > 0.98 * count:
+        return slice(0, most * stride, stride)
+    return torch.arange(most) * count // most  # a whole stride would stop short of the last classes
+
+
+def fair_rows(data: Dataset, most: int) -> slice | Tensor:
+    """`spread_rows`, unless the classes take turns in step with them: then a seeded draw, in order."""
+    rows = spread_rows(len(data), most)
+    if data.labels is None or len(data.labels[rows].unique()) == len(data.labels.unique()):
+        return rows
+    return torch.randperm(len(data), generator=torch.Generator().manual_seed(0))[:most].sort().values
+
+
+def _label_name(value: object) -> str | None:
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return None if value is None or text.strip().lower() in NO_LABEL else text
 
 
 def class_labels(values: Sequence[object]) -> tuple[Tensor, tuple[str, ...]]:
-    """Any labels as indices and the names that they index. Numbers sort as numbers."""
-    texts = [str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values]
-    names = sorted(set(texts), key=lambda name: (0, int(name), name) if name.isdecimal() else (1, 0, name))
-    index = {name: i for i, name in enumerate(names)}
-    return torch.tensor([index[text] for text in texts], dtype=torch.long), tuple(names)
+    """Any labels as indices and the names that they index. Numbers sort as numbers; an empty label is −1."""
+    named = {value: name for value in set(values) if (name := _label_name(value)) is not None}
+    names = sorted(set(named.values()), key=lambda name: (0, int(name), name) if name.isdecimal() else (1, 0, name))
+    number = {name: i for i, name in enumerate(names)}
+    index = {value: number[name] for value, name in named.items()}
+    return torch.tensor([index.get(value, UNLABELLED) for value in values], dtype=torch.long), tuple(names)
 
 
 def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
@@ -96,11 +121,25 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
     if held_out is None or held_out.all() or not held_out.any():
         order = torch.randperm(len(whole), generator=torch.Generator().manual_seed(seed))
         test_rows = order[: min(max(1, round(TEST_SHARE * len(whole))), MOST_TEST_IMAGES)]
+        how = f"They do not come split, so the test images are drawn at random, with seed {seed}"
     else:
-        test_rows = held_out.nonzero()[:, 0]
+        test_rows, how = held_out.nonzero()[:, 0], "They keep their own split"
+    counts = f"{len(whole) - len(test_rows):,} to train on and {len(test_rows):,} to test on"
+    whole = replace(whole, notes=(*whole.notes, f"{how}: {counts}."))
     test = whole[test_rows]
     rows = torch.ones(len(whole), dtype=torch.bool).index_fill_(0, test_rows, False).nonzero()[:, 0]
     for start in range(0, len(rows), 1024):
         part = rows[start : start + 1024]
         whole.pixels[start : start + len(part)] = whole.pixels[part]
     return whole.with_rows(rows, whole.pixels[: len(rows)]), test
+
+
+def joined(train: Dataset, test: Dataset) -> Dataset:
+    """Both splits as one, the training images first."""
+
+    def both(first: Tensor | None, second: Tensor | None) -> Tensor | None:
+        return None if first is None or second is None else torch.cat([first, second])
+
+    pixels = torch.cat([train.pixels, test.pixels])
+    labels, factors = both(train.labels, test.labels), both(train.factors, test.factors)
+    return replace(train, pixels=pixels, labels=labels, factors=factors, files=Places(), notes=())

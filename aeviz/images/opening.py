@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import math
 import os
 import struct
 import warnings
@@ -10,13 +11,14 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from aeviz.errors import AevizError
 
 ImageSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image
+Range = tuple[float, float]  # the values of black and of white
 
-MOST_PIXELS = 120_000_000
+MOST_PIXELS, HUGE_PIXELS, STRIP_ROWS = 120_000_000, 2**24, 256
 FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF"]
 HEIF_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
 GREY_MODES = ("1", "L", "LA", "La", "I", "I;16", "I;16L", "I;16B", "F")
@@ -51,10 +53,21 @@ def _unrecognized(head: bytes) -> AevizError:
     return NotAnImage("This is not an image that aeviz can read. Use PNG, JPEG, WebP, GIF, BMP or TIFF.")
 
 
+def _too_large() -> ImageTooLarge:
+    return ImageTooLarge(f"The image is too large: the limit is {MOST_PIXELS // 10**6} megapixels.")
+
+
+def require_decodable(image: Image.Image) -> None:
+    """Refuse a picture from its header."""
+    if image.width * image.height > MOST_PIXELS:
+        raise _too_large()
+    if not image.width or not image.height:
+        raise AevizError("The image has no pixels.")
+
+
 @contextlib.contextmanager
 def header_of(source: ImageSource) -> Iterator[Image.Image]:
     """The image with only its header read. A fault inside the block, while decoding, also becomes a message."""
-    too_large = f"The image is too large: the limit is {MOST_PIXELS // 10**6} megapixels."
     with contextlib.ExitStack() as stack:
         if isinstance(source, str | os.PathLike):
             try:
@@ -72,25 +85,56 @@ def header_of(source: ImageSource) -> Iterator[Image.Image]:
                     image = Image.open(source, formats=FORMATS)
                 except UnidentifiedImageError:
                     raise _unrecognized(head) from None
-            if image.width * image.height > MOST_PIXELS:
-                raise ImageTooLarge(too_large)
-            if not image.width or not image.height:
-                raise AevizError("The image has no pixels.")
+            require_decodable(image)
             yield image
         except Image.DecompressionBombError:
-            raise ImageTooLarge(too_large) from None
+            raise _too_large() from None
         except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
             raise AevizError("The image is damaged or cut off. Save or send it again.") from error
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """Deep grey, scaled by the range that its values fit: converting it would clip everything above 255."""
-    values = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
-    full = next((top for top in (1, 255, 65535) if values.max() <= top), values.max())
-    grey = Image.fromarray((values * (255 / full)).round().astype(np.uint8))
+def is_deep(image: Image.Image) -> bool:
+    """Whether it is grey with more than 8 bits, so that its format does not say which value is white."""
+    return image.mode[0] in "IF"
+
+
+def _own_range(image: Image.Image) -> Range:
+    """The range that a deep picture's values fit: converting it would clip everything above 255."""
+    peak = max(float(np.nan_to_num(np.asarray(strip)).max()) for _, strip in _strips(image, STRIP_ROWS))
+    return 0, next((top for top in (1, 255, 65535) if peak <= top), peak)
+
+
+def to_bytes(values: np.ndarray, ends: Range) -> np.ndarray:
+    """Numbers as uint8, given the values of black and white. Those beyond are clipped."""
+    black, white = ends
+    if ends == (0, 255) and values.dtype == np.uint8:
+        return values
+    scaled = np.subtract(values, black, dtype=np.result_type(values.dtype, np.float32))
+    scaled *= 255 / (white - black)
+    return scaled.round(out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
+
+
+def _eight_bit(image: Image.Image, ends: Range) -> Image.Image:
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32))
+    grey = Image.fromarray(to_bytes(values, ends))
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(values != image.info["transparency"]))
     return grey
+
+
+def _strips(image: Image.Image, rows: int) -> Iterator[tuple[int, Image.Image]]:
+    for top in range(0, image.height, rows):
+        yield top, image.crop((0, top, image.width, min(top + rows, image.height)))
+
+
+def _reduced(image: Image.Image, factor: int, ends: Range | None) -> Image.Image:
+    """A huge picture made smaller strip by strip, so that it is never held twice."""
+    size = math.ceil(image.width / factor), math.ceil(image.height / factor)
+    small = Image.new("RGBA" if image.has_transparency_data else "RGB", size)
+    for top, strip in _strips(image, factor * math.ceil(STRIP_ROWS / factor)):
+        small.paste((_eight_bit(strip, ends) if ends else strip).convert(small.mode).reduce(factor), (0, top // factor))
+    small.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
+    return small
 
 
 def _opaque(image: Image.Image) -> Image.Image:
@@ -104,25 +148,43 @@ def _opaque(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(backdrop, shape)
 
 
+def plain_picture(image: Image.Image, enough: int, ends: Range | None = None) -> Image.Image:
+    """An opened image, upright, in mode L or RGB; it may be the same object. `ends` scales one that is deep.
+
+    A huge one that would take several copies is first reduced, to at least `enough` pixels a side.
+    """
+    mode = "L" if image.mode in GREY_MODES else "RGB"
+    image.load()
+    ends = (ends or _own_range(image)) if is_deep(image) else None
+    if (ends or image.has_transparency_data) and image.width * image.height > HUGE_PIXELS:
+        fewest = math.ceil(math.sqrt(image.width * image.height / HUGE_PIXELS))
+        image, ends = _reduced(image, max(fewest, min(image.size) // (2 * enough)), ends), None
+    if (image.info or image.format != "PNG") and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if ends:
+        image = _eight_bit(image, ends)
+    if image.has_transparency_data:
+        image = _opaque(image)
+    return image if image.mode == mode else image.convert(mode)
+
+
 def open_image(source: ImageSource, enough: int) -> Image.Image:
     """The picture in mode L or RGB. A large JPEG is decoded at a smaller scale, of at least `enough` pixels a side."""
     with header_of(source) as image:
         if image is not source:
             image.draft(None, (enough, enough))
-        mode = "L" if image.mode in GREY_MODES else "RGB"
-        upright = ImageOps.exif_transpose(image)
-        if upright.mode[0] in "IF":
-            upright = _eight_bit(upright)
-        if upright.has_transparency_data:
-            upright = _opaque(upright)
-        return upright.convert(mode)
+        picture = plain_picture(image, enough)
+        return picture.copy() if picture is source else picture
 
 
 def fit_picture(image: Image.Image, shape: tuple[int, int, int]) -> np.ndarray:
     """The middle of a picture, filling `shape`: uint8 (C, H, W)."""
     channels, height, width = shape
-    fitted = ImageOps.fit(image.convert("L" if channels == 1 else "RGB"), (width, height), Image.Resampling.BICUBIC)
-    return np.asarray(fitted).reshape(height, width, channels).transpose(2, 0, 1)
+    if image.mode != (mode := "L" if channels == 1 else "RGB"):
+        image = image.convert(mode)
+    if image.size != (width, height):
+        image = ImageOps.fit(image, (width, height), Image.Resampling.BICUBIC)
+    return np.frombuffer(image.tobytes(), np.uint8).reshape(height, width, channels).transpose(2, 0, 1)
 
 
 def read_picture(source: ImageSource, shape: tuple[int, int, int]) -> np.ndarray:

@@ -8,6 +8,7 @@ from pydantic import (
     Field,
     SerializerFunctionWrapHandler,
     ValidationError,
+    field_validator,
     model_serializer,
     model_validator,
 )
@@ -17,9 +18,10 @@ from aeviz.errors import AevizError
 NAME_PATTERN = r"^\w[\w.+=-]{0,99}$"
 OWN = "own:"  # before the name of a user's loss function, as a recipe's objective
 # A stored recipe names these only where it uses them, so that every other one is stored exactly as format 1 has it.
-LATER_FIELDS = ("classes", "objective", "samples")
+LATER_FIELDS = ("classes", "objective", "samples", "label_column", "pixel_range", "size", "split_seed")
 
 Width = Annotated[int, Field(ge=1, le=16384)]
+Side = Annotated[int, Field(ge=1, le=2048)]
 Activation = Literal["silu", "relu", "leaky_relu", "tanh", "sigmoid"]
 NoiseKind = Literal["gaussian", "masking", "salt_and_pepper", "block"]
 Likelihood = Literal["squared", "bernoulli", "gaussian"]
@@ -39,11 +41,37 @@ class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Recipe(Strict):
+class Reading(Strict):
+    """What settles how a data set is read, where its files leave that open."""
+
+    label_column: str | int | None = None  # a name, a position counted from 0, or "first", "last" or "none"
+    pixel_range: tuple[float, float] | None = None  # the values of black and of white
+    size: tuple[Side, Side] | None = None  # height, width
+
+    @field_validator("size", mode="before")
+    @classmethod
+    def _square(cls, size: Any) -> Any:
+        return (size, size) if isinstance(size, int) else size
+
+    @field_validator("pixel_range")
+    @classmethod
+    def _has_width(cls, ends: tuple[float, float] | None) -> tuple[float, float] | None:
+        if ends and ends[0] == ends[1]:
+            raise ValueError("black and white must differ")
+        return ends
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """Those of these options that are set, as arguments of `load_dataset`."""
+        return {name: value for name in Reading.model_fields if (value := getattr(self, name)) is not None}
+
+
+class Recipe(Reading):
     """Everything that decides a trained model. docs/api.md explains each field."""
 
     name: str = Field("model", pattern=NAME_PATTERN)
     data: str = "mnist"
+    split_seed: int = 0  # with which data that do not come split were split
     binarize: bool = False
     mirror: bool = False
     examples: int = Field(24, ge=0, le=1000)
@@ -134,6 +162,8 @@ class Recipe(Strict):
     @property
     def label(self) -> str:
         """What sets this model apart from the others of its kind. A schedule is always named."""
+        if self.network == "custom":  # nothing is known of how it was trained
+            return "wrapped VAE" if self.bottleneck == "gaussian" else "wrapped autoencoder"
         if self.objective and self.has_own_objective:
             return f"own loss: {self.objective.removeprefix(OWN)}"
         beta = (

@@ -7,7 +7,7 @@ from aeviz.analysis.changes import reader_of
 from aeviz.analysis.projection import principal_components
 from aeviz.constants import FEWEST_SCORED, MOST_MAPPED_LATENTS, SCORED_POINTS
 from aeviz.datasets import Dataset
-from aeviz.datasets.base import spread_rows
+from aeviz.datasets.base import fair_rows, spread_rows
 from aeviz.model.autoencoder import Autoencoder, as_float
 
 MAP_POINTS = 2_000
@@ -16,7 +16,7 @@ MAP_POINTS = 2_000
 def make_atlas(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
     """Codes of test images with their labels or factors and, if the recipe keeps examples, those and a PCA basis."""
     atlas = {}
-    mapped = test[spread_rows(len(test), MAP_POINTS if test.factors is None else SCORED_POINTS)]
+    mapped = test[fair_rows(test, MAP_POINTS if test.factors is None else SCORED_POINTS)]
     if model.latents <= MOST_MAPPED_LATENTS:
         atlas["codes"] = model.encode(mapped.pixels).clamp(-65504, 65504).half()
         if mapped.labels is not None:

@@ -11,7 +11,7 @@ import torch
 
 from aeviz import __version__
 from aeviz.analysis.evaluation import evaluate
-from aeviz.datasets import Data, Dataset, as_dataset, load_dataset
+from aeviz.datasets import Data, Dataset, as_dataset, data_of
 from aeviz.devices import describe_device, pick_device
 from aeviz.errors import AevizError
 from aeviz.files import require_free, write_folder
@@ -37,8 +37,8 @@ TRAINING_DATA = ("name", "credit", "fingerprint", "train_images")  # what a mode
 def held_out(model: Autoencoder, test: Data | None) -> Dataset:
     """The data to measure a model on: `test`, or else the test split of its own."""
     if test is None:
-        return model.test_data or load_dataset(model.recipe.data, "test")
-    if not len(images := as_dataset(test, "test")):
+        return model.test_data or data_of(model.recipe, "test")
+    if not len(images := as_dataset(test, "test", size=model.recipe.size)):
         raise AevizError("There are no test images to measure the model on.")
     return images
 

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from aeviz.datasets import Data, Dataset, training_data
+from aeviz.datasets.base import Origin
 from aeviz.devices import describe_device, pick_device
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
@@ -68,7 +69,7 @@ def train(
     """
     recipe = named_recipe(recipe) if isinstance(recipe, str) else recipe
     chosen = pick_device(device)
-    data, test = training_data(recipe.data if data is None else data)
+    data, test = training_data(recipe, data)
     recipe = _for_data(recipe if objective is None else with_objective(recipe, objective), data)
     trainer = Trainer(recipe, data.pixels, chosen, data.labels, networks, objective)
     model, snapshot = trainer.model, Path(snapshot).expanduser() if snapshot else None
@@ -107,10 +108,13 @@ def _for_data(recipe: Recipe, data: Dataset) -> Recipe:
         raise AevizError("There are no images to train on.")
     if recipe.classes and data.labels is None:
         raise AevizError(f"{recipe.name} is trained with labels, and {data.name} has none.")
+    if recipe.classes and data.labels is not None and (missing := int((data.labels < 0).sum())):
+        raise AevizError(f"{recipe.name} is trained with labels, and {missing:,} images of {data.name} have none.")
     classes = recipe.classes and data.labels is not None and max(len(data.label_names), int(data.labels.max()) + 1)
-    source = data.origin.source if data.origin else ""
-    is_named = source == os.path.abspath(os.path.expanduser(recipe.data))
-    return recipe.but(data=recipe.data if is_named else source, classes=int(classes))
+    origin = data.origin or Origin("", "all")
+    is_named = origin.source == os.path.abspath(os.path.expanduser(recipe.data))
+    read_as = origin.options.model_dump() | {"split_seed": origin.seed}
+    return recipe.but(data=recipe.data if is_named else origin.source, classes=int(classes), **read_as)
 
 
 def _means(batches: list[Terms]) -> dict[str, float]:

@@ -35,8 +35,8 @@ def fetch(path: Path, url: str, sha256: str) -> None:
     write_file(path, content)
 
 
-def read(file: IO[bytes]) -> Splits:
-    """Both splits of a MATLAB file whose variable `ff` has one face per column."""
+def read_whole(file: IO[bytes]) -> tuple[Dataset, torch.Tensor]:
+    """The faces of a MATLAB file whose variable `ff` has one per column, and a mask of those held out."""
     from scipy.io import loadmat
 
     try:
@@ -47,7 +47,12 @@ def read(file: IO[bytes]) -> Splits:
         raise AevizError("A .mat file must hold the Frey faces: a uint8 variable `ff` with 560 rows.")
     pixels = torch.from_numpy(faces.T.reshape(-1, 1, 28, 20).copy())
     held_out = torch.arange(len(pixels)) // BLOCK % EVERY == EVERY // 2
-    return split_by(Dataset("frey", pixels, credit=CREDIT), held_out, 0)
+    return Dataset("frey", pixels, credit=CREDIT), held_out
+
+
+def read(file: IO[bytes]) -> Splits:
+    """Both splits of such a file."""
+    return split_by(*read_whole(file), 0)
 
 
 def load(split: Split) -> Dataset:

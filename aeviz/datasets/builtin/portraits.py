@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from aeviz import paths
-from aeviz.datasets.base import Dataset, Split
+from aeviz.datasets.base import Dataset, Split, split_by
 from aeviz.errors import AevizError
 
 CREDIT = (
@@ -14,9 +14,9 @@ CREDIT = (
 
 def load(split: Split) -> Dataset:
     """From `data/congress_64.npz` in the user's aeviz folder."""
-    from aeviz.datasets.readers.detect import read_splits
+    from aeviz.datasets.readers.detect import read_path
 
     path = paths.home() / "data" / "congress_64.npz"
     if not path.exists():
         raise AevizError(f"The portraits are not shipped. Give aligned faces with --data PATH, or put them at {path}.")
-    return replace(read_splits(path, 0)[split == "test"], name="portraits", credit=CREDIT)
+    return replace(split_by(*read_path(path), 0)[split == "test"], name="portraits", credit=CREDIT)

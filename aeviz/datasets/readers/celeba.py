@@ -1,37 +1,49 @@
 """A user's copy of CelebA: the central 148 pixels of each aligned face, at 64×64."""
 
 import re
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import torch
-from PIL import Image
 
-from aeviz.datasets.base import Dataset
-from aeviz.datasets.readers.entries import Entry
-from aeviz.datasets.readers.folder import decode_all
+from aeviz.datasets.readers import text
+from aeviz.datasets.readers.entries import Entry, file_entry
+from aeviz.datasets.readers.folder import decode_files, each_image
+from aeviz.datasets.readers.listing import Listing
+from aeviz.datasets.readers.task import Marked, Task
 
 FOLDER, CROP, SIDE, ALIGNED_WIDTH = "img_align_celeba", 148, 64, 178
+PARTITIONS = ("list_eval_partition.txt", "list_eval_partition.csv")
 CREDIT = "CelebA (Liu et al., 2015)"
 
 
-def faces_among(name: str, entries: list[Entry]) -> list[Entry]:
-    """The files in CelebA's image folder, which may be the folder `name` itself."""
-    return [entry for entry in entries if FOLDER in (name, *entry.parts[:-1]) and not entry.is_litter]
+def faces_among(name: str, pictures: list[Entry]) -> list[Entry]:
+    """The pictures in CelebA's image folder, which may be the folder `name` itself."""
+    return [entry for entry in pictures if name == FOLDER or f"/{FOLDER}/" in f"/{entry.path}"]
 
 
-def _central(image: Image.Image) -> Image.Image:
-    side = min(round(CROP * image.width / ALIGNED_WIDTH), image.height)
-    left, top = (image.width - side) // 2, (image.height - side) // 2
-    return image.crop((left, top, left + side, top + side))
+def lists_beside(path: Path) -> list[Entry]:
+    """CelebA's lists, where its image folder or ZIP was given itself. Kaggle's copy nests that folder twice."""
+    path = path.absolute()
+    above = path.parent.parent if path.parent.name in (FOLDER, "Img") else path.parent
+    found = [*above.glob("list_*"), *above.glob("Eval/list_*"), *above.glob("Anno/list_*")]
+    return [file_entry(each) for each in sorted(found) if each.suffix in (".txt", ".csv") and each.is_file()]
 
 
-def read(name: str, entries: list[Entry]) -> tuple[Dataset, torch.Tensor]:
+def read(task: Task, faces: list[Entry], partition: Entry | None, listing: Listing | None) -> Marked:
     """All faces, and a mask of the test partition (2). The validation partition (1) is trained on."""
-    tested = set()
-    for entry in entries:
-        if entry.name in ("list_eval_partition.txt", "list_eval_partition.csv"):
-            with entry.open() as file:
-                tested = set(re.findall(r'(\w+)\.\w+"?[ \t,;]+"?2\b', file.read().decode(errors="replace")))
-    files = faces_among(name, entries)
-    pixels, faces = decode_all(files, (3, SIDE, SIDE), ALIGNED_WIDTH, _central)
-    data = Dataset("celeba", pixels, credit=CREDIT, skipped=len(files) - len(faces))
-    return data, torch.tensor([face.name.partition(".")[0] in tested for face in faces])
+    task.note(f"This is CelebA, so the central {CROP} pixels of each face are kept.")
+    sized = replace(
+        task, name="celeba", options=task.options.model_copy(update={"size": task.options.size or (SIDE,) * 2})
+    )
+    data, counts = decode_files(faces, sized, CROP / ALIGNED_WIDTH)
+    labels = each_image([listing.labels.get(face.path) for face in faces], counts) if listing else None
+    data = task.labelled(replace(data, credit=CREDIT), labels, listing.source if listing else "")
+    if partition is None:
+        task.note(f"No {PARTITIONS[0]} lies beside the faces.")
+        return data, None
+    task.note(f"The test images are partition 2 of {partition.path}.")
+    found = (re.match(r'\W*(\w+)\.\w+"?[ \t,;]+"?2\b', line) for _, line in text.lines(partition))
+    tested = {match[1] for match in found if match}
+    return data, torch.from_numpy(np.repeat([face.name.partition(".")[0] in tested for face in faces], counts))

@@ -1,6 +1,7 @@
 """How much of a user's data aeviz takes, and the size at which it is held."""
 
 from aeviz.errors import AevizError
+from aeviz.files import past_limit
 
 GIB = 2**30
 MOST_UNPACKED_BYTES = 8 * GIB
@@ -12,13 +13,19 @@ LONGEST_KEPT_SIDE, REDUCED_SIDE = 128, 64
 def require_unpackable(size: int) -> None:
     """Refuse, from its declared size, an archive or array that is too large to unpack."""
     if size > MOST_UNPACKED_BYTES:
-        raise AevizError(f"It unpacks to {size / GIB:.1f} GiB; the limit is {MOST_UNPACKED_BYTES / GIB:g} GiB.")
+        raise AevizError(f"It unpacks to {past_limit(size, MOST_UNPACKED_BYTES)}.")
 
 
 def require_holdable(size: int) -> None:
     """Refuse more pixels than aeviz holds in memory."""
     if size > MOST_HELD_BYTES:
-        raise AevizError(f"Its pixels take {size / GIB:.1f} GiB or more; the limit is {MOST_HELD_BYTES / GIB:g} GiB.")
+        raise AevizError(f"Its pixels take at least {past_limit(size, MOST_HELD_BYTES)}. Give a smaller size=.")
+
+
+def require_countable(files: int) -> None:
+    """Refuse a folder or archive of too many files."""
+    if files > MOST_FILES:
+        raise AevizError(f"It has {files:,} files or more; the limit is {MOST_FILES:,}.")
 
 
 def held_size(height: int, width: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Images that are already in memory: an array, a tensor or a torch data set."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,9 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from aeviz.datasets.base import Dataset, class_labels
-from aeviz.datasets.readers.pixels import PixelCollector
+from aeviz.datasets.base import UNLABELLED, Dataset
+from aeviz.datasets.readers import limits
+from aeviz.datasets.readers.pixels import fitted, gather, note_size
+from aeviz.datasets.readers.task import Task
 from aeviz.errors import AevizError
+from aeviz.recipes.schema import Reading
 
 NAME = "images in memory"
 BLOCK = 1024  # images
@@ -34,30 +38,45 @@ def _items(data: Any) -> Iterator[tuple[np.ndarray, object]]:
         yield _array(image), _array(label).item() if _array(label).size == 1 else None
 
 
-def in_memory(data: Any) -> Dataset:
-    """All of these images, at their own size. Pixels are whole numbers in 0..255, or any numbers in 0..1."""
-    if isinstance(data, Dataset):
+def _resized(data: Dataset, task: Task) -> Dataset:
+    if not task.options.size or task.options.size == data.shape[1:]:
         return data
-    collector, labels = PixelCollector(reduces=False), list[object]()
+    shape = (data.shape[0], *task.options.size)
+    limits.require_holdable(len(data) * math.prod(shape))
+    note_size(task, data.shape[1:], shape)
+    origin = data.origin and replace(data.origin, options=data.origin.options.model_copy(update={"size": shape[1:]}))
+    pixels = torch.from_numpy(fitted(data.pixels.numpy(force=True), shape))
+    return replace(data, pixels=pixels, notes=(*data.notes, *task.notes), origin=origin)
+
+
+def in_memory(data: Any, options: Reading) -> Dataset:
+    """All of these images, at their own size unless another is asked for."""
+    task, labels = Task(NAME, options), list[object]()
+    if isinstance(data, Dataset):
+        return _resized(data, task)
+
+    def slices() -> Iterator[np.ndarray]:
+        return (_array(data[start : start + BLOCK]) for start in range(0, len(data), BLOCK))
+
+    def stacks() -> Iterator[np.ndarray]:
+        labels.clear()
+        for _, alike in itertools.groupby(_items(data), lambda item: item[0].shape):
+            while block := list(itertools.islice(alike, BLOCK)):
+                labels.extend(label for _, label in block)
+                yield np.stack([image for image, _ in block])
+
     if isinstance(data, np.ndarray | torch.Tensor) and data.ndim:
-        for start in range(0, len(data), BLOCK):
-            collector.add(_array(data[start : start + BLOCK]), len(data))
+        whole = Dataset(NAME, gather(slices, task, len(data), reduces=False))
     elif isinstance(data, torch.utils.data.Dataset) or (hasattr(data, "__getitem__") and hasattr(data, "__len__")):
-        items = _items(data)
-        while block := list(itertools.islice(items, BLOCK)):
-            if len({image.shape for image, _ in block}) > 1:
-                raise AevizError("The images of the data set differ in shape. Resize them in its transform.")
-            collector.add(np.stack([image for image, _ in block]))
-            labels += [label for _, label in block]
+        whole = Dataset(NAME, gather(stacks, task, reduces=False))
     else:
         raise AevizError(f"A {type(data).__name__} is not data. Give a name, a path, an array or a torch data set.")
-    whole = Dataset(NAME, collector.pixels())
-    if not labels or None in labels:
-        return whole
-    if all(type(label) is int and 0 <= label < 2**14 for label in labels):  # a loss gets the numbers that it was given
+    are_numbers = all(type(label) is int and UNLABELLED <= label < 2**14 for label in labels)
+    if labels and are_numbers and task.wants_labels:  # a loss gets the numbers that it was given
         index = torch.tensor(labels)
         names = getattr(data, "classes", ())
         names = names if len(names) > index.max() else range(int(index.max()) + 1)
-        return replace(whole, labels=index, label_names=tuple(map(str, names)))
-    index, names = class_labels(labels)
-    return replace(whole, labels=index, label_names=names)
+        whole = replace(whole, labels=index, label_names=tuple(map(str, names)))
+    else:
+        whole = task.labelled(whole, labels, "the items of the data set")
+    return replace(whole, notes=tuple(task.notes))

@@ -1,181 +1,236 @@
-"""Kaggle-style CSV: one square grey image per row, with or without a header and a label column."""
+"""Text tables with one image in each row, as Kaggle and the UCI repository publish them."""
 
-import csv
-import io
+import contextlib
+import functools
 import itertools
-import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 
-from aeviz.datasets.base import Dataset, class_labels
-from aeviz.datasets.readers.entries import Entry, split_named
-from aeviz.datasets.readers.pixels import PixelCollector
+from aeviz.datasets.base import Dataset
+from aeviz.datasets.places import Places
+from aeviz.datasets.readers import names, text
+from aeviz.datasets.readers.columns import Columns, Rows, decide
+from aeviz.datasets.readers.entries import Entry
+from aeviz.datasets.readers.pixels import gather, row_shape
+from aeviz.datasets.readers.task import Marked, Task, counted, listed
+from aeviz.datasets.readers.text import Line
 from aeviz.errors import AevizError
 
-DELIMITERS = "\t;|,"
-LABEL_NAMES = {"label", "labels", "class", "target", "digit", "y", "category"}
-ID_NAMES = {"", "id", "index", "imageid", "unnamed: 0"}
-COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # a spreadsheet's #N/A or #DIV/0! is a cell
-PIXEL_NAME = re.compile(r"pixel[ _.]?(\d+)|(\d+)x(\d+)")
-LONGEST_LINE = 2**22
-ROWS_PER_BLOCK = 2000
+CELLS_PER_BLOCK = 2**20
+SAMPLED_ROWS = 150  # at least; fewer than twice as many
 
-Line = tuple[int, str]  # its number in the file, and its text
+Parsed = tuple[np.ndarray, dict[int, list[str]]]  # the pixels of some rows, and the cells of each other column
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Which columns hold what."""
+@dataclass
+class Table:
+    """One file, and what its last reading found beside the pixels."""
 
-    delimiter: str
-    width: int
-    pixels: list[int]
-    label: int | None
-
-
-def _cells(text: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
+    entry: Entry
+    columns: Columns
+    labels: list[str | None] = field(default_factory=list)
+    splits: list[str] = field(default_factory=list)
+    count: int = 0
 
 
-def _number(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return None
+def _sample(entry: Entry, start: text.Opening) -> Rows:
+    """Rows from all over a table, which may be sorted by class."""
+    kept, step = list[str](), 1
+    body = (line for at, line in text.lines(entry) if at > start.numbers[0] and not text.COMMENT.match(line))
+    for i, line in enumerate(body):
+        if not i % step:
+            kept.append(line)
+            if len(kept) == 2 * SAMPLED_ROWS:
+                kept, step = kept[::2], 2 * step
+    rows = [text.cells(line, start.delimiter) for line in kept]
+    return [row for row in rows if len(row) > start.width / 2] or start.rows
 
 
-def _is_square(count: int) -> bool:
-    return count >= 4 and math.isqrt(count) ** 2 == count
+def _fault(block: list[Line], columns: Columns) -> AevizError:
+    for number, line in block:
+        cells = text.cells(line, columns.delimiter)
+        if not max(columns.pixels) < len(cells) <= columns.width:
+            return AevizError(f"Line {number} has {len(cells)} values where the others have {columns.width}.")
+        for column in columns.pixels:
+            for cell in _unpacked(cells[column]) if len(columns.pixels) == 1 else [cells[column]]:
+                if text.number(cell) is None:
+                    return AevizError(f"Line {number}, column {column + 1}: {cell[:20]!r} is not a pixel value.")
+    return AevizError(f"Lines {block[0][0]} to {block[-1][0]} cannot be read as rows of equally many numbers.")
 
 
-def _lines(file: io.TextIOWrapper) -> Iterator[Line]:
-    """The lines that hold something, without the empty cells that spreadsheets leave at their end."""
-    for number, text in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-        if len(text) == LONGEST_LINE:
-            raise AevizError(f"Line {number} is too long: the limit is {LONGEST_LINE:,} characters.")
-        text = text.rstrip(DELIMITERS + " \r\n")
-        if text.strip(DELIMITERS + ' "') and not COMMENT.match(text):
-            yield number, text
+def _unpacked(cell: str) -> list[str]:
+    return cell.strip("[]").replace(",", " ").split()
 
 
-def _label_column(rows: list[list[str]], first: int, last: int) -> int:
-    """Of an unnamed first and last column, the label: the one with words, else the one that looks like classes."""
-    columns = {end: [_number(row[end]) for row in rows if len(row) > last] for end in (first, last)}
-    for end, values in columns.items():
-        if None in values:
-            return end
-
-    def jump(end: int, inner: int) -> float:
-        """A pixel resembles the pixel beside it, and a label does not."""
-        pairs = [(_number(row[end]) or 0, _number(row[inner]) or 0) for row in rows if len(row) > last]
-        return sum(abs(a - b) for a, b in pairs) / max(sum(a + b for a, b in pairs), 1e-9)
-
-    jumps = jump(first, first + 1), jump(last, last - 1)
-    if jumps[0] >= jumps[1] or (max(value or 0 for value in columns[last]) > 99 and jumps[0]):
-        return first
-    if jumps[1] > 2 * jumps[0]:
-        return last
-    raise AevizError("The label could be the first column or the last. Add a header row that names it `label`.")
+def _as_bytes(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
+    """The pixels and the other columns, if the pixels are plain whole numbers to 255: NumPy is quickest at those."""
+    others: dict[int, list[str]] = {column: [] for column in set(range(width)).difference(pixels)}
+    keep: dict[int | str, Callable[[str], int]] = {
+        column: lambda cell, kept=kept: kept.append(cell) or 0  # type: ignore[misc]
+        for column, kept in others.items()
+    }
+    values = np.loadtxt(lines, np.uint8, None, delimiter, keep, ndmin=2, quotechar='"')
+    if values.shape != (len(lines), width):
+        raise ValueError
+    return values[:, pixels[0] : pixels[-1] + 1] if _is_run(pixels) else values[:, pixels], others
 
 
-def _layout(opening: list[Line]) -> tuple[Layout, int]:
-    """The layout that the opening lines show, and how many of them come before the first image."""
-    middle = opening[len(opening) // 2][1]
-    delimiter = next((mark for mark in DELIMITERS if middle.count(mark) >= 3), ",")
-    rows = [_cells(text, delimiter) for _, text in opening]
-    width = len(rows[len(rows) // 2])
-    start = next((i for i, row in enumerate(rows) if len(row) > max(3, width / 2)), 0)  # after any titles
-    top, width = [cell.lower() for cell in rows[start]], len(rows[start])
-    numbers = [_number(cell) for cell in top]
-    counts_up = all(a is not None and b == a + 1 for a, b in itertools.pairwise(numbers[2:-1])) and width > 8
-    has_header = counts_up or numbers.count(None) > width / 2
-    body = rows[start + has_header :]
-    if not body:
-        raise AevizError("It has a header but no rows of pixels.")
-    label = next((i for i, name in enumerate(top) if name in LABEL_NAMES), None) if has_header else None
-    pixels = [i for i in range(width) if i != label and not (has_header and top[i] in ID_NAMES)]
-    named = {i: match for i in pixels if has_header and (match := PIXEL_NAME.fullmatch(top[i]))}
-    if _is_square(len(named)):  # then their numbers give their order, and a single other column is the label
-        rest = [i for i in pixels if i not in named]
-        label = rest[0] if label is None and len(rest) == 1 else label
-        pixels = sorted(named, key=lambda i: [int(number or 0) for number in named[i].groups()])
-    if label is None and not _is_square(len(pixels)) and _is_square(len(pixels) - 1):
-        label = _label_column(body, pixels[0], pixels[-1])
-        pixels.remove(label)
-    if not _is_square(len(pixels)):
-        raise AevizError(
-            f"Line {opening[start][0]} has {width} columns. A row must be a square image, such as 784 pixels, "
-            "with at most a label and an id beside it."
+def _is_run(pixels: list[int]) -> bool:
+    return pixels == list(range(pixels[0], pixels[-1] + 1))
+
+
+def _as_floats(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
+    """The same for any numbers, which Arrow parses several times sooner than NumPy."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    content, titles = "\n".join(lines), [str(column) for column in range(width)]
+    kinds = dict.fromkeys(titles, pa.string()) | {str(column): pa.float32() for column in pixels}
+    if '"' in content:  # Arrow sees a quote only right after a delimiter
+        content = re.sub(re.escape(delimiter) + ' +"', delimiter + '"', content)
+
+    def parsed(mark: str) -> pa.Table:
+        return csv.read_csv(
+            pa.py_buffer(content.encode()),
+            csv.ReadOptions(column_names=titles, block_size=max(2**20, 8 * max(map(len, lines)))),
+            csv.ParseOptions(delimiter=delimiter),
+            csv.ConvertOptions(column_types=kinds, null_values=[], decimal_point=mark),
+            pa.system_memory_pool(),
         )
-    return Layout(delimiter, width, pixels, label), start + has_header
 
-
-def _fault(block: list[Line], layout: Layout) -> AevizError:
-    for number, text in block:
-        cells = _cells(text, layout.delimiter)
-        if len(cells) != layout.width:
-            return AevizError(f"Line {number} has {len(cells)} values where the others have {layout.width}.")
-        for column in layout.pixels:
-            if _number(cells[column]) is None:
-                return AevizError(f"Line {number}, column {column + 1}: {cells[column][:20]!r} is not a pixel value.")
-    return AevizError(f"Lines {block[0][0]} to {block[-1][0]} cannot be read as numbers.")
-
-
-def _add_rows(entry: Entry, collector: PixelCollector) -> list[str]:
-    """Add one file's images and return their labels, if it has any."""
-    labels: list[str] = []
-
-    def keep_label(cell: str) -> int:
-        number = _number(cell)
-        labels.append(str(int(number)) if number is not None and number.is_integer() else cell.strip())
-        return 0
-
-    with entry.open() as binary:
-        lines = _lines(io.TextIOWrapper(binary, encoding="utf-8-sig"))
-        opening = list(itertools.islice(lines, 200))
-        if not opening:
-            raise AevizError("It is empty.")
-        layout, skip = _layout(opening)
-        others = set(range(layout.width)) - set(layout.pixels)
-        converters: dict[int | str, Callable[[str], int]] = {
-            column: keep_label if column == layout.label else len for column in others
-        }
-        lines = itertools.chain(opening[skip:], lines)
-        while block := list(itertools.islice(lines, ROWS_PER_BLOCK)):
-            texts = [text for _, text in block]
-            if layout.delimiter != "," or '"' in texts[0]:  # only then can a comma be a decimal mark
-                decimal = r"(?<=\d),(?=\d)" if layout.delimiter != "," else r'(?<="\d),(?=\d+")'
-                texts = [re.sub(decimal, ".", text) if "," in text else text for text in texts]
-            try:
-                values = np.loadtxt(texts, np.float32, None, layout.delimiter, converters, ndmin=2, quotechar='"')
-            except ValueError:
-                raise _fault(block, layout) from None
-            if values.shape[1] != layout.width:
-                raise _fault(block, layout)
-            collector.add(values[:, layout.pixels])
-    return labels
-
-
-def read(name: str, tables: list[Entry]) -> tuple[Dataset, torch.Tensor | None]:
-    """All images of one table, or of a train and a test table with a mask of the latter's."""
-    if len(tables) > 1:
-        named = {split: [each for each in tables if split_named(each.name) == split] for split in ("train", "test")}
-        if len(named["train"]) != 1:
-            raise AevizError(f"It has several tables: {', '.join(each.name for each in tables[:8])}. Give one of them.")
-        tables = named["train"] + named["test"][:1]
-    collector, labels, ends = PixelCollector(), [], []
     try:
-        for table in tables:
-            labels += _add_rows(table, collector)
-            ends.append(len(collector))
-    except (UnicodeDecodeError, csv.Error):
-        raise AevizError("It is not UTF-8 text. In a spreadsheet, save it as 'CSV UTF-8'.") from None
-    pixels = collector.pixels()
-    if len(labels) == ends[0] < len(pixels):  # a competition's test table has no labels, so the first serves alone
-        pixels = pixels[: ends[0]]
-    index, label_names = class_labels(labels) if len(labels) == len(pixels) else (None, ())
-    return Dataset(name, pixels, index, label_names=label_names), torch.arange(len(pixels)) >= ends[0]
+        table = parsed(".")
+    except pa.ArrowInvalid:
+        table = parsed(",")
+    if table.num_rows != len(lines):
+        raise ValueError
+    values = [batch.to_tensor(row_major=False).to_numpy() for batch in table.select(pixels).to_batches()]
+    return np.concatenate(values), {i: table[i].to_pylist() for i in set(range(width)).difference(pixels)}
+
+
+def _numbers(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
+    with contextlib.suppress(ValueError):
+        return _as_bytes(lines, delimiter, width, pixels)
+    return _as_floats(lines, delimiter, width, pixels)
+
+
+def _tidy(line: str, columns: Columns) -> str:
+    """A line with single spaces, or with as many cells as the table has columns: empty ones at its end come and go."""
+    delimiter = columns.delimiter
+    if delimiter == " ":
+        return " ".join(line.split())
+    if not line.endswith(delimiter) and columns.width - 1 in columns.pixels[-1:]:
+        return line
+    line = line.rstrip(delimiter + " ")
+    found = line.count(delimiter) + 1 if '"' not in line else len(text.cells(line, delimiter))
+    return line + delimiter * (columns.width - found)
+
+
+def _parsed(block: list[Line], columns: Columns) -> Parsed:
+    try:
+        if len(columns.pixels) > 1:
+            lines = [_tidy(line, columns) for _, line in block]
+            return _numbers(lines, columns.delimiter, columns.width, columns.pixels)
+        rows = [(*text.cells(line, columns.delimiter), *[""] * columns.width) for _, line in block]
+        images = [_unpacked(row[columns.pixels[0]]) for row in rows]
+        values, _ = _numbers([" ".join(each) for each in images], " ", len(images[0]), list(range(len(images[0]))))
+        return values, {i: [row[i] for row in rows] for i in range(columns.width)}
+    except (ValueError, IndexError):
+        raise _fault(block, columns) from None
+
+
+def _body(table: Table, task: Task, on_position: Callable[[int], object]) -> Iterator[Line]:
+    """The lines of pixels. Comments, and the header again where files were joined, are counted and passed by."""
+    columns, passed = table.columns, []
+    title = next((cell for cell in columns.header[2:] if text.number(cell) is None), None)
+    for number, line in text.lines(table.entry, on_position):
+        if number >= columns.first_line:
+            is_header = title and title in line[:200] and tuple(text.cells(line, columns.delimiter)) == columns.header
+            if is_header or (line[0] == "#" and text.COMMENT.match(line)):
+                passed.append(number)
+            else:
+                yield number, line
+    if passed:
+        task.note(
+            f"Left out of {table.entry.path}, as comments or headers: {counted(len(passed), 'line')}, {listed(passed)}."
+        )
+
+
+def _blocks(tables: list[Table], task: Task) -> Iterator[np.ndarray]:
+    total, before = sum(table.entry.stored_size() for table in tables), 0
+    as_label = functools.lru_cache(maxsize=4096)(text.label)  # which also makes equal labels one string
+    for table in tables:
+        columns, table.labels, table.splits, table.count = table.columns, [], [], 0
+        lines = _body(table, task, lambda position, before=before: task.report(before + position, total))  # type: ignore[misc]
+        rows = max(1, CELLS_PER_BLOCK // (columns.width if len(columns.pixels) > 1 else 4096))
+        while block := list(itertools.islice(lines, rows)):
+            try:
+                values, others = _parsed(block, columns)
+            except AevizError as error:
+                raise AevizError(f"{table.entry.path}: {error}" if len(tables) > 1 else str(error)) from None
+            table.count += len(values)
+            table.labels += [] if columns.label is None else map(as_label, others[columns.label])
+            table.splits += [] if columns.split is None else map(as_label, others[columns.split])
+            if names.is_transposed(table.entry.name) and (shape := row_shape(values.shape[1])) and shape[0] == 1:
+                task.note(names.TRANSPOSED)
+                values = values.reshape(-1, *shape[1:]).swapaxes(1, 2)
+            yield values
+        before += table.entry.stored_size()
+
+
+def _chosen(entries: list[Entry]) -> list[Entry]:
+    """The tables that make one data set: one, its pieces, or a training and a test table."""
+    splits = {entry: names.split_named(*entry.path.split("/")) for entry in entries}
+    train, test = ([entry for entry in entries if splits[entry] == kind] for kind in ("train", "test"))
+    first = train or entries
+    if len(first) > 1 and not all(names.is_shard(entry.name) for entry in first):
+        raise AevizError(f"It has several tables: {listed([each.path for each in first], 8)}. Give one of them.")
+    final = [entry for entry in test if not names.VALIDATION_WORDS.intersection(names.words(entry.path))]
+    return first + (final or test if train else [])
+
+
+def _table(entry: Entry, task: Task) -> Table:
+    start = text.opening(entry)
+    return Table(entry, decide(start, lambda: _sample(entry, start), task))
+
+
+def _like(first: Table, entry: Entry, task: Task) -> Table:
+    """Another table of the data set. If it is as wide as the first and has no names, its label is in the same place."""
+    start, columns = text.opening(entry), first.columns
+    wanted = columns.label if start.width == columns.width and not columns.header else None
+    if columns.header and columns.label is not None and columns.header[columns.label] in start.rows[0]:
+        wanted = start.rows[0].index(columns.header[columns.label])
+    return _table(entry, Task(task.name, task.options.model_copy(update={"label_column": wanted})))
+
+
+def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
+    """All images, and the tables that were used."""
+    entries = _chosen(entries)
+    first = _table(entries[0], task)
+    tables = [first, *(_like(first, entry, task) for entry in entries[1:])]
+    if first.columns.label is not None:  # a competition keeps the labels of its test table to itself
+        for table in [table for table in tables if table.columns.label is None]:
+            task.note(f"{table.entry.path} has no labels, so it cannot serve as the test split.")
+            tables.remove(table)
+    at, columns = len(task.notes), first.columns
+    pixels = gather(lambda: _blocks(tables, task), task)
+    paths, counts = [table.entry.path for table in tables], [table.count for table in tables]
+    task.notes.insert(at, f"The {len(pixels):,} images are the rows of {listed(paths)}.")
+    unused = sorted(set(range(columns.width)) - {*columns.pixels, columns.label, columns.split})
+    if unused:
+        advice = "; label_column= makes one the label" if columns.label is None else ""
+        task.note(f"Left out, as neither pixels nor the label: {listed(map(columns.called, unused))}{advice}.")
+    labels = [label for table in tables for label in table.labels] if len(tables) > 1 else first.labels
+    source = "" if columns.label is None else columns.called(columns.label)
+    data = task.labelled(Dataset(task.name, pixels, files=Places(paths, counts)), labels if source else None, source)
+    if columns.split is not None and len(tables) == 1:
+        task.note(f"The split comes from {columns.called(columns.split)}.")
+        tested = torch.tensor([names.split_named(cell) == "test" for cell in first.splits])
+    else:
+        marks = [names.split_named(*path.split("/")) == "test" for path in paths]
+        tested = torch.from_numpy(np.repeat(marks, counts))
+    return (data, tested), [table.entry for table in tables]
