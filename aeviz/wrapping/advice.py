@@ -1,0 +1,54 @@
+"""Arguments of `wrap` that would suit a model better. Each is tried before it is named."""
+
+import copy
+from dataclasses import replace
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from aeviz.errors import AevizError
+from aeviz.wrapping.copies import Copies
+from aeviz.wrapping.halves import UNIT, Conventions, Decoder, Encoder, Ends, fit
+
+USUAL_SIDES = (8, 14, 16, 20, 24, 28, 32, 36, 40, 48, 56, 64, 72, 80, 84, 96, 100, 112, 128, 160, 192, 224, 256, 512)
+IMAGENET: Ends = ((-2.118, -2.036, -1.804), (2.249, 2.429, 2.64))  # 0 and 1 after torchvision's usual Normalize
+
+
+def working_size(copies: Copies, conventions: Conventions, x: Tensor) -> int | None:
+    """The side of square images that the model does take, nearest to that of `x` and larger if possible."""
+    for side in sorted(USUAL_SIDES, key=lambda side: (side < max(x.shape[2:]), abs(side - max(x.shape[2:])))):
+        try:
+            fit(copies, conventions, F.interpolate(x[:2], (side, side)))
+        except AevizError:
+            continue
+        return side
+    return None
+
+
+def blind_error(x: Tensor) -> float:
+    """The pixel error of the mean image."""
+    return float((x - x.mean(0)).square().mean())
+
+
+def best_ranges(encoder: Encoder, decoder: Decoder, x: Tensor) -> tuple[float, str]:
+    """Among the usual ranges of input and output, the least pixel error, and the arguments that give it."""
+    mean, sd, given = float(x.mean()), float(x.std()) or 1, encoder.conventions
+    standard = round(-mean / sd, 3), round((1 - mean) / sd, 3)
+    inputs: list[Ends] = [UNIT, (-1, 1), (-0.5, 0.5), (0, 255), standard]
+    inputs += [IMAGENET] * ((encoder.channels or x.shape[1]) == 3)
+    encoder, decoder, tried = copy.copy(encoder), copy.copy(decoder), []
+    for ends in inputs:
+        encoder.conventions = fed = replace(given, pixel_range=ends, output="pixels")
+        raw = decoder.raw(encoder.parts(x)[0])
+        for each in [*(replace(fed, output_range=out) for out in (ends, UNIT, (-1, 1))), replace(fed, output="logits")]:
+            decoder.conventions = each
+            error = (decoder.pixels(raw).clamp(0, 1) - x).square().mean()
+            tried.append((float(error.nan_to_num(torch.inf)), each))
+    least = min(error for error, _ in tried)
+    error, best = next(each for each in tried if each[0] <= 1.05 * least)  # the plainest that is about as good
+    arguments = [f"pixel_range={best.pixel_range}"] * (best.pixel_range != given.pixel_range)
+    arguments += [f'output="{best.output}"'] * (best.output != given.output)
+    if best.output == "pixels" and (best.output_range != best.pixel_range or given.output_range != given.pixel_range):
+        arguments.append(f"output_range={best.output_range}")
+    return error, ", ".join(arguments)

@@ -1,0 +1,129 @@
+"""Any two callables, with copies of the modules behind them, so that the user's own are left as they are."""
+
+import contextlib
+import copy
+import dis
+import functools
+import itertools
+import threading
+from collections.abc import Callable, Iterator
+from types import CellType, FunctionType
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.modules.module import register_module_forward_pre_hook
+from torch.overrides import TorchFunctionMode
+
+Network = Callable[..., Any]
+
+_lending = threading.RLock()
+
+
+class _Detaching(TorchFunctionMode):
+    """Lets a module be copied that keeps a result of its last pass, such as `self.kl`."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))
+
+
+def _owner(network: object) -> object:
+    return getattr(network, "__self__", network)
+
+
+class Copies:
+    """The encoder and the decoder, ready to run in evaluation mode.
+
+    A module is copied if it is given itself, through a method, or as a variable of a function. Any other that turns
+    out to run is borrowed: it stays where it is, and is in evaluation mode only for the length of a call.
+    """
+
+    def __init__(self, encoder: Network, decoder: Network, device: torch.device | None) -> None:
+        """Without a `device`, the copies stay where the originals are."""
+        self.modules, self.borrowed = nn.ModuleList(), set[nn.Module]()
+        self._memo: dict[int, Any] = {}
+        self.encoder, self.decoder = self._copied(encoder), self._copied(decoder)
+        del self._memo
+        self.modules.eval()
+        if device:
+            self.modules.to(device, torch.float32)
+
+    @staticmethod
+    def are_movable(*networks: Network) -> bool:
+        """Whether all that they compute with is in modules. A function may also use tensors that would stay behind."""
+        return all(isinstance(_owner(network), nn.Module) for network in networks)
+
+    def _copied(self, value: Any) -> Any:
+        if isinstance(value, FunctionType):
+            if id(value) not in self._memo:
+                self._memo[id(value)] = value  # in case it calls itself
+                self._memo[id(value)] = self._copied_function(value)
+            return self._memo[id(value)]
+        if isinstance(value, functools.partial):
+            keywords = {name: self._copied(each) for name, each in value.keywords.items()}
+            return functools.partial(self._copied(value.func), *map(self._copied, value.args), **keywords)
+        if not isinstance(owner := _owner(value), nn.Module):
+            return value
+        try:
+            with _Detaching():
+                twin = copy.deepcopy(value, memo := dict(self._memo))
+        except (TypeError, RuntimeError, copy.Error):  # it holds a lock, a file or the like
+            self.borrowed.update(owner.modules())
+            return value
+        self._memo |= memo
+        self.modules.append(memo[id(owner)])
+        return twin
+
+    def _copied_function(self, function: FunctionType) -> FunctionType:
+        """The same code, seeing copies where it saw modules."""
+        used = {step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"}
+        before = len(self.modules)
+        names = {name: self._copied(function.__globals__[name]) for name in used & function.__globals__.keys()}
+        cells = list(function.__closure__ or ())
+        for i, cell in enumerate(cells):
+            with contextlib.suppress(ValueError):  # a variable that has no value yet
+                if (twin := self._copied(cell.cell_contents)) is not cell.cell_contents:
+                    cells[i] = CellType(twin)
+        defaults = tuple(map(self._copied, function.__defaults__ or ()))
+        if len(self.modules) == before:
+            return function
+        rebuilt = FunctionType(function.__code__, function.__globals__ | names, None, defaults, tuple(cells))
+        rebuilt.__kwdefaults__ = function.__kwdefaults__
+        return rebuilt
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        """Borrow every other module that runs within this block."""
+        thread, own, modes = threading.get_ident(), set(self.modules.modules()), {}
+
+        def borrow(module: nn.Module, _: object) -> None:
+            if threading.get_ident() == thread and module not in own and module not in self.borrowed:
+                self.borrowed.add(module)
+                modes[module], module.training = module.training, False
+
+        try:
+            with register_module_forward_pre_hook(borrow):
+                yield
+        finally:
+            for module, training in modes.items():
+                module.training = training
+
+    def weights(self) -> list[Tensor]:
+        """Every parameter that is known to be behind them, once."""
+        borrowed = (module.parameters(recurse=False) for module in self.borrowed)
+        return list(dict.fromkeys(itertools.chain(self.modules.parameters(), *borrowed)))
+
+    def run(self, network: Network, given: Tensor) -> Any:
+        """Call one of the two, on the device and in the precision of the weights."""
+        given = given.to(next((each for each in self.weights() if each.is_floating_point()), given))
+        with _lending if self.borrowed else contextlib.nullcontext():
+            training = [module for module in self.borrowed if module.training]
+            try:
+                for module in training:
+                    module.training = False
+                return network(given)
+            finally:
+                for module in training:
+                    module.training = True
