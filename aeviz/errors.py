@@ -3,3 +3,7 @@
 
 class AevizError(Exception):
     """A mistake in a name, file or setting. The message is one plain line that says what to change."""
+
+
+class Ambiguous(AevizError):
+    """Data that can be read in two ways. The message names the option that settles it."""

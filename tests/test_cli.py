@@ -27,6 +27,30 @@ def test_train_list_evaluate_and_codes(own, tmp_path):
     assert len((tmp_path / "codes.csv").read_text("utf-8").splitlines()) == 21
 
 
+def test_options_settle_the_data_and_the_card_keeps_them(mnist, tmp_path):
+    np.save(tmp_path / "a.npy", mnist.images[:50] - 0.5)
+    command = ["train", "vae-quick", "--data", tmp_path / "a.npy", "--set", "steps=2", "--name", "mine"]
+    assert "--pixel-range" in run(*command).stderr
+    assert "scaled from -0.5..0.5" in run(*command, "--pixel-range", "-0.5,0.5", "--size", "8x6").stdout
+    assert "to 8×6" in run("codes", "mine", "--split", "all", "--out", tmp_path / "codes.csv").stdout
+    lines = (tmp_path / "codes.csv").read_text("utf-8").splitlines()
+    assert lines[0].endswith(",file") and lines[-1].endswith(",a.npy[49]")
+
+
+def test_the_library_from_the_command_line(tiny, mnist, own, tmp_path):
+    aeviz.save(tiny, test=mnist[:50])
+    run("rename", "tiny", "mine", check=True)
+    run("download", "mine", cwd=tmp_path, check=True)
+    assert "Remove the model mine?" in run("remove", "mine", input="n\n").stdout and "mine" in aeviz.list_models()
+    assert "aeviz restore mine" in run("remove", "mine", input="y\n").stdout and "mine" not in aeviz.list_models()
+    assert "mine" in run("list", "--removed").stdout
+    run("restore", "mine", check=True)
+    run("import", tmp_path / "mine.zip", "--name", "copy", check=True)
+    assert aeviz.list_models()[-2:] == ["copy", "mine"]
+    run("import", own, "--name", "my digits", check=True)
+    assert "my digits" in run("list").stdout and "180 training" in run("data", "my digits").stdout
+
+
 def test_evaluate_prints_the_disentanglement_scores():
     printed = run("evaluate", "threes-beta", "--samples", 0).stdout
     assert all(word in printed for word in ["mig", "dci_", "higgins", "KL per latent", "active_units", "correlation"])
@@ -39,6 +63,12 @@ def test_evaluate_prints_the_disentanglement_scores():
         "train vae-quick --data nowhere",
         "train vae-quick --set beta=-1",
         "train vae-quick --device abacus",
+        "train vae-quick --set hidden=[16384,16384]",
+        "train vae-quick --out /dev/null/model",
+        "train vae-quick --name vae-2",
+        "train vae-quick --pixel-range 7",
+        "evaluate vae-2 --samples 1000000000",
+        "remove vae-2 --yes",
         "evaluate nothing",
         "evaluate vae-2 --data threes",
         "figure nothing",

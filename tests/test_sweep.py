@@ -1,11 +1,13 @@
 import contextlib
 import csv
 import os
+import signal
 import subprocess
 import sys
 
 import distributed
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 
@@ -39,6 +41,17 @@ def test_a_sweep_survives_a_failure_and_skips_what_is_finished(sweep, tmp_path):
     assert run(*sweep, "--set", "steps=20", "learning_rate=0.01", "seed=0,1").returncode == 0
     assert len(written) == 2 and all(card.stat().st_mtime_ns == time for card, time in written.items())
     assert "other settings" in run(*sweep, "learning_rate=0.01", "seed=0").stderr
+
+
+@pytest.mark.parametrize("blow", [signal.SIGTERM, signal.SIGKILL])
+def test_the_workers_end_with_the_sweep(blow, sweep):
+    with subprocess.Popen([*AEVIZ, *sweep, "--set", "steps=1000000", "--jobs", "1", "seed=0,1"]) as process:
+        workers = wait_until(
+            lambda: [each for each in psutil.Process(process.pid).children() if "spawn_main" in str(each.cmdline())]
+        )
+        wait_until(lambda: workers[0].cpu_times().user > 1)
+        process.send_signal(blow)
+    wait_until(lambda: not workers[0].is_running() or workers[0].status() == psutil.STATUS_ZOMBIE, 60)
 
 
 def test_a_cluster_finishes_with_a_worker_killed_midway(sweep, tmp_path):

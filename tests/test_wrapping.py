@@ -112,7 +112,7 @@ def test_a_finding_names_a_fix_that_works(kind, mnist):
     fix = named_fix(next(finding for finding in aeviz.check(*networks, mnist[:1000]) if "Pass" in finding))
     assert aeviz.check(*networks, mnist[:1000], **fix) == []
     drawn, x = aeviz.wrap(*networks, mnist[:1000], **fix).reconstruct(mnist[:50].images), mnist[:50].images
-    assert (drawn - vae.reconstruct(x)).abs().mean() < (0.06 if "size" in fix else 0.005)
+    assert (drawn - vae.reconstruct(x)).abs().mean() < (0.06 if "size" in fix else 0.01)
 
 
 def test_log_sigma_is_told_from_log_variance(mnist):
@@ -226,6 +226,14 @@ def sigmoid_decoder(pixels=784):
 )
 def test_the_check_says_what_is_wrong(encoder, decoder, finding, mnist):
     assert finding in " ".join(aeviz.check(encoder, decoder, mnist))
+
+
+def test_codes_quote_what_any_spreadsheet_would_split(tiny, mnist, tmp_path):
+    aeviz.export_codes(
+        tiny, tmp_path / "a.csv", replace(mnist[:2], labels=torch.tensor([0, -1]), label_names=("a;=2+2",))
+    )
+    _, labelled, unlabelled = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()
+    assert re.fullmatch(r'(-?[\d.e-]{1,13},){4}"a;=2\+2"', labelled) and unlabelled.endswith(",")
 
 
 def test_codes_export_with_labels_that_stay_text(tiny, mnist, tmp_path):

@@ -1,11 +1,14 @@
 """The `aeviz` command. Each command imports what it needs when it runs, so that none waits for another's libraries."""
 
+import re
 import sys
+import warnings
 
 import typer
 
-from aeviz.cli import models, output, training
+from aeviz.cli import data, library, models, output, training
 from aeviz.errors import AevizError
+from aeviz.recipes.schema import Reading
 
 app = typer.Typer(
     help="See what an autoencoder has learned.",
@@ -16,6 +19,7 @@ app = typer.Typer(
 )
 app.command("app")(output.app)
 app.command("list")(models.list_)
+app.command()(data.data)
 app.command()(training.train)
 app.command()(models.evaluate)
 app.command()(models.codes)
@@ -23,11 +27,24 @@ app.command()(training.sweep)
 app.command()(output.figure)
 app.command()(output.export)
 app.command()(training.study)
+app.command()(library.rename)
+app.command()(library.remove)
+app.command()(library.restore)
+app.command()(library.download)
+app.command("import")(library.import_)
+
+
+def _one_line(message: object) -> str:
+    """With the flag for each option of the reader that it names."""
+    text = " ".join(str(message).split())
+    flags = [f"--{name.replace('_', '-')}" for name in Reading.model_fields if re.search(rf"\b{name}=", text)]
+    return text + (f" On the command line that is {' and '.join(flags)}." if flags else "")
 
 
 def main() -> None:
     """Run the command line. A user's mistake gives one plain line and exit status 1."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {_one_line(message)}\n"
     try:
         app()
     except AevizError as error:
-        sys.exit(f"aeviz: {' '.join(str(error).split())}")
+        sys.exit(f"aeviz: {_one_line(error)}")

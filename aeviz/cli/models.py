@@ -1,18 +1,25 @@
 """`aeviz list`, `evaluate` and `codes`."""
 
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from aeviz import paths
 from aeviz.analysis.measure import Measure
-from aeviz.cli.options import Data, Device
+from aeviz.cli.data import read_part
+from aeviz.cli.options import Data, Device, LabelColumn, PixelRange, Size, data_changes, on_other_data
 from aeviz.errors import AevizError
+from aeviz.files import readable
 from aeviz.recipes import RECIPES
+from aeviz.store import library
 from aeviz.store.cards import find_model, model_folders, read_card
+from aeviz.store.uploads import uploads
 
 HEADLINES = ("mig", "negative_elbo", "mse")
+MOST_SAMPLES = 1_000_000
 
 
 def print_table(rows: list[list[str]]) -> None:
@@ -29,8 +36,19 @@ def print_measures(measures: dict[str, Measure], warnings: Iterable[str]) -> Non
         typer.echo(f"Warning: {warning}", err=True)
 
 
-def list_(recipes: Annotated[bool, typer.Option("--recipes", help="List the recipes instead.")] = False) -> None:
-    """List the shipped models and your own."""
+def _day(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def list_(
+    recipes: Annotated[bool, typer.Option("--recipes", help="List the recipes instead.")] = False,
+    removed: Annotated[bool, typer.Option("--removed", help="List what `aeviz restore` can bring back.")] = False,
+) -> None:
+    """List the shipped models, your own, and your uploads."""
+    if removed:
+        rows = [[each.name, each.kind.removesuffix("s"), _day(each.when)] for each in library.removed(paths.home())]
+        print_table([["name", "kind", "removed"], *rows])
+        return
     if recipes:
         rows = [[name, each.data, str(each.latents), each.label, f"{each.steps:,}"] for name, each in RECIPES.items()]
         print_table([["recipe", "data", "latents", "kind", "steps"], *rows])
@@ -43,8 +61,14 @@ def list_(recipes: Annotated[bool, typer.Option("--recipes", help="List the reci
             typer.echo(f"Warning: {error}", err=True)
             continue
         figure = next((f"{key} {card.measures[key].value:.4g}" for key in HEADLINES if key in card.measures), "")
-        rows.append([name, card.data.name, str(card.recipe.latents), card.recipe.label, figure])
-    print_table([["model", "data", "latents", "kind", "on test data"], *rows])
+        saved = "" if folder.parent == paths.SHIPPED else _day(folder.stat().st_mtime)
+        rows.append([name, card.data.name, str(card.recipe.latents), card.recipe.label, figure, saved])
+    print_table([["model", "data", "latents", "kind", "on test data", "saved"], *rows])
+    if files := [(each.name, each.path.stat()) for each in uploads(paths.home())]:
+        print()
+        print_table(
+            [["upload", "size", "saved"], *([name, readable(at.st_size), _day(at.st_mtime)] for name, at in files)]
+        )
 
 
 def evaluate(
@@ -53,18 +77,22 @@ def evaluate(
     samples: Annotated[int, typer.Option(min=0, help="Importance samples per image for log p(x); 0 skips it.")] = 500,
     images: Annotated[int, typer.Option(min=1, help="How many images log p(x) is estimated for.")] = 1000,
     device: Device = "auto",
+    label_column: LabelColumn = None,
+    pixel_range: PixelRange = None,
+    size: Size = None,
 ) -> None:
     """Measure a model on the test split of its data."""
     folder = find_model(model)
+    if samples > MOST_SAMPLES:
+        raise AevizError(f"--samples is {samples:,}; the limit is {MOST_SAMPLES:,} for each image.")
 
     from tqdm import tqdm
 
     from aeviz.analysis import evaluation, likelihood
-    from aeviz.datasets import load_dataset
     from aeviz.store.checkpoints import load
 
     loaded = load(folder, device)
-    test = load_dataset(loaded.recipe.data if data is None else data, "test")
+    test = read_part(on_other_data(loaded.recipe, data_changes(data, label_column, pixel_range, size)), "test")
     print(f"{model} ({loaded.recipe.label}) on {len(test):,} test images of {test.name}")
     report = evaluation.evaluate(loaded, test)
     if samples and likelihood.has_likelihood(loaded):
@@ -82,16 +110,18 @@ def evaluate(
 def codes(
     model: Annotated[str, typer.Argument(help="A name from `aeviz list`, or a model's folder.")],
     data: Data = None,
-    split: Annotated[Literal["train", "test"], typer.Option(help="Which images to encode.")] = "test",
+    split: Annotated[Literal["train", "test", "all"], typer.Option(help="Which images to encode.")] = "test",
     out: Annotated[Path, typer.Option(metavar="FILE")] = Path("codes.csv"),
     device: Device = "auto",
+    label_column: LabelColumn = None,
+    pixel_range: PixelRange = None,
+    size: Size = None,
 ) -> None:
-    """Write the code of every image as CSV, with its label and true factors."""
-    from aeviz.datasets import load_dataset
+    """Write the code of every image as CSV, with its label, true factors and file."""
     from aeviz.store.checkpoints import load
     from aeviz.store.codes import export_codes
 
     loaded = load(model, device)
-    images = load_dataset(loaded.recipe.data if data is None else data, split)
+    images = read_part(on_other_data(loaded.recipe, data_changes(data, label_column, pixel_range, size)), split)
     export_codes(loaded, out, images)
     print(f"Wrote {len(images):,} codes to {out}")

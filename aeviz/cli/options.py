@@ -7,13 +7,20 @@ from typing import Annotated, Any
 
 import typer
 
+from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.recipes import named_recipe
-from aeviz.recipes.schema import Recipe
+from aeviz.recipes.schema import Reading, Recipe
+from aeviz.store.uploads import uploads
 
 RecipeName = Annotated[str, typer.Argument(metavar="RECIPE", help="A name from `aeviz list --recipes`.")]
 Device = Annotated[str, typer.Option(help="auto (CUDA, else MPS, else CPU), cpu, cuda, cuda:N or mps.")]
-Data = Annotated[str | None, typer.Option(metavar="PATH", help="A data set by name, or your own by path.")]
+Data = Annotated[str | None, typer.Option(metavar="PATH", help="A data set or an upload by name, or your own by path.")]
+LabelColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The labels: a name, a position from 0, first, last or none.")
+]
+PixelRange = Annotated[str | None, typer.Option(metavar="BLACK,WHITE", help="Of the data's values, such as -1,1.")]
+Size = Annotated[str | None, typer.Option(metavar="HxW", help="The size to hold the images at, such as 32x32.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a recipe field, such as beta=4.")
 ]
@@ -40,12 +47,30 @@ def data_source(data: str) -> str:
     from aeviz.datasets import NAMED
 
     path = Path(data).expanduser()
-    return data if data in NAMED or not data or not os.path.exists(path) else str(path.resolve())
+    if data in NAMED or not data:
+        return data
+    if os.path.exists(path):
+        return str(path.resolve())
+    return next((str(upload.path) for upload in uploads(paths.home()) if upload.name == data), data)
 
 
-def recipe_from(name: str, data: str | None, settings: list[str] | None) -> Recipe:
-    """A named recipe with the command line's changes."""
-    changes = {field: parse_value(text) for field, text in map(split_setting, settings or [])}
-    if data is not None:
-        changes = {"data": data_source(data), "examples": Recipe().examples} | changes
-    return named_recipe(name).but(**changes)
+def data_changes(
+    data: str | None, label_column: str | None, pixel_range: str | None, size: str | None
+) -> dict[str, Any]:
+    """The fields of a recipe that these options set."""
+    return Reading.from_text(label_column, pixel_range, size).reading | (
+        {} if data is None else {"data": data_source(data)}
+    )
+
+
+def recipe_from(name: str, changes: dict[str, Any], settings: list[str] | None) -> Recipe:
+    """A named recipe with its `data_changes` and the command line's settings."""
+    examples = {"examples": Recipe().examples} if "data" in changes else {}
+    settled = {field: parse_value(text) for field, text in map(split_setting, settings or [])}
+    return named_recipe(name).but(**(examples | changes | settled))
+
+
+def on_other_data(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
+    """A saved model's recipe with `data_changes`. Of how its own data were read, only the size holds for others."""
+    is_other = changes.get("data", recipe.data) != recipe.data
+    return recipe.but(**({"label_column": None, "pixel_range": None, "split_seed": 0} if is_other else {}) | changes)

@@ -9,11 +9,26 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from tqdm import tqdm
 
+from aeviz import paths
+from aeviz.cli.data import read_splits
 from aeviz.cli.models import print_measures
-from aeviz.cli.options import Data, Device, RecipeName, Settings, parse_value, recipe_from, split_setting
+from aeviz.cli.options import (
+    Data,
+    Device,
+    LabelColumn,
+    PixelRange,
+    RecipeName,
+    Settings,
+    Size,
+    data_changes,
+    parse_value,
+    recipe_from,
+    split_setting,
+)
 from aeviz.errors import AevizError
 from aeviz.files import require_free
 from aeviz.store.cards import read_card
+from aeviz.store.library import require_unused
 
 if TYPE_CHECKING:
     from aeviz.training import Progress
@@ -38,6 +53,17 @@ def progress_bar() -> Iterator[Callable[["Progress"], None]]:
         yield show
 
 
+@contextlib.contextmanager
+def resumable() -> Iterator[None]:
+    """Treat a request to end like Ctrl-C, and say how to go on."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. Run the same command to go on.", err=True)
+        raise typer.Exit(130) from None
+
+
 def train(
     name: RecipeName,
     data: Data = None,
@@ -45,27 +71,27 @@ def train(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The new model's folder.")] = None,
     settings: Settings = None,
     device: Device = "auto",
+    label_column: LabelColumn = None,
+    pixel_range: PixelRange = None,
+    size: Size = None,
+    model_name: Annotated[str | None, typer.Option("--name", help="The new model's name.")] = None,
 ) -> None:
     """Train a recipe and save the model. The same command resumes an interrupted run."""
-    recipe = recipe_from(name, data, settings)
+    recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size), settings)
     recipe = recipe if seed is None else recipe.but(seed=seed)
+    if model_name is not None:
+        recipe = recipe.but(name=model_name)
     if out is not None:
         require_free(out)
+    elif model_name is not None:
+        require_unused(model_name, paths.home())
 
-    from aeviz.datasets import load_splits
-    from aeviz.experiments.runs import train_and_save
+    from aeviz.experiments.runs import check_run, train_and_save
 
-    splits = load_splits(recipe.data)
-    skipped = f"; skipped {splits[0].skipped:,} files that are not readable images" if splits[0].skipped else ""
-    shape = "×".join(map(str, splits[0].shape))
-    print(f"{splits[0].name}: {len(splits[0]):,} training and {len(splits[1]):,} test images of {shape}{skipped}")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with progress_bar() as show:
-            folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show)
-    except KeyboardInterrupt:
-        typer.echo("Interrupted. Run the same command to go on.", err=True)
-        raise typer.Exit(130) from None
+    check_run(recipe, out, device)
+    splits = read_splits(recipe)
+    with resumable(), progress_bar() as show:
+        folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show)
     card = read_card(folder)
     print_measures(card.measures, card.warnings)
     print(f"Trained on {card.device}. Saved in {folder}")
@@ -80,23 +106,29 @@ def sweep(
     jobs: Annotated[int | None, typer.Option(min=1, help="Local processes; by default one per core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler.")] = None,
     device: Device = "auto",
+    label_column: LabelColumn = None,
+    pixel_range: PixelRange = None,
+    size: Size = None,
 ) -> None:
     """Train every combination of the given values, skipping those that are finished."""
     axes = {}
     for field, text in map(split_setting, grid):
         values = parse_value(f"[{text}]")
         axes[field] = values if isinstance(values, list) else [parse_value(part.strip()) for part in text.split(",")]
-    recipe = recipe_from(name, data, settings)
+    recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size), settings)
 
     from aeviz.experiments.reports import write_summary
     from aeviz.experiments.sweeps import grid_recipes, run_sweep
 
     recipes = grid_recipes(recipe, axes)
+    if data is not None and all((each.data, each.reading) == (recipe.data, recipe.reading) for each in recipes):
+        read_splits(recipe)  # so that the notes, or a refusal, come once and before any run
     failures = {}
-    for run, failure in tqdm(run_sweep(recipes, out, jobs, scheduler, device), total=len(recipes), unit="run"):
-        if failure:
-            failures[run] = failure
-            tqdm.write(f"{run} failed: {failure}")
+    with resumable(), contextlib.closing(run_sweep(recipes, out, jobs, scheduler, device)) as outcomes:
+        for run, failure in tqdm(outcomes, total=len(recipes), unit="run"):
+            if failure:
+                failures[run] = failure
+                tqdm.write(f"{run} failed: {failure}")
     print("Wrote " + " and ".join(map(str, write_summary(recipes, list(axes), out, failures))))
     if failures:
         raise AevizError(f"{len(failures)} of {len(recipes)} runs failed. The same command tries those again.")

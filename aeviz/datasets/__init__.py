@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 
 from aeviz.datasets.base import Dataset, Origin, Part, Split, Splits, joined, split_by
 from aeviz.datasets.builtin import cats, frey, mnist, portraits, sprites, threes
@@ -17,7 +16,7 @@ from aeviz.datasets.readers.task import OnProgress
 from aeviz.datasets.stamped import Stage
 from aeviz.datasets.synthetic import Synthetic
 from aeviz.errors import AevizError
-from aeviz.recipes.schema import Reading, Recipe, first_problem
+from aeviz.recipes.schema import Reading, Recipe
 
 __all__ = [
     "NAMED",
@@ -55,13 +54,6 @@ STAGES: dict[str, Callable[[], Synthetic]] = {
 Data = Dataset | str | os.PathLike[str] | np.ndarray | torch.Tensor | torch.utils.data.Dataset[Any]
 
 
-def _checked(**options: Any) -> Reading:
-    try:
-        return Reading(**options)
-    except ValidationError as error:
-        raise AevizError(f"Bad option: {first_problem(error)}.") from None
-
-
 def _is_named(source: Data) -> bool:
     return isinstance(source, str) and source in NAMED
 
@@ -89,7 +81,7 @@ def _from_files(
 
 def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None = None, **options: Any) -> Splits:
     """The training and test splits together, from one reading of the files. `options` are `load_dataset`'s."""
-    reading = _checked(**options)
+    reading = Reading.checked(**options)
     if not isinstance(source, str | os.PathLike):
         whole = in_memory(source, reading)
         return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), None, seed)
@@ -119,7 +111,7 @@ def load_dataset(
     """
     if split not in ("train", "test", "all"):
         raise AevizError(f"Unknown split {split!r}. Use 'train', 'test' or 'all'.")
-    options = _checked(label_column=label_column, pixel_range=pixel_range, size=size)
+    options = Reading.checked(label_column=label_column, pixel_range=pixel_range, size=size)
     if _is_named(source):
         return _named(str(source), split, options)
     if split != "all":

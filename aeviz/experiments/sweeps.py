@@ -1,27 +1,30 @@
 """Many runs: a grid of recipes, on local processes or a Dask cluster, with a table and a plot of the results."""
 
+import contextlib
 import hashlib
 import itertools
 import math
 import multiprocessing
 import os
 import re
+import threading
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from aeviz.datasets import Splits, load_splits
+from aeviz.datasets import Splits, splits_of
 from aeviz.errors import AevizError
 from aeviz.experiments.runs import train_and_save
-from aeviz.files import require_free, write_folder
+from aeviz.files import require_free
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import CARD, read_card
-from aeviz.store.checkpoints import pack
+from aeviz.store.checkpoints import pack, write_checkpoint
 from aeviz.training import train
 
 Outcome = tuple[str, str | None]  # a run's name, and why it failed
@@ -59,13 +62,26 @@ def _train_here(recipe: Recipe, folder: Path, threads: int, device: str) -> None
     train_and_save(recipe, folder, device=device)
 
 
+def _end_with(lifeline: Connection) -> None:
+    """End this process when the sweep closes the other end of the line, or is killed."""
+
+    def wait() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
 def _on_processes(recipes: list[Recipe], out: Path, jobs: int | None, device: str) -> Iterator[Outcome]:
     """Each run has a process to itself, so that one that dies takes no other with it."""
     cores = torch.get_num_threads()
     jobs = min(jobs or cores, len(recipes))
 
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+
     def run(recipe: Recipe) -> None:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with, (lifeline,)) as process:
             process.submit(_train_here, recipe, out / recipe.name, max(1, cores // jobs), device).result()
 
     threads = ThreadPoolExecutor(jobs)
@@ -74,11 +90,17 @@ def _on_processes(recipes: list[Recipe], out: Path, jobs: int | None, device: st
         for future in as_completed(names):
             yield names[future], _reason(error) if (error := future.exception()) else None
     finally:
-        threads.shutdown(cancel_futures=True)
+        threads.shutdown(wait=False, cancel_futures=True)
+        held.close()
+        threads.shutdown()
 
 
 def _train_there(recipe: Recipe, splits: Splits, device: str) -> dict[str, bytes]:
     return pack(train(recipe, data=splits[0], device=device), splits[1])
+
+
+def _data_key(recipe: Recipe) -> tuple[object, ...]:
+    return recipe.data, recipe.split_seed, *recipe.reading.items()
 
 
 def _on_cluster(recipes: list[Recipe], out: Path, scheduler: str, device: str) -> Iterator[Outcome]:
@@ -94,12 +116,14 @@ def _on_cluster(recipes: list[Recipe], out: Path, scheduler: str, device: str) -
     with client, warnings.catch_warnings():
         # As a task the data outlive any worker, which scattered data would not.
         warnings.filterwarnings("ignore", "Sending large graph")
-        sources = {recipe.data for recipe in recipes}
-        data = {source: client.submit(tuple, list(load_splits(source)), pure=False) for source in sources}
-        names = {client.submit(_train_there, each, data[each.data], device, pure=False): each.name for each in recipes}
+        sources = {_data_key(recipe): recipe for recipe in recipes}
+        data = {key: client.submit(tuple, list(splits_of(recipe)), pure=False) for key, recipe in sources.items()}
+        names = {
+            client.submit(_train_there, one, data[_data_key(one)], device, pure=False): one.name for one in recipes
+        }
         for future in distributed.as_completed(names):
             try:
-                write_folder(out / names[future], future.result())
+                write_checkpoint(future.result(), names[future], out / names[future])
             except Exception as error:  # whatever a worker raised, or its death
                 yield names[future], _reason(error)
             else:
@@ -108,7 +132,7 @@ def _on_cluster(recipes: list[Recipe], out: Path, scheduler: str, device: str) -
 
 def run_sweep(
     recipes: list[Recipe], out: Path, jobs: int | None = None, scheduler: str | None = None, device: str = "auto"
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Train each recipe into `out / name`, and yield each run as it ends. Finished ones are not trained again."""
     waiting = []
     for recipe in recipes:

@@ -1,5 +1,6 @@
 """A recipe: data + network + bottleneck + noise + loss terms + schedule. It imports no torch."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -59,6 +60,30 @@ class Reading(Strict):
         if ends and ends[0] == ends[1]:
             raise ValueError("black and white must differ")
         return ends
+
+    @staticmethod
+    def checked(**options: Any) -> "Reading":
+        """These options, or an error that names the one at fault."""
+        try:
+            return Reading(**options)
+        except ValidationError as error:
+            raise AevizError(f"Bad option: {first_problem(error)}.") from None
+
+    @staticmethod
+    def from_text(label_column: str | None, pixel_range: str | None, size: str | None) -> "Reading":
+        """The options as they are typed: `digit`, `-1,1` or `-1..1`, and `32` or `28x20`. Empty ones are not set."""
+        ends, sides = (
+            re.split(r"\s*(?:\.\.|[,;x×\s])\s*", (text or "").strip("()[] ")) for text in (pixel_range, size)
+        )
+        if pixel_range and len(ends) != 2:
+            raise AevizError(
+                f"Write the pixel range as the values of black and white, such as -1,1, not {pixel_range!r}."
+            )
+        return Reading.checked(
+            label_column=label_column or None,
+            pixel_range=ends if pixel_range else None,
+            size=(sides * 2 if len(sides) == 1 else sides) if size else None,
+        )
 
     @property
     def reading(self) -> dict[str, Any]:

@@ -74,7 +74,7 @@ def read_card(folder: Path) -> Card:
         raise AevizError(f"Cannot read {path}: {error.strerror}.") from error
     except ValidationError as error:
         raise AevizError(f"{path} is damaged: {first_problem(error)}.") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise AevizError(f"{path} is damaged: it is not JSON.") from error
     except AevizError as error:
         raise AevizError(f"Cannot use {path}: {str(error).rstrip('.')}.") from error
@@ -91,6 +91,11 @@ def read_checked(path: Path, sha256: str) -> bytes:
     return content
 
 
+def is_listed(folder: Path) -> bool:
+    """Whether a folder's name can be a model's: it is not hidden, and it can stand in an address and on a line."""
+    return not folder.name.startswith(".") and folder.name.isprintable()
+
+
 def model_folders() -> dict[str, Path]:
     """Every model by name: the shipped ones, then the user's. A shipped name cannot be taken over."""
 
@@ -100,7 +105,7 @@ def model_folders() -> dict[str, Path]:
     folders: dict[str, Path] = {}
     for root in (paths.SHIPPED, paths.user_models()):
         for card in sorted(root.glob(f"*/{CARD}"), key=natural):
-            if not card.parent.name.startswith("."):
+            if is_listed(card.parent):
                 folders.setdefault(card.parent.name, card.parent)
     return folders
 
@@ -120,12 +125,17 @@ def find_model(model: str | os.PathLike[str]) -> Path:
     raise AevizError(f"No model is called {str(model)!r}, and no folder there has a {CARD}. `aeviz list` shows them.")
 
 
+def require_name(name: str) -> None:
+    """Refuse what cannot name a model."""
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise AevizError(f"{name!r} cannot name a model. Use up to 100 letters, digits, dots and dashes.")
+
+
 def free_folder(name: str, root: Path | None = None) -> Path:
     """A place in `root`, by default the user's models, for `name`, numbered if that name is taken."""
-    if not re.fullmatch(NAME_PATTERN, name):
-        raise AevizError(f"{name!r} cannot name a model. Use letters, digits, dots and dashes.")
+    require_name(name)
     root, candidate, number = root or paths.user_models(), name, 1
-    while any((folder / candidate).exists() for folder in (paths.SHIPPED, paths.user_models(), root)):
+    while any(os.path.lexists(folder / candidate) for folder in (paths.SHIPPED, paths.user_models(), root)):
         number += 1
-        candidate = f"{name}-run{number}"
+        candidate = f"{name[:90]}-run{number}"
     return root / candidate

@@ -1,20 +1,24 @@
 """Saving and loading: safetensors beside a JSON card. Nothing is ever unpickled."""
 
+import contextlib
 import copy
 import hashlib
 import os
 import platform
+import tempfile
+import uuid
+from collections.abc import Mapping
 from pathlib import Path
 
 import safetensors.torch
 import torch
 
-from aeviz import __version__
+from aeviz import __version__, paths
 from aeviz.analysis.evaluation import evaluate
 from aeviz.datasets import Data, Dataset, as_dataset, data_of
 from aeviz.devices import describe_device, pick_device
 from aeviz.errors import AevizError
-from aeviz.files import require_free, write_folder
+from aeviz.files import write_folder
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.own_networks import Networks
 from aeviz.store.atlases import make_atlas
@@ -93,18 +97,38 @@ def pack(model: Autoencoder, test: Dataset) -> dict[str, bytes]:
     return {WEIGHTS: weights, ATLAS: atlas, CARD: card.model_dump_json().encode() + b"\n"}
 
 
+def _rescued(files: Mapping[str, bytes], name: str) -> Path | None:
+    """In the user's aeviz folder or, if that disk is the one at fault, among the system's temporary files."""
+    with contextlib.suppress(AevizError):
+        write_folder(kept := free_folder(name, paths.home() / "rescued"), files)
+        return kept
+    with contextlib.suppress(AevizError, OSError):
+        write_folder(kept := Path(tempfile.gettempdir(), f"aeviz-{name}-{uuid.uuid4().hex[:8]}"), files)
+        return kept
+    return None
+
+
+def write_checkpoint(files: Mapping[str, bytes], name: str, folder: Path | None) -> Path:
+    """Write a packed model to `folder`, or among the user's models. If that fails, the error says where it is kept."""
+    try:
+        destination = folder or free_folder(name)
+        write_folder(destination, files)
+    except AevizError as error:
+        if kept := _rescued(files, name):
+            raise AevizError(f"{error} The model is kept in {kept}.") from error
+        raise
+    return destination
+
+
 def save(model: Autoencoder, folder: str | os.PathLike[str] | None = None, *, test: Data | None = None) -> Path:
     """Write a checkpoint and return its folder: by default a new one among the user's models.
 
     It is measured on `test`, or else on the test split of the data that it was trained on. Data from memory have
-    none: the training images are then measured, and the card says so. A saved model is never overwritten.
+    none: the training images are then measured, and the card says so. A saved model is never overwritten. If the
+    folder cannot be written, the error says where the model was kept instead.
     """
-    if folder is not None:
-        require_free(Path(folder).expanduser())
     files = pack(model, held_out(model, test))
-    destination = free_folder(model.recipe.name) if folder is None else Path(folder).expanduser()
-    write_folder(destination, files)
-    return destination
+    return write_checkpoint(files, model.recipe.name, None if folder is None else Path(folder).expanduser())
 
 
 def load(

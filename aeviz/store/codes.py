@@ -10,16 +10,20 @@ from aeviz.store.spreadsheets import write_table
 
 
 def export_codes(model: Autoencoder, path: str | os.PathLike[str], data: Data | None = None) -> None:
-    """Write a CSV with a row for each image, by default the test images: its code, label and true factors."""
+    """Write a CSV with a row for each image, by default the test images: its code, label, true factors and file."""
     data = held_out(model, data)
     header = [f"z{j + 1}" for j in range(model.latents)]
     rows: list[list[object]] = model.encode(data.pixels).tolist()
     if data.labels is not None:
         header.append("label")
         for row, label in zip(rows, data.labels.tolist(), strict=True):
-            row.append(data.label_names[label] if data.label_names else label)
+            row.append("" if label < 0 else data.label_names[label] if data.label_names else label)
     if data.factors is not None:
         header += data.factor_names or [f"factor {k + 1}" for k in range(data.factors.shape[1])]
         for row, factors in zip(rows, data.factors.tolist(), strict=True):
             row.extend(factors)
+    if data.files:
+        header.append("file")
+        for row, file in zip(rows, data.files, strict=True):
+            row.append(file)
     write_table(Path(path).expanduser(), [header, *rows])

@@ -18,8 +18,9 @@ from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.own_networks import Networks
 from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import Recipe
+from aeviz.training.capacity import require_room
 from aeviz.training.losses import Loss, Terms, with_objective
-from aeviz.training.snapshots import resume, write_snapshot
+from aeviz.training.snapshots import keep_snapshot, resume
 from aeviz.training.step import Trainer
 
 REPORTS = 50
@@ -65,18 +66,23 @@ def train(
     loss by a function `(model, batch, done) -> {"loss": …}`. The model's recipe says what was really used.
 
     With `snapshot`, the run is written to that file as it goes and when it is interrupted, and a later call goes on
-    from it to the same weights. An exception raised by `on_progress` stops the run.
+    from it to the same weights. If it cannot be written, there is a warning and training goes on.
+    An exception raised by `on_progress` stops the run.
     """
     recipe = named_recipe(recipe) if isinstance(recipe, str) else recipe
     chosen = pick_device(device)
+    if networks is None:
+        require_room(recipe, chosen)
     data, test = training_data(recipe, data)
     recipe = _for_data(recipe if objective is None else with_objective(recipe, objective), data)
+    if networks is None:
+        require_room(recipe, chosen, data.shape, len(data))
     trainer = Trainer(recipe, data.pixels, chosen, data.labels, networks, objective)
     model, snapshot = trainer.model, Path(snapshot).expanduser() if snapshot else None
     model.test_data = test
     model.provenance = {"device": describe_device(chosen), "fingerprint": data.fingerprint, "train_images": len(data)}
     model.provenance |= {"name": data.name, "credit": data.credit}
-    if snapshot and snapshot.exists():
+    if snapshot and os.path.exists(snapshot):
         resume(snapshot, trainer, data.fingerprint)
     every = report_every or min(math.ceil(recipe.steps / REPORTS), 200)
     started = time.monotonic() - (model.history[-1]["seconds"] if model.history else 0.0)
@@ -90,13 +96,13 @@ def train(
             good, seconds = trainer.state(), time.monotonic() - started
             model.history.append({"step": trainer.steps_done, "seconds": seconds, **terms})
             if snapshot and time.monotonic() - written > SECONDS_BETWEEN_SNAPSHOTS:
-                write_snapshot(snapshot, trainer, good, data.fingerprint)
+                keep_snapshot(snapshot, trainer, good, data.fingerprint)
                 written = time.monotonic()
             if on_progress:
                 on_progress(Progress(trainer.steps_done, recipe.steps, terms, seconds, model))
     except KeyboardInterrupt:
         if snapshot:
-            write_snapshot(snapshot, trainer, good, data.fingerprint)
+            keep_snapshot(snapshot, trainer, good, data.fingerprint)
         raise
     trainer.fit_codes_to_prior()
     return model.eval()

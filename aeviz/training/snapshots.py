@@ -1,6 +1,7 @@
 """An interrupted run, in one file from which it goes on to the same weights."""
 
 import json
+import warnings
 from pathlib import Path
 
 import safetensors
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from aeviz.errors import AevizError
 from aeviz.files import write_file
-from aeviz.recipes.schema import Recipe
+from aeviz.recipes.schema import Reading, Recipe
 from aeviz.training.step import MEMORY, Trainer
 
 
@@ -20,13 +21,22 @@ def write_snapshot(path: Path, trainer: Trainer, state: dict[str, Tensor], finge
     write_file(path, safetensors.torch.save(state, about))
 
 
+def keep_snapshot(path: Path, trainer: Trainer, state: dict[str, Tensor], fingerprint: str) -> None:
+    """`write_snapshot`, with a warning in place of an error: a full disk must not end a run."""
+    try:
+        write_snapshot(path, trainer, state, fingerprint)
+    except AevizError as error:
+        warnings.warn(f"{error} Training goes on, but an interruption would lose its latest steps.", stacklevel=3)
+
+
 def resume(path: Path, trainer: Trainer, fingerprint: str) -> None:
     """Put the trainer where the stored run stopped."""
     try:
         with safetensors.safe_open(path, "pt") as file:
             about = file.metadata()
         # Fields that the snapshot lacks take their defaults. The data may have moved, so it is their pixels that count.
-        if Recipe(**json.loads(about["recipe"])).but(data=trainer.recipe.data) != trainer.recipe:
+        where = {name: getattr(trainer.recipe, name) for name in ("data", "split_seed", *Reading.model_fields)}
+        if Recipe(**json.loads(about["recipe"])).but(**where) != trainer.recipe:
             raise AevizError(f"{path} belongs to a run of another recipe. Delete it to start again.")
         if about.get("fingerprint", fingerprint) != fingerprint:
             raise AevizError(f"{path} belongs to a run on other data. Delete it to start again.")

@@ -43,8 +43,8 @@ def best_ranges(encoder: Encoder, decoder: Decoder, x: Tensor) -> tuple[float, s
         raw = decoder.raw(encoder.parts(x)[0])
         for each in [*(replace(fed, output_range=out) for out in (ends, UNIT, (-1, 1))), replace(fed, output="logits")]:
             decoder.conventions = each
-            error = (decoder.pixels(raw).clamp(0, 1) - x).square().mean()
-            tried.append((float(error.nan_to_num(torch.inf)), each))
+            missed = (decoder.pixels(raw).clamp(0, 1) - x).square().mean()
+            tried.append((float(missed.nan_to_num(torch.inf)), each))
     least = min(error for error, _ in tried)
     error, best = next(each for each in tried if each[0] <= 1.05 * least)  # the plainest that is about as good
     arguments = [f"pixel_range={best.pixel_range}"] * (best.pixel_range != given.pixel_range)

@@ -10,7 +10,7 @@ from torch import Tensor
 from aeviz.datasets import Data, Dataset, as_dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.devices import pick_device
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, Ambiguous
 from aeviz.model.autoencoder import Array, Autoencoder, as_float
 from aeviz.recipes.schema import Recipe
 from aeviz.wrapping import advice
@@ -64,8 +64,8 @@ def _test_images(data: Data, pixel_range: Ends | None, **options: Any) -> Datase
     """Data that were prepared for the model, in no usual range, are in the model's."""
     try:
         test = as_dataset(data, "test", **options)
-    except AevizError as error:
-        if pixel_range is None or "pixel_range=" not in str(error):
+    except Ambiguous:
+        if pixel_range is None:
             raise
         test = as_dataset(data, "test", pixel_range=pixel_range, **options)
     if not len(test):

@@ -12,7 +12,7 @@ from aeviz.datasets.readers import names
 from aeviz.datasets.readers.pixels import row_shape
 from aeviz.datasets.readers.task import Task, listed
 from aeviz.datasets.readers.text import Opening, number
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, Ambiguous
 
 ID_NAMES = {"", "id", "index", "imageid", "image_id", "unnamed: 0"}
 FILE_NAME = re.compile(r".+\.(png|jpe?g|webp|gif|bmp|tiff?|p[gp]m|heic|avif|npy|dcm)", re.IGNORECASE)
@@ -127,7 +127,7 @@ def _unnamed_label(rows: Rows, among: list[int], side: int) -> int:
     first = _as_label(rows, among[0], among[1 : side + 1 : max(side - 1, 1)])
     last = _as_label(rows, among[-1], among[-2 : -side - 2 : -max(side - 1, 1)])
     if first == last:
-        raise AevizError("The label could be the first column or the last. Give label_column='first' or 'last'.")
+        raise Ambiguous("The label could be the first column or the last. Give label_column='first' or 'last'.")
     return among[0] if first > last else among[-1]
 
 
@@ -168,7 +168,7 @@ def decide(start: Opening, sample: Callable[[], Rows], task: Task) -> Columns:
             odd = _unnamed_label(sample(), pixels, shape[2])
             pixels, label = [i for i in pixels if i != odd], odd if label is None else label
         if not row_shape(len(pixels), size):
-            raise AevizError(
+            raise Ambiguous(
                 f"Line {start.numbers[0]} has {width} columns. A row must be a square image, such as 784 pixels, with "
                 "at most a label and an id beside it. For another shape, give size=(height, width)."
             )

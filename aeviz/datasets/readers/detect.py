@@ -29,7 +29,7 @@ from aeviz.datasets.readers.inventory import (
 from aeviz.datasets.readers.listing import read_listing
 from aeviz.datasets.readers.memory import in_memory
 from aeviz.datasets.readers.task import Marked, OnProgress, Task, listed
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, Ambiguous
 from aeviz.recipes.schema import Reading
 
 KINDS = "a folder, ZIP or tar archive of images, NPZ, NPY, IDX, Parquet, or a table of pixels"
@@ -149,7 +149,7 @@ def read_path(path: Path, options: Reading | None = None, on_progress: OnProgres
             else:
                 data, held_out = _read_file(task, path, stack)
     except AevizError as error:
-        raise AevizError(f"{path.name or path}: {error}") from error
+        raise (Ambiguous if isinstance(error, Ambiguous) else AevizError)(f"{path.name or path}: {error}") from error
     except (*DAMAGE, *UNPACKING) as error:
         raise AevizError(f"{path.name or path}: It is damaged, cut off or unreadable ({error}).") from error
     task.report(1, 1)

@@ -11,7 +11,7 @@ from torch import Tensor
 from aeviz.datasets.readers import limits
 from aeviz.datasets.readers.ranges import Census
 from aeviz.datasets.readers.task import Task
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, Ambiguous
 from aeviz.images.opening import Range, fit_picture, plain_picture, to_bytes
 
 Shape = tuple[int, int, int]
@@ -48,7 +48,7 @@ def _roughness(images: np.ndarray) -> float:
 
 def _flat_arrangement(rows: np.ndarray, task: Task) -> Arrangement:
     if not (shape := row_shape(rows.shape[1], task.options.size)):
-        raise AevizError(f"Rows of {rows.shape[1]} values do not make square images. Give size=(height, width).")
+        raise Ambiguous(f"Rows of {rows.shape[1]} values do not make square images. Give size=(height, width).")
     orders: dict[str, Arrangement] = {
         "three colour planes": lambda block: block.reshape(-1, *shape),
         "interleaved colours": lambda block: block.reshape(-1, *shape[1:], 3).transpose(0, 3, 1, 2),
@@ -110,7 +110,7 @@ class _Pass:
                 size = task.options.size or (limits.held_size(*self.stored[1:]) if reduces else self.stored[1:])
                 self.shape = min(self.stored[0], 3), size[0], size[1]
             if images.shape[1:] != self.stored and (not task.options.size or images.shape[1] != self.stored[0]):
-                raise AevizError(f"The images differ in shape: {self.stored} and {images.shape[1:]}. Give size=.")
+                raise Ambiguous(f"The images differ in shape: {self.stored} and {images.shape[1:]}. Give size=.")
             each = math.prod(self.shape)
             limits.require_holdable(max(len(self.held) + len(images) * each, expected * each))
             assert self.ends

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aeviz.datasets.readers.task import Task
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, Ambiguous
 from aeviz.images.opening import Range
 
 BYTES: Range = (0, 255)
@@ -57,7 +57,7 @@ class Census:
         """The range of the whole data set, with a note that says why."""
         seen, ends = f"{self.low:.4g} to {self.high:.6g}", task.options.pixel_range or self.plain_range()
         if ends is None:
-            raise AevizError(
+            raise Ambiguous(
                 f"Pixels run from {seen}, which is no usual range. Say which values are black and white, "
                 f"such as pixel_range=({self.low:.4g}, {self.high:.6g})."
             )

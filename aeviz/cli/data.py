@@ -1,0 +1,59 @@
+"""`aeviz data`, and how every command reads data: with a progress bar, and saying what the reader decided."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from tqdm import tqdm
+
+from aeviz.cli.options import LabelColumn, PixelRange, Size, data_changes
+from aeviz.recipes.schema import Recipe
+
+if TYPE_CHECKING:
+    from aeviz.datasets import Dataset, Splits
+    from aeviz.datasets.base import Part
+
+
+@contextlib.contextmanager
+def _reading_bar() -> Iterator[Callable[[float], object]]:
+    shape = "Reading: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=1000, bar_format=shape, delay=0.5, mininterval=0.5, leave=False) as bar:
+        yield lambda share: bar.update(round(1000 * share) - bar.n)
+
+
+def _print_notes(data: "Dataset") -> None:
+    for note in data.notes:
+        print(f"  {note}", flush=True)
+
+
+def read_splits(recipe: Recipe) -> "Splits":
+    """Both splits of a recipe's data."""
+    from aeviz.datasets import splits_of
+
+    with _reading_bar() as show:
+        data, test = splits_of(recipe, show)
+    shape = "×".join(map(str, data.shape))
+    print(f"{data.name}: {len(data):,} training and {len(test):,} test images of {shape}", flush=True)
+    _print_notes(data)
+    return data, test
+
+
+def read_part(recipe: Recipe, split: "Part") -> "Dataset":
+    """One split of a recipe's data, or all."""
+    from aeviz.datasets import data_of
+
+    with _reading_bar() as show:
+        data = data_of(recipe, split, show)
+    _print_notes(data)
+    return data
+
+
+def data(
+    path: Annotated[str, typer.Argument(help="A data set by name, or your own by path.")],
+    label_column: LabelColumn = None,
+    pixel_range: PixelRange = None,
+    size: Size = None,
+) -> None:
+    """Say how a data set is read, without training on it."""
+    read_splits(Recipe(**data_changes(path, label_column, pixel_range, size)))

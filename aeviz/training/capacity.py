@@ -1,0 +1,62 @@
+"""Whether a recipe fits the machine, worked out before anything is built."""
+
+import contextlib
+import itertools
+import math
+from pathlib import Path
+
+import psutil
+import torch
+
+from aeviz.errors import AevizError
+from aeviz.files import readable
+from aeviz.model.layers import Shape
+from aeviz.model.networks import CONV_FEATURES
+from aeviz.recipes.schema import Recipe
+
+MOST_WEIGHTS = 250_000_000
+BYTES_PER_WEIGHT = 40  # it, its gradient and two moments, and two copies of all but the gradient for going back
+BYTES_PER_VALUE = 8  # each value that a batch passes through, and its gradient
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def size_of(recipe: Recipe, shape: Shape) -> tuple[int, int]:
+    """About how many weights the networks have, and how many values one image passes through."""
+    pixels, weights, values = math.prod(shape), 0, 0
+    widths = [pixels, *recipe.hidden]
+    if recipe.network == "conv":
+        area = pixels // shape[0]
+        for depth, (before, after) in enumerate(itertools.pairwise([shape[0], *recipe.hidden]), 1):
+            area = math.ceil(shape[1] / 2**depth) * math.ceil(shape[2] / 2**depth)
+            weights, values = weights + (3**2 + 4**2) * before * after, values + 4 * area * after
+        widths = [area * recipe.hidden[-1], CONV_FEATURES]
+    weights += 2 * sum(a * b for a, b in itertools.pairwise(widths))
+    weights += widths[-1] * recipe.latents * (1 if recipe.tied else 2 if recipe.bottleneck == "plain" else 3)
+    return weights, values + 4 * (pixels + sum(widths[1:]) + recipe.latents)
+
+
+def free_memory(device: torch.device) -> int:
+    """In bytes."""
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+    free = psutil.virtual_memory().available
+    with contextlib.suppress(OSError, ValueError):
+        free = min(free, int(CONTAINER_LIMIT.read_text()))
+    return free
+
+
+def require_room(recipe: Recipe, device: torch.device, shape: Shape = (1, 1, 1), images: int = 1) -> None:
+    """Refuse a recipe that cannot train here. Without data, refuse one that could train on none."""
+    weights, values = size_of(recipe, shape)
+    if weights > MOST_WEIGHTS:
+        raise AevizError(
+            f"These networks have {weights:,} weights; the limit is {MOST_WEIGHTS:,}. Make hidden smaller."
+        )
+    batch = min(recipe.batch_size, images)
+    for_weights, for_batch = BYTES_PER_WEIGHT * weights, BYTES_PER_VALUE * values * batch * recipe.samples
+    if for_weights + for_batch > (free := free_memory(device)):
+        smaller = "hidden" if for_weights > for_batch else "batch_size" + " or samples" * (recipe.samples > 1)
+        raise AevizError(
+            f"Training {weights:,} weights on batches of {batch:,} needs about {readable(for_weights + for_batch)} of "
+            f"memory, and {readable(free)} is free. Make {smaller} smaller."
+        )
