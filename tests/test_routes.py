@@ -2,6 +2,7 @@ import contextlib
 import http.client
 import io
 import json
+import shutil
 
 import numpy as np
 import psutil
@@ -107,6 +108,34 @@ def test_runs_queue_and_can_be_cancelled(base):
     wait_until(lambda: status_of(base, short)["status"] == "done")
     assert status_of(base, long)["status"] == "cancelled"
     assert [each["name"] for each in json.loads(ask(f"{base}/catalog.json")[1])["models"]][-1] == "my-mnist-vae-2"
+
+
+def test_a_name_is_kept_and_a_second_press_adds_nothing(base):
+    first, second = (json.loads(ask(f"{base}/api/runs", order(name="my try", steps=20_000))[1]) for _ in range(2))
+    assert (first["id"], first["name"]) == (second["id"], "my-try")
+    for name in ("my-try", "vae-2"):
+        assert b"taken" in ask(f"{base}/api/runs", order(name=name))[1]
+    ask(f"{base}/api/runs/{first['id']}/cancel", b"")
+
+
+def test_an_upload_that_needs_an_option_is_kept(base, mnist):
+    file = io.BytesIO()
+    np.save(file, mnist.images[:60] - 0.5)
+    kept = json.loads(ask(f"{base}/api/data?name=a.npy", file.getvalue())[1])
+    assert kept["preview"] is None
+    found = json.loads(ask(f"{base}/api/data/preview?pixel_range=-0.5,0.5&size=8", kept["data"].encode())[1])
+    assert found["shape"] == [1, 8, 8] and "scaled from -0.5..0.5" in found["notes"][1]
+
+
+def test_a_damaged_copy_harms_no_other_model(tiny, mnist, home):
+    folder = aeviz.save(tiny, test=mnist[:50])
+    shutil.copytree(folder, home / "models" / "backup")
+    shutil.copytree(folder, home / "models" / "new\nline")
+    (home / "models" / "backup" / "weights.safetensors").write_bytes(b"cut")
+    with app_server(home) as url:
+        own = [each for each in json.loads(ask(f"{url}/aeviz/catalog.json")[1])["models"] if not each["shipped"]]
+        assert [each["name"] for each in own] == ["backup", "tiny"]
+        assert ask(f"{url}/aeviz/files/{own[1]['weights']}")[1] == (folder / "weights.safetensors").read_bytes()
 
 
 def test_in_a_room_visitors_cannot_write(home, mnist):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ class DataNote(Strict):
 
     name: str
     credit: str
-    fingerprint: str | None  # of the training pixels; None if aeviz did not do the training
+    fingerprint: str | None  # of the training pixels; for a wrapped model, of its data's training split
     train_images: int | None
     test_images: int
     label_names: tuple[str, ...]
@@ -131,11 +132,13 @@ def require_name(name: str) -> None:
         raise AevizError(f"{name!r} cannot name a model. Use up to 100 letters, digits, dots and dashes.")
 
 
-def free_folder(name: str, root: Path | None = None) -> Path:
-    """A place in `root`, by default the user's models, for `name`, numbered if that name is taken."""
+def free_folder(name: str, root: Path | None = None, reserved: Container[str] = ()) -> Path:
+    """A place in `root`, by default the user's models, for `name`, numbered if that name is taken or reserved."""
     require_name(name)
     root, candidate, number = root or paths.user_models(), name, 1
-    while any(os.path.lexists(folder / candidate) for folder in (paths.SHIPPED, paths.user_models(), root)):
+    while candidate in reserved or any(
+        os.path.lexists(folder / candidate) for folder in (paths.SHIPPED, paths.user_models(), root)
+    ):
         number += 1
         candidate = f"{name[:90]}-run{number}"
     return root / candidate

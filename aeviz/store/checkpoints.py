@@ -15,7 +15,7 @@ import torch
 
 from aeviz import __version__, paths
 from aeviz.analysis.evaluation import evaluate
-from aeviz.datasets import Data, Dataset, as_dataset, data_of
+from aeviz.datasets import Data, Dataset, as_dataset, data_of, load_dataset
 from aeviz.devices import describe_device, pick_device
 from aeviz.errors import AevizError
 from aeviz.files import write_folder
@@ -34,6 +34,7 @@ from aeviz.store.cards import (
     read_card,
     read_checked,
 )
+from aeviz.wrapping import Wrapped
 
 TRAINING_DATA = ("name", "credit", "fingerprint", "train_images")  # what a model keeps of its card's data
 
@@ -47,11 +48,24 @@ def held_out(model: Autoencoder, test: Data | None) -> Dataset:
     return images
 
 
+def _fingerprint_beside(test: Dataset) -> str:
+    """Of the images that a model of aeviz's own, measured on these, was trained on: it says which models to compare."""
+    origin = test.origin
+    if origin is None or origin.split != "test":
+        return test.fingerprint
+    return load_dataset(origin.source, "train", seed=origin.seed, **origin.options.reading).fingerprint
+
+
 def describe(model: Autoencoder, test: Dataset, weights: bytes) -> tuple[Card, bytes]:
     """Measure a model on held-out data, and return its card and its atlas file."""
     report = evaluate(model, test)
     atlas = safetensors.torch.save(make_atlas(model, test))
-    known = model.provenance
+    known, parameters = model.provenance, list[torch.Tensor](model.parameters())
+    if isinstance(model, Wrapped):
+        known, parameters = {"fingerprint": _fingerprint_beside(test)}, model.encoder.copies.weights()
+        report.warnings += filter(None, [model.clamping])
+        for name in {"negative_elbo", "distortion"} & set(report.measures):
+            report.add(name, report[name], f"{report.measures[name].unit}, assuming a Bernoulli decoder")
     data = DataNote(
         name=known.get("name", test.name),
         credit=known.get("credit", test.credit),
@@ -66,7 +80,7 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes) -> tuple[Card, b
         format=oldest_format(model.recipe, data),
         recipe=model.recipe,
         shape=model.shape,
-        parameters=sum(weight.numel() for weight in model.parameters()),
+        parameters=sum(weight.numel() for weight in parameters),
         data=data,
         measures=report.measures,
         profiles={name: [float(f"{value:.5g}") for value in values] for name, values in report.profiles.items()},

@@ -14,6 +14,10 @@ from aeviz.recipes.schema import Reading, Recipe
 from aeviz.training.step import MEMORY, Trainer
 
 
+class SnapshotWarning(UserWarning):
+    """A snapshot could not be written."""
+
+
 def write_snapshot(path: Path, trainer: Trainer, state: dict[str, Tensor], fingerprint: str) -> None:
     """Store an earlier `trainer.state()`, of a run on the data with this fingerprint."""
     history = [row for row in trainer.model.history if row["step"] <= int(state["steps"])]
@@ -26,7 +30,9 @@ def keep_snapshot(path: Path, trainer: Trainer, state: dict[str, Tensor], finger
     try:
         write_snapshot(path, trainer, state, fingerprint)
     except AevizError as error:
-        warnings.warn(f"{error} Training goes on, but an interruption would lose its latest steps.", stacklevel=3)
+        warnings.warn(
+            f"{error} Training goes on, but an interruption would lose its latest steps.", SnapshotWarning, stacklevel=3
+        )
 
 
 def resume(path: Path, trainer: Trainer, fingerprint: str) -> None:

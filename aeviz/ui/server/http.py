@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aeviz.errors import AevizError
+from aeviz.files import readable
 from aeviz.ui.server import catalog
 from aeviz.ui.server.access import Refused, corner, require_same_site
 
@@ -60,7 +61,7 @@ def closing(app: ASGIApp) -> ASGIApp:
 
 async def chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
     """The body, piece by piece. It is refused from its declared length, or as soon as it passes `limit` bytes."""
-    too_large = Refused(413, f"That is too large: the limit is {limit / 2**20:.3g} MiB.")
+    too_large = Refused(413, f"That is too large: the limit is {readable(limit)}.")
     declared, seen = request.headers.get("content-length", ""), 0
     if declared.isdecimal() and int(declared) > limit:
         raise too_large

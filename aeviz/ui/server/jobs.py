@@ -1,9 +1,13 @@
-"""Training runs, one at a time, each in a process of its own."""
+"""Training runs, one at a time, each in a process of its own. Each is on record, so that a restart loses none."""
 
 import atexit
+import contextlib
+import itertools
 import json
+import os
 import queue
 import secrets
+import signal
 import subprocess
 import sys
 import threading
@@ -12,11 +16,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+import psutil
+
 from aeviz import paths
+from aeviz.errors import AevizError
+from aeviz.files import write_file
 from aeviz.recipes.schema import Recipe
+from aeviz.store.cards import CARD, free_folder
 from aeviz.ui.server.access import Refused
 
-MOST_WAITING, MOST_WAITING_EACH, MOST_REMEMBERED = 50, 3, 200
+MOST_WAITING, MOST_WAITING_EACH, MOST_REMEMBERED_EACH = 50, 3, 5
+INTERRUPTED = (130, -signal.SIGINT, -signal.SIGTERM)  # how a worker ends when it is asked to
+
+Status = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 
 
 def start_worker(job: dict[str, Any]) -> "subprocess.Popen[str]":
@@ -44,6 +56,13 @@ def messages(process: "subprocess.Popen[str]") -> Iterator[dict[str, Any]]:
         yield {"error": f"The work stopped unexpectedly (status {process.returncode}), perhaps for lack of memory."}
 
 
+def _server(pid: int) -> list[float] | None:
+    """What tells a live process from a later one with its number."""
+    with contextlib.suppress(psutil.Error):
+        return [pid, psutil.Process(pid).create_time()]
+    return None
+
+
 @dataclass(eq=False)
 class Run:
     """One visitor's run."""
@@ -51,75 +70,151 @@ class Run:
     corner: Path
     recipe: Recipe
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-    status: Literal["queued", "running", "done", "failed", "cancelled"] = "queued"
+    status: Status = "queued"
     news: dict[str, Any] = field(default_factory=dict)  # the latest of everything that the worker said
+    pair: list[str] = field(default_factory=list)  # the ids of two runs that are to be compared, this one among them
     process: "subprocess.Popen[str] | None" = None
 
     @property
     def is_open(self) -> bool:
         return self.status in ("queued", "running")
 
+    @property
+    def is_unfinished(self) -> bool:
+        return self.is_open or self.status == "interrupted"
+
+    @property
+    def record(self) -> Path:
+        return self.corner / "runs" / f"{self.id}.json"
+
+    def become(self, status: Status) -> None:
+        """Change the status, also on record. A full disk costs only the record."""
+        self.status = status
+        about = {"recipe": self.recipe.model_dump(), "status": status, "news": self.news, "pair": self.pair}
+        with contextlib.suppress(AevizError):
+            write_file(self.record, json.dumps(about | {"server": _server(os.getpid())}).encode())
+
+    @classmethod
+    def from_record(cls, path: Path) -> "Run | None":
+        """A run of an earlier server. None if the record is damaged, or its server is still at work."""
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AevizError):
+            about = json.loads(path.read_bytes())
+            run = cls(
+                path.parent.parent, Recipe(**about["recipe"]), path.stem, about["status"], about["news"], about["pair"]
+            )
+            if run.is_open and about["server"] == _server(about["server"][0]):
+                return None
+            if run.status == "running" and (run.corner / "models" / run.recipe.name / CARD).exists():
+                run.status, run.news = "done", {"model": run.recipe.name}  # its worker outlived the server
+            run.status = "interrupted" if run.is_open else run.status
+            return run
+        return None
+
 
 class RunQueue:
-    """The runs of this server. They outlive a reload; the models that they save outlive the server."""
+    """The runs of this server, and those that earlier ones left."""
 
     def __init__(self) -> None:
         self.runs: list[Run] = []
+        self._recalled: set[Path] = set()
         self._waiting: queue.Queue[Run] = queue.Queue()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._thread = threading.Thread(target=self._work, daemon=True)
 
-    def add(self, corner: Path, recipe: Recipe) -> Run:
-        """Queue a run."""
+    def runs_of(self, corner: Path) -> list[Run]:
+        """One visitor's runs, oldest first."""
         with self._lock:
-            waiting = [run for run in self.runs if run.is_open]
-            if len(waiting) >= MOST_WAITING or sum(run.corner == corner for run in waiting) >= MOST_WAITING_EACH:
-                raise Refused(429, "Too many runs are waiting. Let one finish, or cancel one.")
-            run = Run(corner, recipe)
-            self.runs = [old for old in self.runs[:-MOST_REMEMBERED] if old.is_open] + self.runs[-MOST_REMEMBERED:]
-            self.runs.append(run)
-            if not self._thread.is_alive():
-                self._thread.start()
-                atexit.register(self._cancel_all)
-        self._waiting.put(run)
-        return run
+            if corner not in self._recalled:
+                self._recalled.add(corner)
+                records = sorted(corner.glob("runs/[!.]*.json"), key=os.path.getmtime)
+                self.runs[:0] = filter(None, map(Run.from_record, records))
+            return [run for run in self.runs if run.corner == corner]
+
+    def add(self, corner: Path, recipes: list[Recipe], is_named: bool) -> list[Run]:
+        """Queue one run, or two to be compared. One that is already under way, or was interrupted, is not added again.
+
+        A name that is taken is refused if the visitor chose it, and otherwise numbered.
+        """
+        with self._lock:
+            unfinished = [run for run in self.runs_of(corner) if run.is_unfinished]
+            runs = [self._run_for(corner, recipe, unfinished, is_named) for recipe in recipes]
+            self._enqueue(runs, [run.id for run in runs] if len(runs) > 1 else None)
+            for old in [run for run in self.runs_of(corner) if not run.is_unfinished][:-MOST_REMEMBERED_EACH]:
+                self.runs.remove(old)
+                old.record.unlink(missing_ok=True)
+            return runs
+
+    @staticmethod
+    def _run_for(corner: Path, recipe: Recipe, unfinished: list[Run], is_named: bool) -> Run:
+        for run in unfinished:
+            if run.recipe == (recipe if is_named else recipe.but(name=run.recipe.name)):
+                return run
+        name = free_folder(recipe.name, corner / "models", {run.recipe.name for run in unfinished}).name
+        if is_named and name != recipe.name:
+            raise AevizError(f"The name {recipe.name} is taken. Choose another.")
+        return Run(corner, recipe.but(name=name), status="interrupted")
+
+    def resume(self, run: Run) -> None:
+        """Queue an interrupted run again, with the other of its pair. It goes on from its last snapshot."""
+        with self._lock:
+            both = [each for each in self.runs if each is run or each.id in run.pair]
+            self._enqueue([each for each in both if each.status == "interrupted"])
+
+    def _enqueue(self, runs: list[Run], pair: list[str] | None = None) -> None:
+        new = [run for run in runs if not run.is_open]
+        waiting = [run.corner for run in self.runs if run.is_open] + [run.corner for run in new]
+        if new and (len(waiting) > MOST_WAITING or waiting.count(new[0].corner) > MOST_WAITING_EACH):
+            raise Refused(429, "Too many runs are waiting. Let one finish, or cancel one.")
+        for run in runs:
+            run.pair = pair or run.pair
+        for run in new:
+            self.runs = [*(each for each in self.runs if each is not run), run]
+            run.news = {}
+            run.become("queued")
+            self._waiting.put(run)
+        if not self._thread.is_alive():
+            self._thread.start()
+            atexit.register(self._interrupt_all)
 
     def ahead_of(self, run: Run) -> int:
         """How many runs must finish before this one starts."""
-        return sum(other.is_open for other in self.runs[: self.runs.index(run)])
+        return sum(other.is_open for other in itertools.takewhile(lambda other: other is not run, self.runs))
 
     def cancel(self, run: Run) -> None:
-        """Stop a run, or take it out of the queue."""
+        """Stop a run, take it out of the queue, or give up one that was interrupted."""
         with self._lock:
-            if run.is_open:
-                run.status = "cancelled"
+            if run.is_unfinished:
+                run.become("cancelled")
                 if run.process:
                     run.process.kill()
 
-    def _cancel_all(self) -> None:
-        for run in self.runs:
-            self.cancel(run)
+    def _interrupt_all(self) -> None:
+        with self._lock:
+            for run in [run for run in self.runs if run.is_open]:
+                run.become("interrupted")
+                if run.process:
+                    run.process.terminate()  # on which it writes a snapshot
 
     def _work(self) -> None:
         while True:
-            run = self._waiting.get()
+            run, ending = self._waiting.get(), None
             try:
                 with self._lock:
                     if run.status != "queued":
                         continue
-                    run.status = "running"
-                    run.process = start_worker(
-                        {"recipe": run.recipe.model_dump(), "models": str(run.corner / "models")}
-                    )
+                    run.become("running")
+                    job = {"recipe": run.recipe.model_dump(), "models": str(run.corner / "models")}
+                    run.process = start_worker(job)
                 for message in messages(run.process):
                     run.news = run.news | message
+                ending = run.process.returncode
             except OSError as error:
                 run.news = {"error": f"The training process could not start: {error.strerror}."}
             with self._lock:
                 if "model" in run.news:
-                    run.status = "done"
+                    run.become("done")
                 elif run.status == "running":
-                    run.status = "failed"
+                    run.become("interrupted" if ending in INTERRUPTED else "failed")
 
 
 QUEUE = RunQueue()

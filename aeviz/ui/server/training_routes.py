@@ -1,30 +1,24 @@
-"""Routes of the training page. A browser sends settings and data files, never code."""
+"""Routes of the training page. A browser sends settings, never code."""
 
-import functools
-import os
 import re
-import secrets
-import shutil
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import anyio
-import anyio.to_thread
 from pydantic import Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import NoiseKind, Recipe, Strict, first_problem
-from aeviz.ui.server.access import Refused, is_host, require_corner
-from aeviz.ui.server.http import body, chunks
-from aeviz.ui.server.jobs import QUEUE, Run, messages, start_worker
+from aeviz.store.cards import require_name
+from aeviz.store.uploads import uploads
+from aeviz.ui.server import data_routes
+from aeviz.ui.server.access import Refused, require_corner
+from aeviz.ui.server.data_routes import MOST_UPLOAD_BYTES, NAMED_DATA, reading_of, source_of, without_paths
+from aeviz.ui.server.http import body
+from aeviz.ui.server.jobs import QUEUE, Run
 
-MOST_UPLOAD_BYTES = 512 * 2**20
-MOST_UPLOADS_EACH = 20
-NAMED_DATA = ("mnist", "threes", "sprites")
 OFFERED = {
     "vae-quick": "VAE, quick",
     "digits-beta": "β-VAE",
@@ -36,7 +30,7 @@ OFFERED = {
 }
 LONGEST_DEFAULT_RUN = 2000
 
-_previewing = anyio.CapacityLimiter(1)
+Beta = Annotated[float, Field(gt=0, le=1000)]
 
 
 class Order(Strict):
@@ -45,113 +39,63 @@ class Order(Strict):
     recipe: str
     data: str = Field(max_length=4096)
     latents: int = Field(ge=1, le=1000)
-    beta: float = Field(gt=0, le=1000)
+    beta: Beta
     noise: NoiseKind | None
     level: float = Field(ge=0, le=1)
     steps: int = Field(ge=1, le=20_000)
     seed: int = Field(ge=0, lt=2**32)
-
-
-def _uploads(corner: Path) -> dict[str, Path]:
-    return {f"upload:{path.parent.name}": path for path in sorted(corner.glob("uploads/[!.]*/*"), key=os.path.getmtime)}
-
-
-def _source(request: Request, data: str) -> str:
-    """What the page calls a data set, as a name or path to load."""
-    uploads = _uploads(require_corner(request))
-    if data in NAMED_DATA:
-        return data
-    if data in uploads:
-        return str(uploads[data].resolve())
-    if not data.startswith("path:"):
-        raise Refused(404, "There is no such data set.")
-    if not is_host(request):
-        raise Refused(403, "Only the host may name a path on the server. Upload the data instead.")
-    path = os.path.expanduser(data.removeprefix("path:").strip().strip("\"'"))
-    if not os.path.exists(path):
-        raise AevizError(f"Nothing is at {path!r}.")
-    return os.path.abspath(path)
-
-
-def _without_paths(request: Request, text: str) -> str:
-    return text if is_host(request) else text.replace(str(paths.home()), "…")
-
-
-def _look_at(source: str) -> dict[str, Any]:
-    return list(messages(start_worker({"preview": source})))[-1]
-
-
-_look_at_named = functools.cache(_look_at)
-
-
-async def _preview(request: Request, source: str) -> dict[str, Any]:
-    look = _look_at_named if source in NAMED_DATA else _look_at
-    found = await anyio.to_thread.run_sync(look, source, limiter=_previewing)
-    if "error" in found:
-        raise AevizError(_without_paths(request, found["error"]))
-    return found
+    name: str = Field("", max_length=80)
+    other_beta: Beta | None = None  # for a second run, to compare with
+    label_column: str = ""
+    pixel_range: str = ""
+    size: str = ""
 
 
 async def options(request: Request) -> Response:
     """The recipes and data sets to choose from."""
-    uploads = {key: path.name for key, path in _uploads(require_corner(request)).items()}
+    own = {upload.key: upload.name for upload in uploads(require_corner(request))}
     recipes = [
         {"name": name, "title": title, "recipe": recipe.model_dump(), "steps": min(recipe.steps, LONGEST_DEFAULT_RUN)}
         for name, title in OFFERED.items()
         for recipe in [named_recipe(name)]
     ]
-    data = {name: name for name in NAMED_DATA} | uploads
-    return JSONResponse({"recipes": recipes, "data": data, "mostUploadBytes": MOST_UPLOAD_BYTES})
+    content = {
+        "recipes": recipes,
+        "data": {name: name for name in NAMED_DATA} | own,
+        "mostUploadBytes": MOST_UPLOAD_BYTES,
+    }
+    return JSONResponse(content, headers={"Cache-Control": "no-store"})
 
 
-async def preview(request: Request) -> Response:
-    """What the data set named in the body holds."""
-    return JSONResponse(await _preview(request, _source(request, (await body(request, 4096)).decode(errors="replace"))))
-
-
-async def upload(request: Request) -> Response:
-    """Keep the body as a data set, if it is one. The name given only lends its letters and its ending."""
-    corner, key = require_corner(request), secrets.token_hex(8)
-    if not is_host(request) and len(_uploads(corner)) >= MOST_UPLOADS_EACH:
-        raise Refused(429, f"A visitor may keep {MOST_UPLOADS_EACH} uploads.")
-    name = re.sub(r"[^\w.-]+", "-", request.query_params.get("name", ""))[-60:].strip(".-") or "data"
-    draft = corner / "uploads" / f".{key}"
-    try:
-        draft.mkdir(parents=True)
-        async with await anyio.open_file(draft / name, "wb") as file:
-            async for chunk in chunks(request, MOST_UPLOAD_BYTES):
-                await file.write(chunk)
-        found = await _preview(request, str((draft / name).resolve()))
-        draft.rename(draft.with_name(key))
-    except OSError as error:
-        raise Refused(507, f"The upload could not be stored: {error.strerror}.") from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    return JSONResponse({"data": f"upload:{key}", "preview": found})
-
-
-def _recipe(order: Order, source: str) -> Recipe:
+def _recipes(order: Order, source: str) -> list[Recipe]:
+    """One, or two that differ in β. A name that is made up tells them apart by what was chosen."""
     if order.recipe not in OFFERED:
         raise AevizError(f"Choose one of these recipes: {', '.join(OFFERED)}.")
     base = named_recipe(order.recipe)
     kind = {"gaussian": "vae", "plain": "ae", "sparse": "sparse", "topk": "ksparse"}[base.bottleneck]
+    if order.other_beta is not None and (kind != "vae" or order.other_beta == order.beta):
+        raise AevizError("A comparison needs a VAE and two different values of β.")
     stem = re.sub(r"\W+", "-", Path(source).name.partition(".")[0]).strip("-")[:30]
-    return base.but(
-        name=f"my-{stem}-{kind}-{order.latents}",
+    name = "-".join(order.name.split()) or f"my-{stem}-{kind}-{order.latents}" + f"-seed{order.seed}" * (order.seed > 0)
+    require_name(name)
+    recipe = base.but(
         data=source,
         examples=Recipe().examples,
         mirror=False,
         latents=order.latents,
-        beta=order.beta if base.bottleneck in ("gaussian", "sparse") else 1,
         k=base.k and min(base.k, order.latents),
         noise={order.noise: order.level} if order.noise else {},
         steps=order.steps,
         seed=order.seed,
+        **reading_of(order.label_column, order.pixel_range, order.size).reading,
     )
+    betas = [order.beta, *filter(None, [order.other_beta])] if kind in ("vae", "sparse") else [1]
+    says_beta = len(betas) > 1 or (kind == "vae" and not order.name.strip() and order.beta != 1)
+    return [recipe.but(beta=beta, name=name + f"-beta{beta:g}" * says_beta) for beta in betas]
 
 
 def _described(request: Request, run: Run) -> dict[str, Any]:
-    error = run.news.get("error") if run.status == "failed" else None
+    error, warning = run.news.get("error") if run.status == "failed" else None, run.news.get("warning")
     return run.news | {
         "id": run.id,
         "name": run.recipe.name,
@@ -159,45 +103,53 @@ def _described(request: Request, run: Run) -> dict[str, Any]:
         "steps": run.recipe.steps,
         "status": run.status,
         "ahead": QUEUE.ahead_of(run),
-        "error": error and _without_paths(request, error),
+        "pair": run.pair,
+        "error": error and without_paths(request, error),
+        "warning": warning and without_paths(request, warning),
     }
 
 
-def _own_runs(request: Request) -> list[Run]:
-    corner = require_corner(request)
-    return [run for run in QUEUE.runs if run.corner == corner]
-
-
 async def start(request: Request) -> Response:
-    """Queue a run."""
+    """Queue a run, or a pair of them, and describe the first."""
     corner = require_corner(request)
     try:
         order = Order.model_validate_json(await body(request, 2**14))
     except ValidationError as error:
         raise AevizError(f"Bad settings: {first_problem(error)}.") from None
-    return JSONResponse(_described(request, QUEUE.add(corner, _recipe(order, _source(request, order.data)))))
+    queued = QUEUE.add(corner, _recipes(order, source_of(request, order.data)), bool(order.name.strip()))
+    return JSONResponse(_described(request, queued[0]))
 
 
 async def runs(request: Request) -> Response:
-    """This visitor's latest runs, oldest first."""
-    described = [_described(request, run) for run in _own_runs(request)[-5:]]
+    """This visitor's unfinished and latest runs, oldest first."""
+    described = [_described(request, run) for run in QUEUE.runs_of(require_corner(request))]
     return JSONResponse(described, headers={"Cache-Control": "no-store"})
+
+
+def _own_run(request: Request) -> Run:
+    for run in QUEUE.runs_of(require_corner(request)):
+        if run.id == request.path_params["id"]:
+            return run
+    raise Refused(404, "There is no such run.")
 
 
 async def cancel(request: Request) -> Response:
     """Stop one of this visitor's runs."""
-    for run in _own_runs(request):
-        if run.id == request.path_params["id"]:
-            QUEUE.cancel(run)
-            return JSONResponse(_described(request, run))
-    raise Refused(404, "There is no such run.")
+    QUEUE.cancel(run := _own_run(request))
+    return JSONResponse(_described(request, run))
+
+
+async def resume(request: Request) -> Response:
+    """Go on with one of this visitor's interrupted runs."""
+    QUEUE.resume(run := _own_run(request))
+    return JSONResponse(_described(request, run))
 
 
 HANDLERS = [
     ("GET", "/api/training", options),
-    ("POST", "/api/data/preview", preview),
-    ("POST", "/api/data", upload),
     ("GET", "/api/runs", runs),
     ("POST", "/api/runs", start),
     ("POST", "/api/runs/{id}/cancel", cancel),
+    ("POST", "/api/runs/{id}/resume", resume),
+    *data_routes.HANDLERS,
 ]

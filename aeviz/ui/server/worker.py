@@ -1,33 +1,45 @@
 """The process that does one job for the app, so that the server stays fluid. It answers in lines of JSON."""
 
 import base64
+import functools
 import json
 import os
+import signal
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from aeviz.analysis.projection import pca
-from aeviz.datasets import load_splits
-from aeviz.datasets.base import spread_rows
-from aeviz.errors import AevizError
-from aeviz.experiments.runs import train_and_save
+from aeviz.datasets import Splits, splits_of
+from aeviz.datasets.base import fair_rows, spread_rows
+from aeviz.errors import AevizError, Ambiguous
+from aeviz.experiments.runs import check_run, train_and_save
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import free_folder
 from aeviz.training import Progress
+from aeviz.training.snapshots import SnapshotWarning
 
 PREVIEW_IMAGES, MAP_POINTS = 24, 600
 
 
 def _say(**message: Any) -> None:
-    print(json.dumps(message), flush=True)  # raises, and so ends the job, once the server is gone
+    try:
+        print(json.dumps(message), flush=True)
+    except BrokenPipeError:  # the server is gone: stop as for Ctrl-C, with a snapshot
+        raise KeyboardInterrupt from None
 
 
-def preview(source: str) -> None:
-    """Describe a data set, with some of its images."""
-    data, test = load_splits(source)
+def _read(recipe: Recipe) -> Splits:
+    say_once = functools.lru_cache(maxsize=1)(lambda percent: _say(read=percent / 100))
+    return splits_of(recipe, lambda share: say_once(int(100 * share)))
+
+
+def preview(recipe: Recipe) -> None:
+    """Describe a recipe's data, with some of the images."""
+    data, test = _read(recipe)
     pixels = data.pixels[spread_rows(len(data), PREVIEW_IMAGES)].contiguous().numpy()
     _say(
         train=len(data),
@@ -35,14 +47,16 @@ def preview(source: str) -> None:
         shape=data.shape,
         classes=len(data.label_names),
         skipped=data.skipped,
+        notes=data.notes,
         pixels=base64.b64encode(pixels.tobytes()).decode(),
     )
 
 
 def train(recipe: Recipe, models: Path) -> None:
     """Train and save, reporting the loss and a flat map of some test codes."""
-    splits = load_splits(recipe.data)
-    mapped = splits[1][spread_rows(len(splits[1]), MAP_POINTS)]
+    check_run(recipe, free_folder(recipe.name, models), "auto")
+    splits = _read(recipe)
+    mapped = splits[1][fair_rows(splits[1], MAP_POINTS)]
     _say(labels=None if mapped.labels is None else mapped.labels.tolist(), labelNames=mapped.label_names)
     previous = torch.zeros(len(mapped), 2)
 
@@ -66,13 +80,18 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     torch.set_num_threads(max(1, torch.get_num_threads() - 1))  # one core is left for the server
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    warnings.showwarning = lambda message, kind, *_: _say(warning=str(message)) if kind is SnapshotWarning else None
     try:
-        if "preview" in job:
-            preview(job["preview"])
-        else:
-            train(Recipe(**job["recipe"]), Path(job["models"]))
-    except AevizError as error:
-        _say(error=str(error))
+        try:
+            if "preview" in job:
+                preview(Recipe(**job["preview"]))
+            else:
+                train(Recipe(**job["recipe"]), Path(job["models"]))
+        except AevizError as error:
+            _say(error=str(error), ambiguous=isinstance(error, Ambiguous))
+    except KeyboardInterrupt:
+        os._exit(130)  # at once, since flushing to a server that is gone would only raise again
 
 
 if __name__ == "__main__":

@@ -1,55 +1,50 @@
-// A training run as it goes: its loss, its map, and where to open the result.
+// Training runs as they go: the queue, one run's loss and map, and where to open the result.
 import { FITS, forgetCatalog, loadCatalog } from "../data/catalog.js";
+import { isOpen, loadRuns } from "../data/runs.js";
 import { askJson } from "../data/server.js";
 import { extent } from "../maths/arrays.js";
 import { chart } from "./chart.js";
 import { button, note } from "./controls.js";
-import { across, down, el, grouped } from "./dom.js";
+import { across, down, el, grouped, percent } from "./dom.js";
 import { plane } from "./plane.js";
 import { classKey, showCodes } from "./scatter.js";
 import { colours } from "./theme.js";
 
-/**
- * @typedef {object} Run see aeviz/ui/server/training_routes.py
- * @property {string} id
- * @property {string} name
- * @property {"queued" | "running" | "done" | "failed" | "cancelled"} status
- * @property {number} latents
- * @property {number} steps
- * @property {number} ahead
- * @property {number} [step]
- * @property {number[][]} [losses]
- * @property {number[]} [codes]
- * @property {number[] | null} [labels]
- * @property {string[]} [labelNames]
- * @property {string} [model]
- * @property {string | null} error
- */
+/** @typedef {import("../data/runs.js").Run} Run */
+/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
 const MILLISECONDS_BETWEEN_LOOKS = 400;
+const ROWS = 3; // of the queue, unless more runs are unfinished
 
 /** @param {Run} run */
-function statusOf({ name, status, ahead, step = 0, steps, model, error }) {
-  const training =
-    step === steps ? "measuring and saving…" : step ? `step ${grouped(step)} of ${grouped(steps)}` : "starting…";
-  const queued = ahead ? `waiting for ${ahead} earlier ${ahead > 1 ? "runs" : "run"}` : "starting…";
-  return {
-    queued: `${name}: ${queued}`,
-    running: `${name}: ${training}`,
-    done: `Saved as ${model}. Open it on:`,
-    failed: error,
-    cancelled: `${name} was cancelled.`,
-  }[status];
+function stateOf({ status, ahead, read = 1, step = 0, steps }) {
+  const starting = read < 1 ? `reading the data, ${percent(read)}` : "starting…";
+  const training = step === steps ? "measuring and saving…" : `step ${grouped(step)} of ${grouped(steps)}`;
+  const queued = ahead ? `waiting for ${ahead} earlier ${ahead > 1 ? "runs" : "run"}` : starting;
+  return { queued, running: step ? training : starting, done: "saved" }[/** @type {string} */ (status)] ?? status;
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson @param {string} name */
-async function linksTo(lesson, name) {
-  forgetCatalog();
+/** @param {Run} run */
+function headingOf(run) {
+  if (isOpen(run)) return `${run.name}: ${stateOf(run)}`;
+  if (run.status === "interrupted") return `${run.name} was interrupted. Resume goes on from its last snapshot.`;
+  return run.model ? `Saved as ${run.model}` : (run.error ?? `${run.name} was cancelled.`);
+}
+
+/** Compare's settings for a run: against the other of its pair, once both are saved. @param {Run} run @param {Run[]} runs */
+function comparisonOf(run, runs) {
+  const [left, right] = run.pair.map((id) => runs.find((each) => each.id === id)?.model);
+  return left && right ? { left, right } : { left: undefined, right: run.model };
+}
+
+/** @param {Lesson} lesson @param {Run} run @param {Run[]} runs */
+async function linksTo(lesson, run, runs) {
+  const name = run.model;
   const model = (await loadCatalog()).models.find((each) => each.name === name);
-  if (!model) return [];
+  if (!model) return [note("It has since been renamed or removed.")];
   /** @type {Record<string, object>} */
   const settings = {
-    compare: { right: name },
+    compare: comparisonOf(run, runs),
     sparse: { model: name, scene: model.code.keeps ? "topk" : "sparsity" },
     generate: { model: name, scene: model.recipe.latents === 2 ? "holes" : "codes" },
   };
@@ -60,52 +55,91 @@ async function linksTo(lesson, name) {
   return [...links, ...model.warnings.map(note)];
 }
 
-/** Follows the visitor's latest run. @param {import("../shell/lesson.js").Lesson} lesson */
-export function runView(lesson) {
-  const [loss, map] = [chart("Loss per image", [18.5, 23.5], [19.5, 11]), plane("Test codes", [19.5, 23.5])];
-  const [status, links, key] = [el("p", { class: "verdict" }), el("div", { class: "links" }), el("div")];
-  const progress = el("progress", { "aria-label": "Training", hidden: true });
-  /** @type {Run | undefined} */
-  let run;
-  const cancel = button("Cancel", () => lesson.attempt(() => askJson(`api/runs/${run?.id}/cancel`, "").then(look)), {
-    disabled: true,
-  });
-
-  let timer = 0;
-  const look = async () => {
-    /** @type {Run[]} */
-    const runs = await askJson("api/runs");
-    run = runs.find((each) => ["queued", "running"].includes(each.status)) ?? runs.at(-1);
-    const { losses = [], codes = [], labels, labelNames = [], steps = 1000, step = 0, latents } = run ?? {};
-    const [low, high] = losses.length
-      ? extent(losses.slice(Number(losses.length > 5)).map(([, value]) => value))
-      : [0, 1];
+/** A run's loss and map. */
+function runCharts() {
+  const [loss, map] = [chart("Loss per image", [17.5, 23.5], [14.5, 11]), plane("Test codes", [14.5, 23.5])];
+  const key = el("div", { class: "class-key" });
+  /** @param {Run | undefined} run */
+  const show = (run) => {
+    const { losses = [], codes = [], labels, labelNames = [], steps = 1000, latents } = run ?? {};
+    const values = losses.slice(Number(losses.length > 5)).map(([, value]) => value);
+    const [low, high] = losses.length ? extent(values) : [0, 1];
+    const margin = 0.1 * (high - low || 1);
     loss.draw({
       x: { label: "step", low: 0, high: steps },
-      y: {
-        label: "",
-        low: low - 0.1 * (high - low || 1),
-        high: high + 0.1 * (high - low || 1),
-        ticks: losses.length ? undefined : [],
-      },
-      series: [{ name: "loss", kind: "line", colour: colours.accent, points: losses }],
+      y: { label: "", low: low - margin, high: high + margin, ticks: losses.length ? undefined : [] },
+      series: [{ name: "loss", kind: "line", colour: colours.loss, points: losses }],
     });
-    if (codes.length)
-      showCodes(map, Float32Array.from(codes), labels ?? undefined, labelNames, {
-        axes: latents === 2 ? ["z₁", "z₂"] : ["PC 1", "PC 2"],
-      });
+    const axes = latents === 2 ? ["z₁", "z₂"] : ["PC 1", "PC 2"];
+    if (codes.length) showCodes(map, Float32Array.from(codes), labels ?? undefined, labelNames, { axes });
     else
       map.backdrop([0, 1, 0, 1], null, (pen) =>
         pen.write("The map forms here", [pen.side / 2, pen.side / 2], colours.quiet, "center", 15),
       );
     key.replaceChildren(classKey(labelNames));
-    const isOpen = run?.status === "queued" || run?.status === "running";
-    status.textContent = run ? statusOf(run) : "Nothing has been trained yet.";
-    Object.assign(progress, { hidden: !isOpen, max: steps, value: step });
-    cancel.disabled = !isOpen;
-    links.replaceChildren(...(run?.model ? await linksTo(lesson, run.model) : []));
+  };
+  return { nodes: [across(loss.node, map.node), key], show };
+}
+
+/** One line of the queue. It is kept and updated, so that a press or the focus is never lost to a redraw. @param {() => void} onPick @param {(verb: string) => void} onAct */
+function queueRow(onPick, onAct) {
+  const [name, state] = [button("", onPick, { class: "plain" }), el("span", { class: "value" })];
+  const [resume, cancel] = [button("Resume", () => onAct("resume")), button("Cancel", () => onAct("cancel"))];
+  const node = el("li", {}, name, state, resume, cancel);
+  /** @param {Run} run @param {boolean} isShown */
+  const show = (run, isShown) => {
+    if (name.textContent !== run.name) name.textContent = run.name;
+    name.ariaCurrent = String(isShown);
+    state.textContent = stateOf(run);
+    resume.hidden = run.status !== "interrupted";
+    cancel.hidden = resume.hidden && !isOpen(run);
+  };
+  return { node, show };
+}
+
+/** Shows the run that is picked in the queue, or else the one under way. @param {Lesson} lesson */
+export function runView(lesson) {
+  const [status, links, warning] = [el("p", { class: "verdict" }), el("div", { class: "links" }), note()];
+  const progress = el("progress", { "aria-label": "Training", hidden: true });
+  const [charts, queue] = [runCharts(), el("ol", { class: "queue", "aria-label": "Your runs" })];
+  /** @type {Map<string, ReturnType<typeof queueRow>>} */
+  const rows = new Map();
+  let [picked, linked, timer] = ["", "", 0];
+
+  /** @param {string} id */
+  const rowOf = (id) => {
+    const pick = () => {
+      picked = id;
+      lesson.attempt(look);
+    };
+    /** @param {string} verb */
+    const act = (verb) => lesson.attempt(() => askJson(`api/runs/${id}/${verb}`, "").then(look));
+    const row = rows.get(id) ?? queueRow(pick, act);
+    rows.set(id, row);
+    return row;
+  };
+
+  const look = async () => {
+    const { runs, ended } = await loadRuns();
+    if (lesson.signal.aborted) return;
+    const unfinished = runs.filter((each) => isOpen(each) || each.status === "interrupted");
+    const run = runs.find(({ id }) => id === picked) ?? runs.find(isOpen) ?? unfinished[0] ?? runs.at(-1);
+    const listed = runs.filter((each, i) => unfinished.includes(each) || i >= runs.length - ROWS);
+    for (const each of listed) rowOf(each.id).show(each, each === run);
+    const nodes = listed.map(({ id }) => rowOf(id).node);
+    if (nodes.some((node, i) => node !== queue.children[i])) queue.replaceChildren(...nodes);
+    charts.show(run);
+    status.textContent = run ? headingOf(run) : "Nothing has been trained yet.";
+    warning.textContent = (run && isOpen(run) && run.warning) || "";
+    Object.assign(progress, { hidden: !run || !isOpen(run), max: run?.steps ?? 1, value: run?.step ?? 0 });
+    const linking = run?.model ? JSON.stringify([run.id, comparisonOf(run, runs)]) : "";
+    if (linking !== linked) links.replaceChildren(...(run?.model ? await linksTo(lesson, run, runs) : []));
+    linked = linking;
     clearTimeout(timer);
-    if (isOpen) timer = setTimeout(lookAgain, MILLISECONDS_BETWEEN_LOOKS);
+    if (runs.some(isOpen)) timer = setTimeout(lookAgain, MILLISECONDS_BETWEEN_LOOKS);
+    const pair = ended.map((each) => comparisonOf(each, runs)).find(({ left }) => left);
+    const saved = pair && (await loadCatalog()).models.find(({ name }) => name === pair.right);
+    if (saved && FITS.compare(saved)) lesson.around.link("compare", "", pair).click();
   };
   const lookAgain = () => {
     if (lesson.signal.aborted) return;
@@ -114,5 +148,13 @@ export function runView(lesson) {
       timer = setTimeout(lookAgain, 5 * MILLISECONDS_BETWEEN_LOOKS);
     });
   };
-  return { node: down(39, status, progress, links, across(loss.node, map.node), key), cancel, look };
+  forgetCatalog(); // a run may have ended in another tab
+  return {
+    node: down(33, status, progress, links, warning, ...charts.nodes, queue),
+    /** Shows the runs afresh, following the one under way. */
+    follow() {
+      picked = "";
+      return look();
+    },
+  };
 }

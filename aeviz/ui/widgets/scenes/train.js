@@ -1,9 +1,9 @@
 // Choose data and settings, and watch a model learn.
 import { askJson, Problem } from "../data/server.js";
 import { NOISE_NAMES } from "../maths/noise.js";
-import { button, buttons, numberField, select, slider } from "../parts/controls.js";
+import { button, buttons, numberField, select, slider, textField } from "../parts/controls.js";
 import { dataChooser } from "../parts/dataset.js";
-import { across, down, onPhone } from "../parts/dom.js";
+import { across, down, el, onPhone } from "../parts/dom.js";
 import { runView } from "../parts/run.js";
 
 // As in aeviz/ui/server/training_routes.py.
@@ -18,68 +18,76 @@ export default async function (lesson) {
   if (!lesson.catalog.server?.mayTrain) {
     throw new Problem("The host has not allowed training here. Run aeviz on your own machine to train a model.");
   }
-  const options = await askJson("api/training");
+  const offer = await askJson("api/training");
   /** @type {{name: string, title: string, steps: number, recipe: import("../data/catalog.js").Recipe}[]} */
-  const recipes = options.recipes;
-  const name = lesson.choice(
+  const recipes = offer.recipes;
+  const kind = lesson.choice(
     "recipe",
     recipes[0].name,
     recipes.map((each) => each.name),
   );
-  const base = () => recipes.find((each) => each.name === name.value) ?? recipes[0];
-  const data = dataChooser(lesson, options, 17);
+  const base = () => recipes.find((each) => each.name === kind.value) ?? recipes[0];
+  const data = dataChooser(lesson, offer, 25);
+  const name = lesson.cell("name", "", (value) => typeof value === "string");
   const [latents, beta] = [lesson.number("latents", 2, LATENTS), lesson.number("beta", 1, BETA)];
   const [steps, seed] = [lesson.number("steps", base().steps, STEPS), lesson.number("seed", 0, SEED)];
-  const [noise, level] = [
-    lesson.choice("noise", "", ["", ...Object.keys(NOISE_NAMES)]),
-    lesson.number("level", 0.5, LEVEL),
-  ];
-  name.listen(() => {
+  const [otherBeta, level] = [lesson.number("otherBeta", 8, BETA), lesson.number("level", 0.5, LEVEL)];
+  const noise = lesson.choice("noise", "", ["", ...Object.keys(NOISE_NAMES)]);
+  kind.listen(() => {
     const { recipe } = base();
     latents.set(recipe.latents);
     beta.set(recipe.beta);
+    otherBeta.set(recipe.beta === 1 ? 8 : 1);
     steps.set(base().steps);
     noise.set(Object.keys(recipe.noise)[0] ?? "");
   });
 
-  const [betaField, levelSlider] = [numberField("β", beta, BETA), slider("Highest noise level", level, LEVEL)];
-  lesson.watch([name, noise], () => {
+  const view = runView(lesson);
+  let isStarting = false;
+  /** @param {number | null} against a second β */
+  const start = async (against) => {
+    const shown = [...form.querySelectorAll("input")].filter((input) => !input.closest("[hidden]"));
+    if (isStarting || !shown.every((input) => input.reportValidity())) return;
+    isStarting = true;
+    try {
+      const source = await data.order();
+      if (!source) throw new Problem("The upload failed, so nothing was started.");
+      const typed = Object.entries({ recipe: kind, name, latents, beta, level, steps, seed });
+      const settings = Object.fromEntries(typed.map(([key, cell]) => [key, cell.value]));
+      const order = { ...source, ...settings, noise: noise.value || null, other_beta: against };
+      await askJson("api/runs", JSON.stringify(order));
+      name.set("");
+      await view.follow();
+      status?.scrollIntoView({ block: "nearest" });
+    } finally {
+      isStarting = false;
+    }
+  };
+  const status = view.node.firstElementChild;
+  const [betaField, levelSlider] = [numberField("β", beta, BETA), slider("Highest level", level, LEVEL)];
+  const both = button("Train both, and compare", () => lesson.attempt(() => start(otherBeta.value), "start"));
+  const pair = el("div", { class: "second" }, numberField("Other β", otherBeta, BETA), both);
+  lesson.watch([kind, noise], () => {
     betaField.hidden = !["gaussian", "sparse"].includes(base().recipe.bottleneck);
+    pair.hidden = base().recipe.bottleneck !== "gaussian";
     levelSlider.hidden = !noise.value;
   });
-  const view = runView(lesson);
-  const start = async () => {
-    if (![...form.querySelectorAll("input")].every((input) => input.closest("[hidden]") || input.reportValidity()))
-      return;
-    const numbers = Object.entries({ latents, beta, level, steps, seed }).map(([key, cell]) => [key, cell.value]);
-    await askJson(
-      "api/runs",
-      JSON.stringify({
-        recipe: name.value,
-        data: data.cell.value,
-        noise: noise.value || null,
-        ...Object.fromEntries(numbers),
-      }),
-    );
-    await view.look();
-  };
   /** @type {HTMLElement} */
   const form = down(
-    17,
+    16,
     select(
       "Recipe",
-      name,
+      kind,
       recipes.map((each) => [each.name, each.title]),
     ),
     across(numberField("Latents", latents, LATENTS), betaField),
     across(numberField("Steps", steps, STEPS), numberField("Seed", seed, SEED)),
-    select("Noise", noise, [["", "None"], ...Object.entries(NOISE_NAMES)]),
-    levelSlider,
-    buttons(
-      button("Train", () => lesson.attempt(start), { class: "primary" }),
-      view.cancel,
-    ),
+    across(select("Noise", noise, [["", "None"], ...Object.entries(NOISE_NAMES)]), levelSlider),
+    textField("Name", name, "optional"),
+    buttons(button("Train", () => lesson.attempt(() => start(null), "start"), { class: "primary" })),
+    pair,
+    el("p", { class: "note" }, lesson.around.link("models", "Rename or remove models and uploads")),
   );
-  await view.look();
-  return [onPhone(2, data.node), form, onPhone(1, view.node)];
+  await view.follow();
+  return [data.node, form, onPhone(1, view.node)];
 }
