@@ -12,14 +12,16 @@ SLIDE = Slide(
         Scene(
             widget="train",
             tab="Train",
-            idea="Pick data and a recipe, and watch the loss fall and the map form. The run goes on if you reload "
-            "or leave. The finished model is saved, and opens on every page that it fits.",
-            try_this="Train with 2 latents, then with β = 8 or another seed, and compare the two.",
+            idea="Pick data and a recipe, and watch the loss fall and the map form. The run goes on if you leave, and "
+            "the finished model opens on every page that it fits.",
+            try_this="Train with 2 latents. Then train both values of β, and compare them.",
         ),
     ),
     detail=(
-        "Upload a ZIP of images (sub-folders are labels), an NPZ or NPY array, an IDX file, or a CSV with "
-        "one image per row. The limit is 512 MiB; for more, use aeviz train RECIPE --data PATH.",
+        "Upload a ZIP or tar archive of images (sub-folders are labels), an NPZ or NPY array, an IDX or Parquet file, "
+        "or a table with one image per row. The limit is 512 MiB; for more, give a path.",
+        "The lines under the preview say how the data are read. If a reading is in doubt or wrong, settle it with the "
+        "label column, the pixel range (the values of black and white) or the size.",
         "Runs wait their turn and train in a process of their own, on the server's device. Codes longer than "
         "2 are shown along their first two principal components.",
     ),
