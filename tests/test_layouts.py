@@ -107,6 +107,31 @@ SPLIT_LAYOUTS = {
     | {"train.csv": listing(0, 30, "{:02}.png"), "test.csv": listing(30, 40, "{:02}")},
     "tables beside previews": {"train.csv": rows(0, 30), "test.csv": rows(30, 40), "a.png": PNGS[0], "b.png": PNGS[1]},
     "tables without headers": {"x.train.gz": gzip.compress(rows(0, 30, False).encode()), "x.test": rows(30, 40, False)},
+    "Kaggle's signs": {
+        **dict.fromkeys(["sign_train.csv", "sign_train/sign_train.csv"], rows(0, 30)),
+        **dict.fromkeys(["sign_test.csv", "sign_test/sign_test.csv"], rows(30, 40)),
+    },
+    "labels in text files": {
+        "X_train.csv": "".join(table(False, None).splitlines(True)[:30]),
+        "X_test.csv": "".join(table(False, None).splitlines(True)[30:]),
+        "y_train.txt": "\n".join(NAMES[:30]),
+        "y_test.csv": listing(30, 40, "{}"),
+    },
+    "a table for each class": {
+        f"{split}/{name}.csv": "".join(np.array(table(False, None).splitlines(True))[part][LABELS[part] == int(name)])
+        for split, part in (("train", slice(30)), ("test", slice(30, 40)))
+        for name in set(NAMES[part])
+    },
+    "MedMNIST": {
+        "with_labels.npz": npy(
+            train_images=PIXELS[:30],
+            val_images=PIXELS[30:35],
+            test_images=PIXELS[35:],
+            train_labels=LABELS[:30, None],
+            val_labels=LABELS[30:35, None],
+            test_labels=LABELS[35:, None],
+        )
+    },
     "FER2013": {
         "fer.csv": "emotion,pixels,Usage\n"
         + "".join(

@@ -195,6 +195,7 @@ FAULTS = {
     "size=": ("a.npy", lambda path: npy(PIXELS[:, :, 4:24].reshape(40, -1), path)),
     "planes or interleaved": ("a.npy", lambda path: npy(np.random.default_rng(0).random((40, 3072)), path)),
     "label_column=": ("a.csv", lambda _: b"0,0,9,0,0,9,9,9,0,9,0,0,9,0,0,0,0\n" * 9),
+    "along the last axis": ("a.npy", lambda path: npy(np.tile(PIXELS.T, 4), path)),
     "NaN": ("a.npy", lambda path: npy(PIXELS * np.nan, path)),
     "pickled": ("a.npy", lambda path: npy(np.array([[{}] * 4] * 4), path)),
     "cut off": ("a.npy", lambda path: npy(PIXELS, path)[:-9]),

@@ -1,13 +1,19 @@
 """Own data through /train, and own models through the server."""
 
+import io
+import json
+import re
 import sys
 
+import numpy as np
+import safetensors.torch
 from PIL import Image
 
 import aeviz
 from tests.browser.driving import draw_seven, go, pick, press, settle, shows, upload, visit
-from tests.support import TINY, app_server, encoded, free_port, serving, zipped
+from tests.support import TINY, app_server, ask, encoded, free_port, serving, wait_until, zipped
 
+PAIR = ["mine-beta1", "mine-beta8"]
 FIVE_LINES = """
 import aeviz, torch
 encoder, decoder = torch.nn.Linear(784, 3), torch.nn.Sequential(torch.nn.Linear(3, 784), torch.nn.Sigmoid())
@@ -26,7 +32,8 @@ def test_upload_train_reload_and_open_everywhere(page, mnist, home):
         upload(page, "notes.zip", b"not a zip")
         assert "damaged" in page.get_by_role("alert").inner_text()
         upload(page, "my shapes.zip", zipped(files | {"readme.txt": b"hi"}))
-        page.get_by_text("72 training and 8 test images of 1×28×28; 2 classes; 1 other file").wait_for()
+        page.get_by_text("72 training and 8 test images, in 2 classes").wait_for()
+        assert "readme.txt" in page.get_by_role("list", name="How it is read").inner_text()
         page.get_by_label("Steps").fill("20000")
         press(page, "Train")
         page.get_by_text(": step").wait_for()
@@ -76,3 +83,106 @@ def test_five_lines_open_the_app_on_any_networks(page, home):
         x = draw_seven(page)
         assert page.get_by_role("combobox").input_value() == "my-model"
         assert shows(page, "Decoded", (0.003 * x.sum()).sigmoid())
+
+
+def array_file(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+def runs_of(url):
+    return json.loads(ask(f"{url}/aeviz/api/runs")[1])
+
+
+def test_an_option_settles_an_upload_and_one_press_compares_two_betas(page, mnist, home):
+    with app_server(home) as url:
+        visit(page, f"{url}/train")
+        upload(page, "centred.npy", array_file(mnist.images[:200] - 0.5))
+        page.get_by_text("no usual range").wait_for()
+        page.get_by_label("Pixel range").fill("-0.5, 0.5")
+        page.get_by_label("Name").fill("mine")
+        page.get_by_text("scaled from -0.5..0.5").wait_for()
+        page.get_by_label("Steps").fill("60")
+        page.get_by_role("button", name="Train both, and compare").dblclick()
+        settle(page, "latents")
+        assert [each.input_value() for each in page.locator("select[aria-label$=model]").all()] == PAIR
+        assert [run["name"] for run in runs_of(url)] == PAIR
+    assert [(aeviz.load(name).recipe.beta, aeviz.load(name).recipe.pixel_range[0]) for name in PAIR] == [
+        (1, -0.5),
+        (8, -0.5),
+    ]
+
+
+def test_train_waits_for_an_upload_and_the_model_follows_the_visitor(page, mnist, home):
+    with app_server(home) as url:
+        visit(page, f"{url}/train")
+        page.get_by_label("Steps").fill("60")
+        file = {"name": "late.npy", "mimeType": "application/octet-stream", "buffer": array_file(mnist.pixels[:200])}
+        page.locator("input[type=file]").set_input_files(file)
+        press(page, "Train")
+        page.get_by_role("link", name="aeviz").click()
+        page.get_by_text("my-late-vae-2 is trained").wait_for()
+        assert page.locator("option", has_text="my-late-vae-2").count() == 1
+
+
+def test_a_run_is_resumed_after_a_restart(page, home):
+    port = free_port()
+    with app_server(home, port=port) as url:
+        visit(page, f"{url}/train")
+        page.get_by_label("Steps").fill("20000")
+        press(page, "Train")
+        page.get_by_text(": step").wait_for()
+    snapshot = wait_until(lambda: list(home.glob("interrupted/*.safetensors")))[0]
+    reached = int(safetensors.torch.load_file(snapshot)["steps"])
+    with app_server(home, port=port) as url:
+        visit(page, f"{url}/train")
+        page.get_by_text("my-mnist-vae-2 was interrupted").wait_for()
+        press(page, "Resume")
+        assert wait_until(lambda: runs_of(url)[0].get("step")) > reached > 0
+        press(page, "Cancel")
+
+
+def test_the_models_page_renames_downloads_removes_and_imports(page, tiny, mnist, home):
+    aeviz.save(tiny, test=mnist[:50])
+
+    def click(name):
+        page.get_by_role("button", name=name, exact=True).click()
+
+    with app_server(home) as url:
+        page.goto(f"{url}/models")
+        page.get_by_role("button", name="Download", exact=True).wait_for()
+        assert not page.get_by_role("button", name="Remove", exact=True).count()  # a shipped model
+        page.get_by_role("combobox").fill("tiny")
+        page.keyboard.press("Enter")
+        click("Rename")
+        page.get_by_label("New name").fill("mine")
+        click("Save the name")
+        page.get_by_text("tiny is now mine.").wait_for()
+        with page.expect_download() as started:
+            click("Download")
+        click("Remove")
+        page.get_by_text("Remove mine?").wait_for()
+        assert "mine" in aeviz.list_models()
+        click("Yes, remove it")
+        page.get_by_text("Removed mine.").wait_for()
+        assert "mine" not in aeviz.list_models()
+        click("Undo")
+        page.get_by_text("Restored mine.").wait_for()
+        page.get_by_text("Import a model").click()
+        file = {"name": "mine.zip", "mimeType": "application/zip", "buffer": started.value.path().read_bytes()}
+        page.locator("input[type=file][accept*=zip]").set_input_files(file)
+        page.get_by_text("Imported mine-run2.").wait_for()
+    assert aeviz.list_models()[-2:] == ["mine", "mine-run2"]
+
+
+def test_a_visitor_cannot_manage_the_hosts_models(page, tiny, mnist, home):
+    aeviz.save(tiny, test=mnist[:50])
+    with app_server(home, "--room", "--allow-training") as url:
+        visit(page, url)  # which hands out the visitor's cookie
+        page.goto(f"{url}/models")
+        page.get_by_role("combobox").fill("tiny")
+        page.keyboard.press("Enter")
+        page.get_by_text("4 latents").wait_for()
+        page.get_by_role("button", name="Download", exact=True).wait_for(state="detached")
+        assert not page.get_by_role("button", name=re.compile("Rename|Remove")).count()
+        assert not page.get_by_text("Import a model").count()

@@ -13,8 +13,9 @@ from aeviz.datasets.base import Dataset, Split
 from aeviz.datasets.places import Places
 from aeviz.datasets.readers import limits, names
 from aeviz.datasets.readers.entries import Entry
-from aeviz.datasets.readers.pixels import gather, row_shape
-from aeviz.datasets.readers.task import Marked, Task, counted, listed
+from aeviz.datasets.readers.label_files import labels_beside
+from aeviz.datasets.readers.pixels import FEWEST_PIXELS, gather, row_shape
+from aeviz.datasets.readers.task import Marked, Task, counted, each_image, listed
 from aeviz.datasets.readers.tree import read_tree
 from aeviz.errors import AevizError
 
@@ -53,13 +54,12 @@ class StoredArray:
     def role(self) -> str | None:
         """Whether its own name, or else its file's, calls it images or labels."""
         is_unnamed = "arr" in names.words(self.entry.name) or self.entry.name == "data.npy"
-        for title in self.titles[:: 1 if is_unnamed else -1]:
-            if names.LABEL_WORDS.intersection(names.words(title)):
+        could_be_labels = len(self.shape) < 3 and math.prod(self.shape[1:]) < FEWEST_PIXELS
+        for title in self.titles if is_unnamed else self.titles[1:]:
+            if names.LABEL_WORDS.intersection(names.words(title)) and (could_be_labels or title == self.entry.name):
                 return "labels"
             if names.IMAGE_WORDS.intersection(names.words(title)):
                 return "images"
-            if not is_unnamed:
-                break
         return None
 
     @property
@@ -194,14 +194,19 @@ def _classes_of(parts: list[StoredArray], task: Task) -> list[str | None]:
     return [None if names.is_shard(part.titles[0]) else names.title(part.titles[0]) for part in parts]
 
 
-def read(task: Task, arrays: list[StoredArray]) -> tuple[Marked, list[Entry]]:
+def _place(part: StoredArray) -> int:
+    """Training images come first, then validation, then test."""
+    return 0 if part.split == "train" else 2 - names.is_validation(part.path)
+
+
+def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Marked, list[Entry]]:
     """All images, and the files that were used."""
     parts = images_among(arrays)
     are_apart = len({part.file for part in parts}) == len(parts)
     if len(parts) > 2 and are_apart and all(_is_one_image(part.shape) for part in parts):
         return _read_one_each(task, parts), [part.entry for part in parts]
     if any(part.split == "train" for part in parts):
-        parts = sorted((part for part in parts if part.split), key=lambda part: part.split != "train")
+        parts = sorted((part for part in parts if part.split), key=_place)
     labels = [_labels_for(part, arrays, task) for part in parts]
     trained = [part for part in parts if part.split == parts[0].split]
     are_shards = all(names.is_shard(part.titles[0]) for part in trained)
@@ -209,6 +214,11 @@ def read(task: Task, arrays: list[StoredArray]) -> tuple[Marked, list[Entry]]:
     if not parts or (len(trained) > 1 and are_rivals):
         found = listed([f"{each.path} {each.shape}" for each in trained or arrays], 8)
         raise AevizError(f"It is not clear which array holds the images: {found}. Give that file, or name it `images`.")
+    if len(shape := parts[0].shape) == 3 and shape[0] == shape[1] > 8 and not 4 < shape[2] < 4 * shape[0]:
+        raise AevizError(
+            f"{parts[0].path} has shape {shape}, which looks like one picture, or like images along the last axis. "
+            "Save them along the first: (N, H, W)."
+        )
     total = sum(part.shape[0] for part in parts)
     task.note(f"The {total:,} images come from {listed(part.path for part in parts)}.")
 
@@ -223,13 +233,17 @@ def read(task: Task, arrays: list[StoredArray]) -> tuple[Marked, list[Entry]]:
 
     counts = [part.shape[0] for part in parts]
     data = Dataset(task.name, gather(blocks, task, total), files=Places([part.path for part in parts], counts))
+    label_files, lines = labels_beside([part.path for part in parts], counts, [] if any(labels) else texts)
     if any(labels):
         values = [value for each, part in zip(labels, parts, strict=True) for value in _label_values(each, part, task)]
         data = task.labelled(data, values, listed(each.path for each in labels if each))
+    elif label_files:
+        data = task.labelled(data, lines, listed(each.path for each in label_files))
     else:
         classes = _classes_of(parts, task) if len(trained) > 1 else []
-        values = np.repeat(np.array(classes, object), counts).tolist() if len(set(classes)) > 1 else []
+        values = each_image(classes, counts) if len(set(classes)) > 1 else []
         data = task.labelled(data, values, "the names of the files")
     held_out = torch.arange(total) >= sum(part.shape[0] for part in trained)
     used = [*parts, *filter(None, labels), *(each for each in arrays if each.entry.name in FACTOR_ARRAYS)]
-    return (_with_factors(data, arrays, task), held_out if parts[0].split == "train" else None), [e.entry for e in used]
+    marked = _with_factors(data, arrays, task), held_out if parts[0].split == "train" else None
+    return marked, [*(each.entry for each in used), *label_files]

@@ -9,9 +9,9 @@ import torch
 
 from aeviz.datasets.readers import text
 from aeviz.datasets.readers.entries import Entry, file_entry
-from aeviz.datasets.readers.folder import decode_files, each_image
+from aeviz.datasets.readers.folder import decode_files
 from aeviz.datasets.readers.listing import Listing
-from aeviz.datasets.readers.task import Marked, Task
+from aeviz.datasets.readers.task import Marked, Task, each_image, listed
 
 FOLDER, CROP, SIDE, ALIGNED_WIDTH = "img_align_celeba", 148, 64, 178
 PARTITIONS = ("list_eval_partition.txt", "list_eval_partition.csv")
@@ -39,7 +39,7 @@ def read(task: Task, faces: list[Entry], partition: Entry | None, listing: Listi
     )
     data, counts = decode_files(faces, sized, CROP / ALIGNED_WIDTH)
     labels = each_image([listing.labels.get(face.path) for face in faces], counts) if listing else None
-    data = task.labelled(replace(data, credit=CREDIT), labels, listing.source if listing else "")
+    data = task.labelled(replace(data, credit=CREDIT), labels, listed(listing.sources if listing else []))
     if partition is None:
         task.note(f"No {PARTITIONS[0]} lies beside the faces.")
         return data, None

@@ -18,7 +18,6 @@ from aeviz.datasets.readers import arrays, celeba, folder, limits, names, table,
 from aeviz.datasets.readers.columns import FILE_NAME
 from aeviz.datasets.readers.entries import ARCHIVE_SUFFIXES, Entry, archive_entries, file_entry, folder_entries
 from aeviz.datasets.readers.inventory import (
-    FEWEST_PIXELS,
     TABLE_SUFFIXES,
     TEXT_SUFFIXES,
     Inventory,
@@ -28,6 +27,7 @@ from aeviz.datasets.readers.inventory import (
 )
 from aeviz.datasets.readers.listing import read_listing
 from aeviz.datasets.readers.memory import in_memory
+from aeviz.datasets.readers.pixels import FEWEST_PIXELS
 from aeviz.datasets.readers.task import Marked, OnProgress, Task, listed
 from aeviz.errors import AevizError, Ambiguous
 from aeviz.recipes.schema import Reading
@@ -76,9 +76,9 @@ def _read_entries(task: Task, entries: list[Entry], stack: contextlib.ExitStack,
 
         (data, held_out), used = parquet.read(task, found.parquets)
     elif kind == "arrays" or (not kind and found.arrays and not found.pictures):
-        (data, held_out), used = arrays.read(task, found.arrays)
+        (data, held_out), used = arrays.read(task, found.arrays, found.texts)
     elif kind == "tables" or (narrow and not found.pictures):
-        (data, held_out), used = table.read(task, found.tables or narrow)
+        (data, held_out), used = table.read(task, found.tables or narrow, found.texts)
     elif found.pictures:
         (data, held_out), used = _read_pictures(task, found)
     else:
@@ -100,7 +100,7 @@ def _labels_beside(path: Path) -> list[Entry]:
         return []
     beside = (each for each in path.parent.iterdir() if names.LABEL_WORDS.intersection(names.words(each.name)))
     found = [file_entry(each) for each in sorted(beside) if each != path and key(each.name) == key(path.name)]
-    return [each for each in found if Path(each.handle).is_file() and each.suffix not in TEXT_SUFFIXES][:1]
+    return [each for each in found if Path(each.handle).is_file()][:1]
 
 
 def _read_list(task: Task, path: Path) -> Marked:
@@ -128,7 +128,7 @@ def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
         rows = text.opening(entry).rows
         if not is_pixel_table(entry) and len(rows[-1]) < 16 and any(map(FILE_NAME.fullmatch, rows[-1])):
             return _read_list(task, path)
-        return table.read(task, [entry])[0]
+        return table.read(task, [entry], [each for each in _labels_beside(path) if each.suffix in TEXT_SUFFIXES])[0]
     if entry.suffix in ARCHIVE_SUFFIXES or zipfile.is_zipfile(path):
         beside = celeba.lists_beside(path) if task.name == celeba.FOLDER else []
         return _read_entries(task, archive_entries(entry, stack) + beside, stack)

@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from aeviz.datasets.places import Places
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.listing import Listing
 from aeviz.datasets.readers.pictures import decode_all
-from aeviz.datasets.readers.task import Marked, Task, counted, listed
+from aeviz.datasets.readers.task import Marked, Task, counted, each_image, listed
 from aeviz.datasets.readers.tree import read_tree
 from aeviz.errors import AevizError
 from aeviz.images.pages import Source
@@ -48,11 +48,6 @@ def decode_files(entries: list[Entry], task: Task, crop: float | None = None) ->
     return Dataset(task.name, pixels, skipped=len(damaged), files=places), counts
 
 
-def each_image(values: Sequence[object], counts: list[int]) -> list[object]:
-    """A value for each image, from one for each file."""
-    return np.repeat(np.array(values, object), counts).tolist()
-
-
 def read(task: Task, entries: list[Entry], listing: Listing | None) -> Marked:
     """All pictures, and a mask of those that are marked as test images."""
     tree = read_tree({entry.folder for entry in entries}, task)
@@ -62,7 +57,7 @@ def read(task: Task, entries: list[Entry], listing: Listing | None) -> Marked:
         raise AevizError("label_column= needs a table beside the pictures that has their file names in a column.")
     data, counts = decode_files(entries, task)
     if listing and listing.labels and (is_asked or not tree.has_classes):
-        labels, source = [listing.labels.get(entry.path) for entry in entries], listing.source
+        labels, source = [listing.labels.get(entry.path) for entry in entries], listed(listing.sources)
     else:
         labels, source = [tree.places[entry.folder][1] for entry in entries], "the folders"
     if listing and listing.tested and not tree.has_split:

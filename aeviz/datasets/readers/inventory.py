@@ -7,6 +7,7 @@ from aeviz.datasets.readers import text
 from aeviz.datasets.readers.arrays import StoredArray, stored_array
 from aeviz.datasets.readers.columns import holds_pixels
 from aeviz.datasets.readers.entries import ARCHIVE_SUFFIXES, Entry, archive_entries
+from aeviz.datasets.readers.pixels import FEWEST_PIXELS
 from aeviz.datasets.readers.task import Task, listed
 from aeviz.errors import AevizError
 from aeviz.images.opening import NotAnImage, header_of
@@ -14,7 +15,6 @@ from aeviz.images.opening import NotAnImage, header_of
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".heic", ".avif"}
 TABLE_SUFFIXES = {".csv", ".tsv"}
 TEXT_SUFFIXES = {*TABLE_SUFFIXES, ".txt", ".data", ".dat", ".tra", ".tes", ".train", ".test", ".amat"}
-FEWEST_PIXELS = 64  # in a row, for a table to be taken for images when other files could be
 MOST_TEXTS = 200  # more are annotations, one for each picture
 
 
@@ -60,7 +60,8 @@ def _without_twins(entries: list[Entry], task: Task) -> list[Entry]:
 
     def plain_path(entry: Entry) -> str:
         name, folder = (each.replace(".idx", "-idx") for each in (entry.name.removesuffix(entry.packing), entry.folder))
-        return folder if folder.rpartition("/")[2] == name else f"{folder}/{name}".lstrip("/")
+        above, _, last = folder.rpartition("/")
+        return f"{above if last in (name, name.removesuffix('.csv')) else folder}/{name}"
 
     doubtful = [entry for entry in entries if not entry.path.endswith((".png", ".jpg"))]
     once = {plain_path(entry): entry for entry in sorted(doubtful, key=lambda entry: not entry.packing)}

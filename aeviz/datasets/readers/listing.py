@@ -17,7 +17,7 @@ class Listing:
     """What such tables say of the pictures, by path."""
 
     entries: list[Entry] = field(default_factory=list)
-    source: str = ""  # of the labels, for a sentence
+    sources: list[str] = field(default_factory=list)  # of the labels, for a sentence
     labels: dict[str, str] = field(default_factory=dict)
     tested: set[str] = field(default_factory=set)
     named: set[str] = field(default_factory=set)
@@ -73,7 +73,8 @@ def _read_one(listing: Listing, table: Entry, find: Finder, task: Task) -> None:
         else:
             return
     elif label is None and len(others) == 1:
-        label = others[0]
+        values = [text.number(row[others[0]]) or 0 for row in start.rows if len(row) > others[0]]
+        label = None if any(value % 1 > 0 for value in values) else others[0]  # fractions are measures, not classes
     elif label is None and others:
         choices = listed(header[i] if header else i for i in others)
         task.note(f"{table.path} names the pictures, but no label; label_column= can be {choices}.")
@@ -92,8 +93,10 @@ def _read_one(listing: Listing, table: Entry, find: Finder, task: Task) -> None:
             listing.labels.setdefault(path, text.label(row[label]))
         if (whole if split is None else names.split_named(row[split])) == "test":
             listing.tested.add(path)
-    if label is not None and gives_labels and not listing.source:
-        listing.source = f"{f'the column {header[label]!r}' if header else f'column {label + 1}'} of {table.path}"
+    if label is not None and gives_labels:
+        listing.sources.append(
+            f"{f'the column {header[label]!r}' if header else f'column {label + 1}'} of {table.path}"
+        )
     if missing:
         task.note(f"{table.path} names {counted(len(missing), 'picture')} that cannot be found: {listed(missing)}.")
 

@@ -7,8 +7,8 @@ from aeviz.datasets.base import Split
 
 VALIDATION_WORDS = {"val", "valid", "validation", "dev"}
 SPLIT_WORDS: dict[str, Split] = {
-    **dict.fromkeys(["train", "training", "trainset", "trainval"], "train"),
-    **dict.fromkeys(["test", "testing", "testset", "t10k", "eval", "evaluation", *VALIDATION_WORDS], "test"),
+    **dict.fromkeys(["train", "training", "trainset", "trainval", "tra"], "train"),
+    **dict.fromkeys(["test", "testing", "testset", "tes", "t10k", "eval", "evaluation", *VALIDATION_WORDS], "test"),
 }
 OMNIGLOT_TRAINING = "images_background"
 IMAGE_WORDS = {"x", "images", "image", "imgs", "img", "pixels", "data"}
@@ -33,6 +33,11 @@ def split_named(*names: str) -> Split | None:
         if len(splits := {SPLIT_WORDS[word] for word in words(name) if word in SPLIT_WORDS}) == 1:
             return splits.pop()
     return None
+
+
+def is_validation(path: str) -> bool:
+    """Whether a held-out file is the validation split rather than the test split."""
+    return not VALIDATION_WORDS.isdisjoint(words(path))
 
 
 def stem(name: str) -> tuple[str, ...]:

@@ -15,8 +15,9 @@ from aeviz.datasets.places import Places
 from aeviz.datasets.readers import names, text
 from aeviz.datasets.readers.columns import Columns, Rows, decide
 from aeviz.datasets.readers.entries import Entry
+from aeviz.datasets.readers.label_files import labels_beside
 from aeviz.datasets.readers.pixels import gather, row_shape
-from aeviz.datasets.readers.task import Marked, Task, counted, listed
+from aeviz.datasets.readers.task import Marked, Task, counted, each_image, listed
 from aeviz.datasets.readers.text import Line
 from aeviz.errors import AevizError
 
@@ -183,14 +184,11 @@ def _blocks(tables: list[Table], task: Task) -> Iterator[np.ndarray]:
 
 
 def _chosen(entries: list[Entry]) -> list[Entry]:
-    """The tables that make one data set: one, its pieces, or a training and a test table."""
+    """The tables that make one data set, those to train on first."""
     splits = {entry: names.split_named(*entry.path.split("/")) for entry in entries}
     train, test = ([entry for entry in entries if splits[entry] == kind] for kind in ("train", "test"))
-    first = train or entries
-    if len(first) > 1 and not all(names.is_shard(entry.name) for entry in first):
-        raise AevizError(f"It has several tables: {listed([each.path for each in first], 8)}. Give one of them.")
-    final = [entry for entry in test if not names.VALIDATION_WORDS.intersection(names.words(entry.path))]
-    return first + (final or test if train else [])
+    final = [entry for entry in test if not names.is_validation(entry.path)]
+    return (train or entries) + (final or test if train else [])
 
 
 def _table(entry: Entry, task: Task) -> Table:
@@ -207,10 +205,14 @@ def _like(first: Table, entry: Entry, task: Task) -> Table:
     return _table(entry, Task(task.name, task.options.model_copy(update={"label_column": wanted})))
 
 
-def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
+def read(task: Task, entries: list[Entry], texts: list[Entry]) -> tuple[Marked, list[Entry]]:
     """All images, and the tables that were used."""
     entries = _chosen(entries)
     first = _table(entries[0], task)
+    trained = [entry for entry in entries if names.split_named(*entry.path.split("/")) != "test"] or entries
+    are_classes = len(trained) > 1 and not all(names.is_shard(entry.name) for entry in trained)
+    if are_classes and first.columns.label is not None:
+        raise AevizError(f"It has several tables: {listed([each.path for each in trained], 8)}. Give one of them.")
     tables = [first, *(_like(first, entry, task) for entry in entries[1:])]
     if first.columns.label is not None:  # a competition keeps the labels of its test table to itself
         for table in [table for table in tables if table.columns.label is None]:
@@ -224,13 +226,20 @@ def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
     if unused:
         advice = "; label_column= makes one the label" if columns.label is None else ""
         task.note(f"Left out, as neither pixels nor the label: {listed(map(columns.called, unused))}{advice}.")
-    labels = [label for table in tables for label in table.labels] if len(tables) > 1 else first.labels
-    source = "" if columns.label is None else columns.called(columns.label)
-    data = task.labelled(Dataset(task.name, pixels, files=Places(paths, counts)), labels if source else None, source)
+    data = Dataset(task.name, pixels, files=Places(paths, counts))
+    label_files, lines = labels_beside(paths, counts, texts if columns.label is None else [])
+    if columns.label is not None:
+        labels = [label for table in tables for label in table.labels] if len(tables) > 1 else first.labels
+        data = task.labelled(data, labels, columns.called(columns.label))
+    elif label_files:
+        data = task.labelled(data, lines, listed(each.path for each in label_files))
+    else:
+        titles = [names.title(table.entry.name) for table in tables]
+        data = task.labelled(data, each_image(titles, counts) if are_classes else None, "the names of the files")
     if columns.split is not None and len(tables) == 1:
         task.note(f"The split comes from {columns.called(columns.split)}.")
         tested = torch.tensor([names.split_named(cell) == "test" for cell in first.splits])
     else:
         marks = [names.split_named(*path.split("/")) == "test" for path in paths]
         tested = torch.from_numpy(np.repeat(marks, counts))
-    return (data, tested), [table.entry for table in tables]
+    return (data, tested), [*(table.entry for table in tables), *label_files]

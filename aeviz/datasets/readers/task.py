@@ -25,6 +25,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
+def each_image(values: Sequence[object], counts: Sequence[int]) -> list[object]:
+    """A value for each image, from one for each file."""
+    return [value for value, count in zip(values, counts, strict=True) for _ in range(count)]
+
+
 @dataclass
 class Task:
     """What every reader is handed."""
