@@ -127,6 +127,12 @@ def test_log_sigma_is_told_from_log_variance(mnist):
             assert ('spread="log_sigma"' in " ".join(aeviz.check(encode, model.decode, mnist))) == is_flagged
 
 
+def test_halves_may_differ_in_precision_or_insist_on_their_range(tiny, mnist):
+    coarse = nn.Linear(784, 4).bfloat16()
+    assert aeviz.wrap(lambda x: coarse(x), sigmoid_decoder(), mnist[:8]).reconstruct(mnist.pixels[:1]).isfinite().all()
+    assert aeviz.check(tiny.posterior, tiny.decode, mnist[:500]) == []
+
+
 def test_a_slight_overshoot_is_clamped_with_a_note(tiny, mnist):
     with pytest.warns(UserWarning, match="clamped"):
         model = aeviz.wrap(tiny.encode, lambda z: 1.1 * tiny.decode(z) - 0.05, mnist[:64])

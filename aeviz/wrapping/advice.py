@@ -35,12 +35,17 @@ def best_ranges(encoder: Encoder, decoder: Decoder, x: Tensor) -> tuple[float, s
     """Among the usual ranges of input and output, the least pixel error, and the arguments that give it."""
     mean, sd, given = float(x.mean()), float(x.std()) or 1, encoder.conventions
     standard = round(-mean / sd, 3), round((1 - mean) / sd, 3)
-    inputs: list[Ends] = [UNIT, (-1, 1), (-0.5, 0.5), (0, 255), standard]
+    inputs: list[Ends] = [given.pixel_range, UNIT, (-1, 1), (-0.5, 0.5), (0, 255), standard]
     inputs += [IMAGENET] * ((encoder.channels or x.shape[1]) == 3)
     encoder, decoder, tried = copy.copy(encoder), copy.copy(decoder), []
-    for ends in inputs:
+    for i, ends in enumerate(inputs):
+        if ends in inputs[:i]:
+            continue
         encoder.conventions = fed = replace(given, pixel_range=ends, output="pixels")
-        raw = decoder.raw(encoder.parts(x)[0])
+        try:
+            raw = decoder.raw(encoder.parts(x)[0])
+        except Exception:  # the user's code may insist on its own range
+            continue
         for each in [*(replace(fed, output_range=out) for out in (ends, UNIT, (-1, 1))), replace(fed, output="logits")]:
             decoder.conventions = each
             missed = (decoder.pixels(raw).clamp(0, 1) - x).square().mean()

@@ -66,7 +66,7 @@ def _reconstructs(model: Wrapped, x: Tensor, drawn: Tensor) -> Iterator[str]:
     present = float((model.reconstruct(some) - some).square().mean())
     if arguments and error < min(FAR_BETTER * present, advice.blind_error(some)):
         yield f"Its pixel error falls from {present:.3g} to {error:.3g} on another scale. Pass {arguments}."
-    elif drawn.min() > 0.49 and drawn.max() < 0.74 and x.min() < 0.1:
+    elif drawn.min() > 0.4999 and drawn.max() < 0.74 and x.min() < 0.1:
         yield "The output stays between 0.5 and 0.73, which is what a sigmoid applied twice gives. Remove one."
     elif missed > 0.95 * blind:
         yield (

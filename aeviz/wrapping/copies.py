@@ -44,7 +44,8 @@ class Copies:
         """Without a `device`, the copies stay where the originals are."""
         self.modules, self.borrowed = nn.ModuleList(), set[nn.Module]()
         self._memo: dict[int, Any] = {}
-        self.encoder, self.decoder = self._copied(encoder), self._copied(decoder)
+        self.encoder, self._decoders_from = self._copied(encoder), len(self.modules)
+        self.decoder = self._copied(decoder)
         del self._memo
         self.modules.eval()
         if device:
@@ -117,7 +118,9 @@ class Copies:
 
     def run(self, network: Network, given: Tensor) -> Any:
         """Call one of the two, on the device and in the precision of the weights."""
-        given = given.to(next((each for each in self.weights() if each.is_floating_point()), given))
+        own = self.modules[self._decoders_from :] if network is self.decoder else self.modules
+        weights = itertools.chain(own.parameters(), self.modules.parameters(), *(m.parameters() for m in self.borrowed))
+        given = given.to(next((each for each in weights if each.is_floating_point()), given))
         with _lending if self.borrowed else contextlib.nullcontext():
             training = [module for module in self.borrowed if module.training]
             try:
