@@ -7,13 +7,13 @@ import streamlit as st
 
 from aeviz import plots
 from aeviz.ui import kit
-from aeviz.ui.library import manage
+from aeviz.ui.library import last_changed, manage
 
 st.header("Every model, and how it was made", anchor=False)
 about, pictures = st.columns([2, 3], gap="large")
 
 with about:
-    item = kit.pick_item(default="cats-beta")
+    item = kit.pick_item(default=last_changed() if last_changed() in kit.models() else "cats-beta")
     card, can = item.card, item.summary["can"]
     images = "test" if card.data.held_out else "training"
     # st.text shows a user's own words as they are, where Markdown would interpret them.

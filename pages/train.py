@@ -7,7 +7,7 @@ SLIDE = Slide(
     page="train",
     menu="Train",
     title="Train your own",
-    formula="recipe = data + network + bottleneck + noise + loss",
+    formula=r"\text{recipe} = \text{data} + \text{network} + \text{bottleneck} + \text{noise} + \text{loss}",
     scenes=(
         Scene(
             widget="train",

@@ -60,5 +60,5 @@ class Task:
             return data
         missing = int((labels == UNLABELLED).sum())
         rest = f" Unlabelled: {counted(missing, 'image')}." if missing else ""
-        self.note(f"The labels come from {source}: {counted(len(names), 'class')}, {listed(names)}.{rest}")
+        self.note(f"The labels come from {source}: {counted(len(names), 'class')} ({listed(names)}).{rest}")
         return replace(data, labels=labels, label_names=names)

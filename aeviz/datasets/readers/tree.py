@@ -67,12 +67,15 @@ def read_tree(folders: set[str], task: Task) -> Tree:
         return Tree({folder: (None, label) for folder, label in _classes(below).items()})
 
     splits = {folder: split_named(*parts[depth : depth + 1]) for folder, parts in below.items()}
-    if strays := {"/".join(whole[each][: shared + depth + 1]) or "." for each in below if not splits[each]}:
-        task.note(f"Left out, as neither training nor test images: those in {listed(sorted(strays))}.")
     kept = {folder: parts for folder, parts in below.items() if splits[folder]}
-    for kind, use in (("train", "training"), ("test", "test")):
-        if found := sorted({parts[depth] for folder, parts in kept.items() if splits[folder] == kind}):
-            task.note(f"The {use} images are those in {listed(found)}.")
+    train, test = (
+        listed(sorted({kept[each][depth] for each in kept if splits[each] == kind})) for kind in ("train", "test")
+    )
+    task.note(f"The training images are in {train}{f', and the test images in {test}' if test else ''}.")
+    if strays := {
+        "/".join(whole[each][: shared + depth + 1]) or "the top folder" for each in below if not splits[each]
+    }:
+        task.note(f"Left out, as neither training nor test images: those in {listed(sorted(strays))}.")
 
     inside: dict[str, Parts] = {}
     for name in {parts[depth] for parts in kept.values()}:

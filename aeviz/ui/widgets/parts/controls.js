@@ -97,6 +97,14 @@ export function numberField(label, cell, { min, max, step }) {
   return el("label", { class: "field" }, el("span", {}, label), input);
 }
 
+/** It sets its cell when it is left, or on Enter. @param {string} label @param {Cell<string>} cell @param {string} placeholder */
+export function textField(label, cell, placeholder) {
+  const input = el("input", { type: "text", value: cell.value, placeholder, maxlength: 80, spellcheck: "false" });
+  input.addEventListener("change", () => cell.set(input.value));
+  cell.listen(() => Object.assign(input, { value: cell.value }));
+  return el("label", { class: "field" }, el("span", {}, label), input);
+}
+
 /** @param {string} text @param {() => unknown} onPress @param {import("./dom.js").Attributes} [attributes] */
 export function button(text, onPress, attributes = {}) {
   const node = el("button", { type: "button", ...attributes }, text);

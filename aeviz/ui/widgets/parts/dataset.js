@@ -2,16 +2,16 @@
 import { fromBase64, toPixels } from "../data/bytes.js";
 import { askJson, forget, once, Problem } from "../data/server.js";
 import { button, fileButton, select, textField } from "./controls.js";
-import { across, down, el, grouped } from "./dom.js";
+import { down, el, grouped } from "./dom.js";
 import { strip } from "./picture.js";
 
-/** @typedef {{train: number, test: number, shape: number[], classes: number, notes: string[], pixels: string}} Preview */
+/** @typedef {{train: number, test: number, shape: number[], notes: string[], pixels: string}} Preview */
 /** @typedef {{data: Record<string, string>, mostUploadBytes: number}} Offer see aeviz/ui/server/training_routes.py */
 
 const OPTIONS = [
-  ["label_column", "Label column", "name, first, last"],
-  ["pixel_range", "Pixel range", "such as -1, 1"],
-  ["size", "Size", "such as 32x32"],
+  ["label_column", "Label column", "auto"],
+  ["pixel_range", "Pixel range", "e.g. -1, 1"],
+  ["size", "Size", "e.g. 32x32"],
 ];
 const ACROSS = 12;
 const MILLISECONDS_BETWEEN_LOOKS = 500;
@@ -46,11 +46,18 @@ export function dataChooser(lesson, { data, mostUploadBytes }, width) {
   const cell = lesson.cell("data", "mnist", known);
   const options = OPTIONS.map(([key]) => lesson.cell(key, "", (value) => typeof value === "string"));
   const typed = () => Object.fromEntries(OPTIONS.map(([key], i) => [key, options[i].value.trim()]));
+  const isOwn = () => /^(upload|path):/.test(cell.value);
   cell.listen(() => options.map((option) => option.set("")));
 
   const [view, bar] = [strip("Preview", [width, 23.5], ACROSS, 2), readingBar()];
-  const [told, notes] = [el("p", { role: "status" }), el("ul", { class: "notes", tabindex: 0, "aria-label": "How it is read" })];
-  const [list, settings] = [el("div"), across(...OPTIONS.map(([, label, hint], i) => textField(label, options[i], hint)))];
+  const [told, notes] = [
+    el("p", { role: "status" }),
+    el("ul", { class: "notes", tabindex: 0, "aria-label": "How it is read" }),
+  ];
+  const [list, settings] = [
+    el("div"),
+    el("div", { class: "reading" }, ...OPTIONS.map(([, label, hint], i) => textField(label, options[i], hint))),
+  ];
   const relist = () => {
     const listed = Object.entries({ ...data, [cell.value]: data[cell.value] ?? cell.value.replace("path:", "") });
     list.replaceChildren(select("Data", cell, listed));
@@ -68,8 +75,10 @@ export function dataChooser(lesson, { data, mostUploadBytes }, width) {
     told.textContent = "Reading…";
     notes.replaceChildren();
     view.canvas.classList.add("waiting");
-    for (const field of settings.children) field.toggleAttribute("hidden", !cell.value.includes(":"));
-    const found = await bar.during(preview()).catch((error) => (error instanceof Problem ? error : Promise.reject(error)));
+    settings.hidden = !isOwn();
+    const found = await bar
+      .during(preview())
+      .catch((error) => (error instanceof Problem ? error : Promise.reject(error)));
     if (isStale()) return;
     view.node.hidden = found instanceof Problem;
     if (found instanceof Problem) {
@@ -78,8 +87,7 @@ export function dataChooser(lesson, { data, mostUploadBytes }, width) {
     }
     view.canvas.classList.remove("waiting");
     view.tile(toPixels(fromBase64(found.pixels)), found.shape, ACROSS);
-    const classes = found.classes ? `, in ${grouped(found.classes)} classes` : "";
-    told.textContent = `${grouped(found.train)} training and ${grouped(found.test)} test images${classes}`;
+    told.textContent = `${grouped(found.train)} training and ${grouped(found.test)} test images`;
     notes.replaceChildren(...found.notes.map((text) => el("li", {}, text)));
   };
 
@@ -111,11 +119,16 @@ export function dataChooser(lesson, { data, mostUploadBytes }, width) {
       () => false,
     );
     arriving = arrived;
-    arrived.then(() => arriving === arrived && (arriving = undefined));
+    arrived.then(() => {
+      if (arriving === arrived) arriving = undefined;
+    });
     lesson.attempt(() => sending);
   };
 
-  const path = el("input", { "aria-label": "Path of your data on this machine", placeholder: "or a path on this machine" });
+  const path = el("input", {
+    "aria-label": "Path of your data on this machine",
+    placeholder: "or a local path",
+  });
   const open = () => {
     const key = `path:${path.value}`;
     if (!path.value.trim()) return path.focus();
@@ -134,7 +147,7 @@ export function dataChooser(lesson, { data, mostUploadBytes }, width) {
     /** The data and their options, once any upload has arrived. Nothing, if that failed. */
     async order() {
       if (arriving && !(await arriving)) return undefined;
-      if (cell.value.includes(":")) await preview(); // so that a refusal comes now, and not after the queue
+      if (isOwn()) await preview(); // so that a refusal comes now, and not after the queue
       return { data: cell.value, ...typed() };
     },
   };

@@ -20,7 +20,7 @@ const ROWS = 3; // of the queue, unless more runs are unfinished
 function stateOf({ status, ahead, read = 1, step = 0, steps }) {
   const starting = read < 1 ? `reading the data, ${percent(read)}` : "starting…";
   const training = step === steps ? "measuring and saving…" : `step ${grouped(step)} of ${grouped(steps)}`;
-  const queued = ahead ? `waiting for ${ahead} earlier ${ahead > 1 ? "runs" : "run"}` : starting;
+  const queued = ahead ? `waiting, ${ahead} ahead` : starting;
   return { queued, running: step ? training : starting, done: "saved" }[/** @type {string} */ (status)] ?? status;
 }
 

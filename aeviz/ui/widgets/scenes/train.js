@@ -27,7 +27,7 @@ export default async function (lesson) {
     recipes.map((each) => each.name),
   );
   const base = () => recipes.find((each) => each.name === kind.value) ?? recipes[0];
-  const data = dataChooser(lesson, offer, 25);
+  const data = dataChooser(lesson, offer, 24.5);
   const name = lesson.cell("name", "", (value) => typeof value === "string");
   const [latents, beta] = [lesson.number("latents", 2, LATENTS), lesson.number("beta", 1, BETA)];
   const [steps, seed] = [lesson.number("steps", base().steps, STEPS), lesson.number("seed", 0, SEED)];
@@ -64,8 +64,8 @@ export default async function (lesson) {
     }
   };
   const status = view.node.firstElementChild;
-  const [betaField, levelSlider] = [numberField("β", beta, BETA), slider("Highest level", level, LEVEL)];
-  const both = button("Train both, and compare", () => lesson.attempt(() => start(otherBeta.value), "start"));
+  const [betaField, levelSlider] = [numberField("β", beta, BETA), slider("Up to", level, LEVEL)];
+  const both = button("Train and compare", () => lesson.attempt(() => start(otherBeta.value), "start"));
   const pair = el("div", { class: "second" }, numberField("Other β", otherBeta, BETA), both);
   lesson.watch([kind, noise], () => {
     betaField.hidden = !["gaussian", "sparse"].includes(base().recipe.bottleneck);
@@ -74,7 +74,7 @@ export default async function (lesson) {
   });
   /** @type {HTMLElement} */
   const form = down(
-    16,
+    16.5,
     select(
       "Recipe",
       kind,
@@ -86,7 +86,7 @@ export default async function (lesson) {
     textField("Name", name, "optional"),
     buttons(button("Train", () => lesson.attempt(() => start(null), "start"), { class: "primary" })),
     pair,
-    el("p", { class: "note" }, lesson.around.link("models", "Rename or remove models and uploads")),
+    el("p", { class: "note" }, lesson.around.link("models", "Manage models and uploads")),
   );
   await view.follow();
   return [data.node, form, onPhone(1, view.node)];

@@ -1,5 +1,7 @@
 // What every page has: the bar, the theme, presenter mode and the way on to other pages.
+import { forgetCatalog } from "../data/catalog.js";
 import { recall, remember } from "../data/cells.js";
+import { followRuns } from "../data/runs.js";
 import { button } from "../parts/controls.js";
 import { el } from "../parts/dom.js";
 import { applyTheme, fitText } from "../parts/theme.js";
@@ -142,6 +144,9 @@ export class Frame {
     });
     if (underWay && underWay.page !== this.slide.page) return this.leaveFor(underWay.page);
     underWay = undefined;
+    if (!this.slide.scenes.length) this.signal.addEventListener("abort", forgetCatalog); // it may have changed the models
+    const tell = (/** @type {string} */ text) => this.build().then(() => this.notices.set(text, "runs"));
+    if (this.slide.page !== "train") followRuns(tell, this.signal);
     return this.start();
   }
 }
