@@ -8,6 +8,7 @@ MOST_IMAGE_BYTES = 64 * 2**20
 # Models
 LOG_VARIANCE_RANGE = (-20.0, 10.0)  # far outside anything trained, and exp() of it is finite
 MOST_MAPPED_LATENTS = 128  # longer codes are not stored
+MAP_POINTS = 2_000  # test codes that are stored, of data without true factors
 MOST_ROWS = 64  # in one request to a model on the server
 LINEAR_REACH = 3.0  # of a manifold's linear grid
 

@@ -33,6 +33,7 @@ def latent_map(model: Autoencoder, data: Data | None = None, latents: tuple[int,
     else:
         for label in images.labels.unique().tolist():
             name, rows = images.label_names[label] if images.label_names else label, (images.labels == label).numpy()
+            name = "unlabelled" if label < 0 else name
             figure.add_trace(Scattergl(x=x[rows], y=y[rows], name=as_text(name), **dots))
     title = as_text(f"Codes of {model.recipe.name}")
     return styled(figure, title=title, xaxis_title=across, yaxis={"title": up, "scaleanchor": "x"})

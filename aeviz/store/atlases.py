@@ -5,12 +5,10 @@ from torch import Tensor
 
 from aeviz.analysis.changes import reader_of
 from aeviz.analysis.projection import principal_components
-from aeviz.constants import FEWEST_SCORED, MOST_MAPPED_LATENTS, SCORED_POINTS
+from aeviz.constants import FEWEST_SCORED, MAP_POINTS, MOST_MAPPED_LATENTS, SCORED_POINTS
 from aeviz.datasets import Dataset
 from aeviz.datasets.base import fair_rows, spread_rows
 from aeviz.model.autoencoder import Autoencoder, as_float
-
-MAP_POINTS = 2_000
 
 
 def make_atlas(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:

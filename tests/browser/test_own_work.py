@@ -32,7 +32,7 @@ def test_upload_train_reload_and_open_everywhere(page, mnist, home):
         upload(page, "notes.zip", b"not a zip")
         assert "damaged" in page.get_by_role("alert").inner_text()
         upload(page, "my shapes.zip", zipped(files | {"readme.txt": b"hi"}))
-        page.get_by_text("72 training and 8 test images, in 2 classes").wait_for()
+        page.get_by_text("72 training and 8 test images").wait_for()
         assert "readme.txt" in page.get_by_role("list", name="How it is read").inner_text()
         page.get_by_label("Steps").fill("20000")
         press(page, "Train")
@@ -85,6 +85,35 @@ def test_five_lines_open_the_app_on_any_networks(page, home):
         assert shows(page, "Decoded", (0.003 * x.sum()).sigmoid())
 
 
+def test_a_wrapped_model_is_compared_with_a_shipped_one(page, home):
+    port = free_port()
+    with serving([sys.executable, "-c", FIVE_LINES.format(port=port)], port, home) as url:
+        visit(page, f"{url}/compare")
+        assert page.get_by_text("wrapped autoencoder").is_visible()
+        pick(page, "Left model", "vae-5")
+        assert [each.input_value() for each in page.locator("select[aria-label$=model]").all()] == ["vae-5", "my-model"]
+
+
+def test_the_map_of_sorted_data_draws_every_class_and_says_that_it_is_a_sample(page, mnist, home):
+    model = aeviz.train(TINY.but(latents=2), data=mnist[:512])
+    aeviz.save(model, test=mnist[mnist.labels[:5400].argsort()])
+    page.add_init_script("""{
+      const write = CanvasRenderingContext2D.prototype.fillText;
+      window.written = [];
+      CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+        written.push(text);
+        return write.call(this, text, ...place);
+      };
+    }""")
+    with app_server(home) as url:
+        visit(page, url)
+        page.evaluate("written.length = 0")
+        pick(page, "Model", "tiny")
+        page.get_by_text("a sample of").wait_for()
+        written = page.evaluate("written")
+        assert min(written.count(str(digit)) for digit in range(10)) > 0.06 * len(written)
+
+
 def array_file(array):
     np.save(file := io.BytesIO(), array)
     return file.getvalue()
@@ -103,7 +132,7 @@ def test_an_option_settles_an_upload_and_one_press_compares_two_betas(page, mnis
         page.get_by_label("Name").fill("mine")
         page.get_by_text("scaled from -0.5..0.5").wait_for()
         page.get_by_label("Steps").fill("60")
-        page.get_by_role("button", name="Train both, and compare").dblclick()
+        page.get_by_role("button", name="Train and compare").dblclick()
         settle(page, "latents")
         assert [each.input_value() for each in page.locator("select[aria-label$=model]").all()] == PAIR
         assert [run["name"] for run in runs_of(url)] == PAIR
@@ -166,7 +195,7 @@ def test_the_models_page_renames_downloads_removes_and_imports(page, tiny, mnist
         click("Yes, remove it")
         page.get_by_text("Removed mine.").wait_for()
         assert "mine" not in aeviz.list_models()
-        click("Undo")
+        click("Undo the removal")
         page.get_by_text("Restored mine.").wait_for()
         page.get_by_text("Import a model").click()
         file = {"name": "mine.zip", "mimeType": "application/zip", "buffer": started.value.path().read_bytes()}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from aeviz import paths
 from aeviz.errors import AevizError
-from aeviz.store.cards import ATLAS, CARD, WEIGHTS, Card, model_folders, read_card, read_checked
+from aeviz.store.cards import ATLAS, CARD, WEIGHTS, Card, is_listed, model_folders, read_card, read_checked
 from aeviz.ui.server.summaries import limits, summary_of
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def described(models: Iterable[Item], server: dict[str, Any] | None) -> dict[str
 
 def items(corner: Path | None = None) -> dict[str, Item]:
     """The models by name: the featured, the shipped, the host's, then those in a visitor's own corner."""
-    own = sorted(card.parent for card in corner.glob(f"models/[!.]*/{CARD}")) if corner else []
+    own = sorted(card.parent for card in corner.glob(f"models/*/{CARD}") if is_listed(card.parent)) if corner else []
     found = {item.name: item for item in featured}
     for folder in [*model_folders().values(), *own]:
         try:

@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from aeviz.constants import MOST_IMAGE_BYTES, MOST_ROWS
+from aeviz.constants import MAP_POINTS, MOST_IMAGE_BYTES, MOST_ROWS
 from aeviz.errors import AevizError
 from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.ui.server.access import Refused
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     import numpy as np
 
 LARGEST_CODE = 1e6
-PROJECTED_POINTS = 1200
 Share = Annotated[float, Field(ge=0, le=1)]
 CROP = TypeAdapter(tuple[Share, Share, Share, Share])
 
@@ -98,7 +97,7 @@ def _atlas(item: Item) -> dict[str, Any]:
 def _projection(item: Item, method: str) -> bytes:
     from aeviz.analysis import projection
 
-    codes = _atlas(item)["codes"][:PROJECTED_POINTS].float()
+    codes = _atlas(item)["codes"][:MAP_POINTS].float()
     return (projection.tsne(codes) if method == "tsne" else projection.pca(codes)).float().numpy().tobytes()
 
 

@@ -59,10 +59,14 @@ async def profiles(request: Request) -> Response:
 
 async def file(request: Request) -> Response:
     """Weights or an atlas by content hash, which a browser may therefore keep for good."""
+    fault: AevizError = access.Refused(404, "There is no such file.")
     for item in catalog.items(access.corner(request)).values():
-        if content := item.file(request.path_params["sha256"]):
-            return binary(content, "private, max-age=31536000, immutable")
-    raise access.Refused(404, "There is no such file.")
+        try:
+            if content := item.file(request.path_params["sha256"]):
+                return binary(content, "private, max-age=31536000, immutable")
+        except AevizError:  # another model may have a whole copy
+            fault = AevizError(f"A file of {item.name} is damaged or missing. Import or train the model again.")
+    raise fault
 
 
 async def digits(_: Request) -> Response:

@@ -11,6 +11,7 @@ from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import Card
 
 LADDER_FIELDS = {"name", "seed", "examples", "beta", "beta_start", "delta", "rho", "k"}
+KNOWN_OF_WRAPPED = {"name", "network", "bottleneck", "latents", "size"}
 MNIST_FINGERPRINT = "741c988805d008ac6e4c904b69001ba184c24b2c540a4ef403f4c71b676cf757"
 
 # Of each built-in data set: its plain name, the word for one image, and whether it can be drawn from its factors.
@@ -37,7 +38,7 @@ def built_in_data(card: Card) -> str | None:
     """The built-in data set that a model was trained on. A user's file is never one, whatever it is called."""
     if card.data.fingerprint == MNIST_FINGERPRINT:
         return "mnist"
-    return card.recipe.data if card.recipe.data in BUILT_IN and card.data.credit else None
+    return card.recipe.data if card.recipe.data in BUILT_IN and card.data.credit and not card.recipe.size else None
 
 
 def abilities(card: Card) -> list[str]:
@@ -77,7 +78,8 @@ def plain_title(recipe: Recipe, source: str) -> str:
 def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: bool) -> dict[str, Any]:
     """A model's line in the catalog. It names no path of the server."""
     recipe, source, bottleneck = card.recipe, built_in_data(card), bottleneck_of(card.recipe)
-    rest = recipe.model_dump_json(exclude=LADDER_FIELDS) + str(card.data.fingerprint or name)
+    is_wrapped = recipe.network == "custom"
+    rest = recipe.model_dump_json(exclude=LADDER_FIELDS) + (name if is_wrapped else str(card.data.fingerprint))
     halves = dict(zip(("encoder", "decoder"), dense_layers(recipe, card.shape), strict=True))
     return {
         "name": name,
@@ -85,12 +87,14 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
         "label": recipe.label,
         "shipped": shipped,
         "can": abilities(card) if runs else [],
-        "recipe": recipe.model_dump(exclude={"data"}),
+        "recipe": recipe.model_dump(include=KNOWN_OF_WRAPPED if is_wrapped else None, exclude={"data"}),
         "shape": card.shape,
         "code": {"keeps": recipe.k, "classes": recipe.classes, "linear": bottleneck.is_linear},
         "layers": {half: list(map(asdict, layers)) for half, layers in halves.items()} if in_browser else None,
         "data": card.data.model_dump(),
         "dataKey": f"{card.data.fingerprint or name:.100} {card.data.name} {card.data.test_images}",
+        "sampled": card.data.test_images
+        > (constants.SCORED_POINTS if card.data.factor_names else constants.MAP_POINTS),
         "source": source,
         "noun": BUILT_IN[source][1] if source else "image",
         "caveat": CAVEATS.get(source or "", ""),

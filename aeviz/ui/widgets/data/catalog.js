@@ -30,6 +30,7 @@ import { askBytes, askJson, forget, once, stored } from "./server.js";
  * @property {Record<"encoder" | "decoder", import("../maths/dense.js").Layer[]> | null} layers null if the server runs it
  * @property {{name: string, credit: string, label_names: string[], factor_names: string[]}} data
  * @property {string} dataKey the same for models whose atlases hold the same images
+ * @property {boolean} sampled whether its atlas holds only some of its test images
  * @property {string | null} source the built-in data set that it learned from
  * @property {string} noun for one of its images
  * @property {string} caveat

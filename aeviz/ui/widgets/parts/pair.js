@@ -119,7 +119,7 @@ export async function modelPair(lesson, fits = FITS.compare) {
     relatives[0] ??
     others[0] ??
     leader;
-  const listed = [...relatives, leader].map(({ name }) => name);
+  const listed = [...(relatives.length ? relatives : others), leader].map(({ name }) => name);
   const left = modelPicker(lesson, comparable, {
     key: "left",
     label: "Left model",

@@ -14,7 +14,7 @@ async function storedCodes(model) {
     [...latents.map((_, j) => `z${j + 1}`), ...(labels ? ["label"] : []), ...model.data.factor_names],
     ...range(latents[0].length).map((i) => [
       ...latents.map((column) => column[i]),
-      ...(labels ? [model.data.label_names[labels[i]] ?? labels[i]] : []),
+      ...(labels ? [model.data.label_names[labels[i]] ?? (labels[i] < 0 ? "" : labels[i])] : []),
       ...factors.map((column) => column[i]),
     ]),
   ];
@@ -63,7 +63,11 @@ export function modelPicker(lesson, fits, options = {}) {
   show();
   lesson.pickers.push(node);
   if (can("map")(summary())) {
-    lesson.files.push({ title: () => `Test codes of ${cell.value}`, csv: () => storedCodes(summary()) });
+    const isSample = () => !summary().shipped && summary().sampled;
+    lesson.files.push({
+      title: () => `${isSample() ? "A sample of the test" : "Test"} codes of ${cell.value}`,
+      csv: () => storedCodes(summary()),
+    });
   }
   return {
     node,

@@ -1,6 +1,7 @@
 // Codes on a plane. A class is a letter or digit as well as a colour, so that it can be told without colour.
 import { column, range, row } from "../maths/arrays.js";
 import { note } from "./controls.js";
+import { grouped } from "./dom.js";
 import { boxAround } from "./plane.js";
 import { colours, FONT, smallText } from "./theme.js";
 
@@ -17,20 +18,25 @@ export function classKey(names) {
   return note(entries.join(" · "));
 }
 
-/** @param {import("./pen.js").Pen} pen @param {Float32Array} points rows of two @param {ArrayLike<number> | undefined} labels @param {string[]} names */
+/**
+ * Draws as many as there is room for, from all over the rows, which may be sorted by class. Returns how many.
+ * @param {import("./pen.js").Pen} pen @param {Float32Array} points rows of two @param {ArrayLike<number> | undefined} labels @param {string[]} names
+ */
 export function drawCodes(pen, points, labels, names) {
   const glyphs = glyphsOf(names);
   const size = pen.side > 380 || smallText > 13 ? smallText : 11;
   Object.assign(pen.context, { font: `700 ${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  const count = Math.min(points.length / 2, MOST_POINTS, Math.round((pen.side / size) ** 2 * 1.1));
   pen.faded(labels ? 0.85 : 0.45, () => {
-    for (const i of range(Math.min(points.length / 2, MOST_POINTS, Math.round((pen.side / size) ** 2 * 1.1)))) {
-      if (!labels) pen.dot(row(points, i, 2), colours.quiet);
+    for (const i of range(count).map((n) => Math.floor((n * points.length) / 2 / count))) {
+      if (!labels || labels[i] < 0) pen.dot(row(points, i, 2), colours.quiet);
       else {
         pen.context.fillStyle = colours.classes[labels[i] % colours.classes.length];
         pen.context.fillText(glyphs[labels[i]], ...pen.place(row(points, i, 2)));
       }
     }
   });
+  return count;
 }
 
 /** The codes as a table. @param {Float32Array} points @param {ArrayLike<number> | undefined} labels @param {string[]} names @param {string[]} header of a row's values */
@@ -38,7 +44,7 @@ export const codeTable = (points, labels, names, header) => [
   [...header, ...(labels ? ["label"] : [])],
   ...range(points.length / header.length).map((i) => [
     ...row(points, i, header.length),
-    ...(labels ? [names[labels[i]]] : []),
+    ...(labels ? [names[labels[i]] ?? ""] : []),
   ]),
 ];
 
@@ -62,6 +68,9 @@ function boxOf(points) {
  * @param {string[]} names @param {{box?: number[], axes?: string[]}} [options]
  */
 export function showCodes(map, points, labels, names, { box = boxOf(points), axes = ["z₁", "z₂"] } = {}) {
-  map.backdrop(box, axes, (pen) => drawCodes(pen, points, labels, names));
+  map.backdrop(box, axes, (pen) => {
+    const count = drawCodes(pen, points, labels, names);
+    map.remark(count < points.length / 2 || count === MOST_POINTS ? `a sample of ${grouped(count)}` : "");
+  });
   map.saves.csv = () => codeTable(points, labels, names, axes);
 }
