@@ -10,7 +10,7 @@ import safetensors.torch
 from PIL import Image
 
 import aeviz
-from tests.browser.driving import draw_seven, go, pick, press, settle, shows, upload, visit
+from tests.browser.driving import draw_seven, go, pick, press, settle, shows, unfold, upload, visit
 from tests.support import TINY, app_server, ask, encoded, free_port, serving, wait_until, zipped
 
 PAIR = ["mine-beta1", "mine-beta8"]
@@ -51,6 +51,8 @@ def test_upload_train_reload_and_open_everywhere(page, mnist, home):
         for menu, scene in zip(menus, ["reconstruct", "holes", "gap", "manifold", "traverse", "latents"], strict=True):
             page.locator(".links").get_by_role("link", name=menu).click()
             settle(page, scene)
+            if menu == "Compare":
+                unfold(page)
             assert "my-my-shapes-vae-2" in [each.input_value() for each in page.locator("select").all()]
             assert page.locator(".stage figure").count() >= 2 and "wrong" not in page.get_by_role("alert").inner_text()
             go(page, "Train", "train")
@@ -90,6 +92,7 @@ def test_a_wrapped_model_is_compared_with_a_shipped_one(page, home):
     with serving([sys.executable, "-c", FIVE_LINES.format(port=port)], port, home) as url:
         visit(page, f"{url}/compare")
         assert page.get_by_text("wrapped autoencoder").is_visible()
+        unfold(page)
         pick(page, "Left model", "vae-5")
         assert [each.input_value() for each in page.locator("select[aria-label$=model]").all()] == ["vae-5", "my-model"]
 
@@ -106,7 +109,7 @@ def test_the_map_of_sorted_data_draws_every_class_and_says_that_it_is_a_sample(p
       };
     }""")
     with app_server(home) as url:
-        visit(page, url)
+        visit(page, f"{url}/generate")
         page.evaluate("written.length = 0")
         pick(page, "Model", "tiny")
         page.get_by_text("a sample of").wait_for()
@@ -134,6 +137,7 @@ def test_an_option_settles_an_upload_and_one_press_compares_two_betas(page, mnis
         page.get_by_label("Steps").fill("60")
         page.get_by_role("button", name="Train and compare").dblclick()
         settle(page, "latents")
+        unfold(page)
         assert [each.input_value() for each in page.locator("select[aria-label$=model]").all()] == PAIR
         assert [run["name"] for run in runs_of(url)] == PAIR
     assert [(aeviz.load(name).recipe.beta, aeviz.load(name).recipe.pixel_range[0]) for name in PAIR] == [
@@ -149,7 +153,7 @@ def test_train_waits_for_an_upload_and_the_model_follows_the_visitor(page, mnist
         file = {"name": "late.npy", "mimeType": "application/octet-stream", "buffer": array_file(mnist.pixels[:200])}
         page.locator("input[type=file]").set_input_files(file)
         press(page, "Train")
-        page.get_by_role("link", name="aeviz").click()
+        go(page, "Reconstruct", "reconstruct")
         page.get_by_text("my-late-vae-2 is trained").wait_for()
         assert page.locator("option", has_text="my-late-vae-2").count() == 1
 
