@@ -5,6 +5,7 @@ import io
 import json
 import struct
 import tarfile
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -195,6 +196,12 @@ def test_what_is_left_out_is_named(tmp_path):
         PNGS[int(file[-6:-4])] == encoded(Image.fromarray(x[0].numpy()))
         for file, x in zip(data.files, data.pixels, strict=True)
     )
+
+
+def test_files_follow_their_images_or_are_dropped(tmp_path):
+    data = everything(written(tmp_path, {"a.npy": npy(PIXELS)}) / "a.npy")
+    assert data[10:][torch.tensor([5, 0])].files == ["a.npy[15]", "a.npy[10]"]
+    assert replace(data, pixels=data.pixels[:3]).files == []
 
 
 def test_a_class_may_be_called_train(tmp_path):

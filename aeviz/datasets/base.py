@@ -46,6 +46,10 @@ class Dataset:
     files: Places = field(default_factory=Places)  # where each image came from; empty unless they came from files
     notes: tuple[str, ...] = ()  # each decision that the reader took
 
+    def __post_init__(self) -> None:
+        if self.files and len(self.files) != len(self):  # the pixels were replaced by others
+            object.__setattr__(self, "files", Places())
+
     def __len__(self) -> int:
         return len(self.pixels)
 

@@ -50,10 +50,10 @@ def held_out(model: Autoencoder, test: Data | None) -> Dataset:
 
 def _fingerprint_beside(test: Dataset) -> str:
     """Of the images that a model of aeviz's own, measured on these, was trained on: it says which models to compare."""
-    origin = test.origin
-    if origin is None or origin.split != "test":
-        return test.fingerprint
-    return load_dataset(origin.source, "train", seed=origin.seed, **origin.options.reading).fingerprint
+    if (origin := test.origin) and origin.split == "test":
+        with contextlib.suppress(AevizError):  # the files may be gone
+            return load_dataset(origin.source, "train", seed=origin.seed, **origin.options.reading).fingerprint
+    return test.fingerprint
 
 
 def describe(model: Autoencoder, test: Dataset, weights: bytes) -> tuple[Card, bytes]:

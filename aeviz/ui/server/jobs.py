@@ -152,7 +152,7 @@ class RunQueue:
         name = free_folder(recipe.name, corner / "models", {run.recipe.name for run in unfinished}).name
         if is_named and name != recipe.name:
             raise AevizError(f"The name {recipe.name} is taken. Choose another.")
-        return Run(corner, recipe.but(name=name), status="interrupted")
+        return Run(corner, recipe.but(name=name), status="interrupted")  # until there is room in the queue
 
     def resume(self, run: Run) -> None:
         """Queue an interrupted run again, with the other of its pair. It goes on from its last snapshot."""
