@@ -109,7 +109,7 @@ def test_the_map_of_sorted_data_draws_every_class_and_says_that_it_is_a_sample(p
       };
     }""")
     with app_server(home) as url:
-        visit(page, f"{url}/generate")
+        visit(page, f"{url}/generate", "Two maps")
         page.evaluate("written.length = 0")
         pick(page, "Model", "tiny")
         page.get_by_text("a sample of").wait_for()
