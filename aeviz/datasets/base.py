@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor
@@ -132,9 +132,11 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
     whole = replace(whole, notes=(*whole.notes, f"{how}: {counts}."))
     test = whole[test_rows]
     rows = torch.ones(len(whole), dtype=torch.bool).index_fill_(0, test_rows, False).nonzero()[:, 0]
+    # Through NumPy, since torch would wake its threads for each part, which on a busy machine takes far longer.
+    pixels: Any = whole.pixels.numpy() if whole.pixels.is_cpu else whole.pixels
     for start in range(0, len(rows), 1024):
-        part = rows[start : start + 1024]
-        whole.pixels[start : start + len(part)] = whole.pixels[part]
+        part = rows[start : start + 1024].tolist()
+        pixels[start : start + len(part)] = pixels[part]
     return whole.with_rows(rows, whole.pixels[: len(rows)]), test
 
 

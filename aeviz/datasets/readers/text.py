@@ -2,6 +2,7 @@
 
 import collections
 import csv
+import functools
 import io
 import itertools
 import json
@@ -26,12 +27,12 @@ def lines(entry: Entry, on_position: Callable[[int], object] | None = None) -> I
     with entry.open() as binary:
         encoding = json.detect_encoding(binary.read(4))  # UTF-8, -16 or -32
     with entry.stored() as stored:
-        file, unpacked = io.TextIOWrapper(entry.unpacking(stored), encoding), 0
+        file, unpacked, is_packed = io.TextIOWrapper(entry.unpacking(stored), encoding), 0, bool(entry.packing)
         try:
-            for number, text in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+            for number, text in enumerate(iter(functools.partial(file.readline, LONGEST_LINE), ""), 1):
                 if len(text) == LONGEST_LINE:
                     raise AevizError(f"Line {number} is too long: the limit is {LONGEST_LINE:,} characters.")
-                if entry.packing:
+                if is_packed:
                     limits.require_unpackable(unpacked := unpacked + len(text))
                 if on_position and not number % 1024:
                     on_position(stored.tell())
