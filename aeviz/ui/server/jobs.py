@@ -73,6 +73,7 @@ class Run:
     status: Status = "queued"
     news: dict[str, Any] = field(default_factory=dict)  # the latest of everything that the worker said
     pair: list[str] = field(default_factory=list)  # the ids of two runs that are to be compared, this one among them
+    wanted: str = ""  # its name without a number, until it starts
     process: "subprocess.Popen[str] | None" = None
 
     @property
@@ -152,7 +153,7 @@ class RunQueue:
         name = free_folder(recipe.name, corner / "models", {run.recipe.name for run in unfinished}).name
         if is_named and name != recipe.name:
             raise AevizError(f"The name {recipe.name} is taken. Choose another.")
-        return Run(corner, recipe.but(name=name), status="interrupted")  # until there is room in the queue
+        return Run(corner, recipe.but(name=name), status="interrupted", wanted=recipe.name)  # until it is queued
 
     def resume(self, run: Run) -> None:
         """Queue an interrupted run again, with the other of its pair. It goes on from its last snapshot."""
@@ -195,6 +196,13 @@ class RunQueue:
                 if run.process:
                     run.process.terminate()  # on which it writes a snapshot
 
+    def _settle_name(self, run: Run) -> None:
+        """A run that was numbered takes the plain name after all if the one before it was cancelled or failed."""
+        if run.wanted:
+            others = {each.recipe.name for each in self.runs_of(run.corner) if each.is_unfinished and each is not run}
+            run.recipe = run.recipe.but(name=free_folder(run.wanted, run.corner / "models", others).name)
+            run.wanted = ""
+
     def _work(self) -> None:
         while True:
             run, ending = self._waiting.get(), None
@@ -202,6 +210,7 @@ class RunQueue:
                 with self._lock:
                     if run.status != "queued":
                         continue
+                    self._settle_name(run)
                     run.become("running")
                     job = {"recipe": run.recipe.model_dump(), "models": str(run.corner / "models")}
                     run.process = start_worker(job)
