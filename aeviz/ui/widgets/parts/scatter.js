@@ -70,7 +70,7 @@ function boxOf(points) {
 export function showCodes(map, points, labels, names, { box = boxOf(points), axes = ["z₁", "z₂"] } = {}) {
   map.backdrop(box, axes, (pen) => {
     const count = drawCodes(pen, points, labels, names);
-    map.remark(count < points.length / 2 || count === MOST_POINTS ? `a sample of ${grouped(count)}` : "");
+    map.remark(count < points.length / 2 || count === MOST_POINTS ? `(a sample of ${grouped(count)})` : "");
   });
   map.saves.csv = () => codeTable(points, labels, names, axes);
 }
