@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from aeviz.ui.slides import LECTURE, slide_of
 from benchmarks.servers import streamlit
-from tests.browser.driving import DESK, launch, visit
+from tests.browser.driving import launch, visit
 
 INPUTS, WARM_UP, PAUSE, THROTTLE = 40, 4, 60, 4  # PAUSE in milliseconds
 PAD = "Draw a digit"
@@ -102,7 +102,7 @@ def milliseconds(page: Page, control: str, picture: str) -> np.ndarray:
 def p95_of_scene(browser: Browser, url: str, scene: str) -> list[float]:
     """At full speed, then throttled."""
     name, tabs = next((page, s.tab) for page in LECTURE for s in slide_of(page).scenes if scene == (s.name or s.widget))
-    page, found = browser.new_page(viewport=DESK, reduced_motion="reduce"), []
+    page, found = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce"), []
     visit(page, f"{url}/{name.replace('home', '')}", tabs if len(slide_of(name).scenes) > 1 else None)
     for rate in (1, THROTTLE):
         page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": rate})
@@ -114,7 +114,7 @@ def p95_of_scene(browser: Browser, url: str, scene: str) -> list[float]:
 if __name__ == "__main__":
     with sync_playwright() as playwright, streamlit() as ours, streamlit(STOCK) as stock:
         browser = launch(playwright)
-        page = browser.new_page(viewport=DESK)
+        page = browser.new_page()
         page.goto(stock)
         page.wait_for_selector("img")
         baseline = np.percentile(milliseconds(page, "z", ""), 95)

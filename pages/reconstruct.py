@@ -30,7 +30,8 @@ SLIDE = Slide(
     detail=(
         "Each bottleneck size is its own trained network. Each small square is one hidden unit, as dark as it is "
         "active. Pixels run from 0 to 1, and an error map is brightest where the output is furthest off.",
-        "PCA does the same job with flat maps. Its components were fitted to training images.",
+        "PCA does the same job with flat maps. Its components were fitted to training images or, if aeviz never had "
+        "those, to test images that are not shown.",
         "Drawings and uploads are prepared as MNIST's digits were: bright on black, fitted to 20×20, centred by mass "
         "in 28×28, with MNIST's stroke width. The corner of the pad shows the result.",
     ),

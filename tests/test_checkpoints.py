@@ -32,6 +32,14 @@ def test_the_card_measures_the_float16_that_is_stored(saved, mnist, home):
     assert card.data.fingerprint == mnist[:512].fingerprint and card.history[-1]["step"] == 60
 
 
+def test_the_stored_pca_is_fitted_on_training_images(mnist):
+    model = aeviz.train(TINY.but(latents=32, steps=2), data=mnist[:81])
+    atlas = safetensors.torch.load_file(aeviz.save(model, test=mnist[81:90]) / "atlas.safetensors")
+    mean, axes, x = atlas["pca"][0].float(), atlas["pca"][1:].float(), atlas["examples"].flatten(1) / 255
+    assert torch.allclose(mean, mnist[:81].images.mean(0).flatten(), atol=1e-3)
+    assert ((x - mean) @ axes.T @ axes + mean - x).square().mean() > 0.01
+
+
 def test_a_saved_model_is_never_overwritten(saved, tiny, mnist):
     assert aeviz.save(tiny, test=mnist[:100]).name == "tiny-run2"
     with pytest.raises(aeviz.AevizError, match="never overwrites"):
@@ -48,11 +56,10 @@ def test_a_full_disk_leaves_nothing_behind(saved, tiny, mnist, monkeypatch):
     assert list(saved.parent.iterdir()) == [saved] and aeviz.load("tiny").latents == 4
 
 
-def test_a_gpu_checkpoint_and_numpy_scalars_load(mnist):
+def test_numpy_scalars_are_saved(mnist):
     model = aeviz.train(TINY.but(beta=np.float32(2), seed=np.int64(3), steps=2), data=mnist[:64])
     model.history.append({"step": np.int64(3), "loss": np.float32(1)})
     folder = aeviz.save(model, test=mnist[:50])
-    edit_card(folder, device="CUDA (NVIDIA H100)")
     assert aeviz.load(folder, "cpu").recipe.beta == 2
 
 
@@ -71,3 +78,10 @@ def test_damage_is_named(saved, damage, cause):
     damage(saved)
     with pytest.raises(aeviz.AevizError, match=cause):
         aeviz.load(saved)
+
+
+def test_a_checkpoint_holds_no_device(saved, mnist):
+    """The meta device stands in for a GPU: every tensor follows the device asked for, and none is stored with one."""
+    moved = aeviz.load(saved, "meta")
+    assert all(value.is_meta for value in moved.state_dict().values())
+    assert moved.reconstruct(mnist[:2].images.to("meta")).is_meta and aeviz.load(saved, "cpu").device.type == "cpu"

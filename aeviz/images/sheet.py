@@ -42,7 +42,7 @@ class View:
 
 def missing_paper(picture: Image.Image) -> tuple[int, ...] | None:
     """If the picture is cropped so closely that one bold mark fills it, the colour of the paper left at its rim."""
-    values = np.atleast_3d(picture).astype(int)
+    values = np.atleast_3d(np.asarray(picture)).astype(int)
     rim = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
     paper = np.median(rim, 0).astype(int)
     difference = np.abs(values - paper).max(-1)

@@ -46,6 +46,7 @@ class Autoencoder(nn.Module):
         self.history: list[dict[str, float]] = []
         self.provenance: dict[str, Any] = {}
         self.test_data: Dataset | None = None  # set if the recipe cannot name the data
+        self.train_sample: Tensor | None = None  # pixels from all over the training set, for baselines
 
     @classmethod
     def around(cls, networks: Networks, recipe: Recipe, shape: Shape) -> "Autoencoder":

@@ -16,9 +16,9 @@ REPORTED = ("mig", "factors_moved", "negative_elbo", "kl", "mse")
 PANELS_ACROSS = 4
 
 
-def learning_curves(*models: Trained | Sequence[Trained]) -> Figure:
+def learning_curves(*models: Trained | list[Trained]) -> Figure:
     """A panel for each term of the loss, against the step, with a line for each model."""
-    flat = [each for given in models for each in (given if isinstance(given, list | tuple) else [given])]
+    flat = [each for given in models for each in (given if isinstance(given, list) else [given])]
     runs = [each if isinstance(each, Autoencoder | Card) else read_card(find_model(each)) for each in flat]
     terms = list(dict.fromkeys(name for run in runs for row in run.history for name in row))
     if not (terms := [name for name in terms if name not in ("step", "seconds")]):

@@ -25,8 +25,12 @@ def make_atlas(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
             for i, (weight, bias) in enumerate(reader_of(test).layers):
                 atlas |= {f"reader.{i}.weight": weight.half(), f"reader.{i}.bias": bias.half()}
     if model.recipe.examples:
-        atlas["examples"] = test[spread_rows(len(test), model.recipe.examples)].pixels
-        if model.latents <= MOST_MAPPED_LATENTS and test.factors is None:
-            mean, components = principal_components(as_float(mapped.pixels).flatten(1), model.latents)
+        shown = spread_rows(len(test), model.recipe.examples)
+        atlas["examples"] = test.pixels[shown]
+        # PCA would rebuild exactly the few images that it was fitted on, so it never sees those that pages show.
+        others = torch.ones(len(test), dtype=torch.bool).index_fill_(0, torch.arange(len(test))[shown], False)
+        fitted = model.train_sample if model.train_sample is not None else test.pixels[others.nonzero()[:MAP_POINTS, 0]]
+        if model.latents <= MOST_MAPPED_LATENTS and test.factors is None and len(fitted) > 1:
+            mean, components = principal_components(as_float(fitted).flatten(1), model.latents)
             atlas["pca"] = torch.cat([mean[None], components]).half()  # the mean image, then one row per component
     return {name: value.contiguous() for name, value in atlas.items()}

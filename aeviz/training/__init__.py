@@ -10,8 +10,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from aeviz.constants import MAP_POINTS
 from aeviz.datasets import Data, Dataset, training_data
-from aeviz.datasets.base import Origin
+from aeviz.datasets.base import Origin, spread_rows
 from aeviz.devices import describe_device, pick_device
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
@@ -79,7 +80,7 @@ def train(
         require_room(recipe, chosen, data.shape, len(data))
     trainer = Trainer(recipe, data.pixels, chosen, data.labels, networks, objective)
     model, snapshot = trainer.model, Path(snapshot).expanduser() if snapshot else None
-    model.test_data = test
+    model.test_data, model.train_sample = test, data.pixels[spread_rows(len(data), MAP_POINTS)].clone()
     model.provenance = {"device": describe_device(chosen), "fingerprint": data.fingerprint, "train_images": len(data)}
     model.provenance |= {"name": data.name, "credit": data.credit}
     if snapshot and os.path.exists(snapshot):

@@ -29,8 +29,9 @@ def _in_words(node: ET.Element) -> str:
 @functools.cache
 def typeset(latex: str) -> dict[str, str]:
     """The formula as `svg`, and as `text`."""
-    import ziamath
     from latex2mathml.converter import convert
+    from ziamath.config import config
+    from ziamath.zmath import Math
 
     # A role travels through the typesetter as a colour that stands for its number.
     coloured = ROLE.sub(lambda found: rf"\textcolor{{#00000{ROLES.index(found[1]) + 1}}}{{", latex)
@@ -41,8 +42,8 @@ def typeset(latex: str) -> dict[str, str]:
             child.attrib |= {"stretchy": "false"} if child.tag == "mo" else {}
     text = " ".join(_in_words(maths).split())
     with _setting:
-        ziamath.config.svg2, ziamath.config.precision = False, 2
-        drawn = ziamath.Math(maths, size=SIZE).svgxml()
+        config.svg2, config.precision = False, 2
+        drawn = Math(maths, size=SIZE).svgxml()
     root = ET.Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "viewBox": drawn.attrib["viewBox"]})
     for colour, glyphs in itertools.groupby(drawn, lambda glyph: glyph.attrib.pop("fill", "")):
         marked = re.fullmatch(r"#00000(\d)", colour)

@@ -77,7 +77,7 @@ export async function readPhoto(lesson, beside, file, isWanted) {
     view,
     el("div", { class: "link" }, found.node, buttons(use)),
   );
-  const first = box;
+  const first = crop.value;
   lesson.watch([crop], async () => {
     use.disabled = true;
     told.textContent = "Reading…";
