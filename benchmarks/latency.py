@@ -13,7 +13,7 @@ from aeviz.ui.slides import LECTURE, slide_of
 from benchmarks.servers import streamlit
 from tests.browser.driving import launch, visit
 
-INPUTS, WARM_UP, PAUSE, THROTTLE = 40, 4, 60, 4  # PAUSE in milliseconds
+INPUTS, WARM_UP, PAUSE, THROTTLE = 30, 4, 50, 4  # PAUSE in milliseconds
 PAD = "Draw a digit"
 # For each scene: the slider or canvas to move, and the start of its main picture's name.
 SCENES = {
@@ -77,15 +77,17 @@ STOPWATCH = """(picture) => {
 
 def milliseconds(page: Page, control: str, picture: str) -> np.ndarray:
     """The time that each of many steps of a slider, or of the pointer on a canvas, takes to show."""
-    target = page.locator(f':is(input, canvas, [role=slider])[aria-label^="{control}"]').first
-    box, is_canvas = target.bounding_box(), target.evaluate("it => it.localName") == "canvas"
+    sliders = page.locator(f':is(input, [role=slider])[aria-label^="{control}"]')
+    is_canvas = not sliders.count()
+    target = (page.locator(f'canvas[aria-label^="{control}"]') if is_canvas else sliders).first
+    box = target.bounding_box()
     assert box
     if is_canvas:
         target.hover()
         page.mouse.down()
     else:
-        target.press("End")
-    page.wait_for_timeout(1000)
+        target.press("Home" if target.get_attribute("dir") == "rtl" else "End")  # the right-hand end
+    page.wait_for_timeout(500)
     page.evaluate(STOPWATCH, picture)
     for done in range(WARM_UP + INPUTS):
         if is_canvas:

@@ -4,14 +4,13 @@ import { clamp } from "../maths/arrays.js";
 import { contextOf, el, symbolOf } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
-import { between, colours, FONT, smallText, UNIT, units } from "./theme.js";
-
-const SHARPNESS = 2;
+import { between, colours, FONT, sharpness, smallText, UNIT, units } from "./theme.js";
 
 /** @param {string} title @param {"code" | "encoder" | "noise"} role @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall */
 export function codeBars(title, role, across, tall) {
   const [width, height] = [units(across) * UNIT, units(tall) * UNIT];
-  const canvas = el("canvas", { class: "plane", role: "img", width: SHARPNESS * width, height: SHARPNESS * height });
+  const sharp = sharpness();
+  const canvas = el("canvas", { class: "plane", role: "img", width: sharp * width, height: sharp * height });
   /** @type {{values: ArrayLike<number>, reach: number}} */
   let shown = { values: [], reach: 1 };
   const made = figure(title, across, canvas, {
@@ -27,7 +26,7 @@ export function codeBars(title, role, across, tall) {
       const [context, step] = [contextOf(canvas), height / values.length];
       /** @param {number} value */
       const x = (value) => (width / 2) * (1 + clamp(value / reach, -1, 1));
-      context.setTransform(SHARPNESS, 0, 0, SHARPNESS, 0, 0);
+      context.setTransform(sharp, 0, 0, sharp, 0, 0);
       context.fillStyle = colours.card;
       context.fillRect(0, 0, width, height);
       context.fillStyle = colours.line;

@@ -11,9 +11,9 @@ import { button, buttons } from "./controls.js";
 import { contextOf, el, symbolOf } from "./dom.js";
 import { followPen } from "./dragging.js";
 import { figure } from "./figure.js";
-import { toCanvas } from "./images.js";
+import { enlarged, toCanvas } from "./images.js";
 import { picture } from "./picture.js";
-import { units } from "./theme.js";
+import { sharpness, UNIT, units } from "./theme.js";
 import { readPhoto, uploadButton } from "./upload.js";
 
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
@@ -28,13 +28,13 @@ import { readPhoto, uploadButton } from "./upload.js";
 
 export const INPUT_WIDTH = 14;
 const [PHONE_WIDTH, IN_ONE_ROW] = [11.3, 19];
-const PAD_PIXELS = 560;
+const SAVED_SIDE = 840;
 const SHORTEST_MOVE = 2; // of PAD; finer steps would only lengthen a link
 
 /** @param {HTMLCanvasElement} canvas @param {import("../data/digit.js").Digit} value @param {Float32Array} pixels */
 function paintPad(canvas, value, pixels) {
   const context = contextOf(canvas);
-  context.setTransform(PAD_PIXELS / PAD, 0, 0, PAD_PIXELS / PAD, 0, 0);
+  context.setTransform(canvas.width / PAD, 0, 0, canvas.width / PAD, 0, 0);
   context.fillRect(0, 0, PAD, PAD);
   context.imageSmoothingEnabled = false;
   if (!Array.isArray(value)) return context.drawImage(toCanvas({ pixels, shape: digitShape() }), 0, 0, PAD, PAD);
@@ -53,8 +53,9 @@ const laidOut = (width, shown, tools) =>
 
 /** The pad, an upload or a test digit, with the small image that comes of it. @param {Lesson} lesson @returns {Input} */
 export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the model") {
-  const canvas = el("canvas", { class: "pad", width: PAD_PIXELS, height: PAD_PIXELS });
-  const pad = figure("Draw a digit", [width, PHONE_WIDTH], canvas, { png: () => canvas });
+  const side = Math.round(units([width, PHONE_WIDTH]) * UNIT * sharpness());
+  const canvas = el("canvas", { class: "pad", width: side, height: side });
+  const pad = figure("Draw a digit", [width, PHONE_WIDTH], canvas, { png: () => enlarged(canvas, SAVED_SIDE) });
   const fed = picture(result, 3.4);
   const hint = el("p", { class: "hint" }, "The pad is empty. Draw here.");
   const drawing = new Cell(false);

@@ -3,7 +3,7 @@ import { contextOf, el } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
 import { Pen } from "./pen.js";
-import { colours, PHONE, UNIT, units } from "./theme.js";
+import { colours, sharpness, UNIT, units } from "./theme.js";
 import { linearTicks } from "./ticks.js";
 
 /** @typedef {import("./pen.js").Box} Box */
@@ -30,10 +30,7 @@ function drawAxes(pen, names) {
 /** @param {string} title @param {import("./theme.js").Size} size */
 export function plane(title, size) {
   const side = units(size) * UNIT;
-  const sharp = Math.min(
-    2400,
-    Math.round(side * devicePixelRatio * (PHONE.matches ? 1 : Math.max(1, innerWidth / 1280))),
-  );
+  const sharp = Math.min(2400, Math.round(side * sharpness()));
   const canvas = el("canvas", { class: "plane", role: "img", width: sharp, height: sharp });
   const under = el("canvas", { width: sharp, height: sharp });
   /** @type {{box: Box, names: string[] | null, backdrop: Drawing, marks: Drawing}} */

@@ -81,6 +81,9 @@ export function units(size) {
   return PHONE.matches ? narrow : wide;
 }
 
+/** Canvas pixels for each pixel of the layout, as this screen shows it. */
+export const sharpness = () => devicePixelRatio * (PHONE.matches ? 1 : Math.max(1, innerWidth / 1280));
+
 /** Red, green and blue from 0 to 255. @param {string} colour as #rrggbb */
 export const channelsOf = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
 

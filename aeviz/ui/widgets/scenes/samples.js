@@ -1,6 +1,7 @@
 // Draws from the prior, decoded, for several code lengths.
 import { FITS, sizesOf } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
+import { range, row } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { buttons, sentence, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
@@ -21,11 +22,19 @@ export default async function (lesson) {
   const seed = lesson.seed("Sample again");
 
   const [grids, told] = [shown().map(() => picture("", more ? [18.4, 11.3] : [28, 19])), sentence()];
+  /** @type {Float32Array[]} */
+  const sheets = [];
   await lesson.watch([spread, seed.cell, picker.cell], async () => {
     for (const [i, summary] of shown().entries()) {
       const { aside, latents, shape } = await loadModel(summary);
       const z = new Random(seed.cell.value).normals(SIDE * SIDE * latents).map((e) => spread.value * e);
-      grids[i].tile(await aside.decode(z), shape, SIDE);
+      // A line at a time, so that the sheet answers the slider at once.
+      for (const line of range(SIDE)) {
+        const drawn = await aside.decode(row(z, line, SIDE * latents));
+        sheets[i] ??= new Float32Array(SIDE * drawn.length);
+        sheets[i].set(drawn, line * drawn.length);
+        grids[i].tile(sheets[i], shape, SIDE);
+      }
       grids[i].rename(`${latents} latents`);
       grids[i].remark(`${summary.measures.active_units} active`);
     }
