@@ -11,12 +11,14 @@ from tests.browser.driving import launch
 ROUNDS = 7
 EMPTY = "import streamlit as st\nst.text('ready')"
 WATCH = """() => new Promise((resolve) => {
+  let painted;
   const put = CanvasRenderingContext2D.prototype.putImageData;
   CanvasRenderingContext2D.prototype.putImageData = function (...given) {
     put.apply(this, given);
-    if (this.canvas.isConnected) requestAnimationFrame(resolve);
+    if (this.canvas.ariaLabel === "Decoded") painted = this.canvas;
   };
-  const look = () => (document.querySelector("[data-testid=stText]") ? resolve() : requestAnimationFrame(look));
+  const isUp = () => painted?.isConnected || document.querySelector("[data-testid=stText]");
+  const look = () => (isUp() ? resolve() : requestAnimationFrame(look));
   look();
 })"""
 

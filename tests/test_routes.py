@@ -57,6 +57,10 @@ def test_weights_are_served_by_hash_for_good(base):
     assert content == (aeviz.paths.SHIPPED / "vae-2" / "weights.safetensors").read_bytes()
 
 
+def test_the_test_digits_are_mnists_first(base, mnist):
+    assert ask(f"{base}/digits.bin")[1] == mnist.pixels[:200].numpy().tobytes()
+
+
 def test_the_server_decodes_as_the_library_does(base):
     z = torch.tensor([[0.5, -1.0]])
     logits = np.frombuffer(ask(f"{base}/api/models/vae-2/decoder", z.numpy().tobytes())[1], "<f4").copy()

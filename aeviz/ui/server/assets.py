@@ -2,20 +2,20 @@
 
 import functools
 import json
+import zipfile
 
 from aeviz import paths
-from aeviz.constants import TEST_DIGITS
+from aeviz.constants import DIGIT_SIDE, TEST_DIGITS
 
 WIDGETS = paths.PACKAGE / "ui" / "widgets"
 
 
 @functools.cache
 def digits_file() -> bytes:
-    """The first test digits of MNIST, 784 bytes each."""
-    import numpy as np
-
-    with np.load(paths.MNIST) as file:
-        return file["test_images"][:TEST_DIGITS].tobytes()
+    """The first test digits of MNIST, 784 bytes each. The first picture waits for these, and NumPy loads slowly."""
+    with zipfile.ZipFile(paths.MNIST) as archive, archive.open("test_images.npy") as file:
+        file.readline()  # the array's header
+        return file.read(TEST_DIGITS * DIGIT_SIDE**2)
 
 
 @functools.cache
