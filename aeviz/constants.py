@@ -20,3 +20,6 @@ ACTIVE_VARIANCE = 0.01
 MOVED_SHARE = 0.2  # of its range, by which a factor must change to count as moved
 SWEEP = (0.05, 0.95)  # the quantiles between which a latent is swept
 READ_SIDE = 24  # to which a picture is reduced before its factors are read
+
+# A run from the Train page
+MOST_RUN_LATENTS, MOST_RUN_BETA, MOST_RUN_STEPS, MOST_SEED = 1000, 1000, 20_000, 2**32 - 1

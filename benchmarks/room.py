@@ -18,13 +18,13 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from aeviz.ui.slides import LECTURE
+from aeviz.ui.slides import CHAPTERS, LECTURE
 from benchmarks.servers import streamlit
 from tests.browser.driving import DESK, launch, visit
 
 VISITORS, ARRIVAL, STAY, PAUSE = 100, 30.0, 300.0, 10.0
 LONE_PAUSE, LONE_STAY = 0.5, 60.0
-PAGES = [page for page in LECTURE if page != "train"]  # a room's visitors may not train
+PAGES = [page for page in LECTURE if page not in CHAPTERS["Your own"]]  # a room's visitors may not train
 
 Fetch = tuple[str, bytes | None]  # a path, and the body if it is a POST
 Times = dict[str, list[float]]

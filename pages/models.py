@@ -10,7 +10,7 @@ from aeviz.ui import kit
 from aeviz.ui.library import last_changed, manage
 
 st.header("Every model, and how it was made", anchor=False)
-about, pictures = st.columns([2, 3], gap="large")
+about, pictures = st.columns(2, gap="large")
 
 with about:
     item = kit.pick_item(default=last_changed() if last_changed() in kit.models() else "cats-beta")

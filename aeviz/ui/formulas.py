@@ -28,7 +28,7 @@ def _in_words(node: ET.Element) -> str:
 
 @functools.cache
 def typeset(latex: str) -> dict[str, str]:
-    """The formula as `svg`, and as `text`."""
+    """The formula as `svg`, its `width` in CSS, and as `text`."""
     from latex2mathml.converter import convert
     from ziamath.config import config
     from ziamath.zmath import Math
@@ -48,7 +48,7 @@ def typeset(latex: str) -> dict[str, str]:
     for colour, glyphs in itertools.groupby(drawn, lambda glyph: glyph.attrib.pop("fill", "")):
         marked = re.fullmatch(r"#00000(\d)", colour)
         ET.SubElement(root, "g", {"data-symbol": ROLES[int(marked[1]) - 1]} if marked else {}).extend(list(glyphs))
-    return {"svg": ET.tostring(root, "unicode"), "text": text}
+    return {"svg": ET.tostring(root, "unicode"), "text": text, "width": f"{float(drawn.attrib['width']) / SIZE:.2f}em"}
 
 
 def formulas_file(formulas: list[str]) -> bytes:

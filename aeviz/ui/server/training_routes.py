@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from aeviz.constants import MOST_RUN_BETA, MOST_RUN_LATENTS, MOST_RUN_STEPS, MOST_SEED
 from aeviz.errors import AevizError
 from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import NoiseKind, Recipe, Strict, first_problem
@@ -30,7 +31,7 @@ OFFERED = {
 }
 LONGEST_DEFAULT_RUN = 2000
 
-Beta = Annotated[float, Field(gt=0, le=1000)]
+Beta = Annotated[float, Field(gt=0, le=MOST_RUN_BETA)]
 
 
 class Order(Strict):
@@ -38,12 +39,12 @@ class Order(Strict):
 
     recipe: str
     data: str = Field(max_length=4096)
-    latents: int = Field(ge=1, le=1000)
+    latents: int = Field(ge=1, le=MOST_RUN_LATENTS)
     beta: Beta
     noise: NoiseKind | None
     level: float = Field(ge=0, le=1)
-    steps: int = Field(ge=1, le=20_000)
-    seed: int = Field(ge=0, lt=2**32)
+    steps: int = Field(ge=1, le=MOST_RUN_STEPS)
+    seed: int = Field(ge=0, le=MOST_SEED)
     name: str = Field("", max_length=80)
     other_beta: Beta | None = None  # for a second run, to compare with
     label_column: str = ""

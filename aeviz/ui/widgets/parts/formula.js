@@ -2,8 +2,6 @@
 import { stored } from "../data/server.js";
 import { el, svg, symbolOf } from "./dom.js";
 
-const EM = 20; // units of the drawing; see aeviz/ui/formulas.py
-
 /** @param {string} page @param {string} latex one of that page's formulas */
 export function formula(page, latex) {
   const node = el("div", { class: "formula" });
@@ -24,14 +22,14 @@ export function formula(page, latex) {
 
   /** The node must be on the page by now, since its terms are measured. */
   const draw = async () => {
-    const { svg: source, text } = (await stored(`formulas/${page}.json`))[latex];
+    const { svg: source, text, width: ems } = (await stored(`formulas/${page}.json`))[latex];
     const drawn = /** @type {SVGSVGElement} */ (
       /** @type {unknown} */ (new DOMParser().parseFromString(source, "image/svg+xml").documentElement)
     );
     const { x: left, width } = drawn.viewBox.baseVal;
     drawn.setAttribute("role", "img");
     drawn.setAttribute("aria-label", text);
-    node.style.width = `${width / EM}em`;
+    node.style.width = ems;
     node.replaceChildren(drawn);
     for (const group of drawn.querySelectorAll("g")) {
       const [role, box] = [group.dataset.symbol, group.getBBox()];

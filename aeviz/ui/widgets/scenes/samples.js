@@ -1,7 +1,7 @@
 // Draws from the prior, decoded, for several code lengths.
 import { FITS, sizesOf } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
-import { range, row } from "../maths/arrays.js";
+import { row } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { buttons, sentence, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
@@ -24,19 +24,19 @@ export default async function (lesson) {
   const [grids, told] = [shown().map(() => picture("", more ? [18.4, 11.3] : [28, 19])), sentence()];
   /** @type {Float32Array[]} */
   const sheets = [];
-  await lesson.watch([spread, seed.cell, picker.cell], async () => {
-    for (const [i, summary] of shown().entries()) {
-      const { aside, latents, shape } = await loadModel(summary);
-      const z = new Random(seed.cell.value).normals(SIDE * SIDE * latents).map((e) => spread.value * e);
-      // A line at a time, so that the sheet answers the slider at once.
-      for (const line of range(SIDE)) {
-        const drawn = await aside.decode(row(z, line, SIDE * latents));
-        sheets[i] ??= new Float32Array(SIDE * drawn.length);
-        sheets[i].set(drawn, line * drawn.length);
-        grids[i].tile(sheets[i], shape, SIDE);
-      }
+  // A line at a time, so that the sheets answer the slider at once. A new value goes on from the line that is due.
+  let due = 0;
+  await lesson.watch([spread, seed.cell, picker.cell], async (isStale) => {
+    for (let left = SIDE * grids.length; left > 0 && !isStale(); left--, due++) {
+      const [i, line] = [due % grids.length, Math.floor(due / grids.length) % SIDE];
+      const { aside, latents, shape, summary } = await loadModel(shown()[i]);
+      const epsilon = row(new Random(seed.cell.value).normals(SIDE * SIDE * latents), line, SIDE * latents);
+      const drawn = await aside.decode(epsilon.map((e) => spread.value * e));
+      sheets[i] ??= new Float32Array(SIDE * drawn.length);
+      sheets[i].set(drawn, line * drawn.length);
       grids[i].rename(`${latents} latents`);
       grids[i].remark(`${summary.measures.active_units} active`);
+      grids[i].tile(sheets[i], shape, SIDE);
     }
     const bound = picker.summary().measures.negative_elbo;
     told.say(bound === undefined ? "" : `Its bound on the test set is {loss|${fixed(-bound, 1)}} nats.`);

@@ -1,4 +1,5 @@
 // Choose data and settings, and watch a model learn.
+import { limits } from "../data/limits.js";
 import { askJson, Problem } from "../data/server.js";
 import { NOISE_NAMES } from "../maths/noise.js";
 import { button, buttons, numberField, select, slider, textField } from "../parts/controls.js";
@@ -6,11 +7,6 @@ import { dataChooser } from "../parts/dataset.js";
 import { across, down, el, onPhone } from "../parts/dom.js";
 import { runView } from "../parts/run.js";
 
-// As in aeviz/ui/server/training_routes.py.
-const LATENTS = { min: 1, max: 1000, step: 1 };
-const BETA = { min: 0.001, max: 1000 };
-const STEPS = { min: 1, max: 20_000, step: 1 };
-const SEED = { min: 0, max: 2 ** 32 - 1, step: 1 };
 const LEVEL = { min: 0, max: 1 };
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
@@ -29,6 +25,10 @@ export default async function (lesson) {
   const base = () => recipes.find((each) => each.name === kind.value) ?? recipes[0];
   const data = dataChooser(lesson, offer, 24.5);
   const name = lesson.cell("name", "", (value) => typeof value === "string");
+  const LATENTS = { min: 1, max: limits.MOST_RUN_LATENTS, step: 1 };
+  const BETA = { min: 0.001, max: limits.MOST_RUN_BETA };
+  const STEPS = { min: 1, max: limits.MOST_RUN_STEPS, step: 1 };
+  const SEED = { min: 0, max: limits.MOST_SEED, step: 1 };
   const [latents, beta] = [lesson.number("latents", 2, LATENTS), lesson.number("beta", 1, BETA)];
   const [steps, seed] = [lesson.number("steps", base().steps, STEPS), lesson.number("seed", 0, SEED)];
   const [otherBeta, level] = [lesson.number("otherBeta", 8, BETA), lesson.number("level", 0.5, LEVEL)];
