@@ -21,7 +21,7 @@ from aeviz.model.terms import log_prior, rate, sparsity_penalty
 from aeviz.recipes.schema import OWN, Recipe
 from aeviz.training.schedules import pace, scheduled_beta, scheduled_k, scheduled_samples
 
-MULTIPLIER_RATE, MULTIPLIER_DAMPING = 0.03, 3.0
+MULTIPLIER_RATE, MULTIPLIER_DAMPING = 0.06, 3.0
 CLASS_WEIGHT = 40.0  # nats of the bound that one nat of the class is worth
 
 
