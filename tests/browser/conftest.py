@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -32,11 +33,15 @@ def new_page(browser):
         if not request.url.removeprefix("blob:").startswith(("http://127.0.0.1:", "data:")):
             faults.append(request.url)
 
+    def raised(error):
+        if not re.search(r"dynamically imported module: \S+/static/", error.message):  # Streamlit's, as a server stops
+            faults.append(f"{error.message} {error.stack}")
+
     def make(**options):
         contexts.append(browser.new_context(**{"viewport": DESK, "reduced_motion": "reduce"} | options))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("pageerror", raised)
         page.on("request", only_local)
         return page
 

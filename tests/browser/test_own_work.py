@@ -219,3 +219,4 @@ def test_a_visitor_cannot_manage_the_hosts_models(page, tiny, mnist, home):
         page.get_by_role("button", name="Download", exact=True).wait_for(state="detached")
         assert not page.get_by_role("button", name=re.compile("Rename|Remove")).count()
         assert not page.get_by_text("Import a model").count()
+        page.close()  # before the server stops under a page that is still loading its charts

@@ -3,7 +3,7 @@ import { clamp, descending, stack } from "../maths/arrays.js";
 import { asPixels, denseNetworks } from "../maths/dense.js";
 import { readTensors } from "./bytes.js";
 import { limits } from "./limits.js";
-import { askBytes, askFloats, once } from "./server.js";
+import { askBytes, askFloats, once, Problem } from "./server.js";
 
 /** @typedef {import("./catalog.js").Summary} Summary */
 /** @typedef {(rows: Float32Array) => Promise<Float32Array>} Network */
@@ -119,17 +119,22 @@ let worker;
 
 /** A model on a thread of its own, which starts when it is first asked. @param {Summary} summary @param {ArrayBuffer} file */
 function onWorker(summary, file) {
-  /** @type {ArrayBuffer | undefined} */
-  let unsent = file;
+  /** The worker that has been sent the weights. @type {Worker | undefined} */
+  let told;
   /** @param {keyof Networks} job @returns {Network} */
   const network = (job) => (rows) =>
     new Promise((resolve, reject) => {
       worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
       const { port1, port2 } = new MessageChannel();
-      port1.onmessage = ({ data }) => resolve(data);
-      worker.onerror = reject;
-      worker.postMessage({ summary, file: unsent, job, rows: rows.slice() }, [port2]);
-      unsent = undefined;
+      const fail = () => {
+        worker = undefined; // the next try starts another
+        reject(new Problem("Part of this page could not be loaded. Check the connection."));
+      };
+      const answered = new AbortController();
+      worker.addEventListener("error", fail, { signal: answered.signal });
+      port1.onmessage = ({ data }) => [answered.abort(), resolve(data)];
+      worker.postMessage({ summary, file: told === worker ? undefined : file, job, rows: rows.slice() }, [port2]);
+      told = worker;
     });
   return new Model(summary, { encoder: network("encoder"), decoder: network("decoder"), pixels: network("pixels") });
 }
