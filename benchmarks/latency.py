@@ -1,7 +1,7 @@
 """Input to pixels: every scene's main control, at full speed and with the CPU throttled, and a stock st.slider.
 
 The clock starts at the input's time stamp and stops after the frame that holds the scene's main picture is painted.
-Name scenes as arguments to run only those.
+Name scenes as arguments to run only those beside Home.
 """
 
 import sys
@@ -13,7 +13,8 @@ from aeviz.ui.slides import LECTURE, slide_of
 from benchmarks.servers import streamlit
 from tests.browser.driving import launch, visit
 
-INPUTS, WARM_UP, PAUSE, THROTTLE = 30, 4, 50, 4  # PAUSE in milliseconds
+WARM_UP, THROTTLE = 4, 4
+BRIEF, LONG = (30, 50), (200, 100)  # inputs, and the milliseconds between them
 PAD = "Draw a digit"
 # For each scene: the slider or canvas to move, and the start of its main picture's name.
 SCENES = {
@@ -75,7 +76,7 @@ STOPWATCH = """(picture) => {
 }"""
 
 
-def milliseconds(page: Page, control: str, picture: str) -> np.ndarray:
+def milliseconds(page: Page, control: str, picture: str, pace: tuple[int, int] = BRIEF) -> np.ndarray:
     """The time that each of many steps of a slider, or of the pointer on a canvas, takes to show."""
     sliders = page.locator(f':is(input, [role=slider])[aria-label^="{control}"]')
     is_canvas = not sliders.count()
@@ -89,14 +90,14 @@ def milliseconds(page: Page, control: str, picture: str) -> np.ndarray:
         target.press("Home" if target.get_attribute("dir") == "rtl" else "End")  # the right-hand end
     page.wait_for_timeout(500)
     page.evaluate(STOPWATCH, picture)
-    for done in range(WARM_UP + INPUTS):
+    for done in range(WARM_UP + pace[0]):
         if is_canvas:
             x, y = 0.5 + 0.3 * np.array([np.cos(done / 4), np.sin(done / 7)])
             page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
         else:
             page.keyboard.press("ArrowRight" if done // 8 % 2 else "ArrowLeft")
         page.wait_for_function(f"times.length > {done}", polling=30)
-        page.wait_for_timeout(PAUSE)
+        page.wait_for_timeout(pace[1])
     page.mouse.up()
     return np.array(page.evaluate("times")[WARM_UP:])
 
@@ -116,16 +117,17 @@ def p95_of_scene(browser: Browser, url: str, scene: str) -> list[float]:
 if __name__ == "__main__":
     with sync_playwright() as playwright, streamlit() as ours, streamlit(STOCK) as stock:
         browser = launch(playwright)
-        page = browser.new_page()
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.goto(stock)
         page.wait_for_selector("img")
-        baseline = np.percentile(milliseconds(page, "z", ""), 95)
+        baseline = np.percentile(milliseconds(page, "z", "", LONG), 95)
+        visit(page, f"{ours}/traverse")
+        page.wait_for_timeout(5000)  # the server imports torch meanwhile
+        traverse = np.percentile(milliseconds(page, *SCENES["traverse"], LONG), 95)
         page.close()
-        print(f"st.slider: p95 {baseline:.1f} ms")
-        p95_of_scene(browser, ours, "map")  # the server imports torch meanwhile
+        print(f"p95: st.slider {baseline:.1f} ms, Traverse {traverse:.1f} ms: {baseline / traverse:.1f} times lower")
         p95: dict[str, list[float]] = {}
-        for scene in dict.fromkeys(["map", *(sys.argv[1:] or SCENES), "traverse"]):
+        for scene in dict.fromkeys(["map", *(sys.argv[1:] or SCENES)]):
             p95[scene] = full, slow = p95_of_scene(browser, ours, scene)
             ratios = f"{full / p95['map'][0]:.1f} and {slow / p95['map'][1]:.1f} times Home's"
             print(f"{scene}: p95 {full:.1f} ms, throttled {slow:.1f} ms; {ratios}", flush=True)
-        print(f"Traverse's p95 is {baseline / p95['traverse'][0]:.1f} times lower than st.slider's")

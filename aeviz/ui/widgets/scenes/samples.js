@@ -29,9 +29,12 @@ export default async function (lesson) {
   await lesson.watch([spread, seed.cell, picker.cell], async (isStale) => {
     for (let left = SIDE * grids.length; left > 0 && !isStale(); left--, due++) {
       const [i, line] = [due % grids.length, Math.floor(due / grids.length) % SIDE];
-      const { aside, latents, shape, summary } = await loadModel(shown()[i]);
+      const model = await loadModel(shown()[i]);
+      const { latents, shape, summary } = model;
       const epsilon = row(new Random(seed.cell.value).normals(SIDE * SIDE * latents), line, SIDE * latents);
-      const drawn = await aside.decode(epsilon.map((e) => spread.value * e));
+      const drawn = await (left === SIDE * grids.length ? model : model.aside).decode(
+        epsilon.map((e) => spread.value * e),
+      );
       sheets[i] ??= new Float32Array(SIDE * drawn.length);
       sheets[i].set(drawn, line * drawn.length);
       grids[i].rename(`${latents} latents`);
