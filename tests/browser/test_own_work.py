@@ -187,6 +187,7 @@ def test_the_models_page_renames_downloads_removes_and_imports(page, tiny, mnist
         assert not page.get_by_role("button", name="Remove", exact=True).count()  # a shipped model
         page.get_by_role("combobox").fill("tiny")
         page.keyboard.press("Enter")
+        page.get_by_text("Your digit, rebuilt").wait_for()
         click("Rename")
         page.get_by_label("New name").fill("mine")
         click("Save the name")
@@ -205,6 +206,7 @@ def test_the_models_page_renames_downloads_removes_and_imports(page, tiny, mnist
         file = {"name": "mine.zip", "mimeType": "application/zip", "buffer": started.value.path().read_bytes()}
         page.locator("input[type=file][accept*=zip]").set_input_files(file)
         page.get_by_text("Imported mine-run2.").wait_for()
+        page.close()
     assert aeviz.list_models()[-2:] == ["mine", "mine-run2"]
 
 

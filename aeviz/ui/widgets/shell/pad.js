@@ -2,6 +2,7 @@
 import { toBase64 } from "../data/bytes.js";
 import { loadCatalog } from "../data/catalog.js";
 import { restoreDigit } from "../data/digit.js";
+import { limits } from "../data/limits.js";
 import { el } from "../parts/dom.js";
 import { digitInput } from "../parts/input.js";
 import { applyTheme } from "../parts/theme.js";
@@ -36,8 +37,11 @@ export async function mount(component) {
     value: nothing,
   });
   const input = digitInput(mine.lesson);
+  /** The digit that Python has. @type {unknown} */
+  let known = limits.FIRST_DIGIT;
   mine.lesson.watch([input.cell, input.drawing], async () => {
-    if (input.drawing.value) return; // each value costs a rerun of the page
+    if (input.drawing.value || input.cell.value === known) return; // a value reruns the page, and closes its dialogs
+    known = input.cell.value;
     const bytes = Uint8Array.from(await input.pixels(), (value) => Math.round(255 * value));
     mine.component.setStateValue("pixels", toBase64(bytes));
   });
