@@ -61,9 +61,7 @@ export default async function (lesson) {
   const seen = new Cell({ x: EMPTY, noisy: EMPTY, error: 0 });
   await lesson.watch([...causes, dragged.cell], async () => {
     const x = await input.pixels();
-    /** @param {Float32Array} image */
-    const damaged = (image) => hand.apply(corrupt(image, shape, kind.value, level.value, seed.cell.value), shape);
-    const noisy = damaged(x);
+    const noisy = hand.apply(corrupt(x, shape, kind.value, level.value, seed.cell.value), shape);
     const read = await model.read(noisy);
     const z = dragged.or(read.z);
     const { pixels, hidden } = await model.draw(z, read.label);
@@ -79,12 +77,9 @@ export default async function (lesson) {
     code.show(z, 1.2 * Math.max(1, ...extent(read.z).map(Math.abs)));
     glass.encoder(read.hidden, z !== read.z);
     glass.decoder(hidden);
-    loss.say(
-      `Scored against the {data|clean} image: off by {loss|${fixed(error, 3)}}, down from {noise|${fixed(meanSquaredError(x, noisy), 3)}}`.replace(
-        "down from",
-        error < meanSquaredError(x, noisy) ? "down from" : "up from",
-      ),
-    );
+    const before = meanSquaredError(x, noisy);
+    const change = `${error < before ? "down" : "up"} from {noise|${fixed(before, 3)}}`;
+    loss.say(`Scored against the {data|clean} image: off by {loss|${fixed(error, 3)}}, ${change}`);
     lesson.value("loss", fixed(error * x.length, 1));
     const top = pair[0].recipe.noise[kind.value];
     unseen.textContent = top

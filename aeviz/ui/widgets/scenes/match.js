@@ -11,6 +11,7 @@ import { across, counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { latentSlider } from "../parts/latent.js";
 import { centralImages, modelPair } from "../parts/pair.js";
 import { picture } from "../parts/picture.js";
+import { STILL } from "../parts/theme.js";
 
 /** @typedef {import("../parts/pair.js").Side} Side */
 
@@ -126,7 +127,7 @@ export default async function (lesson) {
   let robot = 0;
   const letItPlay = async () => {
     const [mine, { side, slots, values, moves, won }] = [++robot, game()];
-    const pace = matchMedia("(prefers-reduced-motion: reduce)").matches ? 20 : MILLISECONDS_EACH;
+    const pace = STILL.matches ? 20 : MILLISECONDS_EACH;
     startOver([game()]);
     while (!won.value && moves.value < MOST_MOVES) {
       const next = await obviousMove(side, values.value, slots, misses);
@@ -143,7 +144,7 @@ export default async function (lesson) {
     playing,
     [1, 0].map((i) => [i, sides[i].heading]),
   );
-  const controls = el("div", { class: "latents single" }, ...sliders.map(({ node }) => node));
+  const controls = el("div", { class: "latents" }, ...sliders.map(({ node }) => node));
   return [
     down(46, across(target.node, yours.node), checks, onPhone(2, told.node)),
     down(

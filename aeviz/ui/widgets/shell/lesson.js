@@ -2,6 +2,7 @@
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { button } from "../parts/controls.js";
+import { STILL } from "../parts/theme.js";
 import { afterPaint, newestWins } from "./pacing.js";
 import { changeSettings, settingsOf } from "./settings.js";
 
@@ -184,7 +185,7 @@ export class Lesson {
       /** Plays at once, unless the scene has been touched or the visitor prefers no motion. */
       untilTouched: () => {
         const touched = this.choice("touched", false, [false, true]);
-        playing.set(!touched.value && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+        playing.set(!touched.value && !STILL.matches);
         playing.listen(() => touched.set(true));
       },
     };

@@ -1,5 +1,6 @@
 // Show me: performs a scene's "Try this", step by step, until the visitor takes hold.
 import { digit, replaceDigit } from "../data/digit.js";
+import { STILL } from "../parts/theme.js";
 
 /** @typedef {{do: "set" | "draw" | "press", what: string, to: any, seconds: number}} Step see aeviz/ui/slides.py */
 
@@ -10,7 +11,7 @@ const PAUSE = 0.35; // seconds between two steps
  * @param {() => import("./lesson.js").Lesson | undefined} current a step may rebuild the scene
  */
 export async function perform(steps, stage, signal, current) {
-  const pace = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 1000;
+  const pace = STILL.matches ? 0 : 1000;
   /** @param {number} seconds @param {(share: number) => void} [draw] */
   const over = async (seconds, draw) => {
     const start = performance.now();
