@@ -1,31 +1,94 @@
-"""Which device trains and serves."""
+"""Which device trains and serves, and what each kind of device cannot do."""
 
+import contextlib
+import functools
 import os
+import threading
+import warnings
+from typing import NamedTuple
 
 import torch
 
 from aeviz.errors import AevizError
 
+# Two threads on MPS abort the whole process: https://github.com/pytorch/pytorch/issues/197805
+LOCKS = {"mps": threading.RLock()}
+# Past this, MPS gathers rows of zeros, without an error: https://github.com/pytorch/pytorch/issues/188756
+MOST_ELEMENTS = {"mps": 2**31 - 1}
 
-def pick_device(wanted: str | torch.device = "auto") -> torch.device:
-    """CUDA, else MPS, else CPU. A named device, or `AEVIZ_DEVICE` in place of "auto", overrides that."""
+
+class Choice(NamedTuple):
+    """A device, and why it is the one."""
+
+    device: torch.device
+    reason: str
+    fault: str | None = None  # of a GPU that had to be passed over
+
+
+@functools.cache
+def _fault_of(device: torch.device) -> str | None:
+    """Why a GPU cannot compute. PyTorch also calls a card available that it has no kernels for."""
+    try:
+        with using(device):
+            torch.ones(1, device=device).add(1).item()
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        return f"PyTorch {torch.__version__} cannot compute on the {device} device: {reason}."
+    return None
+
+
+def _is_present(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_available() and (device.index or 0) < torch.cuda.device_count()
+    return torch.backends.mps.is_available() if device.type == "mps" else device.type in ("cpu", "meta")
+
+
+def _best() -> Choice:
+    gpu = next(filter(_is_present, map(torch.device, ("cuda", "mps"))), None)
+    if gpu is None:
+        return Choice(torch.device("cpu"), "PyTorch finds no CUDA or MPS device")
+    if fault := _fault_of(gpu):
+        return Choice(torch.device("cpu"), "the GPU fails a test sum", fault)
+    return Choice(gpu, "PyTorch finds it, and it passes a test sum")
+
+
+def choose_device(wanted: str | torch.device = "auto") -> Choice:
+    """What `pick_device` picks, with the reason."""
+    reason = "it was asked for"
     if wanted == "auto":
-        wanted = os.environ.get("AEVIZ_DEVICE") or "auto"
+        wanted, reason = os.environ.get("AEVIZ_DEVICE") or "auto", "AEVIZ_DEVICE names it"
     if wanted == "auto":
-        wanted = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        return _best()
     try:
         device = torch.device(wanted)
     except RuntimeError as error:
         raise AevizError(f"Unknown device {str(wanted)!r}. Use auto, cpu, cuda, cuda:N or mps.") from error
-    present = {
-        "cpu": True,
-        "meta": True,
-        "cuda": torch.cuda.is_available() and (device.index or 0) < torch.cuda.device_count(),
-        "mps": torch.backends.mps.is_available(),
-    }
-    if not present.get(device.type):
+    if not _is_present(device):
         raise AevizError(f"PyTorch finds no {device} device on this machine. Use auto or cpu.")
-    return device
+    if device.type in ("cuda", "mps") and (fault := _fault_of(device)):
+        raise AevizError(f"{fault} Use cpu; `aeviz doctor` says more.")
+    return Choice(device, reason)
+
+
+def pick_device(wanted: str | torch.device = "auto") -> torch.device:
+    """CUDA, else MPS, else CPU. A named device, or `AEVIZ_DEVICE` in place of "auto", overrides that.
+
+    A GPU that cannot compute is passed over with a warning, or refused if it was named.
+    """
+    choice = choose_device(wanted)
+    if choice.fault:
+        warnings.warn(f"{choice.fault} The CPU is used instead; `aeviz doctor` says more.", stacklevel=1)
+    return choice.device
+
+
+def using(device: torch.device) -> contextlib.AbstractContextManager[object]:
+    """A block in which no other thread works on the device, if it is one that needs that. Blocks may nest."""
+    return LOCKS.get(device.type, contextlib.nullcontext())
+
+
+def can_index(device: torch.device, elements: int) -> bool:
+    """Whether rows can be drawn, on this device, from a tensor of this size."""
+    return elements <= MOST_ELEMENTS.get(device.type, elements)
 
 
 def describe_device(device: torch.device) -> str:

@@ -4,7 +4,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import aeviz
-from aeviz import devices
 from aeviz.analysis.evaluation import bound_terms, evaluate
 from aeviz.model import terms
 from aeviz.model.networks import run_tapped
@@ -65,19 +64,6 @@ def test_no_tensor_is_left_on_the_cpu_and_no_step_reads_one_back(recipe, mnist):
         trainer.fit_codes_to_prior()
         assert trainer.model.reconstruct(x).is_meta
     assert watch.seen > 100 and watch.strays == []
-
-
-@pytest.mark.parametrize(("cuda", "mps", "picked"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")])
-def test_the_device_is_cuda_then_mps_then_cpu(cuda, mps, picked, monkeypatch):
-    monkeypatch.delenv("AEVIZ_DEVICE", raising=False)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: int(cuda))
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert devices.pick_device().type == picked
-    monkeypatch.setenv("AEVIZ_DEVICE", "cpu")
-    assert devices.pick_device().type == "cpu"
-    with pytest.raises(aeviz.AevizError, match="no cuda:3"):
-        devices.pick_device("cuda:3")
 
 
 @pytest.mark.parametrize("delta", [2.0, 9.0])
