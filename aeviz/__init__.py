@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from aeviz.released import keep_former_modules
 
 if TYPE_CHECKING:
+    from aeviz.analysis.audit import audit
     from aeviz.datasets import Dataset, load_dataset
     from aeviz.errors import AevizError
     from aeviz.images.digit import read_digit
@@ -32,6 +33,7 @@ __all__ = [
     "Autoencoder",
     "Dataset",
     "Recipe",
+    "audit",
     "check",
     "export_codes",
     "list_models",
@@ -50,6 +52,7 @@ _MODULES = {
     "Autoencoder": "model.autoencoder",
     "Dataset": "datasets",
     "Recipe": "recipes",
+    "audit": "analysis.audit",
     "check": "wrapping",
     "export_codes": "store.codes",
     "list_models": "store.cards",

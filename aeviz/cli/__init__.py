@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from aeviz.cli import data, library, models, output, training
+from aeviz.cli import audit, data, library, models, output, training
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
 
@@ -23,6 +23,7 @@ app.command()(data.data)
 app.command()(training.train)
 app.command()(models.evaluate)
 app.command()(models.codes)
+app.command()(audit.audit)
 app.command()(training.sweep)
 app.command()(output.figure)
 app.command()(output.export)

@@ -76,6 +76,11 @@ class Dataset:
         _, channels, height, width = self.pixels.shape
         return channels, height, width
 
+    def label_texts(self) -> list[str]:
+        """The name of each image's label, or an empty text."""
+        labels = [UNLABELLED] * len(self) if self.labels is None else self.labels.tolist()
+        return ["" if label < 0 else self.label_names[label] if self.label_names else str(label) for label in labels]
+
     @cached_property
     def fingerprint(self) -> str:
         """SHA-256 of the pixels."""

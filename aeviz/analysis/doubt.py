@@ -1,0 +1,97 @@
+"""How far the other images speak against each image's label."""
+
+import warnings
+from collections.abc import Sequence
+
+import torch
+from torch import Generator, Tensor
+
+MOST_FITTED, LANDMARKS, BLOCK = 8000, 800, 1024  # images
+MOST_FITTED_CLASSES, MOST_RIVALS = 100, 2000
+UNDECIDED = 0.5
+
+
+def label_doubt(views: Sequence[Tensor], labels: Tensor) -> Tensor:
+    """p(rival) / (p(rival) + p(label)) for each image, where the rival is the likeliest other class.
+
+    Each view (N, D) describes the same images, and their log odds are averaged. Above ½ the rival is likelier. An image
+    with no label gets 0, as do all if there is one class. With fewer than two of its class or of any other, it gets ½.
+    """
+    doubt, labelled = torch.zeros(len(labels)), (labels >= 0).nonzero()[:, 0]
+    _, classes, counts = labels[labelled].unique(return_inverse=True, return_counts=True)
+    if len(counts) < 2:
+        return doubt
+    doubt[labelled] = UNDECIDED
+    rows = labelled[counts[classes] > 1]
+    kept, y = labels[rows].unique(return_inverse=True)
+    if len(kept) > 1:
+        odds = _odds_by_kernel if len(kept) <= MOST_FITTED_CLASSES else _odds_by_means
+        doubt[rows] = torch.stack([odds(view[rows], y) for view in views]).mean(0).sigmoid()
+    return doubt
+
+
+def _in_turns(y: Tensor) -> Tensor:
+    """The rows, shuffled so that the classes take turns: any first part has as many of a rare class as it can."""
+    shuffled = torch.randperm(len(y), generator=Generator().manual_seed(0))
+    by_class, counts = shuffled[y[shuffled].argsort(stable=True)], y.bincount()
+    turn = torch.arange(len(y)) - (counts.cumsum(0) - counts)[y[by_class]]
+    return by_class[turn.argsort(stable=True)]
+
+
+def _kernel_scores(points: Tensor, y: Tensor, fitted: Tensor) -> Tensor:
+    """(N, classes), by ridge regression on Nyström features of a Gaussian kernel. No score has seen its own label.
+
+    Leaving row i out of a ridge regression gives (fᵢ − hᵢ yᵢ) / (1 − hᵢ), where hᵢ is its leverage.
+    """
+    landmarks = points[fitted[:LANDMARKS]]
+    width = points[fitted].var(0).sum().clamp(min=1e-12)
+
+    def kernel(rows: Tensor) -> Tensor:
+        return torch.cdist(rows, landmarks).square_().div_(-width).exp_()
+
+    values, vectors = torch.linalg.eigh(kernel(landmarks).double())
+    basis = (vectors[:, values > 1e-3] / values[values > 1e-3].sqrt()).float()
+    features, targets = kernel(points[fitted]) @ basis, torch.nn.functional.one_hot(y[fitted]).float()
+    solved = features @ torch.linalg.inv(features.T @ features + torch.eye(basis.shape[1]))
+    weights, leverage = basis @ (solved.T @ targets), (solved * features).sum(1, keepdim=True)
+    scores = torch.empty(len(points), targets.shape[1])
+    for rows, out in zip(points.split(BLOCK), scores.split(BLOCK), strict=True):
+        out.copy_(kernel(rows) @ weights)
+    scores[fitted] = (scores[fitted] - leverage * targets) / (1 - leverage)
+    return scores
+
+
+def _odds_by_kernel(points: Tensor, y: Tensor) -> Tensor:
+    """A logistic regression on the scores learns which classes are mistaken for each other, and which never are."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    def inputs(scores: Tensor) -> Tensor:
+        return torch.cat([scores, scores.clamp(min=0).sqrt()], 1)
+
+    fitted = _in_turns(y)[:MOST_FITTED]
+    scores = _kernel_scores(points, y, fitted)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        fit = LogisticRegression(class_weight="balanced").fit(inputs(scores[fitted]).numpy(), y[fitted].numpy())
+    weight, bias = torch.from_numpy(fit.coef_).float(), torch.from_numpy(fit.intercept_).float()
+    odds = torch.empty(len(y))
+    for block, own, out in zip(scores.split(BLOCK), y[:, None].split(BLOCK), odds.split(BLOCK), strict=True):
+        logits = inputs(block) @ weight.T + bias
+        if len(bias) == 1:  # of two classes, only the second has a logit
+            logits = torch.nn.functional.pad(logits, (1, 0))
+        out.copy_(logits.scatter(1, own, -torch.inf).amax(1) - logits.gather(1, own)[:, 0])
+    return odds
+
+
+def _odds_by_means(points: Tensor, y: Tensor) -> Tensor:
+    """For very many classes: the squared distance to the mean of the rest of its class, over that to the next mean."""
+    counts = y.bincount()
+    means = torch.zeros(len(counts), points.shape[1]).index_add_(0, y, points) / counts[:, None]
+    rivals = counts.argsort(descending=True, stable=True)[:MOST_RIVALS]
+    odds = torch.empty(len(y))
+    for rows, own, out in zip(points.split(BLOCK), y.split(BLOCK), odds.split(BLOCK), strict=True):
+        to_own = (rows - means[own]).norm(dim=1) * counts[own] / (counts[own] - 1)
+        to_rival = torch.cdist(rows, means[rivals]).masked_fill_(own[:, None] == rivals, torch.inf).amin(1)
+        out.copy_(2 * ((to_own + 1e-6) / (to_rival + 1e-6)).log())
+    return odds
