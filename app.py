@@ -2,6 +2,6 @@
 
 import streamlit as st
 
-from aeviz.ui.server.routes import ROUTES, SHELL
+from aeviz.ui.server.site import PARTS, SHELL
 
-app = st.App(SHELL, routes=ROUTES)
+app = st.App(SHELL, **PARTS)

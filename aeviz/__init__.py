@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from aeviz.store.checkpoints import load, save
     from aeviz.store.codes import export_codes
     from aeviz.training import train
-    from aeviz.ui.launch import show
+    from aeviz.ui.showing import show
     from aeviz.wrapping import check, wrap
 
 __version__ = "0.1.0"
@@ -61,7 +61,7 @@ _MODULES = {
     "named_recipe": "recipes",
     "read_digit": "images.digit",
     "save": "store.checkpoints",
-    "show": "ui.launch",
+    "show": "ui.showing",
     "train": "training",
     "wrap": "wrapping",
 }

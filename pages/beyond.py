@@ -1,6 +1,5 @@
 """Three models past the lecture, each one loss function and one recipe."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, draw, put
 
 SLANTED_ONE = [[185, 40, 162, 75, 139, 110, 116, 145, 93, 180, 70, 215]]
@@ -68,6 +67,3 @@ SLIDE = Slide(
         "add your own.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -1,6 +1,5 @@
 """Entangled against disentangled codes."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, derivation, press, put
 
 PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta"]}
@@ -138,6 +137,3 @@ SLIDE = Slide(
         "aeviz train threes-beta --set delta=7",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

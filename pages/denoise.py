@@ -1,6 +1,5 @@
 """The denoising autoencoder."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, put
 
 SLIDE = Slide(
@@ -32,6 +31,3 @@ SLIDE = Slide(
         "images.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -1,6 +1,5 @@
 """Data lie near a low-dimensional manifold."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, put
 
 MODELS = {"models": ["threes-100"]}
@@ -56,6 +55,3 @@ SLIDE = Slide(
         "The autoencoder is a β-VAE with three latents (β scheduled from 60 to 1), trained on the stock 3 only.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -1,6 +1,5 @@
 """The evidence lower bound and its gap."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, derivation, press, put
 
 MODELS = {"models": ["vae-2"]}
@@ -102,6 +101,3 @@ SLIDE = Slide(
         "A bound needs binary pixels under a Bernoulli decoder, so the image is cut at ½.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

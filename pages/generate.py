@@ -1,6 +1,5 @@
 """The variational autoencoder as a generative model."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, press, put
 
 SLIDE = Slide(
@@ -72,6 +71,3 @@ SLIDE = Slide(
         "The bound is in nats per image, on pixels that are binarized afresh each time.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -1,6 +1,5 @@
 """The map of the lecture."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, put
 
 SLIDE = Slide(
@@ -40,6 +39,3 @@ SLIDE = Slide(
         "The digits are from MNIST, by LeCun, Cortes and Burges (CC BY-SA 3.0).",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

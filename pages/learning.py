@@ -1,6 +1,5 @@
 """The lower bound during training."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, put
 
 SLIDE = Slide(
@@ -44,6 +43,3 @@ SLIDE = Slide(
         "exceed 1, so that bound is positive. Each stop of a slider is a stored moment of a real run.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -1,6 +1,5 @@
 """The learned manifold."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, put
 
 SLIDE = Slide(
@@ -30,6 +29,3 @@ SLIDE = Slide(
         "The Frey faces are from Brendan Frey.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

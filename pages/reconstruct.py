@@ -1,6 +1,5 @@
 """The plain autoencoder."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, draw, put
 
 SMILEY = [
@@ -36,6 +35,3 @@ SLIDE = Slide(
         "in 28×28, with MNIST's stroke width. The corner of the pad shows the result.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -1,6 +1,5 @@
 """The reparameterization trick."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, derivation, put
 
 SLIDE = Slide(
@@ -77,6 +76,3 @@ SLIDE = Slide(
         "deterministic value.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

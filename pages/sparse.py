@@ -1,6 +1,5 @@
 """Sparse and k-sparse autoencoders."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, draw, put
 
 SEVEN = [[65, 55, 95, 54, 125, 53, 155, 52, 185, 52, 168, 90, 150, 128, 132, 166, 115, 205]]
@@ -48,6 +47,3 @@ SLIDE = Slide(
         "removes it.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -1,6 +1,5 @@
 """Train a model of your own."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide
 
 SLIDE = Slide(
@@ -26,6 +25,3 @@ SLIDE = Slide(
         "2 are shown along their first two principal components.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

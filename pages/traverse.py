@@ -1,6 +1,5 @@
 """β-VAE traversals."""
 
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, press, put
 
 SLIDE = Slide(
@@ -36,6 +35,3 @@ SLIDE = Slide(
         "and the model knows no other faces.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -8,6 +8,8 @@ import typer
 from aeviz.cli.options import Device
 from aeviz.errors import AevizError
 
+Course = Annotated[Path | None, typer.Option(metavar="FILE", help="A course in TOML, in place of the lecture.")]
+
 
 def app(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")] = None,
@@ -17,6 +19,13 @@ def app(
     ] = False,
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
     device: Device = "auto",
+    behind_proxy: Annotated[
+        bool, typer.Option("--behind-proxy", help="Stay on loopback, but be the host only by the printed link.")
+    ] = False,
+    address: Annotated[
+        str | None, typer.Option(help="For links and QR codes: this machine's name or IP, or the app's public URL.")
+    ] = None,
+    course: Course = None,
 ) -> None:
     """Open the classroom app."""
     try:
@@ -24,7 +33,16 @@ def app(
     except ModuleNotFoundError as error:
         raise AevizError(f"The app needs {error.name}. Run `pip install {error.name}`.") from error
 
-    launch(port=port, room=room, allow_training=allow_training, browser=browser, device=device)
+    launch(
+        port=port,
+        room=room,
+        allow_training=allow_training,
+        browser=browser,
+        device=device,
+        behind_proxy=behind_proxy,
+        address=address,
+        course=course,
+    )
 
 
 def figure(

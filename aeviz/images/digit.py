@@ -3,22 +3,24 @@
 import io
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-import torch
 from PIL import Image, ImageOps
 from scipy import ndimage
 
 from aeviz.constants import DIGIT_BOX, DIGIT_SIDE, DIGIT_STROKE
 from aeviz.errors import AevizError
-from aeviz.images.arrays import picture_of
 from aeviz.images.ink import NO_DIGIT, ink_of, ranked_marks
 from aeviz.images.marks import Mark, box_of, size_of
 from aeviz.images.opening import ImageSource, open_image
 from aeviz.images.outlines import hull
 from aeviz.images.sheet import close_up, missing_paper
 
-DigitSource = ImageSource | np.ndarray | torch.Tensor
+if TYPE_CHECKING:  # the processes that read a room's photos do without torch
+    import torch
+
+DigitSource: TypeAlias = "ImageSource | np.ndarray | torch.Tensor"
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the upright picture
 
 SIDE, BOX = DIGIT_SIDE, DIGIT_BOX
@@ -40,6 +42,12 @@ class Reading:
     box: Box  # around the ink that was read, or else where it was looked for
     doubt: str  # a sentence for the user, or "" when sure
     preview: Image.Image  # the upright picture, at most WORKING_SIDE a side
+
+    def required(self) -> np.ndarray:
+        """The pixels, or an error that says why there are none."""
+        if self.pixels is None:
+            raise AevizError(self.doubt)
+        return self.pixels
 
 
 def stroke_width(ink: np.ndarray) -> float:
@@ -85,8 +93,10 @@ def _as_mnist(ink: np.ndarray) -> np.ndarray:
 
 
 def _opened(source: DigitSource) -> Image.Image:
-    if isinstance(source, np.ndarray | torch.Tensor):
-        source = picture_of(source)
+    if isinstance(source, np.ndarray) or hasattr(source, "detach"):
+        from aeviz.images.arrays import picture_of
+
+        source = picture_of(source)  # type: ignore[arg-type]
     is_file = hasattr(source, "read") and not isinstance(source, io.TextIOBase)
     if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | Image.Image)):
         kinds = "a path, bytes, a binary file, a PIL image, an array or a tensor"
@@ -161,12 +171,11 @@ def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
     return Reading(_as_mnist(ink), (left, top, right, bottom), _doubt(marks, close), preview)
 
 
-def read_digit(source: DigitSource) -> torch.Tensor:
+def read_digit(source: DigitSource) -> "torch.Tensor":
     """One digit from a path, bytes, a PIL image, an array or a tensor, as MNIST-like input (1, 28, 28) in [0, 1].
 
     It comes out bright on black, with MNIST's stroke width, fitted to 20×20 and centred by mass.
     """
-    reading = find_digit(source)
-    if reading.pixels is None:
-        raise AevizError(reading.doubt)
-    return torch.from_numpy(reading.pixels)[None]
+    import torch
+
+    return torch.from_numpy(find_digit(source).required())[None]

@@ -97,17 +97,20 @@ def is_listed(folder: Path) -> bool:
     return not folder.name.startswith(".") and folder.name.isprintable()
 
 
-def model_folders() -> dict[str, Path]:
-    """Every model by name: the shipped ones, then the user's. A shipped name cannot be taken over."""
+def folders_in(root: Path) -> list[Path]:
+    """The models in a folder, with vae-2 before vae-10."""
 
     def natural(card: Path) -> list[str]:
         return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", card.parent.name)]
 
+    return [card.parent for card in sorted(root.glob(f"*/{CARD}"), key=natural) if is_listed(card.parent)]
+
+
+def model_folders() -> dict[str, Path]:
+    """Every model by name: the shipped ones, then the user's. A shipped name cannot be taken over."""
     folders: dict[str, Path] = {}
-    for root in (paths.SHIPPED, paths.user_models()):
-        for card in sorted(root.glob(f"*/{CARD}"), key=natural):
-            if is_listed(card.parent):
-                folders.setdefault(card.parent.name, card.parent)
+    for folder in [*folders_in(paths.SHIPPED), *folders_in(paths.user_models())]:
+        folders.setdefault(folder.name, folder)
     return folders
 
 
@@ -136,9 +139,7 @@ def free_folder(name: str, root: Path | None = None, reserved: Container[str] = 
     """A place in `root`, by default the user's models, for `name`, numbered if that name is taken or reserved."""
     require_name(name)
     root, candidate, number = root or paths.user_models(), name, 1
-    while candidate in reserved or any(
-        os.path.lexists(folder / candidate) for folder in (paths.SHIPPED, paths.user_models(), root)
-    ):
+    while candidate in reserved or any(os.path.lexists(folder / candidate) for folder in (paths.SHIPPED, root)):
         number += 1
         candidate = f"{name[:90]}-run{number}"
     return root / candidate

@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from aeviz.ui.course import Course, current
 from aeviz.ui.server.routes import BASE
-from aeviz.ui.slides import LECTURE, Slide, all_pages, page_data, script_of, slide_of
+from aeviz.ui.slides import Slide, script_of
 
 LOADER = """
 export default function (component) {{
@@ -24,13 +25,16 @@ def mount(module: str, key: str, data: object, *values: str) -> Any:
     return component(key=key, data=json.dumps(data).encode(), **callbacks)  # for a dict, Streamlit would import pandas
 
 
-def streamlit_page(name: str) -> st.Page:
-    """A page of the lecture, for `st.navigation`."""
-    return st.Page(script_of(name), title=slide_of(name).menu, url_path=name, default=name == LECTURE[0])
+def streamlit_page(course: Course, name: str) -> st.Page:
+    """A page of a course, for `st.navigation`. One that has scenes is shown with no need to run its script again."""
+    slide = course.slides[name]
+    page = (lambda: present(slide)) if slide.scenes else script_of(slide.source)
+    return st.Page(page, title=slide.menu, url_path=name, default=name == course.first)
 
 
 def present(slide: Slide) -> None:
-    """Show a slide, and follow its links. One with no scenes is only the frame around a Streamlit script."""
-    result = mount("streamlit", f"slide-{re.sub('_+', '-', slide.page)}", page_data(slide), "go")
-    if result.get("go") in all_pages():
-        st.switch_page(streamlit_page(result["go"]))
+    """Show a page of the course, and follow its links. One with no scenes is only the frame around a script."""
+    course = current()
+    result = mount("streamlit", f"slide-{re.sub('_+', '-', slide.page)}", course.page_data(slide.page), "go")
+    if result.get("go") in course.slides:
+        st.switch_page(streamlit_page(course, result["go"]))

@@ -1,6 +1,5 @@
 """The static site: the app's own widgets, with files in place of routes."""
 
-import html
 import json
 from pathlib import Path
 
@@ -8,23 +7,12 @@ from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import require_free, write_folder
 from aeviz.store.cards import find_model, read_card
+from aeviz.ui.course import load_course
 from aeviz.ui.formulas import formulas_file
+from aeviz.ui.light import light_page
 from aeviz.ui.server import assets, catalog
-from aeviz.ui.slides import page_data, slide_of
 
 PAGES = ("home", "reconstruct", "denoise", "manifold", "traverse", "compare")
-TEMPLATE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>{title} · aeviz</title>
-<link rel="icon" href="widgets/icon.svg">
-<script type="application/json" id="page">{data}</script>
-<script type="module" src="widgets/shell/site.js"></script>
-<body><noscript>This page draws its pictures with JavaScript.</noscript></body>
-</html>
-"""
 
 
 def _chosen(models: list[str]) -> list[catalog.Item]:
@@ -59,11 +47,11 @@ def export_site(folder: Path, models: list[str]) -> tuple[str, ...]:
         files[f"studies/{study.name}"] = study.read_bytes()
     for source in filter(Path.is_file, assets.WIDGETS.rglob("*")):
         files[f"widgets/{source.relative_to(assets.WIDGETS).as_posix()}"] = source.read_bytes()
-    for slide in map(slide_of, PAGES):
-        data = json.dumps(page_data(slide, PAGES)).replace("<", "\\u003c")
+    course = load_course().keeping(lambda slide, _: slide.page in PAGES)
+    for slide in course.slides.values():
         files[f"formulas/{slide.page}.json"] = formulas_file(slide.formulas)
         name = "index" if slide.page == "home" else slide.page
-        files[f"{name}.html"] = TEMPLATE.format(title=html.escape(slide.menu), data=data).encode()
+        files[f"{name}.html"] = light_page(course.page_data(slide.page))
     credits = sorted({item.card.data.credit for item in chosen} | {"MNIST: LeCun, Cortes and Burges, CC BY-SA 3.0"})
     files["CREDITS.txt"] = "\n".join(["aeviz: MIT licence", *filter(None, credits), ""]).encode()
     write_folder(folder, files)

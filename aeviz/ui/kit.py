@@ -12,7 +12,7 @@ from starlette.requests import Request
 
 from aeviz.constants import DIGIT_SIDE, FIRST_DIGIT
 from aeviz.ui.component import mount
-from aeviz.ui.server import access, assets, catalog
+from aeviz.ui.server import access, assets
 from aeviz.ui.server.catalog import Item
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def visit() -> Request:
 
 def models(can: str | None = None) -> dict[str, Item]:
     """This visitor's models by name, each with its `.card`. `can` keeps those with one ability, such as "sample"."""
-    found = catalog.items(access.corner(visit()))
+    found = access.visible(visit())
     return {name: item for name, item in found.items() if can is None or can in item.summary["can"]}
 
 
@@ -40,7 +40,9 @@ def pick_item(label: str = "Model", *, can: str | None = None, default: str | No
     if not offered:
         st.info("None of the models here fits this page.")
         st.stop()
-    first = next(name for name in (*(each.name for each in catalog.featured), default, *offered) if name in offered)
+    first = next(
+        name for name in (*(each.name for each in access.featured(visit())), default, *offered) if name in offered
+    )
     return offered[st.selectbox(label, list(offered), list(offered).index(str(first)))]
 
 

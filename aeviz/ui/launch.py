@@ -1,22 +1,19 @@
 """Starting the app from Python, in this process."""
 
-import hashlib
 import os
 import socket
 import tomllib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
 from aeviz import paths
 from aeviz.errors import AevizError
-from aeviz.ui.server import access, catalog
-from aeviz.ui.server.routes import ROUTES, SHELL
-
-if TYPE_CHECKING:
-    from aeviz.datasets import Data
-    from aeviz.model.autoencoder import Autoencoder
+from aeviz.ui.course import COURSE, current
+from aeviz.ui.server import access, addresses
+from aeviz.ui.server.site import PARTS, SHELL
+from aeviz.ui.server.welcome import FIRST_PAGE
 
 FIRST_PORT = 8501
 
@@ -43,36 +40,27 @@ def launch(
     allow_training: bool = False,
     browser: bool = True,
     device: str = "auto",
+    behind_proxy: bool = False,
+    address: str | None = None,
+    course: str | os.PathLike[str] | None = None,
+    page: str = "",
 ) -> None:
-    """Serve the app until Ctrl-C: on loopback, or with `room` on every network of this machine."""
+    """Serve the app until Ctrl-C: on loopback, or with `room` on every network of this machine. It opens on `page`."""
     if device != "auto":
         from aeviz.devices import pick_device
 
         os.environ["AEVIZ_DEVICE"] = str(pick_device(device))
-    if allow_training:
-        os.environ[access.ALLOW_TRAINING] = "1"
-    address = "0.0.0.0" if room else "127.0.0.1"
-    port = _free_port(address, port)
-    print(f"aeviz is at http://localhost:{port}", flush=True)
-    if room:
-        urls = [f"http://{each}:{port}" for each in access.room_addresses()]
-        print(f"For the room: {' or '.join(urls) or 'this machine is on no network'}", flush=True)
-    config = dict(_flattened(tomllib.loads((paths.APP / ".streamlit" / "config.toml").read_text())))
-    # Streamlit's own welcome would ask a service on the internet for this machine's public address.
-    config |= {"server.address": address, "server.port": port, "logger.hideWelcomeMessage": True}
-    st.App(SHELL, routes=ROUTES).run(config=config | {"server.headless": not browser})
-
-
-def show(model: "Autoencoder", data: "Data | None" = None, **options: Any) -> None:
-    """Open the app on a model, wrapped or trained, and serve it until Ctrl-C.
-
-    `data` gives the examples, maps and figures; by default it is the test split of the model's data. `options` are
-    those of `aeviz app`: port, room, allow_training, browser.
-    """
-    from aeviz.store.checkpoints import describe, held_out
-
-    card, atlas = describe(model, held_out(model, data), hashlib.sha256(model.recipe.name.encode()).digest())
-    for warning in card.warnings:
-        print(f"Warning: {warning}")
-    catalog.featured.append(catalog.Item(model.recipe.name, card, live=(model, atlas)))
-    launch(**options)
+    settings = {
+        access.ALLOW_TRAINING: allow_training and "1",
+        access.HOST_SECRET: (room or behind_proxy) and access.host_secret(),
+        addresses.ADDRESS: address,
+        COURSE: course and os.path.abspath(course),
+        FIRST_PAGE: page,
+    }
+    os.environ.update({name: str(value) for name, value in settings.items() if value})
+    for check in (current, addresses.named_address, access.host_secret):  # a mistake is one line, before the server
+        check()
+    listening = "0.0.0.0" if room else "127.0.0.1"
+    config = dict(_flattened(tomllib.loads((paths.APP / ".streamlit" / "config.toml").read_text("utf-8"))))
+    config |= {"server.address": listening, "server.port": _free_port(listening, port), "server.headless": not browser}
+    st.App(SHELL, **PARTS).run(config=config)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from aeviz.ui.component import present, streamlit_page
-from aeviz.ui.slides import LECTURE, all_pages, slide_of
+from aeviz.ui.course import current
 
 ROOM_FOR_THE_BAR = """<style>
 [data-testid=stHeader] { display: none }
@@ -12,9 +12,10 @@ ROOM_FOR_THE_BAR = """<style>
 @media (max-width: 899px) { [data-testid=stMainBlockContainer] { padding: 7.5rem 3% 3rem } }
 </style>"""
 
-page = st.navigation([streamlit_page(name) for name in all_pages()], position="hidden")
-st.set_page_config(page_title=f"{page.title} · aeviz", page_icon="🌀", layout="wide")
-slide = slide_of(page.url_path or LECTURE[0])
+course = current()
+page = st.navigation([streamlit_page(course, name) for name in course.slides], position="hidden")
+st.set_page_config(page_title=f"{page.title} · {course.title}", page_icon="🌀", layout="wide")
+slide = course.slides[page.url_path or course.first]
 if not slide.scenes:
     st.html(ROOM_FOR_THE_BAR)
     present(slide)

@@ -6,9 +6,10 @@ in which \\role{…} does the same. `aeviz.ui.formulas.ROLES` lists the roles.
 
 import ast
 import functools
+import os
 import re
 import runpy
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,9 +19,10 @@ CHAPTERS = {
     "Compress": ("dimensions", "reconstruct", "denoise", "sparse"),
     "Generate": ("generate", "elbo", "reparameterize", "learning", "manifold"),
     "Disentangle": ("traverse", "compare", "beyond"),
-    "Your own": ("train", "models"),
+    "Your own": ("train", "explore", "models"),
 }
 LECTURE = ("home", *(page for pages in CHAPTERS.values() for page in pages))
+LECTURE = tuple(page for page in LECTURE if (paths.APP / "pages" / f"{page}.py").exists())
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,12 @@ class Scene:
     show_me: tuple[Step, ...] = ()  # performs `try_this`
     given: dict[str, Any] = field(default_factory=dict)
     name: str = ""  # in links; by default the widget's
+    choices: tuple[str, ...] = ()  # for the class to answer `predict` with; a right one starts with *
+    start: str = ""  # a link, whose settings it opens with
+
+    @property
+    def key(self) -> str:
+        return self.name or self.widget
 
 
 def derivation(name: str, tab: str, title: str, idea: str, *lines: tuple[str, str], **words: str) -> Scene:
@@ -84,6 +92,13 @@ class Slide:
     scenes: tuple[Scene, ...]
     detail: tuple[str, ...]
     opens_on: int = 0
+    source: str = ""  # the script that it came from, which a course may show under another name
+
+    @property
+    def topic(self) -> dict[str, Any]:
+        """Its line in a course's outline."""
+        scenes = [{"name": each.key, "lines": len(each.given.get("lines", "1"))} for each in self.scenes]
+        return {"page": self.page, "source": self.source, "menu": self.menu, "title": self.title, "scenes": scenes}
 
     @property
     def formulas(self) -> list[str]:
@@ -97,10 +112,10 @@ def script_of(page: str) -> Path:
     return paths.APP / "pages" / f"{page}.py"
 
 
-def all_pages() -> tuple[str, ...]:
-    """The lecture, then every other script in `pages/`."""
-    others = sorted(script.stem for script in script_of("*").parent.glob("[!_.]*.py") if script.stem not in LECTURE)
-    return (*(page for page in LECTURE if script_of(page).exists()), *others)
+def scripts() -> dict[str, int]:
+    """Every page that has a script, and when that was last changed."""
+    files = [each for each in os.scandir(script_of("*").parent) if re.fullmatch(r"[^_.].*\.py", each.name)]
+    return dict(sorted((each.name.removesuffix(".py"), each.stat().st_mtime_ns) for each in files))
 
 
 @functools.lru_cache(maxsize=256)
@@ -121,15 +136,3 @@ def _read(page: str, _version: int) -> Slide:
 def slide_of(page: str) -> Slide:
     """What a page's script describes, without showing it. A plain Streamlit script has no scenes."""
     return _read(page, script_of(page).stat().st_mtime_ns)
-
-
-def _topic(page: str) -> dict[str, Any]:
-    slide = slide_of(page)
-    chapter = next((name for name, pages in CHAPTERS.items() if page in pages), [*CHAPTERS][-1])
-    scenes = [{"name": each.name or each.widget, "lines": len(each.given.get("lines", "1"))} for each in slide.scenes]
-    return {"page": page, "menu": slide.menu, "title": slide.title, "chapter": chapter, "scenes": scenes}
-
-
-def page_data(slide: Slide, pages: tuple[str, ...] | None = None) -> dict[str, Any]:
-    """What the browser needs to draw a page and to step on from it."""
-    return {"slide": asdict(slide), "outline": [_topic(page) for page in pages or all_pages()]}

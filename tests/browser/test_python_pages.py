@@ -25,7 +25,8 @@ def test_the_models_page_shows_a_card_samples_and_plotly_charts(page, url):
     page.goto(f"{url}/models")
     page.get_by_text("designed so that its five factors can part").wait_for()
     page.locator(".js-plotly-plot").nth(1).get_by_text("cats-vae").wait_for()
-    assert page.locator("[data-testid=stImage] img").count() and not page.get_by_test_id("stException").count()
+    page.locator("[data-testid=stImage] img").first.wait_for()
+    assert not page.get_by_test_id("stException").count()
     assert page.locator(".pages [aria-current]").inner_text() == "Models"
 
 

@@ -1,19 +1,32 @@
-"""Who may do what. On loopback the one visitor is the host; in a room everyone is a visitor with a private corner."""
+"""Who may do what. The host has the machine's models and files; a visitor has at most a folder of her own.
 
+On loopback the host is whoever comes directly. In a room or behind a proxy she is whoever has the secret.
+"""
+
+import functools
 import hashlib
+import hmac
 import ipaddress
 import os
 import re
+import secrets
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.requests import Request
 
 from aeviz import paths
 from aeviz.errors import AevizError
+from aeviz.ui.server import catalog
 
 COOKIE = "aeviz_visitor"
-ALLOW_TRAINING = "AEVIZ_ALLOW_TRAINING"
+ALLOW_TRAINING, HOST_SECRET = "AEVIZ_ALLOW_TRAINING", "AEVIZ_HOST_SECRET"
+SHORTEST_SECRET = 16
+SHOWN = "aeviz.shown"  # in the scope of a request to a notebook's view: its models. Its address is its secret
+PROXY_HEADER = re.compile(
+    r"forwarded|via|x-forwarded-.*|x-real-ip|x-original-.*|.*-(client|connecting)-ip|tailscale-.*"
+)
 
 
 class Refused(AevizError):
@@ -33,13 +46,60 @@ def is_loopback(host: str | None) -> bool:
 
 
 def in_room() -> bool:
-    """Whether the server listens beyond loopback, however it was told to."""
-    return not is_loopback(st.get_option("server.address"))
+    """Whether visitors are expected: the server was given a secret, or listens beyond loopback."""
+    return bool(os.environ.get(HOST_SECRET)) or not is_loopback(st.get_option("server.address"))
+
+
+_new_secret = functools.cache(lambda: secrets.token_urlsafe(18))
+
+
+def host_secret() -> str:
+    """The secret that was given, or else one that lasts as long as this process."""
+    secret = os.environ.get(HOST_SECRET) or _new_secret()
+    if len(secret) < SHORTEST_SECRET:
+        raise AevizError(f"{HOST_SECRET} needs at least {SHORTEST_SECRET} characters, or it could be guessed.")
+    return secret
+
+
+def is_secret(text: str) -> bool:
+    """Whether this is the host's secret."""
+    return hmac.compare_digest(text.encode(), host_secret().encode())
+
+
+def host_cookie() -> tuple[str, str]:
+    """The name and value of the host's cookie. Servers on one machine share cookies, so each has a name of its own."""
+    digest = hashlib.sha256(host_secret().encode()).hexdigest()
+    return f"aeviz_host_{digest[:8]}", digest[8:]
+
+
+def _came_directly(request: Request) -> bool:
+    """Whether nothing hints at a proxy or at another origin. By default nginx adds no header, but speaks HTTP/1.0."""
+    headers = request.headers
+    pages = [urlsplit(headers[name]).netloc for name in ("origin", "referer") if name in headers]
+    return (
+        is_loopback(request.url.hostname)
+        and is_loopback(request.client.host if request.client else "localhost")
+        and request.scope.get("http_version") != "1.0"
+        and not any(map(PROXY_HEADER.fullmatch, headers))
+        and all(page == headers.get("host") for page in pages)
+        and headers.get("sec-fetch-site") not in ("cross-site", "same-site")
+    )
 
 
 def is_host(request: Request) -> bool:
-    """Whether a request is the host's own. One that came under another name, as through a tunnel, is a visitor's."""
-    return not in_room() and is_loopback(request.url.hostname) and "x-forwarded-for" not in request.headers
+    """Whether a request is the host's own."""
+    if SHOWN in request.scope:
+        return True
+    if not in_room():
+        return _came_directly(request)
+    name, value = host_cookie()
+    return hmac.compare_digest(request.cookies.get(name, "").encode(), value.encode())
+
+
+def require_host(request: Request) -> None:
+    """Refuse a visitor."""
+    if not is_host(request):
+        raise Refused(403, "Only the host may do that. The host's link is in the terminal that started aeviz.")
 
 
 def may_train(request: Request) -> bool:
@@ -66,26 +126,23 @@ def require_corner(request: Request) -> Path:
     return folder
 
 
+def featured(request: Request) -> list[catalog.Item]:
+    """What `aeviz.show` was given. To show a model in a room is to share it."""
+    return request.scope.get(SHOWN, catalog.featured if in_room() or is_host(request) else [])
+
+
+def visible(request: Request) -> dict[str, catalog.Item]:
+    """The models that this visitor may open, by name."""
+    return catalog.items(featured(request), None if is_host(request) else catalog.Visitor(corner(request)))
+
+
 def require_same_site(request: Request) -> None:
-    """Refuse a request that another web site made a browser send."""
-    origin = request.headers.get("origin")
-    fetched_from_here = request.headers.get("sec-fetch-site") == "same-origin"
-    if origin and not fetched_from_here and origin.partition("://")[2] != request.headers.get("host"):
+    """Refuse a request that another web site made a browser send.
+
+    Over plain HTTP a browser does not say so itself, and a proxy may have rewritten Host. But only a page of this site
+    can add a header of its own, since no other is granted CORS.
+    """
+    headers = request.headers
+    is_ours = headers.get("sec-fetch-site") == "same-origin" or "x-aeviz" in headers
+    if "origin" in headers and not is_ours and headers["origin"].partition("://")[2] != headers.get("host"):
         raise Refused(403, "Requests from other sites are refused.")
-
-
-def room_addresses() -> list[str]:
-    """This machine's IPv4 addresses on its networks, likeliest first. Nothing is sent to find them."""
-    import socket
-
-    import psutil
-
-    virtual = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "vEthernet", "utun", "tun")
-    running = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
-    found = [
-        (name.startswith(virtual), entry.address)
-        for name, entries in psutil.net_if_addrs().items()
-        for entry in entries
-        if name in running and entry.family == socket.AF_INET and not entry.address.startswith(("127.", "169.254."))
-    ]
-    return [address for _, address in sorted(found)]

@@ -1,20 +1,23 @@
 """The models that the app serves, described for the browser. Listing them needs no torch."""
 
+import contextlib
 import functools
 import threading
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aeviz import paths
 from aeviz.errors import AevizError
-from aeviz.store.cards import ATLAS, CARD, WEIGHTS, Card, is_listed, model_folders, read_card, read_checked
+from aeviz.files import write_file
+from aeviz.store.cards import ATLAS, CARD, WEIGHTS, Card, folders_in, read_card, read_checked
 from aeviz.ui.server.summaries import limits, summary_of
 
 if TYPE_CHECKING:
     from torch import Tensor
 
+    from aeviz.datasets import Data
     from aeviz.model.autoencoder import Autoencoder
 
 MOST_BROWSER_PARAMETERS = 4_000_000
@@ -30,10 +33,33 @@ class Item:
     card: Card
     folder: Path | None = None
     live: "tuple[Autoencoder, bytes] | None" = None
+    data: "Data | None" = None  # the images that a live model is shown on
+    selection: list[int] = field(default_factory=list)  # the rows of `data` that were last lassoed
 
     @property
     def is_shipped(self) -> bool:
         return self.folder is not None and self.folder.parent == paths.SHIPPED
+
+    @property
+    def is_hosts(self) -> bool:
+        return self.folder is not None and self.folder.parent == paths.user_models()
+
+    @property
+    def _mark(self) -> Path:
+        """It goes by the weights, so that it follows a renamed model and not a new one of the old name."""
+        return paths.home() / "shared" / self.card.weights_sha256
+
+    @property
+    def shared(self) -> bool:
+        """Whether it is the host's, and she lets visitors open it."""
+        return self.is_hosts and self._mark.exists()
+
+    def share(self, shared: bool) -> None:
+        """Let visitors open one of the host's models, from now on, or no longer."""
+        if shared:
+            write_file(self._mark, b"")
+        else:
+            self._mark.unlink(missing_ok=True)
 
     @property
     def in_browser(self) -> bool:
@@ -94,19 +120,37 @@ def _item(folder: Path, _version: int) -> Item:
     return Item(folder.name, read_card(folder), folder)
 
 
-def described(models: Iterable[Item], server: dict[str, Any] | None) -> dict[str, Any]:
-    """The content of catalog.json."""
-    names = [item.name for item in featured] if server else []
-    return {"models": [item.summary for item in models], "featured": names, "limits": limits(), "server": server}
+def described(models: Iterable[Item], server: dict[str, Any] | None, shown: Sequence[str] = ()) -> dict[str, Any]:
+    """The content of catalog.json. Pages open on the models that are `shown`."""
+    return {"models": [item.summary for item in models], "featured": shown, "limits": limits(), "server": server}
 
 
-def items(corner: Path | None = None) -> dict[str, Item]:
-    """The models by name: the featured, the shipped, the host's, then those in a visitor's own corner."""
-    own = sorted(card.parent for card in corner.glob(f"models/*/{CARD}") if is_listed(card.parent)) if corner else []
-    found = {item.name: item for item in featured}
-    for folder in [*model_folders().values(), *own]:
-        try:
-            found.setdefault(folder.name, _item(folder, (folder / CARD).stat().st_mtime_ns))
-        except (AevizError, OSError):
-            continue  # one damaged folder must not close the app; `aeviz list` names it
+def _in(home: Path) -> list[Item]:
+    """The models in a folder. A damaged one must not close the app; `aeviz list` names it."""
+    found = []
+    for folder in folders_in(home):
+        with contextlib.suppress(AevizError, OSError):
+            found.append(_item(folder, (folder / CARD).stat().st_mtime_ns))
+    return found
+
+
+_shipped = functools.cache(lambda: _in(paths.SHIPPED))
+_as_hosts = functools.lru_cache(maxsize=64)(lambda item: replace(item, name=f"{item.name} (host)"))
+
+
+class Visitor(NamedTuple):
+    """Someone other than the host, with her own folder if she has one."""
+
+    corner: Path | None
+
+
+def items(shown: Sequence[Item] = (), visitor: Visitor | None = None) -> dict[str, Item]:
+    """The models by name: those shown, the shipped, and the host's; for a visitor, her own and the shared ones."""
+    own = _in(paths.user_models())
+    if visitor:
+        shared, own = [item for item in own if item.shared], _in(visitor.corner / "models") if visitor.corner else []
+        own += [_as_hosts(item) if any(item.name == each.name for each in own) else item for item in shared]
+    found: dict[str, Item] = {}
+    for item in [*shown, *_shipped(), *own]:
+        found.setdefault(item.name, item)
     return found

@@ -17,10 +17,9 @@ from aeviz.recipes.schema import Reading
 from aeviz.store.library import removed
 from aeviz.store.uploads import receiving, uploads
 from aeviz.ui.server.access import Refused, is_host, require_corner
-from aeviz.ui.server.http import body, chunks
+from aeviz.ui.server.http import MOST_UPLOAD_BYTES, body, chunks
 from aeviz.ui.server.jobs import messages, start_worker
 
-MOST_UPLOAD_BYTES = 512 * 2**20
 MOST_UPLOADS_EACH = 20
 NAMED_DATA = ("mnist", "cats", "threes", "sprites")
 LARGEST_SIDE = 256  # that a page may ask for; its preview is sent whole

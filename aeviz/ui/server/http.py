@@ -1,30 +1,25 @@
 """What all routes share: capped bodies, plain errors, and finding the model that a request names."""
 
+import contextlib
 import functools
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any
 
-import anyio
-import anyio.to_thread
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aeviz.errors import AevizError
 from aeviz.files import readable
 from aeviz.ui.server import catalog
-from aeviz.ui.server.access import Refused, corner, require_same_site
+from aeviz.ui.server.access import Refused, require_same_site
+from aeviz.ui.server.access import visible as visible
 
 Handler = Callable[[Request], Awaitable[Response]]
 
-SMALL_BODY = 2**16
-
-_heavy = anyio.CapacityLimiter(2)  # a room full of uploads must not take every core, or all the memory
+MOST_UPLOAD_BYTES = 512 * 2**20
 
 
 def checked(handler: Handler) -> Handler:
-    """Answer a user's mistake with `{"error": one line}` and a 4xx status."""
+    """Answer a user's mistake with `{"error": one line}` and a 4xx status, and a full queue with 503."""
 
     @functools.wraps(handler)
     async def respond(request: Request) -> Response:
@@ -33,30 +28,21 @@ def checked(handler: Handler) -> Handler:
                 require_same_site(request)
             return await handler(request)
         except AevizError as error:
-            return JSONResponse({"error": str(error)}, error.status if isinstance(error, Refused) else 400)
+            status = error.status if isinstance(error, Refused) else 400
+            if status != 413:
+                await _drain(request)
+            return JSONResponse({"error": str(error)}, status, {"Retry-After": "2"} if status == 503 else None)
         except ClientDisconnect:
             return Response(status_code=400)
 
     return respond
 
 
-def closing(app: ASGIApp) -> ASGIApp:
-    """Close the connection after each answer.
-
-    Streamlit's socket leaves Nagle's algorithm on, so on a kept connection every small answer would wait 40 ms.
-    """
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        async def marked(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Connection"] = "close"
-            await send(message)
-
-        # An upload is spared: closing on a body that was refused unread would lose the message that says why.
-        is_small = int(Headers(scope=scope).get("content-length", 0)) <= SMALL_BODY
-        await app(scope, receive, marked if is_small else send)
-
-    return serve
+async def _drain(request: Request) -> None:
+    """A client that is still sending would see a reset connection, and not the message."""
+    with contextlib.suppress(RuntimeError, Refused, ClientDisconnect):  # the first: it has all been read
+        async for _ in chunks(request, MOST_UPLOAD_BYTES):
+            pass
 
 
 async def chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -77,14 +63,9 @@ async def body(request: Request, limit: int) -> bytes:
     return b"".join([chunk async for chunk in chunks(request, limit)])
 
 
-async def off_loop(work: Callable[[], Any]) -> Any:
-    """Run slow work on a thread, so that other visitors are answered meanwhile."""
-    return await anyio.to_thread.run_sync(work, limiter=_heavy)
-
-
 def named_item(request: Request, name: str | None = None) -> catalog.Item:
-    """The model in the route. Only a name on this visitor's shelf finds one; a path never does."""
-    item = catalog.items(corner(request)).get(request.path_params["model"] if name is None else name)
+    """The model in the route. Only a name on this visitor's list finds one; a path never does."""
+    item = visible(request).get(request.path_params["model"] if name is None else name)
     if item is None:
         raise Refused(404, "There is no such model.")
     return item

@@ -1,32 +1,25 @@
-"""Routes that compute: reading uploads, and running models on the server's device. Libraries load on first use."""
+"""Routes that run models on the server's device. Libraries load on first use."""
 
-import base64
 import functools
-import io
 import math
-import threading
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import anyio.to_thread
-from pydantic import Field, TypeAdapter, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from aeviz.constants import MAP_POINTS, MOST_IMAGE_BYTES, MOST_ROWS
+from aeviz.constants import MAP_POINTS, MOST_ROWS
 from aeviz.errors import AevizError
 from aeviz.model.bottlenecks import bottleneck_of
-from aeviz.ui.server.access import Refused
+from aeviz.ui.server.access import Refused, require_host
 from aeviz.ui.server.catalog import Item
-from aeviz.ui.server.http import binary, body, named_item, off_loop
+from aeviz.ui.server.http import binary, body, named_item
+from aeviz.ui.server.lanes import QUICK, SLOW, Lane
 
 if TYPE_CHECKING:
     import numpy as np
 
 LARGEST_CODE = 1e6
-Share = Annotated[float, Field(ge=0, le=1)]
-CROP = TypeAdapter(tuple[Share, Share, Share, Share])
-
-_projecting = threading.Lock()
+MOST_QUICK_ROWS = 2
 
 
 async def _rows(request: Request, width: int, low: float, high: float) -> "np.ndarray":
@@ -44,23 +37,30 @@ async def _rows(request: Request, width: int, low: float, high: float) -> "np.nd
 def _run(item: Item, method: str, rows: "np.ndarray") -> bytes:
     import torch
 
+    from aeviz.devices import using
+
     model = item.model()
-    with torch.no_grad():
+    with using(model.device), torch.no_grad():
         return getattr(model, method)(torch.from_numpy(rows).to(model.device)).float().cpu().numpy().tobytes()
+
+
+def _lane(rows: "np.ndarray") -> Lane:
+    """The picture that follows a slider never waits behind anyone's grid."""
+    return QUICK if len(rows) <= MOST_QUICK_ROWS else SLOW
 
 
 async def encoder(request: Request) -> Response:
     """Images to the encoder's output, before the bottleneck."""
     item = named_item(request)
     images = (await _rows(request, math.prod(item.card.shape), 0, 1)).reshape(-1, *item.card.shape)
-    return binary(await off_loop(lambda: _run(item, "heads", images)))
+    return binary(await _lane(images).run(request, lambda: _run(item, "heads", images)))
 
 
 async def decoder(request: Request) -> Response:
     """Codes to the decoder's output, before the sigmoid."""
     item = named_item(request)
     codes = await _rows(request, bottleneck_of(item.card.recipe).decoder_width, -LARGEST_CODE, LARGEST_CODE)
-    return binary(await off_loop(lambda: _run(item, "run_decoder", codes)))
+    return binary(await _lane(codes).run(request, lambda: _run(item, "run_decoder", codes)))
 
 
 @functools.lru_cache(maxsize=64)  # a room opens the page on the same digit
@@ -81,7 +81,7 @@ async def posterior(request: Request) -> Response:
     if item.card.recipe.latents != 2:
         raise AevizError("The true posterior is integrated for 2 latents only.")
     image = (await _rows(request, math.prod(item.card.shape), 0, 1))[0].tobytes()
-    return binary(await off_loop(lambda: _posterior(item, image)))
+    return binary(await SLOW.run(request, lambda: _posterior(item, image), (item, image)))
 
 
 def _atlas(item: Item) -> dict[str, Any]:
@@ -106,54 +106,19 @@ async def projected(request: Request) -> Response:
     item, method = named_item(request), request.path_params["method"]
     if method not in ("pca", "tsne"):
         raise Refused(404, "The projections are pca and tsne.")
-
-    def once() -> bytes:
-        with _projecting:
-            return _projection(item, method)
-
-    return binary(await anyio.to_thread.run_sync(once))
+    return binary(await SLOW.run(request, lambda: _projection(item, method), (item, method)))
 
 
-async def read_upload(request: Request) -> Response:
-    """An image file as uint8 pixels: a digit, or with `?model=` that model's input. Nothing is kept."""
-    name = request.query_params.get("model")
-    shape = None if name is None else named_item(request, name).card.shape
-    content = await body(request, MOST_IMAGE_BYTES)
-
-    def read() -> bytes:
-        from aeviz.images.digit import read_digit
-        from aeviz.images.opening import read_picture
-
-        return (read_picture(content, shape) if shape else (255 * read_digit(content)).round().byte().numpy()).tobytes()
-
-    return binary(await off_loop(read))
+async def share(request: Request) -> Response:
+    """Let visitors open one of the host's models if the body is `true`, and else no longer."""
+    require_host(request)
+    if not (item := named_item(request)).is_hosts:
+        raise AevizError(f"{item.name} is not one of your saved models.")
+    item.share(await body(request, 16) == b"true")
+    return JSONResponse(item.shared)
 
 
-async def find(request: Request) -> Response:
-    """The digit in a photo, with where it was found and any doubt. `?crop=left,top,right,bottom` says where to look."""
-    try:
-        crop = CROP.validate_python(request.query_params["crop"].split(",")) if "crop" in request.query_params else None
-    except ValidationError:
-        raise AevizError("A crop is left, top, right and bottom, each from 0 to 1.") from None
-    content = await body(request, MOST_IMAGE_BYTES)
-
-    def read() -> dict[str, Any]:
-        from aeviz.images.digit import find_digit
-
-        reading, preview = find_digit(content, crop), io.BytesIO()
-        if reading.doubt:
-            reading.preview.convert("RGB").save(preview, "JPEG")
-        pixels = b"" if reading.pixels is None else (255 * reading.pixels).round().astype("uint8").tobytes()
-        encoded = {
-            "pixels": base64.b64encode(pixels).decode(),
-            "preview": base64.b64encode(preview.getvalue()).decode(),
-        }
-        return {**encoded, "box": [float(share) for share in reading.box], "doubt": reading.doubt}
-
-    return JSONResponse(await off_loop(read))
-
-
-async def device(_: Request) -> Response:
+async def device(request: Request) -> Response:
     """The device on which the server trains and serves."""
 
     def describe() -> str:
@@ -161,13 +126,12 @@ async def device(_: Request) -> Response:
 
         return describe_device(pick_device())
 
-    return JSONResponse({"device": await off_loop(describe)})
+    return JSONResponse({"device": await SLOW.run(request, describe, "device")})
 
 
 HANDLERS = [
     ("GET", "/api/device", device),
-    ("POST", "/api/find", find),
-    ("POST", "/api/read", read_upload),
+    ("POST", "/api/models/{model}/shared", share),
     ("POST", "/api/models/{model}/encoder", encoder),
     ("POST", "/api/models/{model}/decoder", decoder),
     ("POST", "/api/models/{model}/posterior", posterior),

@@ -16,8 +16,8 @@ from aeviz.store.cards import require_name
 from aeviz.store.uploads import uploads
 from aeviz.ui.server import data_routes
 from aeviz.ui.server.access import Refused, require_corner
-from aeviz.ui.server.data_routes import MOST_UPLOAD_BYTES, NAMED_DATA, reading_of, source_of, without_paths
-from aeviz.ui.server.http import body
+from aeviz.ui.server.data_routes import NAMED_DATA, reading_of, source_of, without_paths
+from aeviz.ui.server.http import MOST_UPLOAD_BYTES, body
 from aeviz.ui.server.jobs import QUEUE, Run
 
 OFFERED = {

@@ -1,18 +1,50 @@
 // The routes of aeviz/ui/server/routes.py, or the same files in a static site.
+import { Cell } from "./cells.js";
 
-const BASE = new URL("../../", import.meta.url);
+export const BASE = new URL("../../", import.meta.url);
+
+const [PATIENCE_MS, RETRY_MS, MOST_RETRIES] = [1500, 2000, 30];
 
 /** A fault whose message is written for the user. */
 export class Problem extends Error {}
 
-/** @param {string} path @param {BodyInit} [body] makes it a POST */
+/** How many requests have been waiting for long enough to say so. */
+export const waiting = new Cell(0);
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** One try, of which the visitor is told nothing. @param {string | URL} path @param {BodyInit} [body] makes it a POST */
+export const send = (path, body) =>
+  fetch(new URL(path, BASE), body === undefined ? {} : { method: "POST", body, headers: { "X-Aeviz": "1" } }).catch(
+    () => {
+      throw new Problem("The server cannot be reached. Your drawing and settings are kept; try again in a moment.");
+    },
+  );
+
+/** A busy server is asked again, at a random time, so that a room does not come back all at once. @param {string | URL} path @param {BodyInit} [body] */
 export async function ask(path, body) {
-  const response = await fetch(new URL(path, BASE), body === undefined ? {} : { method: "POST", body }).catch(() => {
-    throw new Problem("The server cannot be reached. Your drawing and settings are kept; try again in a moment.");
-  });
-  if (response.ok) return response;
-  const answer = await response.json().catch(() => ({}));
-  throw new Problem(answer.error ?? `The server could not send ${path} (status ${response.status}).`);
+  let isTold = false;
+  const tell = () => {
+    if (!isTold) waiting.set(waiting.value + 1);
+    isTold = true;
+  };
+  const timer = String(path).startsWith("api/") && path !== "api/device" ? setTimeout(tell, PATIENCE_MS) : undefined;
+  try {
+    for (let tries = 0; ; tries++) {
+      const response = await send(path, body);
+      if (response.ok) return response;
+      const answer = await response.json().catch(() => ({}));
+      if (response.status !== 503 || !answer.error || tries === MOST_RETRIES) {
+        throw new Problem(answer.error ?? `The server could not send ${path} (status ${response.status}).`);
+      }
+      tell();
+      await pause(RETRY_MS * (0.5 + Math.random()));
+    }
+  } finally {
+    clearTimeout(timer);
+    if (isTold) waiting.set(waiting.value - 1);
+  }
 }
 
 /** @param {string} path @param {BodyInit} [body] */

@@ -48,9 +48,9 @@ async function linksTo(lesson, run, runs) {
     sparse: { model: name, scene: model.code.keeps ? "topk" : "sparsity" },
     generate: { model: name, scene: model.recipe.latents === 2 ? "holes" : "codes" },
   };
-  const topics = lesson.around.outline.filter(({ page }) => FITS[page]?.(model));
-  const links = topics.map(({ page, menu }) =>
-    Object.assign(lesson.around.link(page, menu, settings[page] ?? { model: name }), { className: "button" }),
+  const topics = lesson.around.outline.filter(({ source }) => FITS[source]?.(model));
+  const links = topics.map(({ page, source, menu }) =>
+    Object.assign(lesson.around.link(page, menu, settings[source] ?? { model: name }), { className: "button" }),
   );
   return [...links, ...model.warnings.map(note)];
 }
@@ -139,7 +139,8 @@ export function runView(lesson) {
     if (runs.some(isOpen)) timer = setTimeout(lookAgain, MILLISECONDS_BETWEEN_LOOKS);
     const pair = ended.map((each) => comparisonOf(each, runs)).find(({ left }) => left);
     const saved = pair && (await loadCatalog()).models.find(({ name }) => name === pair.right);
-    if (saved && FITS.compare(saved)) lesson.around.link("compare", "", pair).click();
+    const compare = lesson.around.outline.find(({ source }) => source === "compare");
+    if (saved && compare && FITS.compare(saved)) lesson.around.link(compare.page, "", pair).click();
   };
   const lookAgain = () => {
     if (lesson.signal.aborted) return;

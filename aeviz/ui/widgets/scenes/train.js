@@ -86,7 +86,8 @@ export default async function (lesson) {
     textField("Name", name, "optional"),
     buttons(button("Train", () => lesson.attempt(() => start(null), "start"), { class: "primary" })),
     pair,
-    el("p", { class: "note" }, lesson.around.link("models", "Manage models and uploads")),
+    lesson.around.outline.some(({ page }) => page === "models") &&
+      el("p", { class: "note" }, lesson.around.link("models", "Manage models and uploads")),
   );
   await view.follow();
   return [data.node, form, onPhone(1, view.node)];

@@ -3,9 +3,9 @@ import { el } from "../parts/dom.js";
 
 /** @typedef {import("./lesson.js").Topic} Topic */
 
-/** The pages after Home, by chapter. @param {Topic[]} outline @returns {[string, Topic[]][]} */
-export const chaptersOf = ([, ...topics]) =>
-  [...new Set(topics.map(({ chapter }) => chapter))].map((name) => [
+/** The pages by chapter. An opening page may be in none. @param {Topic[]} topics @returns {[string, Topic[]][]} */
+export const chaptersOf = (topics) =>
+  [...new Set(topics.flatMap(({ chapter }) => chapter || []))].map((name) => [
     name,
     topics.filter(({ chapter }) => chapter === name),
   ]);
@@ -19,7 +19,11 @@ export function bar(outline, page, link, tools) {
     const head = link(topics[0].page, name);
     head.className = isOpen ? "chapter open" : "chapter";
     head.removeAttribute("aria-current");
-    return [head, isOpen && el("div", { class: "pages" }, ...topics.map((topic) => link(topic.page, topic.menu)))];
+    const isAlone = topics.length === 1 && topics[0].menu === name;
+    return [
+      head,
+      isOpen && !isAlone && el("div", { class: "pages" }, ...topics.map((topic) => link(topic.page, topic.menu))),
+    ];
   });
   return el(
     "header",

@@ -1,7 +1,8 @@
 // What every page has: the bar, the theme, presenter mode and the way on to other pages.
-import { forgetCatalog } from "../data/catalog.js";
+import { forgetCatalog, loadCatalog } from "../data/catalog.js";
 import { recall, remember } from "../data/cells.js";
 import { followRuns } from "../data/runs.js";
+import { waiting } from "../data/server.js";
 import { button } from "../parts/controls.js";
 import { el } from "../parts/dom.js";
 import { applyTheme, fitText } from "../parts/theme.js";
@@ -10,7 +11,9 @@ import { Notices } from "./notices.js";
 import { followKeys, stopsOf } from "./presenting.js";
 import { changeSettings, keepSettings } from "./settings.js";
 
-/** @typedef {{href: (page: string) => string, go: (page: string) => void, dark: boolean, retheme?: (dark: boolean) => void}} Host */
+/** @typedef {{href: (page: string) => string, go: (page: string) => void, dark: boolean, retheme?: (dark: boolean) => void, isEmbedded?: boolean}} Host */
+
+const WAITING = "You are in the queue: the server is busy. The answer will come by itself.";
 
 /** Where the clicker has got to while that page is still on its way. @type {import("./presenting.js").Stop | undefined} */
 let underWay;
@@ -28,6 +31,7 @@ export class Frame {
     this.signal = signal;
     this.root = el("div", { class: slide.scenes.length ? "aeviz" : "aeviz frame" });
     this.root.classList.toggle("presenting", this.isPresenting);
+    this.root.classList.toggle("embedded", host.isEmbedded === true);
     applyTheme(this.root, this.dark ? "dark" : "light");
   }
 
@@ -89,7 +93,7 @@ export class Frame {
   locate() {
     const scenes = stopsOf(this.outline).filter(({ line }) => line === 0);
     const here = scenes.findIndex(({ page, scene }) => page === this.stop.page && scene === this.stop.scene);
-    this.place.textContent = `${here + 1} / ${scenes.length}`;
+    this.place.textContent = here < 0 ? "" : `${here + 1} / ${scenes.length}`;
     fitText(this.isPresenting);
   }
 
@@ -100,7 +104,7 @@ export class Frame {
       ({ page, scene, line }) => page === from.page && scene === from.scene && line === from.line,
     );
     const to = stops[at + by];
-    if (!to) return;
+    if (!to || (this.host.isEmbedded && to.page !== from.page)) return;
     if (!underWay && to.page === from.page) return this.arrive(to);
     changeSettings(to.page, { scene: to.scene, [`${to.scene}.line`]: to.line });
     if (to.page === this.slide.page && !this.signal.aborted) this.build();
@@ -146,7 +150,12 @@ export class Frame {
     underWay = undefined;
     if (!this.slide.scenes.length) this.signal.addEventListener("abort", forgetCatalog); // it may have changed the models
     const tell = (/** @type {string} */ text) => this.build().then(() => this.notices.set(text, "runs"));
-    if (this.slide.page !== "train") followRuns(tell, this.signal);
+    if (this.slide.source !== "train") followRuns(tell, this.signal);
+    const sayWaiting = async () => {
+      const isQueued = waiting.value > 0 && (await loadCatalog()).server?.isHost === false;
+      this.notices.set(isQueued && waiting.value ? WAITING : "", "waiting");
+    };
+    waiting.listen(sayWaiting, this.signal);
     return this.start();
   }
 }

@@ -6,7 +6,7 @@ import { STILL } from "../parts/theme.js";
 import { afterPaint, newestWins } from "./pacing.js";
 import { changeSettings, settingsOf } from "./settings.js";
 
-/** @typedef {{page: string, menu: string, title: string, chapter: string, scenes: {name: string, lines: number}[]}} Topic */
+/** @typedef {{page: string, source: string, menu: string, title: string, chapter: string, scenes: {name: string, lines: number}[]}} Topic */
 /**
  * @typedef {object} Surroundings
  * @property {Topic[]} outline

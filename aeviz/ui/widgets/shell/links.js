@@ -1,8 +1,9 @@
 // Links that restore a page: ?link=<version>.<base64url of zlib-compressed JSON>. docs/formats.md describes them.
 import { fromBase64, toBase64 } from "../data/bytes.js";
 import { digit, isDigit, replaceDigit } from "../data/digit.js";
+import { limits } from "../data/limits.js";
 import { Problem } from "../data/server.js";
-import { keepSettings } from "./settings.js";
+import { changeSettings, keepSettings, settingsOf } from "./settings.js";
 
 const VERSION = 2;
 const LONGEST_LINK = 60_000;
@@ -53,34 +54,65 @@ async function unpacked(text) {
   }
 }
 
+/** A page's file, as a light page. @param {string} page @param {{page: string}[]} outline */
+export const fileOf = (page, outline) => (page === outline[0].page ? "index.html" : `${encodeURIComponent(page)}.html`);
+
+/**
+ * What a link holds, with its settings in their places, and what the visitor should be told about it.
+ * @param {string} link @param {import("./slide.js").Slide} slide @param {import("../data/catalog.js").Catalog} catalog
+ * @param {string} [scene] that it is for, if that is known
+ */
+async function readLink(link, { page, source, scenes, opens_on }, catalog, scene) {
+  const [, version, text] = link.match(/^(\d+)\.(.*)/) ?? [];
+  if (Number(version) > VERSION) return { told: "This link was made by a newer aeviz, so the page opens as usual." };
+  const content = Number(version) > 0 ? await unpacked(text) : null;
+  if (![page, source].includes(content?.page) || content.settings?.constructor !== Object || !isDigit(content.digit)) {
+    return { told: "This link is damaged or cut off, so the page opens as usual." };
+  }
+  const settings = version === "1" ? fromFirstVersion(content.page, content.settings) : content.settings;
+  // They are one scene's settings, and only the pair that is compared goes on to the page's other scenes.
+  scene ??= settings.scene ?? (scenes[opens_on]?.name || scenes[opens_on]?.widget);
+  const placed = Object.entries({ ...settings, scene }).map(([key, value]) => [
+    ["scene", "left", "right"].includes(key) ? key : `${scene}.${key}`,
+    value,
+  ]);
+  const named = MODEL_KEYS.map((key) => settings[key]).filter((name) => typeof name === "string");
+  const missing = named.find((name) => !catalog.models.some((model) => model.name === name));
+  return {
+    settings: { ...Object.fromEntries(placed), [`${scene}.started`]: true },
+    digit: content.digit,
+    told: missing ? `The link names the model “${missing.slice(0, 100)}”, which is not here. Another is shown.` : "",
+  };
+}
+
 /**
  * Takes in the link in the address bar, if there is one, and returns what the visitor should be told about it.
  * @param {import("./slide.js").Slide} slide @param {import("../data/catalog.js").Catalog} catalog
  */
-export async function followLink({ page, scenes, opens_on }, catalog) {
+export async function followLink(slide, catalog) {
   const address = new URL(location.href);
   const link = address.searchParams.get("link");
   if (link === null) return "";
   address.searchParams.delete("link"); // a reload then keeps the visitor's own changes
   history.replaceState(history.state, "", address);
-  const [, version, text] = link.match(/^(\d+)\.(.*)/) ?? [];
-  if (Number(version) > VERSION) return "This link was made by a newer aeviz, so the page opens as usual.";
-  const content = Number(version) > 0 ? await unpacked(text) : null;
-  if (content?.page !== page || content.settings?.constructor !== Object || !isDigit(content.digit)) {
-    return "This link is damaged or cut off, so the page opens as usual.";
-  }
-  const settings = version === "1" ? fromFirstVersion(page, content.settings) : content.settings;
-  // They are one scene's settings, and only the pair that is compared goes on to the page's other scenes.
-  const scene = settings.scene ?? (scenes[opens_on]?.name || scenes[opens_on]?.widget);
-  const placed = Object.entries(settings).map(([key, value]) => [
-    ["scene", "left", "right"].includes(key) ? key : `${scene}.${key}`,
-    value,
-  ]);
-  keepSettings(page, Object.fromEntries(placed));
-  replaceDigit(content.digit);
-  const named = MODEL_KEYS.map((key) => settings[key]).filter((name) => typeof name === "string");
-  const missing = named.find((name) => !catalog.models.some((model) => model.name === name));
-  return missing === undefined
-    ? ""
-    : `The link names the model “${missing.slice(0, 100)}”, which is not here. Another is shown.`;
+  const read = await readLink(link, slide, catalog);
+  if (!read.settings) return read.told;
+  keepSettings(slide.page, read.settings);
+  replaceDigit(read.digit);
+  return read.told;
+}
+
+/**
+ * Gives a scene the settings of its course's link, when it is first opened and after Reset, which keeps the drawing.
+ * @param {import("./slide.js").Slide} slide @param {string} scene @param {string} link
+ * @param {import("../data/catalog.js").Catalog} catalog
+ */
+export async function startScene(slide, scene, link, catalog) {
+  const key = `${scene}.started`;
+  const started = settingsOf(slide.page)[key];
+  if (!link || started === true || started === link) return "";
+  const read = await readLink(link, slide, catalog, scene);
+  changeSettings(slide.page, { ...read.settings, scene: settingsOf(slide.page).scene, [key]: link });
+  if (read.settings && started !== "reset" && read.digit !== limits.FIRST_DIGIT) replaceDigit(read.digit);
+  return read.told;
 }

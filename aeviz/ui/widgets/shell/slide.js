@@ -9,24 +9,24 @@ import { PHONE } from "../parts/theme.js";
 import { openDetails, openSave, openShare } from "./dialogs.js";
 import { Frame } from "./frame.js";
 import { Lesson } from "./lesson.js";
-import { followLink } from "./links.js";
+import { followLink, startScene } from "./links.js";
 import { afterPaint } from "./pacing.js";
 import { changeSettings, settingsOf } from "./settings.js";
 import { perform } from "./showing.js";
 
 /**
- * @typedef {Record<"widget" | "name" | "tab" | "title" | "formula" | "idea" | "try_this" | "predict" | "answer", string>
- *   & {show_me: import("./showing.js").Step[], given: Record<string, any>}} Scene
+ * @typedef {Record<"widget" | "name" | "tab" | "title" | "formula" | "idea" | "try_this" | "predict" | "answer" | "start", string>
+ *   & {choices: string[], show_me: import("./showing.js").Step[], given: Record<string, any>}} Scene
  */
-/** @typedef {{page: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[], opens_on: number}} Slide */
+/** @typedef {{page: string, source: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[], opens_on: number}} Slide */
 /** @typedef {{slide: Slide, outline: import("./lesson.js").Topic[]}} PageData see aeviz/ui/slides.py */
 
 /** @param {Scene} scene */
-const nameOf = (scene) => scene.name || scene.widget;
+export const nameOf = (scene) => scene.name || scene.widget;
 
 /** @param {string} name */
 const styleSheet = (name) =>
-  once(name, async () => new CSSStyleSheet().replace(await (await ask(`widgets/${name}`)).text()));
+  once(name, async () => new CSSStyleSheet().replace(await (await ask(new URL(`../${name}`, import.meta.url))).text()));
 
 export const styleSheets = () => Promise.all(["shell/slide.css", "parts/parts.css"].map(styleSheet));
 
@@ -82,12 +82,12 @@ class Page extends Frame {
         {},
         this.shower,
         this.revealer,
-        button("Next", () => this.step(1), { class: "primary" }),
+        !this.host.isEmbedded && button("Next", () => this.step(1), { class: "primary" }),
       ),
       el(
         "div",
         { class: "aside" },
-        button("Details", details),
+        this.slide.detail.length > 0 && button("Details", details),
         button("Reset", () => this.reset(), { title: "Key: R" }),
       ),
     );
@@ -103,7 +103,7 @@ class Page extends Frame {
       el("span", {}, el("strong", {}, answered ? "Answer " : "Predict "), ...rich(answered ? answer : predict)),
     );
     this.question.hidden = !predict;
-    this.task.hidden = answered;
+    this.task.hidden = answered || !this.scene.try_this;
     this.revealer.disabled = answered;
     this.revealer.hidden = !answer;
   }
@@ -128,6 +128,7 @@ class Page extends Frame {
   reset() {
     this.lesson?.stop();
     this.lesson?.forget(this.lesson.cells.keys());
+    if (this.scene.start) changeSettings(this.slide.page, { [`${nameOf(this.scene)}.started`]: "reset" });
     this.showScene(nameOf(this.scene));
   }
 
@@ -147,7 +148,8 @@ class Page extends Frame {
     this.root.classList.add("building");
     this.lesson?.stop();
     const catalog = await loadCatalog();
-    if (this.signal.aborted) return;
+    told ||= await startScene(this.slide, nameOf(scene), scene.start, catalog);
+    if (this.signal.aborted || scene !== this.scene) return;
     this.lesson?.stop();
     this.locate();
     this.notices.clear();

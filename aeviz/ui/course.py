@@ -1,0 +1,172 @@
+"""A course: which pages there are, in which order and with which words. The lecture is one, pages/lecture.toml."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from aeviz.errors import AevizError
+from aeviz.store.cards import list_models
+from aeviz.ui.course_file import CourseFile, PageEntry, SceneEntry, entry_name, read_course, read_text
+from aeviz.ui.formulas import typeset
+from aeviz.ui.links import read_link
+from aeviz.ui.slides import Scene, Slide, script_of, scripts, slide_of
+
+COURSE = "AEVIZ_COURSE"
+LECTURE_FILE = script_of("*").with_name("lecture.toml")
+CLASS = "class"  # the class map, which every course has, though not in its menu unless it is listed
+RESERVED = ("index", "aeviz", "static", "media", "component", "_stcore")  # addresses that are taken
+
+
+@dataclass(frozen=True)
+class Course:
+    """Its pages by name. Those of the menu have a chapter, which for an opening page may be empty."""
+
+    title: str
+    slides: dict[str, Slide]
+    chapters: dict[str, str]
+
+    @property
+    def first(self) -> str:
+        return next(iter(self.chapters))
+
+    @property
+    def models(self) -> list[str]:
+        """Those that its links name."""
+        links = [scene.start for slide in self.slides.values() for scene in slide.scenes if scene.start]
+        return [name for link in links for name in read_link(link).models]
+
+    def keeping(self, works: Callable[[Slide, Scene], bool]) -> "Course":
+        """With only these scenes, and only the pages that then have one."""
+        slides = {}
+        for page, slide in self.slides.items():
+            if scenes := tuple(scene for scene in slide.scenes if works(slide, scene)):
+                opening = slide.scenes[slide.opens_on]
+                slides[page] = replace(slide, scenes=scenes, opens_on=scenes.index(opening) if opening in scenes else 0)
+        return Course(self.title, slides, {page: name for page, name in self.chapters.items() if page in slides})
+
+    def without_scripts(self) -> "Course":
+        """Without the pages that need Streamlit."""
+        return self.keeping(lambda *_: True)
+
+    def page_data(self, page: str) -> dict[str, Any]:
+        """What the browser needs to draw a page and to step on from it."""
+        outline = [self.slides[each].topic | {"chapter": chapter} for each, chapter in self.chapters.items()]
+        return {"title": self.title, "slide": asdict(self.slides[page]), "outline": outline}
+
+
+@contextlib.contextmanager
+def _in(entry: str) -> Iterator[None]:
+    """A mistake in this block is told with the entry that has it."""
+    try:
+        yield
+    except AevizError as error:
+        inner = str(error)
+        raise AevizError(f"{entry}{', ' if inner.startswith(('page ', 'scene ')) else ': '}{inner}") from None
+
+
+def _one_of(kind: str, name: str | None, known: Iterable[str]) -> str:
+    if name not in (known := list(known)):
+        wrong = f"There is no {kind} {name!r}" if name else f"Give the {kind}'s name"
+        raise AevizError(f"{wrong}. Choose from {', '.join(known)}.")
+    return str(name)
+
+
+def _words(entry: PageEntry | SceneEntry, *keys: str) -> dict[str, Any]:
+    if entry.formula:
+        typeset(entry.formula)
+    return {key: value for key in keys if (value := getattr(entry, key)) is not None}
+
+
+def _scene(entry: SceneEntry, slide: Slide, page: PageEntry) -> Scene:
+    link, own = read_link(entry.link) if entry.link else None, {scene.key: scene for scene in slide.scenes}
+    if link and link.page not in (slide.page, page.name):
+        raise AevizError(f"The link is of the page {link.page!r}, not of {slide.page!r}.")
+    only = next(iter(own)) if len(own) == 1 else None
+    scene = own[_one_of("scene", entry.name or (link and link.scene) or only, own)]
+    if link and link.scene not in (None, scene.key):
+        raise AevizError(f"The link is of the scene {link.scene!r}.")
+    if link and (missing := [name for name in link.models if name not in list_models()]):
+        raise AevizError(f"The link names the model {missing[0]!r}, which `aeviz list` does not have.")
+    if entry.choices and len(entry.choices) < 2:
+        raise AevizError("A question needs two choices or more.")
+    if entry.predict is not None:  # the old question's choices and answer do not fit another
+        scene = replace(scene, choices=(), answer="")
+    scene = replace(scene, title="" if page.title else scene.title, start=link.text if link else "")
+    words = _words(entry, "tab", "title", "formula", "idea", "try_this", "predict", "choices", "answer")
+    return replace(scene, show_me=scene.show_me if entry.show_me else (), **words)
+
+
+def _notes(entry: PageEntry, folder: Path) -> Slide:
+    from aeviz.ui.notes import notes_html
+
+    if entry.source or entry.scene or (entry.file and entry.markdown is not None):
+        raise AevizError("A page has one of these: markdown, a file of it, or scenes.")
+    path = folder / (entry.file or "").replace("\\", "/")
+    shown = notes_html(read_text(path), path.parent) if entry.file else notes_html(entry.markdown or "", folder)
+    menu = entry.menu or entry.name.replace("-", " ").capitalize()
+    return Slide(entry.name, menu, menu, "", (Scene("notes", menu, "", "", given={"html": shown}),), ())
+
+
+def _slide(entry: PageEntry, folder: Path) -> Slide:
+    is_notes = entry.file or entry.markdown is not None
+    slide = _notes(entry, folder) if is_notes else slide_of(_one_of("page", entry.source or entry.name, scripts()))
+    if entry.scene and not slide.scenes:
+        raise AevizError("This is a Streamlit script, which has no scenes.")
+    scenes: list[Scene] = []
+    for i, each in enumerate(entry.scene or ()):
+        with _in(entry_name("scene", i, each.name)):
+            scenes.append(_scene(each, slide, entry))
+            if scenes[-1].key in [scene.key for scene in scenes[:-1]]:
+                raise AevizError(f'It is on this page already. Put it on another, with from = "{slide.page}".')
+    if scenes:
+        slide = replace(slide, scenes=tuple(scenes), opens_on=0)
+    elif entry.title:
+        slide = replace(slide, scenes=tuple(replace(scene, title="") for scene in slide.scenes))
+    if entry.formula is not None:
+        own = [each.formula for each in entry.scene] if entry.scene else [None] * len(slide.scenes)
+        slide = replace(
+            slide, scenes=tuple(replace(s, formula=f or "") for s, f in zip(slide.scenes, own, strict=True))
+        )
+    source = "" if is_notes else slide.page
+    return replace(slide, page=entry.name, source=source, **_words(entry, "menu", "title", "formula", "detail"))
+
+
+def _entries(file: CourseFile, path: Path) -> list[PageEntry]:
+    """The lecture does without a page whose script has been deleted."""
+    entries = [each for each in file.page if path != LECTURE_FILE or each.name in scripts()]
+    listed = [CLASS, *(name for each in entries for name in (each.name, each.source))]
+    others = [PageEntry.model_construct(name=name) for name in scripts() if name not in listed]
+    return entries + others * file.other_pages
+
+
+_read = functools.cache(read_course)
+
+
+@functools.lru_cache(maxsize=4)
+def _built(path: Path, _versions: tuple[tuple[str, int], ...]) -> Course:
+    file, chapter = _read(path), ""
+    slides: dict[str, Slide] = {}
+    chapters: dict[str, str] = {}
+    for i, entry in enumerate(_entries(file, path)):
+        with _in(path.name), _in(entry_name("page", i, entry.name)):
+            if entry.name.lower() in (*RESERVED, *map(str.lower, slides)):
+                raise AevizError('This name is taken. To show a page twice, give it another, and from = "its own".')
+            slides[entry.name] = _slide(entry, path.parent)
+        chapter = entry.chapter or chapter
+        chapters[entry.name] = chapter or (slides[entry.name].menu if i else "")
+    aside = {CLASS: slide_of(CLASS)} if CLASS in scripts() and CLASS not in slides else {}
+    return Course(file.title, slides | aside, chapters)
+
+
+def load_course(path: str | os.PathLike[str] | None = None) -> Course:
+    """The course in a file, by default the lecture. The file is read once; a change in `pages/` shows at once."""
+    return _built(Path(path or LECTURE_FILE).expanduser().absolute(), tuple(scripts().items()))
+
+
+def current() -> Course:
+    """The course that this app shows."""
+    return load_course(os.environ.get(COURSE))

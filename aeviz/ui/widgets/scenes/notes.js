@@ -1,0 +1,12 @@
+// A course's page of Markdown. aeviz/ui/notes.py has made the HTML, in which the author's own tags are text.
+import { el, symbolOf } from "../parts/dom.js";
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default function (lesson) {
+  const notes = el("article", { class: "notes", tabindex: 0, "aria-label": "Notes" });
+  notes.innerHTML = lesson.given.html;
+  for (const group of notes.querySelectorAll("g[data-symbol]")) {
+    symbolOf(group.getAttribute("data-symbol") ?? "", /** @type {SVGElement} */ (group));
+  }
+  return [notes];
+}
