@@ -41,7 +41,7 @@ def found(seed: int, ordinary: str, strangers: str) -> tuple[int, int]:
         rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
 
     def in_top(column: str, wanted: range) -> int:
-        names = {f"draw.npz[{row}]" for row in wanted}
+        names = {f"draw.npz/images.npy[{row}]" for row in wanted}
         return sum(row["file"] in names for row in sorted(rows, key=lambda row: -float(row[column]))[:TOP])
 
     return in_top("doubt", range(WRONG)), in_top("outlier", range(WRONG, WRONG + FOREIGN))
