@@ -6,17 +6,20 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from aeviz.datasets.places import Places
 from aeviz.errors import AevizError
+from aeviz.images.display import summary, tile
 from aeviz.recipes.schema import Reading
 
 Split = Literal["train", "test"]
 Part = Literal["train", "test", "all"]
 TEST_SHARE, MOST_TEST_IMAGES = 0.1, 10_000
 UNLABELLED = -1
+MOST_DISPLAYED, MOST_NAMED = 24, 12
 NO_LABEL = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}  # in lower case
 
 
@@ -53,7 +56,9 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.pixels)
 
-    def __getitem__(self, rows: slice | Tensor) -> "Dataset":
+    def __getitem__(self, rows: slice | Tensor | np.ndarray | list[int]) -> "Dataset":
+        if isinstance(rows, np.ndarray | list):  # such as an audit's order, or a view's selection
+            rows = torch.from_numpy(np.array(rows, None if len(rows) else int))
         return self.with_rows(rows, self.pixels[rows])
 
     def with_rows(self, rows: slice | Tensor, pixels: Tensor) -> "Dataset":
@@ -85,6 +90,26 @@ class Dataset:
     def fingerprint(self) -> str:
         """SHA-256 of the pixels."""
         return hashlib.sha256(self.pixels.contiguous().numpy().data).hexdigest()
+
+    def _facts(self) -> str:
+        if self.pixels.ndim != 4:  # as `data[0]` is
+            return f"pixels of {'×'.join(map(str, self.pixels.shape))}"
+        facts = [f"{len(self):,} image{'s' * (len(self) != 1)} of {'×'.join(map(str, self.shape))}"]
+        for kind, names in (("labels", self.label_names), ("factors", self.factor_names)):
+            more = f" and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
+            facts += [f"{kind} {', '.join(names[:MOST_NAMED])}{more}"] if names else []
+        return "; ".join(facts)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name}: {self._facts()}>"
+
+    def _repr_html_(self) -> str:
+        if self.pixels.ndim == 3:
+            return summary(self.name, self._facts(), [tile(self.pixels)], [])
+        some = self[fair_rows(self, MOST_DISPLAYED)] if len(self) > MOST_DISPLAYED else self
+        described = zip(some.pixels, some.label_texts(), some.files or [""] * len(some), strict=True)
+        tiles = [tile(pixels, caption=label, hint=file) for pixels, label, file in described]
+        return summary(self.name, self._facts(), tiles, [*self.notes, self.credit])
 
 
 Splits = tuple[Dataset, Dataset]  # train, test

@@ -13,6 +13,7 @@ from aeviz.datasets import Dataset
 from aeviz.errors import AevizError
 from aeviz.model import terms
 from aeviz.model.bottlenecks import Ability, bottleneck_of
+from aeviz.model.display import model_html
 from aeviz.model.layers import Shape
 from aeviz.model.networks import build_networks, initialize
 from aeviz.model.own_networks import Networks, inspect
@@ -142,6 +143,9 @@ class Autoencoder(nn.Module):
     def start_from(self, mean: Tensor, generator: Generator) -> None:
         """Fresh weights that draw roughly the mean image."""
         initialize(self.encoder, self.decoder, mean, mean if self.bottleneck.is_linear else mean.logit(1e-3), generator)
+
+    def _repr_html_(self) -> str:
+        return model_html(self, getattr(self, "notes", []))
 
     def _heads_of(self, x: Array) -> Tensor:
         return self._batched(lambda batch: self.heads(as_float(batch)), self._images(x))

@@ -1,0 +1,44 @@
+"""A summary with pictures, as HTML for a notebook."""
+
+import base64
+import html
+import io
+from collections.abc import Iterable
+
+from PIL import Image
+from torch import Tensor
+
+SIDE = 56  # CSS pixels
+TILE = (
+    '<div title="{hint}" style="display:inline-block;width:{side}px;margin:0 4px 4px 0;vertical-align:top;'
+    'font-size:11px;line-height:1.4;text-align:center;white-space:nowrap;overflow:hidden;text-overflow:ellipsis">'
+    "{pictures}{caption}</div>"
+)
+PICTURE = '<img src="data:image/png;base64,{png}" alt="" width="{side}" style="display:block;margin:0 0 2px;{crisp}">'
+
+
+def _text(words: str) -> str:
+    """Notebooks set what lies between two dollar signs as a formula, unless each is in an element of its own."""
+    return html.escape(words).replace("$", "<span>$</span>")
+
+
+def _picture(pixels: Tensor) -> str:
+    image, file = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy(force=True)), io.BytesIO()
+    image.thumbnail((2 * SIDE, 2 * SIDE))
+    image.save(file, "PNG")
+    crisp = "image-rendering:pixelated" if image.width <= SIDE else ""
+    return PICTURE.format(png=base64.b64encode(file.getvalue()).decode(), side=SIDE, crisp=crisp)
+
+
+def tile(*images: Tensor, caption: str = "", hint: str = "") -> str:
+    """Images (C, H, W) of uint8, one above the other."""
+    return TILE.format(
+        hint=html.escape(hint), side=SIDE, pictures="".join(map(_picture, images)), caption=_text(caption)
+    )
+
+
+def summary(title: str, facts: str, tiles: Iterable[str], notes: Iterable[str]) -> str:
+    """A line, a row of `tile`s, and notes in small print."""
+    small = "".join(f'<div style="font-size:12px;opacity:0.75">{_text(note)}</div>' for note in notes if note)
+    line = f'<div style="margin-bottom:6px"><b>{_text(title)}</b>: {_text(facts)}</div>'
+    return f"<div>{line}<div>{''.join(tiles)}</div>{small}</div>"
