@@ -20,6 +20,7 @@ from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import draft_of, past_limit, write_file, write_folder
 from aeviz.store.cards import ATLAS, CARD, WEIGHTS, free_folder, read_card, read_checked, require_name
+from aeviz.store.names import NAMES, read_names
 from aeviz.store.uploads import Upload, rename_upload, uploads
 
 DAYS_RESTORABLE = 30
@@ -140,7 +141,11 @@ def _checked_files(folder: Path) -> dict[str, bytes]:
         read_checked(folder / WEIGHTS, card.weights_sha256),
         read_checked(folder / ATLAS, card.atlas_sha256),
     )
-    return {CARD: (folder / CARD).read_bytes(), WEIGHTS: weights, ATLAS: atlas}
+    files = {CARD: (folder / CARD).read_bytes(), WEIGHTS: weights, ATLAS: atlas}
+    with contextlib.suppress(AevizError):  # damaged names must not hold the model back
+        if read_names(folder / NAMES, card.recipe.latents):
+            files[NAMES] = (folder / NAMES).read_bytes()
+    return files
 
 
 def model_archive(folder: Path) -> bytes:
@@ -168,7 +173,9 @@ def _unpacked(source: Path | IO[bytes]) -> dict[str, bytes]:
         with zipfile.ZipFile(source) as archive:
             if len(cards := _cards_in(archive)) != 1:
                 raise AevizError(f"A model's ZIP has one {CARD}, and this has {len(cards)}.")
-            members = {name: archive.getinfo(cards[0].removesuffix(CARD) + name) for name in FILES}
+            folder = cards[0].removesuffix(CARD)
+            wanted = [*FILES, NAMES] if folder + NAMES in archive.namelist() else FILES
+            members = {name: archive.getinfo(folder + name) for name in wanted}
             if (size := sum(member.file_size for member in members.values())) > MOST_MODEL_BYTES:
                 raise AevizError(f"The model unpacks to {past_limit(size, MOST_MODEL_BYTES)}.")
             return {name: archive.read(member) for name, member in members.items()}

@@ -84,7 +84,7 @@ def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(viewpo
     assert faults == []
     page.get_by_role("heading", name="Every model").wait_for()
     page.keyboard.press("PageUp")
-    settle(page, "train")
+    settle(page, "ranked")
 
 
 def test_the_clicker_steps_whatever_was_touched_and_however_fast(page, url):

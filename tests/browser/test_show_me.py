@@ -2,12 +2,15 @@
 
 import re
 
+import numpy as np
 import pytest
 import torch
 
 import aeviz
+from aeviz.paths import SHIPPED
+from aeviz.store.surveys import read_tensors
 from aeviz.ui.slides import LECTURE, slide_of
-from tests.browser.driving import number, pick, pixels, press, show_me, stat, term, visit, words
+from tests.browser.driving import number, pick, pixels, press, show_me, shows, stat, table, term, visit, words
 from tests.test_shipped import shape_of
 
 SCENES = {scene.name or scene.widget: (name, scene) for name in LECTURE for scene in slide_of(name).scenes}
@@ -265,6 +268,51 @@ def rivals(page, show):
     assert number(page, "β-TCVAE #", ".sentence") > number(page, "β-VAE #", ".sentence")
     show()
     assert number(page, "β-TCVAE #", ".sentence") == pytest.approx(1, abs=0.05) == number(page, "β-VAE #", ".sentence")
+
+
+@promise
+def explore(page, show):
+    def crossbar(images):
+        """The ink halfway down, where a plain 7 has only its stem."""
+        return images[:, 0, 14:19].float().mean()
+
+    show()
+    digits, rows = aeviz.load_dataset("mnist", "all"), [int(row[0]) for row in table(page, "Selection")[1:]]
+    assert len(rows) > 500 and (digits.labels[rows] == 7).float().mean() > 0.95
+    assert crossbar(digits.pixels[rows]) > 1.4 * crossbar(digits.pixels[digits.labels == 7])
+
+
+@promise
+def morph(page, show):
+    show()
+    film = tiles(page, "The path at 12 stops")
+    assert list(dict.fromkeys(digit_in(tile[0]) for tile in film)) == [4, 9, 7] and (film.amax((1, 2, 3)) > 0.9).all()
+    assert shows(page, "Decoded at the pointer", film[-1])
+
+
+@promise
+def directions(page, show):
+    show()
+    before, after = tiles(page, "Others, rebuilt"), tiles(page, "The same others, moved")
+    assert (after.sum((1, 2, 3)) > 1.2 * before.sum((1, 2, 3))).all()
+    assert sum(digit_in(a[0]) == digit_in(b[0]) for a, b in zip(before, after, strict=True)) >= 7
+
+
+@promise
+def linked(page, show):
+    show()
+    rows = torch.tensor([int(row[0]) for row in table(page, "Neighbours changed most")[1:]])
+    places = read_tensors(SHIPPED / "vae-5" / "survey" / "embedding.bin.gz")["points"][rows] / 65535
+    strayed = (abs(places - np.median(places, 0)).max(1) > 0.1).mean()
+    assert 0.05 < strayed < 0.5 and number(page, "keep # of") < 5
+
+
+@promise
+def ranked(page, show):
+    worst = {row[0] for row in table(page, "Ranking")[1:49]}
+    page.keyboard.press("Escape")
+    show()
+    assert len(worst & {row[0] for row in table(page, "Ranking")[1:49]}) <= 2
 
 
 def every_line_is_shown(page, show):

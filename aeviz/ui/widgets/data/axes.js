@@ -3,12 +3,15 @@ import { descending, deviation, mean, range } from "../maths/arrays.js";
 import { correlation, isActive, matchLatents } from "../maths/scores.js";
 import { isVae, ladderOf, loadAtlas, loadProfiles, loadStudy } from "./catalog.js";
 import { limits } from "./limits.js";
+import { loadNames } from "./names.js";
 import { once } from "./server.js";
 
 /** @typedef {import("./catalog.js").Summary} Summary */
+/** @typedef {import("./names.js").Names} Names */
 /**
  * Slider position s stands for the latent's value `centre + scale × s`. A VAE's scale is ±1, the prior's.
- * @typedef {{latent: number, centre: number, scale: number, active: boolean, kl?: number, name?: string}} Axis
+ * `name` says what it was found to do, and `names` are those that the user has given to the model's latents.
+ * @typedef {{latent: number, centre: number, scale: number, active: boolean, kl?: number, name?: string, names?: Names}} Axis
  */
 
 const FOLLOWS_FROM = 0.9; // |Spearman| with a true factor
@@ -17,8 +20,9 @@ const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
 /** z₁ for column 0 of the code, and so on. @param {number} latent */
 export const symbol = (latent) => `z${[...String(latent + 1)].map((digit) => SUBSCRIPTS[Number(digit)]).join("")}`;
 
-/** @param {Axis} axis */
-export const axisLabel = ({ latent, name }) => [symbol(latent), name ?? ""].join(" ").trim();
+/** @param {Pick<Axis, "latent" | "name" | "names">} axis */
+export const axisLabel = ({ latent, name, names }) =>
+  `${symbol(latent)} ${names?.latents[latent] ?? name ?? ""}`.trim();
 
 /** The latent's own value at a slider position. @param {Axis} axis @param {number} position */
 export const valueAt = ({ centre, scale }, position) => centre + scale * position;
@@ -56,10 +60,11 @@ export const movedFactors = (names, changes) =>
  */
 export const ownAxes = (model) =>
   once(`axes ${model.name} ${model.atlas}`, async () => {
-    const [atlas, profiles, readings] = await Promise.all([
+    const [atlas, profiles, readings, names] = await Promise.all([
       loadAtlas(model),
       loadProfiles(model),
       loadStudy("readings"),
+      loadNames(model),
     ]);
     const factors = model.data.factor_names;
     /** @type {Axis[]} */
@@ -70,6 +75,7 @@ export const ownAxes = (model) =>
       active: isVae(model) ? isActive(code) : deviation(code) > 0,
       kl: profiles.kl_per_latent?.[latent],
       name: readings[model.weights ?? ""]?.[latent],
+      names,
     }));
     for (const [k, latent] of (profiles.latent_per_factor ?? []).entries()) {
       if (profiles.spearman_per_factor[k] < FOLLOWS_FROM) continue;

@@ -24,6 +24,9 @@ function fromFloat16(halves) {
 /** @type {Record<string, (bytes: ArrayBuffer) => Float32Array>} */
 const READERS = {
   F16: (bytes) => fromFloat16(new Uint16Array(bytes)),
+  F32: (bytes) => new Float32Array(bytes),
+  U16: (bytes) => new Float32Array(new Uint16Array(bytes)),
+  U32: (bytes) => /** @type {any} */ (new Uint32Array(bytes)), // row numbers, which a float32 would round
   I32: (bytes) => new Float32Array(new Int32Array(bytes)),
   U8: (bytes) => toPixels(new Uint8Array(bytes)),
 };

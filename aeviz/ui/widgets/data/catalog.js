@@ -106,6 +106,7 @@ export const FITS = {
   manifold: (model) => isUnlabelled(model) && model.recipe.latents >= 2,
   traverse: can("map"),
   compare: isUnlabelled,
+  explore: can("run"),
 };
 
 /**

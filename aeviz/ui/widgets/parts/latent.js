@@ -21,7 +21,7 @@ export function latentSlider(reach, onMove) {
       const [min, max] = [-reach, reach].map((end) => axis.centre + end * spread);
       Object.assign(control.input, { min, max, step: 0.01 * spread, dir: axis.scale < 0 ? "rtl" : "ltr" });
       const cost = named && axis.kl !== undefined ? `${fixed(axis.kl, 1)} nats` : "";
-      control.rename(axisLabel(named ? axis : { ...axis, name: undefined }), cost);
+      control.rename(axisLabel(named ? axis : { latent: axis.latent }), cost);
       control.node.classList.toggle("idle", !axis.active);
     },
   };

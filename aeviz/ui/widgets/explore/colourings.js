@@ -1,0 +1,83 @@
+// What the points' colours stand for, and the key to them.
+import { axisLabel } from "../data/axes.js";
+import { column, linspace, quantilesOf, range } from "../maths/arrays.js";
+import { el } from "../parts/dom.js";
+import { colours, ramp } from "../parts/theme.js";
+
+/** @typedef {import("./survey.js").Survey} Survey */
+/**
+ * `shades` has each point's place in the palette. Classes have `names`, and a quantity has `ends`.
+ * @typedef {{shades: Uint16Array, palette: string[], names?: string[], ends?: number[]}} Colouring
+ * @typedef {{key: string, name: string, make: () => Colouring}} Option
+ */
+
+const [SHADES, MOST_KEYED, SORTED] = [64, 100, 5000];
+
+/** A value below 0 has no class. @param {Float32Array} values @param {string[]} names @returns {Colouring} */
+export function byClass(values, names) {
+  const palette = [
+    ...names.slice(0, 2 ** 16 - 1).map((_, i) => colours.classes[i % colours.classes.length]),
+    colours.line,
+  ];
+  const shades = new Uint16Array(values.length);
+  for (let i = 0; i < values.length; i++) shades[i] = values[i] in palette ? values[i] : palette.length - 1;
+  return { shades, palette, names };
+}
+
+/** The palette spans all but the outer 2% at each end, unless `ends` are given. @param {Float32Array} values @param {number[]} [ends] @returns {Colouring} */
+export function byValue(values, ends) {
+  const step = Math.ceil(values.length / SORTED);
+  const some = values.filter((_, i) => i % step === 0);
+  const [low, high] = ends ?? quantilesOf(some, [0.02, 0.98]);
+  const shades = new Uint16Array(values.length);
+  for (let i = 0; i < values.length; i++) {
+    shades[i] = Math.max(0, Math.min(SHADES - 1, (SHADES * (values[i] - low)) / (high - low || 1)));
+  }
+  return { shades, palette: linspace(0, 1, SHADES).map(ramp), ends: [low, high] };
+}
+
+/** @param {Survey} survey @param {import("../data/names.js").Names} names @returns {Option[]} */
+export function colouringsOf(survey, names) {
+  const [{ labels }, { words, splits }] = [survey.known, survey.about];
+  const factorsFirst = [...survey.columns].sort(
+    (a, b) => Number(b.key.startsWith("factor")) - Number(a.key.startsWith("factor")),
+  );
+  return [
+    ...(labels ? [{ key: "label", name: "label", make: () => byClass(labels, words.labels) }] : []),
+    ...factorsFirst.map(({ key, name, values }) => ({ key, name, make: () => byValue(values) })),
+    {
+      key: "split",
+      name: "split",
+      make: () =>
+        byClass(
+          new Float32Array(survey.count).map((_, i) => survey.inSplit(i)[0]),
+          splits.map(([name]) => name),
+        ),
+    },
+    ...range(survey.width).map((latent) => ({
+      key: `latent ${latent}`,
+      name: axisLabel({ latent, names }),
+      make: () => byValue(column(survey.codes, latent, survey.width)),
+    })),
+  ];
+}
+
+/** @param {number} value */
+export const brief = (value) => String(Number(value.toPrecision(3))).replace("-", "−");
+
+/** @param {Colouring} colouring @param {string} name @param {(shade: number) => void} [onPress] of a class */
+export function keyOf({ palette, names, ends }, name, onPress) {
+  if (ends) {
+    const bar = el("i", { class: "ramp", style: `background:linear-gradient(90deg,${palette[0]},${palette.at(-1)})` });
+    return [el("b", {}, name), el("span", {}, brief(ends[0])), bar, el("span", {}, brief(ends[1]))];
+  }
+  const entries = (names ?? []).slice(0, MOST_KEYED).map((text, shade) => {
+    const attributes = { class: "entry", style: `--swatch:${palette[shade]}` };
+    if (!onPress) return el("span", attributes, text);
+    const node = el("button", { ...attributes, type: "button", title: `Select every ${text}` }, text);
+    node.addEventListener("click", () => onPress(shade));
+    return node;
+  });
+  const more = (names?.length ?? 0) - entries.length;
+  return more ? [...entries, el("span", {}, `and ${more} more`)] : entries;
+}

@@ -1,0 +1,105 @@
+// Some images as buttons, a page at a time, and the table that they are saved as.
+import { Cell } from "../data/cells.js";
+import { range } from "../maths/arrays.js";
+import { button } from "../parts/controls.js";
+import { contextOf, el, grouped } from "../parts/dom.js";
+import { figure } from "../parts/figure.js";
+import { units } from "../parts/theme.js";
+import { csvOf, download } from "../saving/files.js";
+import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
+
+/** @typedef {import("./survey.js").Survey} Survey */
+/** @typedef {import("../parts/theme.js").Size} Size */
+/** `scores` has a column for the table, by its name. @typedef {{title: string, points: ArrayLike<number>, under?: (place: number) => string, scores?: [string, ArrayLike<number>]}} Listing */
+
+const MOST_TABLED_LATENTS = 128;
+
+/** As many digits as travel to the browser. @param {number} value */
+const rounded = (value) => Number(value.toPrecision(4));
+
+/** @param {Survey} survey @param {Listing} listing @returns {Promise<import("../parts/figure.js").Table>} */
+async function tableOf(survey, { points, scores }) {
+  const [nameOf, { columns }] = [await survey.fileNames(), survey];
+  const latents = survey.width <= MOST_TABLED_LATENTS ? range(survey.width) : [];
+  const header = ["row", "file", "split", "label", ...(scores ? [scores[0]] : []), ...columns.map(({ name }) => name)];
+  const lines = Array.from(points, (point, place) => [
+    survey.rowOf(point),
+    nameOf(point),
+    survey.splitOf(point),
+    survey.labelOf(point),
+    ...(scores ? [scores[1][place]] : []),
+    ...columns.map(({ values }) => rounded(values[point])),
+    ...latents.map((j) => rounded(survey.codes[point * survey.width + j])),
+  ]);
+  return [[...header, ...latents.map((j) => `z${j + 1}`)], ...lines];
+}
+
+/**
+ * @param {import("../shell/lesson.js").Lesson} lesson @param {Survey} survey @param {string} name
+ * @param {{width: Size, across: Size, lines: Size, picked: Cell<number>, paged?: boolean}} options
+ */
+export function gallery(lesson, survey, name, { width, across, lines, picked, paged = true }) {
+  const perPage = units(across) * units(lines);
+  const [listing, page] = [new Cell(/** @type {Listing} */ ({ title: name, points: [] })), new Cell(0)];
+  const [, tall, wide] = survey.about.thumbnail;
+  const tiles = range(perPage).map((i) => {
+    const [canvas, under] = [el("canvas", { width: wide, height: tall }), el("span")];
+    const node = button("", () => picked.set(listing.value.points[page.value * perPage + i]), { class: "unused" });
+    node.append(canvas, under);
+    return { node, canvas, under };
+  });
+  const grid = el(
+    "div",
+    { class: "tiles", role: "group", style: `--across:${units(across)}` },
+    ...tiles.map(({ node }) => node),
+  );
+  const table = () => tableOf(survey, listing.value);
+  const { node, rename } = figure(name, width, grid, { csv: table });
+  node.classList.add("gallery");
+
+  const place = el("span", { class: "value" });
+  const [back, on] = [-1, 1].map((by) =>
+    button(by < 0 ? "‹" : "›", () => page.set(page.value + by), {
+      "aria-label": by < 0 ? "Previous page" : "Next page",
+    }),
+  );
+  const save = async () => download(csvOf(await table()), `${survey.summary.name} ${name}`, "csv");
+  const saver = button("CSV", () => lesson.attempt(save), { title: "Save all of them as a table" });
+  const pager = el("div", { class: "pager" }, back, place, on, saver);
+  if (paged) node.append(pager);
+
+  const mark = () => {
+    for (const [i, tile] of tiles.entries()) {
+      tile.node.setAttribute("aria-current", String(listing.value.points[page.value * perPage + i] === picked.value));
+    }
+  };
+  picked.listen(mark);
+  lesson.watch([listing, page], async (isStale) => {
+    const [{ title, points, under }, first] = [listing.value, page.value * perPage];
+    const shown = range(Math.min(perPage, points.length - first)).map((i) => points[first + i]);
+    rename(name, title);
+    place.textContent = shown.length ? `${grouped(first + 1)}–${grouped(first + shown.length)}` : "";
+    [back.disabled, on.disabled, saver.disabled] = [first === 0, first + perPage >= points.length, !points.length];
+    const [nameOf] = await Promise.all([survey.fileNames(), fetchThumbnails(survey, shown)]);
+    if (isStale()) return;
+    for (const [i, tile] of tiles.entries()) {
+      const image = thumbnailsOf(survey).get(shown[i]);
+      tile.node.classList.toggle("unused", !image);
+      if (!image) continue;
+      contextOf(tile.canvas).drawImage(image, 0, 0);
+      tile.under.textContent = under?.(first + i) ?? "";
+      tile.node.title = [nameOf(shown[i]), survey.labelOf(shown[i])].filter(Boolean).join(" · ");
+      tile.node.setAttribute("aria-label", tile.node.title);
+    }
+    mark();
+  });
+  return {
+    node,
+    pager,
+    /** @param {Listing} next */
+    show(next) {
+      listing.set(next);
+      page.set(0);
+    },
+  };
+}

@@ -1,0 +1,244 @@
+// Any number of points on a canvas that pans and zooms. Close up, they become thumbnails.
+import { Cell } from "../data/cells.js";
+import { Problem } from "../data/server.js";
+import { clamp, row } from "../maths/arrays.js";
+import { button } from "../parts/controls.js";
+import { contextOf, el } from "../parts/dom.js";
+import { figure } from "../parts/figure.js";
+import { channelsOf, colours, sharpness, UNIT, units } from "../parts/theme.js";
+import { closest } from "./geometry.js";
+import { followHands } from "./gestures.js";
+import { Marker } from "./marker.js";
+import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
+
+/** @typedef {{layout: import("./layouts.js").Layout, colouring: import("./colourings.js").Colouring, selected: Int32Array | null}} Content */
+/** The place at the middle, and the zoom. @typedef {number[]} View */
+/** @typedef {{bitmap: ImageBitmap, shown: number[], view: View, content: Content}} Painted */
+
+const WHOLE = [0.5, 0.5, 1];
+const [LEAST_ZOOM, MOST_ZOOM] = [0.7, 2000];
+const FILLED = 0.93; // of the canvas, by the whole map
+const MARGIN = 0.3; // of the canvas: so much is painted beyond each edge, for a pan to bring in
+const THUMBNAIL = 28; // pixels
+
+/** A worker that paints, for as long as the scene lasts. @param {AbortSignal} signal */
+function painter(signal) {
+  const worker = new Worker(new URL("painter.js", import.meta.url), { type: "module" });
+  signal.addEventListener("abort", () => worker.terminate());
+  /** @type {((problem: Problem) => void) | undefined} */
+  let fail;
+  /** @type {Problem | undefined} */
+  let problem;
+  worker.addEventListener("error", () => {
+    problem = new Problem("The map could not be drawn. Check the connection, and reload.");
+    fail?.(problem);
+  });
+  /** @param {object} message @returns {Promise<{bitmap: ImageBitmap, shown: number[]}>} */
+  return (message) =>
+    new Promise((resolve, reject) => {
+      if (problem) return reject(problem);
+      const { port1, port2 } = new MessageChannel();
+      fail = reject;
+      port1.onmessage = ({ data }) => [port1.close(), resolve(data)];
+      worker.postMessage(message, [port2]);
+    });
+}
+
+export class PointMap {
+  /** @type {Cell<Painted | null>} */
+  #painted = new Cell(null);
+  /** The line that is being drawn. @type {number[]} */
+  #line = [];
+  #frame = 0;
+  /** What a scene draws over the points. @type {((marker: Marker) => void)[]} */
+  marks = [];
+  /** @type {(point: number) => void} */
+  onPick = () => {};
+  /** @type {(line: number[]) => void} */
+  onLine = () => {};
+  draws = () => false;
+
+  /**
+   * @param {import("../shell/lesson.js").Lesson} lesson @param {import("./survey.js").Survey} survey @param {Cell<Content>} content
+   * @param {string} title @param {import("../parts/theme.js").Size[]} size @param {string} prefix of its settings
+   */
+  constructor(lesson, survey, content, title, size, prefix) {
+    this.lesson = lesson;
+    this.survey = survey;
+    this.content = content;
+    this.size = size.map((side) => units(side) * UNIT);
+    this.sharp = Math.min(2, sharpness());
+    const [width, height] = this.size.map((side) => Math.round(side * this.sharp));
+    this.canvas = el("canvas", { class: "plane", width, height });
+    this.figure = figure(title, size[0], this.canvas, { png: () => this.canvas });
+    this.view = lesson.numbers(`${prefix}view`, WHOLE, -1, MOST_ZOOM);
+    /** The place that is decoded. */
+    this.at = lesson.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
+    const middle = this.size.map((side) => side / 2);
+    const zoom = el(
+      "div",
+      { class: "zoom" },
+      button("+", () => this.#move(middle, middle, 2), { "aria-label": "Zoom in" }),
+      button("−", () => this.#move(middle, middle, 0.5), { "aria-label": "Zoom out" }),
+      button("All", this.showAll, { title: "Show the whole map" }),
+    );
+    this.frame = el("div", { class: "framing" }, this.canvas, zoom);
+    this.figure.node.append(this.frame);
+    followHands(this.canvas, this.size, {
+      draws: () => this.draws(),
+      probe: () => this.pixelOf(this.at.value),
+      hover: (at) => this.at.set(this.#placeOf(at)),
+      click: (at) => this.#click(at),
+      move: (from, to, factor) => this.#move(from, to, factor),
+      draw: (line, done) => this.#draw(line, done),
+    });
+    for (const cell of [this.view, this.at]) cell.listen(this.redraw);
+  }
+
+  /** Paints the points, and again whenever they change or the view leaves what is painted. */
+  async start() {
+    const paint = painter(this.lesson.signal);
+    await this.lesson.watch([this.view, this.content], async () => {
+      const [old, view, content] = [this.#painted.value, this.view.value, this.content.value];
+      const strayed = (old?.view ?? view).map((value, j) => Math.abs(value - view[j]) * view[2]);
+      if (old?.content === content && strayed[2] === 0 && Math.max(...strayed) < MARGIN / 3) return;
+      const { layout, colouring, selected } = content;
+      const scatter = old?.content !== content && {
+        points: layout.points,
+        shades: colouring.shades,
+        palette: colouring.palette.map(channelsOf),
+        paper: channelsOf(colours.card),
+        selected,
+      };
+      this.#painted.set({ ...(await paint({ scatter, region: this.#regionAt(view) })), view, content });
+      old?.bitmap.close();
+      await this.redraw();
+    });
+    this.lesson.watch([this.view, this.#painted], async () => {
+      if (await fetchThumbnails(this.survey, this.#thumbnailsInView())) await this.redraw();
+    });
+  }
+
+  /** Pixels for the whole map's width and height. @param {View} view */
+  #spans = (view = this.view.value) => this.size.map((side) => FILLED * side * clamp(view[2], LEAST_ZOOM, MOST_ZOOM));
+
+  /** @param {ArrayLike<number>} place @param {View} view */
+  pixelOf(place, view = this.view.value) {
+    const [across, down] = this.#spans(view);
+    return [this.size[0] / 2 + (place[0] - view[0]) * across, this.size[1] / 2 - (place[1] - view[1]) * down];
+  }
+
+  /** @param {number[]} pixel @param {View} view */
+  #placeOf([x, y], view = this.view.value) {
+    const [across, down] = this.#spans(view);
+    return [view[0] + (x - this.size[0] / 2) / across, view[1] - (y - this.size[1] / 2) / down];
+  }
+
+  showAll = () => this.view.set(WHOLE);
+
+  /** Brings a point into view, if it is not. @param {number} point */
+  reveal(point) {
+    const place = row(this.content.value.layout.points, point, 2);
+    if (this.pixelOf(place).some((at, j) => at < 0 || at > this.size[j])) this.view.set([...place, this.view.value[2]]);
+  }
+
+  /** @param {number[]} from @param {number[]} to @param {number} factor */
+  #move(from, to, factor) {
+    const [held, zoom] = [this.#placeOf(from), clamp(this.view.value[2] * factor, LEAST_ZOOM, MOST_ZOOM)];
+    const offset = this.#placeOf(to, [0, 0, zoom]);
+    this.view.set([...held.map((value, j) => clamp(value - offset[j], 0, 1)), zoom]);
+  }
+
+  /** @param {number[]} at */
+  #click(at) {
+    const { points } = this.content.value.layout;
+    const under = this.#thumbnailsInView().find((point) =>
+      this.pixelOf(row(points, point, 2)).every((centre, j) => Math.abs(centre - at[j]) <= THUMBNAIL / 2),
+    );
+    this.at.set(this.#placeOf(at));
+    this.onPick(under ?? closest(points, this.at.value, 1)[0].index);
+  }
+
+  /** @param {number[][]} pixels @param {boolean} done */
+  #draw(pixels, done) {
+    const line = pixels.flatMap((at) => this.#placeOf(at).map((value) => Number(value.toFixed(6))));
+    this.#line = done ? [] : line;
+    if (done) this.onLine(line);
+    this.redraw();
+  }
+
+  /** The side of a thumbnail at this zoom, or 0 while there are only points. @param {View} view */
+  #thumbnailAt = (view) => (view[2] >= Math.min(3, Math.sqrt(this.survey.count / 300)) ? THUMBNAIL : 0);
+
+  /** @param {View} view @returns {import("./painter.js").Region} */
+  #regionAt(view) {
+    const { sharp, canvas } = this;
+    const margins = [canvas.width, canvas.height].map((side) => Math.round(MARGIN * side));
+    const [left, top] = this.pixelOf([0, 0], view).map((at, j) => at * sharp + margins[j]);
+    const [across, down] = this.#spans(view).map((span) => span * sharp);
+    const [width, height] = [canvas.width + 2 * margins[0], canvas.height + 2 * margins[1]];
+    return {
+      width,
+      height,
+      left,
+      top,
+      across,
+      down,
+      sharp,
+      thumbnail: (this.#thumbnailAt(view) && THUMBNAIL + 3) * sharp,
+    };
+  }
+
+  #thumbnailsInView() {
+    const { shown = [], content } = this.#painted.value ?? {};
+    if (!content || !this.#thumbnailAt(this.view.value)) return [];
+    const isInView = (/** @type {number} */ at, /** @type {number} */ j) =>
+      Math.abs(at - this.size[j] / 2) < (this.size[j] + THUMBNAIL) / 2;
+    return shown.filter((point) => this.pixelOf(row(content.layout.points, point, 2)).every(isInView));
+  }
+
+  /** Draws in the next frame, once however often it is asked. */
+  redraw = () => {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      if (this.#painted.value && !this.lesson.signal.aborted) this.#compose(this.#painted.value);
+    });
+    return document.hidden || new Promise(requestAnimationFrame);
+  };
+
+  /** @param {Painted} painted */
+  #compose({ bitmap, view, content }) {
+    const [context, { width, height }] = [contextOf(this.canvas), this.canvas];
+    context.resetTransform();
+    context.fillStyle = colours.card;
+    context.fillRect(0, 0, width, height);
+    const scale = this.#spans()[0] / this.#spans(view)[0];
+    const [wide, tall] = [bitmap.width * scale, bitmap.height * scale];
+    const [x, y] = this.pixelOf(view).map((at) => at * this.sharp);
+    context.drawImage(bitmap, Math.round(x - wide / 2), Math.round(y - tall / 2), wide, tall);
+
+    context.scale(this.sharp, this.sharp);
+    const marker = new Marker(context, this.size, content.layout.points, (place) => this.pixelOf(place));
+    const [store, { shades, palette }, { selected }] = [thumbnailsOf(this.survey), content.colouring, content];
+    for (const point of this.#thumbnailsInView()) {
+      const [image, isFaded] = [store.get(point), Boolean(selected && !holds(selected, point))];
+      if (image) marker.thumbnail(point, image, THUMBNAIL, palette[shades[point]], isFaded);
+    }
+    if (content.layout.axes)
+      marker.axes(content.layout.axes, this.#placeOf([0, this.size[1]]), this.#placeOf([this.size[0], 0]));
+    for (const mark of this.marks) mark(marker);
+    marker.line(this.#line, colours.ink);
+    marker.probe(this.at.value);
+  }
+}
+
+/** @param {Int32Array} sorted @param {number} value */
+function holds(sorted, value) {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === value;
+}

@@ -1,0 +1,64 @@
+// The images themselves. They are fetched when they come into view, and the latest are kept.
+import { toPixels } from "../data/bytes.js";
+import { ask, askBytes, once } from "../data/server.js";
+import { range } from "../maths/arrays.js";
+import { toCanvas } from "../parts/images.js";
+
+/** @typedef {import("./survey.js").Survey} Survey */
+
+const [MOST_KEPT, MOST_ASKED] = [3000, 256];
+
+/** @param {number[]} shape */
+const sizeOf = (shape) => shape[0] * shape[1] * shape[2];
+
+/** From a static site, where images that lie together on the stored map share a file. @param {{folder: string, size: number}} blocks @param {number} bytes in an image @param {number} point */
+async function fromBlock({ folder, size }, bytes, point) {
+  /** @param {string} name */
+  const unpacked = (name) =>
+    once(`${folder}/${name}`, async () => {
+      const packed = (await (await ask(`${folder}/${name}`)).blob()).stream();
+      return new Response(packed.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+    });
+  const place = new Int32Array(await unpacked("places.bin"))[point];
+  return new Uint8Array(await unpacked(`${Math.floor(place / size)}.bin`), (place % size) * bytes, bytes);
+}
+
+/** @param {Survey} survey @param {number[]} points @param {boolean} whole at the model's size, and not as thumbnails */
+async function fetched(survey, points, whole) {
+  const { blocks, thumbnail } = survey.about;
+  const shape = whole ? survey.summary.shape : thumbnail;
+  const bytes = sizeOf(shape);
+  /** @param {Uint8Array} image */
+  const asImage = (image) => ({ pixels: toPixels(image), shape });
+  if (blocks) return Promise.all(points.map((point) => fromBlock(blocks, bytes, point).then(asImage)));
+  const content = await askBytes(`${survey.path(whole ? "image.bin" : "thumbnails.bin")}&points=${points}`);
+  return points.map((_, i) => asImage(new Uint8Array(content, i * bytes, bytes)));
+}
+
+/** One image as the model takes it. @param {Survey} survey @param {number} point */
+export const original = async (survey, point) => (await fetched(survey, [point], true))[0];
+
+/** @type {WeakMap<Survey, Map<number, HTMLCanvasElement>>} */
+const stores = new WeakMap();
+
+/** The thumbnails that have arrived, by point. @param {Survey} survey */
+export function thumbnailsOf(survey) {
+  const store = stores.get(survey) ?? /** @type {Map<number, HTMLCanvasElement>} */ (new Map());
+  stores.set(survey, store);
+  return store;
+}
+
+/** @param {Survey} survey @param {number[]} points @returns {Promise<boolean>} whether any was new */
+export async function fetchThumbnails(survey, points) {
+  const store = thumbnailsOf(survey);
+  const missing = points.filter((point) => !store.has(point));
+  for (const part of range(Math.ceil(missing.length / MOST_ASKED))) {
+    const asked = missing.slice(part * MOST_ASKED, (part + 1) * MOST_ASKED);
+    for (const [i, image] of (await fetched(survey, asked, false)).entries()) store.set(asked[i], toCanvas(image));
+  }
+  if (store.size > MOST_KEPT) {
+    const wanted = new Set(points);
+    for (const old of [...store.keys()].slice(0, MOST_KEPT / 3)) if (!wanted.has(old)) store.delete(old);
+  }
+  return missing.length > 0;
+}

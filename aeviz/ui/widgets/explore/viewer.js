@@ -1,0 +1,216 @@
+// A map with what every scene gives it: a choice of layout and colours, and the picture that is decoded at the pointer.
+import { axisLabel } from "../data/axes.js";
+import { Cell } from "../data/cells.js";
+import { Problem } from "../data/server.js";
+import { descending, quantilesOf, range, row } from "../maths/arrays.js";
+import { button, note, select } from "../parts/controls.js";
+import { el, grouped, percent, symbolOf } from "../parts/dom.js";
+import { picture } from "../parts/picture.js";
+import { colouringsOf, keyOf } from "./colourings.js";
+import { embeddedLayout, latentLayout, principalLayout } from "./layouts.js";
+import { PointMap } from "./map.js";
+
+/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
+/** @typedef {import("../parts/theme.js").Size} Size */
+/** @typedef {import("./map.js").Content} Content */
+
+const [MOST_NAMED, SAMPLED] = [30, 4000];
+
+/** "70,000 digits". @param {import("./survey.js").Survey} survey @param {number} count */
+export const imagesOf = ({ summary: { noun } }, count) =>
+  `${grouped(count)} ${/\d$/.test(noun) ? "image" : noun}${count === 1 ? "" : "s"}`;
+
+/** @param {import("./survey.js").Progress} progress */
+export const progressText = ({ working, share }) => (share === null ? `${working}…` : `${working}: ${percent(share)}`);
+
+/** Each class's name at the median of its points. @param {Content} content */
+function classNames({ layout: { points }, colouring: { shades, names = [] } }) {
+  if (names.length > MOST_NAMED) return [];
+  const some = range(Math.min(SAMPLED, shades.length)).map((n, _, all) => Math.floor((n * shades.length) / all.length));
+  return names.flatMap((name, shade) => {
+    const own = some.filter((i) => shades[i] === shade);
+    const median = (/** @type {number} */ j) =>
+      quantilesOf(
+        Float32Array.from(own, (i) => points[2 * i + j]),
+        [0.5],
+      )[0];
+    return own.length ? [{ text: name.slice(0, 20), place: [median(0), median(1)] }] : [];
+  });
+}
+
+/** The settings that choose a layout, and their controls. @param {Lesson} lesson @param {import("./opening.js").Opened} opened @param {string} prefix */
+function layoutChoice(lesson, { survey, names }, prefix) {
+  const { width } = survey;
+  /** @type {[string, string][]} */
+  const kinds = [
+    ["embedding", "t-SNE"],
+    ["pca", "PCA"],
+    ["latents", "two latents"],
+  ];
+  const offered = kinds.slice(0, width > 1 ? 3 : 2);
+  const kind = lesson.choice(
+    `${prefix}layout`,
+    ["pca", "latents"][width - 1] ?? "embedding",
+    offered.map(([key]) => key),
+  );
+  const widest = descending(row(survey.basis, 1, width))
+    .slice(0, 2)
+    .sort((a, b) => a - b);
+  const latents = width > 1 ? lesson.twoOf([`${prefix}x`, `${prefix}y`], widest, range(width)) : [];
+  /** @type {[number, string][]} */
+  const options = range(width).map((latent) => [latent, axisLabel({ latent, names })]);
+  const pair = el("div", { class: "axes" }, ...latents.map((cell, j) => select(["Across", "Up"][j], cell, options)));
+  const show = () => Object.assign(pair, { hidden: kind.value !== "latents" || width === 2 });
+  kind.listen(show);
+  show();
+  return { kind, latents, pair, field: select("Layout", kind, offered) };
+}
+
+/**
+ * @param {Lesson} lesson @param {import("./opening.js").Opened} opened
+ * @param {object} options without `decoded`, the decoded picture is set into the map's corner
+ * @param {Size[]} options.size @param {Size} [options.decoded] @param {string} [options.title] @param {string} [options.prefix] of its settings
+ * @param {import("./colourings.js").Option[]} [options.colourings] before the usual ones
+ * @param {(label: number) => void} [options.onLabel] when it is pressed in the key
+ */
+export async function viewer(
+  lesson,
+  opened,
+  { size, decoded: side, title = "Map", prefix = "", colourings = [], onLabel },
+) {
+  const { survey, model } = opened;
+  const { kind, latents, pair, field } = layoutChoice(lesson, opened, prefix);
+  const options = [...colourings, ...colouringsOf(survey, opened.names)];
+  const colour = lesson.choice(
+    `${prefix}colour`,
+    options[0].key,
+    options.map(({ key }) => key),
+  );
+  const coloured = () => options.filter(({ key }) => key === colour.value)[0];
+  const content = new Cell(
+    /** @type {Content} */ ({ layout: principalLayout(survey), colouring: coloured().make(), selected: null }),
+  );
+  /** @param {Partial<Content>} changes */
+  const change = (changes) => content.set({ ...content.value, ...changes });
+  const layout = new Cell(content.value.layout);
+  layout.listen(() => change({ layout: layout.value }));
+
+  const map = new PointMap(lesson, survey, content, title, size, prefix);
+  const { count, total } = survey.about;
+  map.figure.rename(
+    title,
+    count < total ? `A fair sample: ${grouped(count)} of ${imagesOf(survey, total)}` : imagesOf(survey, count),
+  );
+  const [key, status] = [
+    el("div", { class: "key", tabindex: 0, role: "group", "aria-label": "Key" }),
+    el("p", { class: "status" }),
+  ];
+  map.frame.append(status);
+  map.figure.node.append(key);
+  const showKey = () =>
+    key.replaceChildren(
+      ...keyOf(content.value.colouring, coloured().name, colour.value === "label" ? onLabel : undefined),
+    );
+  colour.listen(() => [change({ colouring: coloured().make() }), showKey()]);
+  showKey();
+
+  /** @type {ReturnType<typeof classNames>} */
+  let written = [];
+  const annotate = () => {
+    map.frame.classList.toggle("with-axes", Boolean(content.value.layout.axes));
+    written = colour.value === "label" && !content.value.layout.axes ? classNames(content.value) : [];
+  };
+  content.listen(annotate);
+  annotate();
+  map.marks.push((marker) => map.view.value[2] < 3 && marker.names(written));
+
+  // The embedding may take minutes, during which the page is not busy and PCA stands in.
+  let asking = new AbortController();
+  lesson.signal.addEventListener("abort", () => asking.abort());
+  /** @returns {Promise<void>} */
+  const embed = () =>
+    new Promise((standIn) => {
+      const { signal } = asking;
+      let waited = false;
+      /** @param {string} text */
+      const meanwhile = (text) => {
+        if (signal.aborted) return;
+        if (!waited && layout.value.id !== "pca") layout.set(principalLayout(survey));
+        status.textContent = `PCA for now. ${text}`;
+        waited = true;
+        standIn();
+      };
+      embeddedLayout(survey, signal, (progress) => meanwhile(progressText(progress)))
+        .then((embedded) => {
+          if (signal.aborted) return;
+          status.textContent = "";
+          layout.set(embedded);
+          if (waited) map.showAll();
+        })
+        .catch((error) => (signal.aborted || error instanceof Problem ? meanwhile(error.message) : reportError(error)))
+        .finally(standIn);
+    });
+  for (const cell of [kind, ...latents]) cell.listen(map.showAll);
+  await lesson.watch([kind, ...latents], async () => {
+    asking.abort();
+    asking = new AbortController();
+    status.textContent = "";
+    if (kind.value === "embedding") return embed();
+    layout.set(
+      kind.value === "pca"
+        ? principalLayout(survey)
+        : latentLayout(
+            survey,
+            latents.map(({ value }) => value),
+          ),
+    );
+  });
+
+  const [decoded, how] = [picture(`${prefix ? `${title}: d` : "D"}ecoded at the pointer`, side ?? 3.8), note()];
+  symbolOf("decoder", decoded.node);
+  if (!side) map.frame.append(Object.assign(decoded.node, { className: "corner bare" }));
+  /** A scene may decode something else, such as a place on a path. */
+  const source = { codeAt: () => layout.value.codeAt(map.at.value) };
+  const decode = async () => {
+    const { z, label } = source.codeAt();
+    decoded.show(await model.decode(z, label), model.shape);
+    if (how.textContent !== layout.value.how) decoded.canvas.title = how.textContent = layout.value.how;
+  };
+  lesson.watch([map.at, layout], decode);
+
+  return {
+    map,
+    layout,
+    decoded,
+    how,
+    source,
+    node: map.figure.node,
+    layoutField: field,
+    latentFields: pair,
+    colourField: select(
+      "Colour",
+      colour,
+      options.map(({ key, name }) => [key, name]),
+    ),
+    /** @param {Int32Array | null} selected */
+    select: (selected) => change({ selected }),
+    /** Buttons that say what a drag does. The first moves the map, and the others draw. @param {string[]} names @param {string} usual */
+    tools(names, usual = names[0]) {
+      const tool = lesson.choice(`${prefix}tool`, usual, names);
+      const nodes = names.map((name) => button(name, () => tool.set(name)));
+      const show = () => {
+        for (const node of nodes) node.setAttribute("aria-pressed", String(node.textContent === tool.value));
+        map.canvas.classList.toggle("moves", tool.value === names[0]);
+      };
+      tool.listen(show);
+      show();
+      map.draws = () => tool.value !== names[0];
+      map.figure.node.firstElementChild?.append(
+        el("div", { class: "modes", role: "group", "aria-label": "A drag will" }, ...nodes),
+      );
+      return tool;
+    },
+  };
+}
+
+/** @typedef {Awaited<ReturnType<typeof viewer>>} Viewer */

@@ -1,0 +1,222 @@
+// The step from one group's mean code to another's, as a slider for any image.
+import { axisLabel, symbol } from "../data/axes.js";
+import { Cell } from "../data/cells.js";
+import { changeNames } from "../data/names.js";
+import { Problem } from "../data/server.js";
+import { meanOf } from "../explore/geometry.js";
+import { groupName, isGroup, membersOf } from "../explore/groups.js";
+import { pickedCell } from "../explore/inspector.js";
+import { explorePicker, whenSurveyed } from "../explore/opening.js";
+import { followLassos, report } from "../explore/selecting.js";
+import { original } from "../explore/thumbnails.js";
+import { imagesOf, viewer } from "../explore/viewer.js";
+import { range, stack } from "../maths/arrays.js";
+import { button, note, slider } from "../parts/controls.js";
+import { down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { picture, strip } from "../parts/picture.js";
+import { colours } from "../parts/theme.js";
+
+/** @typedef {import("../explore/groups.js").Group} Group */
+/** @typedef {import("../explore/survey.js").Survey} Survey */
+
+const [OTHERS, MOST_CLASSES] = [8, 1000];
+const LATENT_STEP = 2; // standard deviations
+
+/** A list whose options may change. @template T @param {string} label @param {Cell<T>} cell @param {() => [T, string][]} optionsOf */
+function changingSelect(label, cell, optionsOf) {
+  const list = el("select", { "aria-label": label });
+  const show = () => {
+    const options = optionsOf().map(([value, text]) => el("option", { value: JSON.stringify(value) }, text));
+    list.replaceChildren(...options);
+    list.value = JSON.stringify(cell.value);
+  };
+  list.addEventListener("change", () => cell.set(JSON.parse(list.value)));
+  cell.listen(show);
+  show();
+  return { node: el("label", { class: "field" }, el("span", {}, label), list), show };
+}
+
+/** The groups that need no lasso: the ends of each factor and of brightness, then the classes. @param {Survey} survey @returns {Group[]} */
+function namedGroups({ columns, about }) {
+  const keys = [...columns.map(({ key }) => key).filter((key) => key.startsWith("factor")), "brightness"];
+  const ends = keys.flatMap((column) => /** @type {Group[]} */ ([-1, 1].map((end) => ({ column, end }))));
+  return [...ends, ...about.words.labels.slice(0, MOST_CLASSES).map((_, label) => ({ label }))];
+}
+
+/**
+ * The form that names the direction or latent on the slider, and forgets a name.
+ * @param {import("../shell/lesson.js").Lesson} lesson @param {import("../explore/opening.js").Opened} opened
+ * @param {Cell<string | number | null>} direction @param {Cell<Float32Array>} step @param {() => void} onChange
+ */
+function naming(lesson, { survey, names }, direction, step, onChange) {
+  const input = el("input", {
+    type: "text",
+    maxlength: 80,
+    required: true,
+    placeholder: "Give it a name",
+    "aria-label": "Name",
+  });
+  const status = el("p", { class: "note", role: "status" });
+  /** An empty name forgets. @param {string} name */
+  const rename = (name) =>
+    lesson.attempt(async () => {
+      const was = direction.value;
+      const where = await changeNames(survey.summary, (all) => {
+        if (typeof was === "number") {
+          if (name) all.latents[was] = name;
+          else delete all.latents[was];
+          return;
+        }
+        if (name !== was && all.directions.some((each) => each.name === name)) {
+          throw new Problem(`A direction is already called “${name}”. Choose another name.`);
+        }
+        all.directions = all.directions.filter((each) => each.name !== was);
+        if (name) all.directions.push({ name, vector: [...step.value] });
+      });
+      if (typeof was !== "number") direction.set(name || null);
+      onChange();
+      show();
+      status.textContent = name ? `Kept ${where}.` : "Forgotten.";
+    });
+  const forget = button("Forget", () => rename(""));
+  const show = () => {
+    const { value } = direction;
+    input.value = (typeof value === "number" ? names.latents[value] : value) ?? "";
+    forget.disabled = !input.value;
+    status.textContent = "";
+  };
+  direction.listen(show);
+  show();
+  const form = el("form", { class: "naming" }, input, el("button", {}, "Keep"), forget, status);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (input.value.trim()) rename(input.value.trim());
+  });
+  return form;
+}
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const picker = explorePicker(lesson);
+  return whenSurveyed(lesson, [picker.summary()], async (opened) => {
+    const { survey, model, names } = opened;
+    const { codes, width, count } = survey;
+    const offered = namedGroups(survey);
+    const ends = ["from", "to"].map((key, j) => lesson.cell(key, offered[j], (group) => isGroup(survey, group)));
+    const kept = (/** @type {unknown} */ name) => names.directions.find((each) => each.name === name);
+    /** A kept direction's name, a latent's number, or null for the two groups. @type {Cell<string | number | null>} */
+    const direction = lesson.cell("direction", null, (v) => v === null || Boolean(kept(v)) || range(width).includes(v));
+    const [picked, scale] = [pickedCell(lesson, survey), { min: -2, max: 2 }];
+    const amount = lesson.number("amount", 0, scale);
+    for (const end of ends) end.listen(() => direction.set(null));
+
+    const view = await viewer(lesson, opened, {
+      size: [
+        [30, 23.5],
+        [26, 17],
+      ],
+    });
+    const { map, layout } = view;
+    const tool = view.tools(["Move", "Lasso from", "Lasso to"]);
+    const lassoed = async (/** @type {Group} */ lasso) => {
+      const points = await membersOf(survey, lasso, lesson.signal);
+      if (!points.length) throw new Problem("There is no image inside that lasso.");
+      const isFirst = tool.value !== "Lasso to";
+      ends[isFirst ? 0 : 1].set(lasso);
+      tool.set(isFirst ? "Lasso to" : "Move");
+      await report(survey, points);
+    };
+    followLassos(
+      view,
+      (lasso) => lesson.attempt(() => lassoed(lasso)),
+      () => (direction.value === null ? ends.map(({ value }) => value) : []),
+    );
+    map.onPick = (point) => picked.set(point);
+
+    const [step, told] = [new Cell(new Float32Array(width)), note()];
+    /** @type {Float32Array[]} */
+    let centres = [];
+    map.marks.push((marker) => {
+      if (centres.length) marker.arrow(centres[0], centres[1], colours.code);
+      marker.picked(picked.value, []);
+    });
+    picked.listen(map.redraw);
+    await lesson.watch([direction, layout, ...ends], async () => {
+      const { value } = direction;
+      if (value !== null) {
+        const along = (/** @type {number} */ j) => (j === value ? LATENT_STEP * survey.basis[width + j] : 0);
+        step.set(Float32Array.from(kept(value)?.vector ?? range(width).map(along)));
+        told.textContent =
+          typeof value === "number" ? `One step adds ${LATENT_STEP} standard deviations to ${symbol(value)}.` : "";
+        centres = [];
+        return view.select(null);
+      }
+      const groups = await Promise.all(ends.map((end) => membersOf(survey, end.value, lesson.signal)));
+      const [from, to] = groups.map((points) => meanOf(codes, width, points));
+      const isEmpty = groups.some(({ length }) => !length);
+      step.set(to.map((mean, j) => (isEmpty ? 0 : mean - from[j])));
+      centres = isEmpty ? [] : groups.map((points) => meanOf(layout.value.points, 2, points));
+      const [a, b] = groups.map(({ length }) => imagesOf(survey, length));
+      told.textContent = isEmpty
+        ? "One of the groups is empty."
+        : `One step leads from the mean code of ${a} to that of ${b}.`;
+      view.select(Int32Array.from(new Set([...groups[0], ...groups[1]])).sort());
+    });
+
+    const [own, moved] = [picture("Click any image", [13, 11.3]), picture("Moved", [13, 11.3])];
+    const [before, after] = ["Others, rebuilt", "The same others, moved"].map((title) =>
+      strip(title, [27, 23.5], OTHERS),
+    );
+    const others = range(OTHERS).map((i) => Math.floor(((i + 0.5) * count) / OTHERS));
+    /** @param {number[]} points @param {number} by */
+    const movedBy = (points, by, on = model) =>
+      on.decode(
+        stack(points.map((point) => survey.code(point).map((z, j) => z + by * step.value[j]))),
+        points.map(survey.classOf),
+      );
+    moved.saves.gif = async (t) => ({
+      pixels: await movedBy([picked.value], 1.5 * Math.sin(2 * Math.PI * t)),
+      shape: model.shape,
+    });
+    lesson.watch([picked], async () => own.draw(await original(survey, picked.value)));
+    lesson.watch([picked, amount, step], async () => {
+      moved.show(await movedBy([picked.value], amount.value), model.shape);
+    });
+    lesson.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.aside), model.shape, OTHERS));
+    lesson.watchSlowly([amount, step], async () =>
+      after.tile(await movedBy(others, amount.value, model.aside), model.shape, OTHERS),
+    );
+
+    const list = changingSelect("Slider", direction, () => [
+      [null, "between two groups"],
+      ...names.directions.map(({ name }) => /** @type {[string, string]} */ ([name, name])),
+      ...range(width).map((latent) => /** @type {[number, string]} */ ([latent, axisLabel({ latent, names })])),
+    ]);
+    const groupFields = ends.map((end, j) => {
+      const isListed = () => offered.some((group) => JSON.stringify(group) === JSON.stringify(end.value));
+      const groups = () => (isListed() ? offered : [end.value, ...offered]);
+      return changingSelect(["From", "To"][j], end, () => groups().map((group) => [group, groupName(survey, group)]))
+        .node;
+    });
+    const dim = () => groupFields.map((field) => Object.assign(field, { hidden: direction.value !== null }));
+    direction.listen(dim);
+    dim();
+    await map.start();
+    const form = naming(lesson, opened, direction, step, list.show);
+    return [
+      down(
+        27,
+        el("div", { class: "decoding moving" }, own.node, symbolOf("decoder", moved.node)),
+        symbolOf("code", slider("Steps", amount, scale)),
+        before.node,
+        symbolOf("decoder", after.node),
+      ),
+      down(
+        17.5,
+        onPhone(5, el("div", { class: "fields" }, picker.node, view.layoutField, view.latentFields, view.colourField)),
+        onPhone(2, el("div", { class: "fields parted" }, list.node, ...groupFields, told, form)),
+      ),
+      onPhone(1, view.node),
+    ];
+  });
+}

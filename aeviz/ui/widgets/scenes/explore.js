@@ -1,0 +1,87 @@
+// Every image on a map that decodes.
+import { gallery } from "../explore/gallery.js";
+import { those } from "../explore/geometry.js";
+import { isGroup, membersOf } from "../explore/groups.js";
+import { inspector, neighbourStrip, pickedCell } from "../explore/inspector.js";
+import { explorePicker, whenSurveyed } from "../explore/opening.js";
+import { followLassos, report } from "../explore/selecting.js";
+import { viewer } from "../explore/viewer.js";
+import { button } from "../parts/controls.js";
+import { down, el, grouped, onPhone } from "../parts/dom.js";
+
+/** @typedef {import("../data/cells.js").Cell<import("../explore/groups.js").Group | null>} Chosen */
+
+/** @param {Chosen} chosen */
+function searchField(chosen) {
+  const input = el("input", {
+    type: "search",
+    placeholder: "part of a file name",
+    maxlength: 200,
+    spellcheck: "false",
+  });
+  input.addEventListener("input", () => chosen.set(input.value ? { search: input.value } : null));
+  const show = () => {
+    const text = chosen.value && "search" in chosen.value ? chosen.value.search : "";
+    if (input.value !== text) input.value = text;
+  };
+  chosen.listen(show);
+  show();
+  return el("label", { class: "field" }, el("span", {}, "Search"), input);
+}
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const picker = explorePicker(lesson);
+  return whenSurveyed(lesson, [picker.summary()], async (opened) => {
+    const { survey } = opened;
+    const picked = pickedCell(lesson, survey);
+    /** @type {Chosen} */
+    const chosen = lesson.cell("chosen", null, (group) => group === null || isGroup(survey, group));
+    const size = /** @type {[number, number][]} */ ([
+      [36, 23.5],
+      [26, 20],
+    ]);
+    const view = await viewer(lesson, opened, { size, decoded: [13, 9], onLabel: (label) => chosen.set({ label }) });
+    view.decoded.rename("Decoded at the pointer", "At the pointer");
+    view.tools(["Move", "Lasso"]);
+    followLassos(
+      view,
+      (lasso) => chosen.set(lasso),
+      () => [chosen.value],
+    );
+
+    const selection = gallery(lesson, survey, "Selection", {
+      width: [17, 23.5],
+      across: [5, 7],
+      lines: [4, 3],
+      picked,
+    });
+    const clear = button("Clear", () => chosen.set(null));
+    selection.pager.append(clear);
+    let isTouched = false;
+    lesson.watch([chosen], async () => {
+      const points = chosen.value && (await membersOf(survey, chosen.value, lesson.signal));
+      const title = points ? `${grouped(points.length)} selected` : "Lasso some to see them here";
+      clear.disabled = !points;
+      view.select(points);
+      selection.show({ title, points: points ?? those(survey.count, () => true) });
+      if (points?.length === 1) picked.set(points[0]);
+      if (points || isTouched) await report(survey, points);
+      isTouched = true;
+    });
+
+    const neighbours = neighbourStrip(lesson, view, picked, "Its nearest neighbours in the full code", [21.5, 23.5]);
+    const fields = [picker.node, view.layoutField, view.latentFields, view.colourField];
+    await view.map.start();
+    return [
+      view.node,
+      down(
+        21.5,
+        el("div", { class: "decoding" }, view.decoded.node, view.how),
+        onPhone(1, inspector(lesson, opened, picked, 5)),
+        onPhone(2, neighbours),
+      ),
+      down(17, onPhone(3, el("div", { class: "fields" }, ...fields, searchField(chosen))), onPhone(4, selection.node)),
+    ];
+  });
+}

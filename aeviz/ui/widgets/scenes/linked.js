@@ -1,0 +1,155 @@
+// Two models of the same images: what is selected on one map lights up on both.
+import { Cell } from "../data/cells.js";
+import { Problem } from "../data/server.js";
+import { gallery } from "../explore/gallery.js";
+import { inOther, isGroup, membersOf } from "../explore/groups.js";
+import { neighbourStrip, pickedCell } from "../explore/inspector.js";
+import { explorePicker, isExplorable, whenSurveyed } from "../explore/opening.js";
+import { followLassos, report } from "../explore/selecting.js";
+import { progressText, viewer } from "../explore/viewer.js";
+import { mean } from "../maths/arrays.js";
+import { button, sentence } from "../parts/controls.js";
+import { down, el, fixed, grouped, onPhone } from "../parts/dom.js";
+
+/** @typedef {{side: number, group: import("../explore/groups.js").Group} | null} Chosen */
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+function twoModels(lesson) {
+  const { featured } = lesson.catalog;
+  const left = explorePicker(lesson, isExplorable(lesson), { label: "Left model" });
+  const own = left.summary();
+  /** @type {import("../data/catalog.js").Fits} */
+  const isOther = (model) =>
+    isExplorable(lesson)(model) &&
+    model !== own &&
+    (model.dataKey === own.dataKey || [model, own].every(({ name }) => featured.includes(name)));
+  if (!lesson.catalog.models.some(isOther)) throw new Problem(`No other model here has the images of ${own.title}.`);
+  return [left, explorePicker(lesson, isOther, { key: "right", label: "Right model" })];
+}
+
+/** @param {import("../shell/lesson.js").Lesson} lesson */
+export default async function (lesson) {
+  const pickers = twoModels(lesson);
+  return whenSurveyed(
+    lesson,
+    pickers.map((picker) => picker.summary()),
+    async (...opened) => {
+      const surveys = opened.map(({ survey }) => survey);
+      const [left, right] = surveys;
+      if (left.about.images !== right.about.images)
+        throw new Problem("These two models are not shown on the same images.");
+      /** @type {Cell<Chosen>} */
+      const chosen = lesson.cell(
+        "chosen",
+        null,
+        (v) => v === null || ([0, 1].includes(v.side) && isGroup(surveys[v.side], v.group)),
+      );
+      /** @type {Cell<Record<string, Float32Array> | null>} */
+      const changes = new Cell(null);
+      const picked = [pickedCell(lesson, left), new Cell(-1)];
+      /** @param {number} side that was picked on */
+      const link = (side) => {
+        const [same = -1] = inOther(surveys[side], surveys[1 - side], Int32Array.of(picked[side].value));
+        if (side === 0 || same >= 0) picked[1 - side].set(same);
+      };
+      for (const [side, cell] of picked.entries()) cell.listen(() => link(side));
+      link(0);
+
+      const views = await Promise.all(
+        opened.map((each, side) =>
+          viewer(lesson, each, {
+            size: [
+              [29.5, 23.5],
+              [17, 14],
+            ],
+            title: `${side ? "Right" : "Left"} map`,
+            prefix: side ? "right " : "",
+            onLabel: (label) => chosen.set({ side, group: { label } }),
+          }),
+        ),
+      );
+      for (const [side, view] of views.entries()) {
+        view.tools(["Move", "Lasso"], "Lasso");
+        followLassos(
+          view,
+          (group) => chosen.set({ side, group }),
+          () => (chosen.value?.side === side ? [chosen.value.group] : []),
+        );
+      }
+
+      const told = sentence();
+      const listed = gallery(lesson, left, "Neighbours changed most", {
+        width: [15, 23.5],
+        across: [4, 7],
+        lines: [5, 2],
+        picked: picked[0],
+      });
+      const clear = button("Clear", () => chosen.set(null));
+      listed.pager.append(clear);
+      lesson.attempt(
+        async () => {
+          const name = `changes/${encodeURIComponent(right.summary.name)}`;
+          const found = await left.part(name, lesson.signal, (progress) =>
+            told.node.replaceChildren(progressText(progress)),
+          );
+          if (picked[0].value === 0) picked[0].set(found.ranked[0]);
+          changes.set(found);
+        },
+        "changes",
+        lesson.restart,
+      );
+      let isTouched = false;
+      lesson.watch([chosen, changes], async () => {
+        const { side = 0, group = null } = chosen.value ?? {};
+        const points = group && (await membersOf(surveys[side], group, lesson.signal));
+        const both = surveys.map((survey) => points && inOther(surveys[side], survey, points));
+        for (const [j, view] of views.entries()) view.select(both[j]);
+        clear.disabled = !points;
+        if (points || isTouched) await Promise.all(surveys.map((survey, j) => report(survey, both[j])));
+        isTouched ||= Boolean(points);
+        if (!changes.value) return;
+        const { kept, ranked } = changes.value;
+        const among = both[0] && new Set(both[0]);
+        const order = among
+          ? [...new Set([...ranked.filter((i) => among.has(i)), ...[...among].sort((a, b) => kept[a] - kept[b])])]
+          : [...ranked];
+        const compared = order.filter((i) => kept[i] >= 0);
+        const counts = among ? compared.map((i) => kept[i]) : kept.filter((count) => count >= 0);
+        const who = among ? `These ${grouped(among.size)}` : "The images";
+        told.say(
+          counts.length
+            ? `${who} keep {code|${fixed(mean(counts), 1)}} of their 10 nearest neighbours, on average.`
+            : "Nothing is selected.",
+        );
+        listed.show({
+          title: "Neighbours changed most",
+          points: compared,
+          scores: ["neighbours kept", compared.map((i) => kept[i])],
+        });
+      });
+
+      await Promise.all(views.map(({ map }) => map.start()));
+      const sides = views.map((view, side) => {
+        const fields = el(
+          "div",
+          { class: "fields in-line" },
+          pickers[side].node,
+          view.layoutField,
+          view.latentFields,
+          view.colourField,
+        );
+        pickers[side].node.hidden = false; // it also says which model this is
+        const strip = neighbourStrip(
+          lesson,
+          view,
+          picked[side],
+          `The picked image and its neighbours, ${side ? "right" : "left"}`,
+          [29.5, 23.5],
+          true,
+        );
+        return down(29.5, fields, view.node, onPhone(2, strip));
+      });
+      return [sides[0], down(15, onPhone(1, told.node), onPhone(1, listed.node)), sides[1]];
+    },
+  );
+}
