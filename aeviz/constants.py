@@ -4,6 +4,7 @@
 DIGIT_SIDE, DIGIT_BOX, DIGIT_STROKE = 28, 20, 2.4  # pixels, as in MNIST
 TEST_DIGITS, FIRST_DIGIT = 200, 90  # how many the app offers, and the one that it opens with
 MOST_IMAGE_BYTES = 64 * 2**20
+PHOTO_SIDE = 1280  # to which the browser shrinks a photo
 
 # Models
 LOG_VARIANCE_RANGE = (-20.0, 10.0)  # far outside anything trained, and exp() of it is finite

@@ -1,118 +1,180 @@
-"""A hundred visitors on loopback, beside a lone one.
+"""A class that acts in the same second, on loopback, beside the first release. The lecturer works on meanwhile.
 
-Each speaks Streamlit's own protocol. They arrive within 30 s, then each causes a rerun about every 10 s for five
-minutes, one in five a change of page. A response lasts until the script has finished. A visitor also fetches what a
-browser does for each page, once; those requests are timed apart.
+python -m benchmarks.room                                  # 150 students, then 300
+python -m benchmarks.room --students 40 --bursts photo --alone
 """
 
+import argparse
 import asyncio
+import contextlib
+import itertools
+import json
+import multiprocessing
+import os
 import random
+import tempfile
 import time
-from collections import defaultdict
-from urllib.parse import urlsplit
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import Request, sync_playwright
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
+import torch
 
-from aeviz.ui.slides import CHAPTERS, LECTURE
-from benchmarks.servers import streamlit
-from tests.browser.driving import DESK, launch, visit
+import aeviz
+from benchmarks.bursts import BURSTS, CONV, LATENTS, Burst, Later, Seen, codes, watch
+from benchmarks.clients import Browser, change_page
+from benchmarks.released import released_tree
+from tests.support import AEVIZ, ROOT, ask, free_port, host_cookie, serving
 
-VISITORS, ARRIVAL, STAY, PAUSE = 100, 30.0, 300.0, 10.0
-LONE_PAUSE, LONE_STAY = 0.5, 60.0
-PAGES = [page for page in LECTURE if page not in CHAPTERS["Your own"]]  # a room's visitors may not train
+LONGEST, SHORTEST, ALONE = 120, 5, 4  # seconds: a burst is cut off; is repeated; the lecturer is timed before it
+PAUSE = 0.03  # between the lecturer's requests
 
-Fetch = tuple[str, bytes | None]  # a path, and the body if it is a POST
-Times = dict[str, list[float]]
+Timed = list[tuple[float, float]]  # starts and ends
 
 
-def fetches_of_pages(url: str) -> dict[str, list[Fetch]]:
-    """What a real browser asks for on each page, Streamlit's own files included."""
-    found: dict[str, list[Fetch]] = {name: [] for name in PAGES}
-    with sync_playwright() as playwright:
-        browser = launch(playwright)
-        for name, fetches in found.items():
+@dataclass
+class Outcome:
+    """Of one burst on one version."""
 
-            def keep(request: Request, fetches: list[Fetch] = fetches) -> None:
-                if request.url.startswith((f"{url}/aeviz/", f"{url}/static/")):
-                    fetches.append((urlsplit(request.url).path, request.post_data_buffer))
-
-            page = browser.new_page(viewport=DESK, reduced_motion="reduce")
-            page.on("request", keep)
-            visit(page, url if name == "home" else f"{url}/{name}")
-            page.get_by_text("Server:").wait_for()
-            page.close()
-    return found
+    waits: list[float] = field(default_factory=list)  # inf for a student who was not served in time
+    errors: list[BaseException] = field(default_factory=list)
+    received: int = 0
+    memory: int = 0
 
 
-async def fetch_all(url: str, fetches: list[Fetch], times: Times) -> None:
-    """One after the other, accepting gzip as a browser does."""
-    address = urlsplit(url)
-    for path, body in fetches:
-        start = time.perf_counter()
-        reader, writer = await asyncio.open_connection(address.hostname, address.port)
-        head = f"{'POST' if body else 'GET'} {path} HTTP/1.1\r\nHost: {address.netloc}\r\nAccept-Encoding: gzip\r\n"
-        writer.write(f"{head}Connection: close\r\nContent-Length: {len(body or b'')}\r\n\r\n".encode() + (body or b""))
-        answer = await reader.read()
-        writer.close()
-        if not answer.startswith(b"HTTP/1.1 200"):
-            raise RuntimeError(f"{path}: {answer[:40]!r}")
-        times["fetch"].append(time.perf_counter() - start)
+@contextlib.contextmanager
+def room(home: Path, is_release: bool) -> Iterator[tuple[int, str]]:
+    """A new server's port, and the host's cookie. The release has no secret, and treats everyone alike."""
+    port, tree = free_port(), released_tree() if is_release else ROOT
+    flags = [] if is_release else ["--behind-proxy"]
+    os.environ["PYTHONPATH"] = str(tree)
+    with serving([*AEVIZ, "app", "--no-browser", "--port", port, *flags], port, home, tree) as url:
+        cookie = "" if is_release else host_cookie(url, home)["Cookie"]
+        if not is_release:
+            ask(f"{url}/aeviz/api/models/{CONV}/shared", b"true", Cookie=cookie)
+        yield port, cookie
 
 
-async def rerun(socket: ClientConnection, page: str, times: Times) -> None:
-    """Ask for a page and wait until its script has finished."""
-    message, start = BackMsg(), time.perf_counter()
-    message.rerun_script.page_name = "" if page == "home" else page
-    await socket.send(message.SerializeToString())
-    kinds = set()
-    while True:
-        answer = ForwardMsg.FromString(await asyncio.wait_for(socket.recv(decode=False), 30))
-        kinds |= {answer.WhichOneof("type"), answer.delta.new_element.WhichOneof("type")}
-        if "script_finished" in kinds:
+def lecturer(port: int, cookie: str, line: Connection) -> None:
+    """In a process of her own, she changes pages and asks for pictures until she is told to report."""
+    times: list[Timed] = [[], []]
+
+    async def keep_on(timed: Timed, act: Callable[[int], Awaitable[None]]) -> None:
+        for i in itertools.count():
+            timed.append((start := time.time(), np.inf))
+            await act(i)
+            timed[-1] = start, time.time()
+            await asyncio.sleep(PAUSE)
+
+    async def work() -> None:
+        browser = Browser(port, cookie)
+        async with browser.streamlit() as socket:
+            acts = [lambda i: change_page(socket, ("denoise", "compare")[i % 2]), lambda i: browser.fetch(codes(1, i))]
+            for act in acts:
+                await act(1)
+            line.send("ready")
+            working = asyncio.gather(*map(keep_on, times, acts))
+            while not line.poll() and not working.done():
+                await asyncio.sleep(0.1)
+            line.send(times)
+
+    asyncio.run(work())
+
+
+async def burst(act: Burst, seen: Seen, port: int, students: range, outcome: Outcome) -> None:
+    """They all start within a second. The release is left as soon as its median is known."""
+    later: Later = []
+    waits, start = dict.fromkeys(students, np.inf), time.monotonic()
+    [server] = [each for each in psutil.Process().children() if str(port) in each.cmdline()]
+    browsers = {number: Browser(port) for number in students}
+
+    async def student(number: int) -> None:
+        await asyncio.sleep(random.Random(number).random())
+        began = time.monotonic()
+        waits[number] = await act(browsers[number], seen, number, later) + time.monotonic() - began
+
+    tasks = [asyncio.create_task(student(number)) for number in students]
+    while (open_ := [each for each in tasks + later if not each.done()]) and time.monotonic() < start + LONGEST:
+        await asyncio.wait(open_, timeout=0.25)
+        with contextlib.suppress(psutil.Error):
+            family = [server, *server.children(recursive=True)]
+            outcome.memory = max(outcome.memory, sum(each.memory_info().rss for each in family))
+        if seen.is_release and np.median(list(waits.values())) < time.monotonic() - start - 1:
             break
-    if kinds & {"exception", "page_not_found"} or "bidi_component" not in kinds:
-        raise RuntimeError(f"{page}: {kinds}")
-    times["response"].append(time.perf_counter() - start)
+    outcome.errors += filter(None, (each.exception() for each in tasks + later if each.done()))
+    outcome.waits += waits.values()
+    outcome.received = max(each.received for each in browsers.values())
+    for task in tasks + later:
+        task.cancel()
+    for browser in browsers.values():
+        browser.close()
 
 
-async def visitor(url: str, fetches: dict[str, list[Fetch]], times: Times, seed: int, alone: bool) -> None:
-    """One visit, from arrival to leaving."""
-    chance, page, cached = random.Random(seed), "home", set[Fetch]()
-    await asyncio.sleep(0 if alone else chance.uniform(0, ARRIVAL))
-    leaves = time.monotonic() + (LONE_STAY if alone else STAY)
-    async with connect(f"ws{url[4:]}/_stcore/stream", subprotocols=["streamlit"], proxy=None) as socket:  # type: ignore[list-item]
-        while time.monotonic() < leaves:
-            await rerun(socket, page, times)
-            if new := [fetch for fetch in fetches[page] if fetch not in cached]:
-                await fetch_all(url, new, times)
-                cached.update(new)
-            await asyncio.sleep((LONE_PAUSE if alone else PAUSE) * chance.uniform(0.5, 1.5))
-            page = chance.choice([each for each in PAGES if each != page]) if chance.random() < 0.2 else page
+def _p95(timed: Timed, start: float, end: float) -> float:
+    """In ms. A request that was still waiting at the end counts up to then."""
+    return 1000 * float(np.percentile([min(b, end) - a for a, b in timed if b > start and a < end], 95))
 
 
-async def measure(url: str, fetches: dict[str, list[Fetch]]) -> None:
-    """Print the lone visitor's times, the room's, and the server's memory."""
-    (server,) = (child for child in psutil.Process().children() if "streamlit" in child.cmdline())
-    lone: Times = defaultdict(list)
-    room: Times = defaultdict(list)
-    await visitor(url, fetches, lone, 0, alone=True)
-    visits = asyncio.gather(*(visitor(url, fetches, room, i, False) for i in range(VISITORS)), return_exceptions=True)
-    memory = []
-    while not visits.done():
-        await asyncio.wait([visits], timeout=30)
-        memory.append(round(server.memory_info().rss / 1e6))
-    errors = [error for error in visits.result() if error]
-    for kind in ("response", "fetch"):
-        alone, together = (1000 * np.percentile(times[kind], 95) for times in (lone, room))
-        print(f"{kind} p95: {alone:.1f} ms alone, {together:.1f} ms of {len(room[kind])}: {together / alone:.1f} times")
-    print(f"errors: {len(errors)} {errors[:3]}\nserver memory every 30 s, MB: {memory}")
+def measure(name: str, seen: Seen, home: Path, count: int) -> float:
+    """Print one burst on a new server, and return the median wait."""
+    outcome, (ours, hers) = Outcome(), multiprocessing.Pipe()
+    with room(home, seen.is_release) as (port, cookie):
+        process = multiprocessing.get_context("spawn").Process(target=lecturer, args=(port, cookie, hers), daemon=True)
+        process.start()
+        ours.recv()
+        time.sleep(1 + ALONE)
+        start = time.time()
+        for first in itertools.count(0, count):  # a short one is repeated by other students, to time the lecturer
+            asyncio.run(burst(BURSTS[name], seen, port, range(first, first + count), outcome))
+            if (end := time.time()) > start + SHORTEST:
+                break
+        ours.send("report")
+        hers_alone_and_now = [(_p95(each, start - ALONE, start), _p95(each, start, end)) for each in ours.recv()]
+        process.kill()
+    waits = outcome.waits[:count]
+    median, last = float(np.median(waits)), "" if seen.is_release else f", last {max(waits):.2f} s"
+    page, picture = (f"{alone:.0f} → {now:.0f} ms ({now / alone:.1f}×)" for alone, now in hers_alone_and_now)
+    print(
+        f"  {'release' if seen.is_release else 'now    '} median {median:.2f} s{last}; "
+        f"{outcome.received / 1e6:.2f} MB each; {len(outcome.errors)} errors {outcome.errors[:1] or ''}; "
+        f"{outcome.memory / 1e6:.0f} MB; lecturer's p95: page {page}, picture {picture}",
+        flush=True,
+    )
+    return median
+
+
+def save_conv(home: Path) -> None:
+    """`celeba-beta`'s network after a few steps on noise: it costs what a trained one does."""
+    images = torch.rand(96, 3, 64, 64, generator=torch.Generator().manual_seed(0))
+    recipe = aeviz.named_recipe("celeba-beta").but(name=CONV, steps=2, latents=LATENTS, batch_size=16)
+    aeviz.save(aeviz.train(recipe, data=images), home / "models" / CONV)
+    assert json.loads((home / "models" / CONV / "card.json").read_bytes())["format"] == 1  # the release can open it
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, nargs="+", default=[150, 300])
+    parser.add_argument("--bursts", nargs="+", choices=list(BURSTS), default=list(BURSTS))
+    parser.add_argument("--alone", action="store_true", help="leave out the release")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        save_conv(home := Path(folder))
+        versions = []
+        for is_release in [False] if arguments.alone else [False, True]:
+            with room(home, is_release) as (port, _):
+                versions.append(watch(f"http://127.0.0.1:{port}", is_release))
+        now = versions[0]
+        print(f"A browser shrinks the photo to {len(now.photo.body or b'') / 1e3:.0f} kB in {now.shrinking:.2f} s,")
+        print(f"and integrates a posterior in {now.integrating:.2f} s. Both count in the waits.")
+        for count, name in itertools.product(arguments.students, arguments.bursts):
+            print(f"{name}, {count} students", flush=True)
+            ours, *theirs = (measure(name, seen, home, count) for seen in versions)
+            for median in theirs:
+                print(f"  {'over ' * (median > LONGEST)}{min(median, LONGEST) / ours:.1f} times sooner")
 
 
 if __name__ == "__main__":
-    with streamlit() as address:
-        asyncio.run(measure(address, fetches_of_pages(address)))
+    main()

@@ -16,6 +16,7 @@ SLIDE = Slide(
             idea="Trained with labels, the {decoder|decoder} is told the class y for free. So the {code|code} holds "
             "only the style.",
             predict="If you draw one leaning 1, what happens to the other nine digits?",
+            choices=("They stay upright", "They all lean", "They become 1s"),
             try_this="Draw a 1 that leans far to the right.",
             answer="They all lean. Slant is in the code, and the code is shared by every class.",
             show_me=(draw(SLANTED_ONE),),
@@ -29,6 +30,7 @@ SLIDE = Slide(
             r"z_i)}}{\encoder{q_\varphi(z_i \mid x)}} \leq \truth{\log p_\theta(x)}",
             idea="Average k importance weights inside the logarithm. With k = 1 this is the ELBO.",
             predict="Does the bound go on rising for ever as k grows?",
+            choices=("Yes, without limit", "It levels off", "It rises, then falls"),
             try_this="Drag k from 1 to 1,024.",
             answer="It rises ever more slowly, toward {truth|log p(x)}. Training on it lets the encoder's q be wider.",
             show_me=(put("k", 0, 0.3), put("k", 10, 4)),
@@ -43,6 +45,7 @@ SLIDE = Slide(
             idea="β-TCVAE puts the {prior|extra price} only on the latents' total correlation. A dot is one seed, on "
             "the cats.",
             predict="It aims at independence directly. Does it part the cats better than β-VAE?",
+            choices=("On every seed", "On most seeds", "On none"),
             try_this="Read the MIG, then pick the factors moved.",
             answer="Its median MIG is higher, but one seed of seven mixes factors. No β-VAE does.",
             show_me=(put("score", "mig"), put("score", "factors_moved")),

@@ -18,6 +18,7 @@ SLIDE = Slide(
             tab="Drag",
             idea="One slider moves one {code|latent} of each model. Under each picture is what that changes.",
             predict="Does every latent mean one thing, in both models?",
+            choices=("In both", "In one only", "In neither"),
             try_this="Drag the slider from end to end, then take each of the other latents.",
             answer="Not by itself. An {entangled|entangled} latent changes several things at once; a "
             "{disentangled|disentangled} one changes one.",
@@ -32,6 +33,7 @@ SLIDE = Slide(
             title="Match the cat",
             idea="Reach the target with one model's sliders, then with the other's. Each drag is one move.",
             predict="Five things differ. How many moves will each model take?",
+            choices=("Five each", "Five, and many more", "Many each"),
             try_this="Match it with each model, or let it play.",
             answer="About five when {disentangled|each slider fixes one thing}. When they are {entangled|entangled}, "
             "fixing one thing breaks another.",
@@ -44,6 +46,7 @@ SLIDE = Slide(
             title="One cause, two codes",
             idea="Now go the other way: change one true cause, and see which {code|latents} notice.",
             predict="The bars show the cause in hand. Will the smile light as many?",
+            choices=("About as many", "Far more", "None"),
             try_this="Drag the smile to one end, then the ears.",
             answer="One in a {disentangled|disentangled} code, whichever cause you take. An {entangled|entangled} code "
             "spreads it over several.",
@@ -57,6 +60,7 @@ SLIDE = Slide(
             idea="This is the run that trained the β-VAE of cats. {prior|β}, the price of a nat, starts high and "
             "falls.",
             predict="Three factors are in so far. Will the last two have to share a latent?",
+            choices=("Yes, they share one", "No, each gets its own"),
             try_this="Scrub from the start of training to its end.",
             answer="No. Each comes in once β falls below its worth, finds the used latents taken, and gets a free one.",
             show_me=(put("moment", 0, 0.3), put("moment", 22, 7)),
@@ -78,6 +82,7 @@ SLIDE = Slide(
             ),
             (rf"\loss{{L}} = -{FIT} + \prior{{\beta\, {RATE}}}", "Its negative is the β-VAE loss."),
             predict="Which β gives the ordinary VAE back?",
+            choices=("β = 0", "β = 1", "β → ∞"),
             answer="β = 1, where this is the negative ELBO. A higher β stands for a tighter budget.",
         ),
         Scene(
@@ -87,6 +92,7 @@ SLIDE = Slide(
             formula=CONSTRAINED,
             idea="Each budget {prior|δ} picks the best of several trained models.",
             predict="When the budget is too tight, do all factors blur a little?",
+            choices=("Yes, all a little", "No, whole factors go"),
             try_this="Lower δ slowly to 2 nats, and read the rows' names.",
             answer="Not evenly. Whole latents switch off, and the factors that change least of the picture go with "
             "them.",
@@ -100,6 +106,7 @@ SLIDE = Slide(
             formula=r"\code{z' = R\, z} \qquad \prior{p(z') = p(z)}",
             idea="The {prior|prior} is round, so turning two {code|latent axes} changes no sample and no likelihood.",
             predict="Is the code still disentangled at 45°? And at 90°?",
+            choices=("At both", "Only at 45°", "Only at 90°", "At neither"),
             try_this="Turn to 45°, then on to 90°, and read the rows' names.",
             answer="At 45° each axis changes both things. At 90° they are apart again, but have swapped places.",
             show_me=(put("angle", 45, 1.5), put("angle", 45, 1.5), put("angle", 90, 1.5)),
@@ -111,6 +118,7 @@ SLIDE = Slide(
             title="On every seed?",
             idea="One lucky run proves little, so each recipe was trained with seven seeds. A dot is one run.",
             predict="Does the worst β-VAE of cats still beat the best plain VAE?",
+            choices=("Yes", "No"),
             try_this="Read the factors moved, then pick MIG.",
             answer="On the cats, which were designed to part, it does. On the sprites two of seven β-VAEs fail.",
             show_me=(put("score", "factors_moved"), put("score", "mig")),

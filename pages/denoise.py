@@ -15,6 +15,7 @@ SLIDE = Slide(
             idea="It is fed a {noise|corrupted} image and scored against the {data|clean} one, so it must learn what "
             "digits look like.",
             predict="It learned to remove speckles. Will it also fill in a missing block?",
+            choices=("Yes, fully", "Only in part", "Not at all"),
             try_this="Raise the level to 0.7. Then pick Block, which it never met.",
             answer="Only in part. It sees through heavy speckle, but fills a block faintly: it never met one.",
             show_me=(put("level", 0.7, 2), put("level", 0.7, 1), put("noise", "block")),

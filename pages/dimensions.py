@@ -16,6 +16,7 @@ SLIDE = Slide(
             idea="Each {data|image} is a point in a space of 10,000 dimensions, yet {code|three numbers} make them "
             "all.",
             predict="Would 10,000 random pixels ever look like one of these?",
+            choices=("Now and then", "Never"),
             try_this="Move the 3 and turn it, then unfold the random pixels.",
             answer="Never. The 3s lie on a thin, curved sheet of three dimensions, which random pixels do not hit.",
             show_me=(put("x", 10), put("y", -8), put("rotation", 35), put("more", True)),
@@ -29,6 +30,7 @@ SLIDE = Slide(
             idea="Go straight from one image to the other: once through the {data|pixels}, once through the "
             "{code|codes}.",
             predict="Halfway along, which of the two still shows one 3?",
+            choices=("The pixels", "The codes", "Both", "Neither"),
             try_this="Drag the blend to one end, then stop it at 50%.",
             answer="The codes. The sheet is curved, so a straight line of pixels leaves it and shows two ghosts.",
             show_me=(put("t", 0), put("t", 1, 2), put("t", 0.5, 1.2)),
@@ -41,6 +43,7 @@ SLIDE = Slide(
             formula=r"\text{neighbours within } r \;\propto\; r^{\code{d}}",
             idea="How fast neighbours multiply with distance gives away the {code|dimension} of the sheet.",
             predict="PCA can use only flat directions. How many will it need for three causes?",
+            choices=("Three", "About ten", "Dozens"),
             try_this="Turn the cloud, then unfold what PCA needs.",
             answer="Dozens, because the sheet is curved. The autoencoder unbends it, and makes do with three.",
             show_me=(put("spin", 150, 2.5), put("more", True)),

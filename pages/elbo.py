@@ -35,6 +35,7 @@ SLIDE = Slide(
                 "An image could have come from any {code|code}, so each term is an integral over all of them.",
             ),
             predict="We know p(x | z) and p(z). What makes p(x) hard?",
+            choices=("The product", "The integral", "The prior"),
             answer="The integral. With a network inside it has no closed form, and it spans every dimension of z.",
         ),
         Scene(
@@ -45,6 +46,7 @@ SLIDE = Slide(
             r"samples of } \code{z}",
             idea="So we sample z: from the {prior|prior}, or from the {encoder|encoder}.",
             predict="With 10 samples each, which estimate is closer to the truth?",
+            choices=("The prior's", "The encoder's", "They are as close"),
             try_this="Lower the samples to 10, and compare the two errors.",
             answer="The encoder's. Nearly every draw from the prior decodes to another digit, and adds nothing.",
             show_me=(put("samples", 0), put("samples", 9, 2)),
@@ -76,6 +78,7 @@ SLIDE = Slide(
             (IDENTITY, "Rearrange: {truth|marginal likelihood} − {gap|bound gap} = evidence lower bound."),
             (rf"\loss{{L}} = -\mathrm{{ELBO}} = -{FIT} + {RATE}", "Its negative is the loss. Next, drag its terms."),
             predict="We can compute neither term on the left. Why is the right side enough?",
+            choices=("The gap is zero", "The gap is never negative", "The gap is constant"),
             answer="The gap is never negative. So raising the right side raises log p(x), or narrows the gap, or both.",
         ),
         Scene(
@@ -83,6 +86,7 @@ SLIDE = Slide(
             tab="Close the gap",
             idea="Drag {encoder|q} over the {truth|true posterior}. What the ELBO gains, the {gap|gap} loses.",
             predict="Can you beat the encoder by hand? Can you close the gap?",
+            choices=("Neither", "Beat it, but not close it", "Both"),
             try_this="Drag q and its two handles, then press Climb.",
             answer="You can beat it, since it must serve every image at once. But an upright ellipse cannot lean, bend "
             "or split.",

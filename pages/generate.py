@@ -18,6 +18,7 @@ SLIDE = Slide(
             idea="The {encoder|encoder} gives each latent a mean and a spread. {noise|Chance} picks one {code|z} from "
             "that cloud.",
             predict="What will the decoder draw if z comes from the prior, and not from your digit?",
+            choices=("Your digit", "A new digit", "Noise"),
             try_this="Draw ε again a few times. Then draw z from the prior, and go on.",
             answer="A new digit each time. Your cloud gives variations of your digit; the prior covers every cloud.",
             show_me=(*[press("Draw ε again")] * 2, put("way", "prior"), *[press("Draw ε again")] * 3),
@@ -30,6 +31,7 @@ SLIDE = Slide(
             idea="A plain autoencoder puts its {code|codes} anywhere. A VAE packs its {encoder|ellipses} into the "
             "{prior|prior}.",
             predict="Sample inside each dashed line. Which map gives more kinds of digit?",
+            choices=("The autoencoder's", "The VAE's", "They give the same"),
             try_this="Drag each probe about, then sample from both.",
             answer="The VAE's. Its codes fill the prior, while a Gaussian fitted to the other map covers places where "
             "no image was.",
@@ -42,6 +44,7 @@ SLIDE = Slide(
             idea="To generate, draw z from the {prior|prior} and {decoder|decode} it. Two latents give safe, blurry "
             "digits; twenty give sharp, odd ones.",
             predict="What do the samples become as the spread falls to 0, and as it rises to 2?",
+            choices=("Blank, then sharper", "One digit, then less real", "They do not change"),
             try_this="Lower the spread to 0, then raise it to 2.",
             answer="At 0 they are all one digit. At 2 they come from where the prior hardly goes, and look less real.",
             show_me=(put("spread", 0, 1.5), put("spread", 0, 0.8), put("spread", 2, 2.5)),
@@ -55,6 +58,7 @@ SLIDE = Slide(
             idea="A long {code|code} can be seen only through a projection. The blend is a straight line in the full "
             "code.",
             predict="On the way from your digit to another, will there be two ghosts, as with pixels?",
+            choices=("Yes, two ghosts", "No, one bends into the other"),
             try_this="Drag the blend from one end to the other.",
             answer="No. One stroke bends into the other, because the codes in between decode to digit-like shapes too.",
             show_me=(put("t", 0), put("t", 1, 3)),

@@ -15,6 +15,7 @@ SLIDE = Slide(
             idea="The {encoder|encoder} turns 784 pixels into {code|two numbers}, a point on the map. The "
             "{decoder|decoder} sees only that point.",
             predict="Nobody told it which digit is which. What is drawn between two groups on the map?",
+            choices=("Nothing: it is black", "Noise", "A mixture of the two"),
             try_this="Drag the point across the map, and watch it cross a border.",
             answer="A mixture of the two. Alike digits became neighbours, so every point decodes to something "
             "digit-like.",

@@ -16,6 +16,7 @@ SLIDE = Slide(
             idea="AEVB climbs the {loss|bound} itself. Wake-sleep trains the encoder on the decoder's dreams, and "
             "falls behind.",
             predict="Given 200 latents for MNIST, will AEVB use them all and overfit?",
+            choices=("Yes, it overfits", "It uses all, and does not overfit", "No, most switch off"),
             try_this="Step up to 200 latents, and read how many are used.",
             answer="No. Each latent costs {prior|KL}, so most switch off, and the test bound stays beside the training "
             "one.",
@@ -28,6 +29,7 @@ SLIDE = Slide(
             idea="These are the {code|codes} of the same digits at moments of one real run. The loss never sees a "
             "label.",
             predict="Where are the codes at the start, and do the classes part without labels?",
+            choices=("In one heap; they part", "In one heap; they stay mixed", "Apart from the start"),
             try_this="Scrub back to the start, then on to the end.",
             answer="They start in one heap, then spread and sort themselves, because alike digits are cheapest to draw "
             "from alike codes.",

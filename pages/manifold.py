@@ -14,6 +14,7 @@ SLIDE = Slide(
             idea="Equal steps on the {prior|unit square} go through the inverse Gaussian CDF, so every {decoder|tile} "
             "holds the same share of the prior.",
             predict="With equal steps in z instead, how much of the prior is in a corner tile?",
+            choices=("As much as in any tile", "About half as much", "Almost none"),
             try_this="Drag the probe into a corner, then switch to linear steps.",
             answer="Almost none. A linear grid spends most of its tiles where the model hardly ever samples.",
             show_me=(put("spacing", "gaussian", 0), put("u", [0.97, 0.97], 1.5), put("spacing", "linear")),

@@ -20,6 +20,7 @@ SLIDE = Slide(
             idea="The {encoder|encoder} squeezes your {data|image} into a short {code|code}, and the {decoder|decoder} "
             "rebuilds it from the code alone. Draw, or drag a bar.",
             predict="It has seen only digits. What comes back if you draw a smiley?",
+            choices=("The smiley", "A digit", "Noise"),
             try_this="Squeeze to 2, clear the pad and draw a smiley.",
             answer="A digit. Two numbers can describe only the kind of picture that it has learned.",
             show_me=(put("model", "ae-2"), draw(SMILEY)),

@@ -16,6 +16,7 @@ SLIDE = Slide(
             idea="Training sends a gradient from the output back through the {decoder|decoder}. Each unit is as dark "
             "as its gradient.",
             predict="A random draw of {code|z} stops the gradient. How else could we get the same z?",
+            choices=("Use μ alone", "Draw the noise first", "Average many draws"),
             try_this="Switch from drawing z itself to drawing ε.",
             answer="Draw {noise|ε} first, and z is an ordinary function of {encoder|μ and σ}: now the "
             "encoder can learn.",
@@ -49,6 +50,7 @@ SLIDE = Slide(
                 "A Gaussian stays Gaussian under a linear map, so this g gives exactly q.",
             ),
             predict="Which function of standard noise has the distribution N(μ, σ²)?",
+            choices=("μ + σε", "μ + σ²ε", "σ(μ + ε)"),
             answer="Stretch it by σ and shift it by μ. Both are steps that a gradient passes through.",
         ),
         Scene(
@@ -60,6 +62,7 @@ SLIDE = Slide(
             idea="The score function uses only the values of {loss|f}. Reparameterizing uses its slope. Both are right "
             "on average.",
             predict="As {encoder|q} gets narrower, does each estimate get steadier?",
+            choices=("Both do", "Only the score function", "Only the reparameterized one"),
             try_this="Shrink σ₁ to 0.1, and read the two spreads.",
             answer="Only the reparameterized one. The score function divides by σ, so its spread explodes.",
             show_me=(put("sigma1", 0.1, 3),),

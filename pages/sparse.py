@@ -17,6 +17,7 @@ SLIDE = Slide(
             idea="A {code|code} may be wide if it is mostly silent. A {prior|penalty} pulls each unit's mean "
             "activation toward a small ρ.",
             predict="At ρ = 0.05, how many of the 256 units will fire for a 7?",
+            choices=("One", "About a dozen", "About half"),
             try_this="Draw a 7 slowly, and watch units switch on stroke by stroke.",
             answer="About a dozen: 5% of them. Each stands for a piece of a stroke, and the decoder adds those up.",
             show_me=(put("model", "sparse"), draw(SEVEN)),
@@ -30,6 +31,7 @@ SLIDE = Slide(
             r"\code{z} \decoder{+ c}",
             idea="A k-sparse autoencoder keeps the {code|k largest} of 1,000 linear units, and adds up their filters.",
             predict="If it may keep only 10 filters in place of 70, what will each look like?",
+            choices=("A dot", "A stroke", "A whole digit"),
             try_this="Step k in training from 70 down to 10.",
             answer="Like a whole digit. The fewer it may keep, the more each must draw: blobs, then strokes, then "
             "digits.",

@@ -15,6 +15,7 @@ SLIDE = Slide(
             idea="With {prior|β} above 1 every nat costs more, so a model tends to spend each {code|latent} on one "
             "thing. The sliders that carry most come first.",
             predict="If the decoder is told the class, can a slider turn a digit into another?",
+            choices=("Easily", "Hardly ever"),
             try_this="Take the top slider, and press Play.",
             answer="Hardly ever: it changes the style and keeps the digit. Without labels, as in the β-VAE of digits, "
             "it does.",

@@ -1,8 +1,10 @@
 """Files, servers and commands that several tests need."""
 
 import contextlib
+import http.client
 import io
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -114,3 +116,15 @@ def serving(command, port, home, cwd=ROOT, probe="/aeviz/catalog.json"):
 def app_server(home, *flags, port=None):
     port = port or free_port()
     return serving([*AEVIZ, "app", "--no-browser", "--port", port, *flags], port, home)
+
+
+def host_link(home):
+    """The link that a room last printed for its host."""
+    return re.findall(r"http\S+/aeviz/host\?\S+", (home / "log").read_text())[-1]
+
+
+def host_cookie(url, home):
+    """The header that the host's browser sends once it has followed that link."""
+    with contextlib.closing(http.client.HTTPConnection(url.split("/")[2], timeout=60)) as connection:
+        connection.request("GET", "/aeviz/host?" + host_link(home).partition("?")[2])
+        return {"Cookie": connection.getresponse().headers["Set-Cookie"].split(";")[0]}

@@ -1,5 +1,9 @@
-"""`aeviz app`, `figure` and `export`."""
+"""`aeviz app`, `figure`, `export` and `preview`."""
 
+import functools
+import os
+import shlex
+import subprocess
 from pathlib import Path
 from typing import Annotated
 
@@ -64,9 +68,30 @@ def export(
         list[str] | None,
         typer.Option("--model", help="A model to include, by name or folder. By default, the shipped ones."),
     ] = None,
+    course: Course = None,
 ) -> None:
     """Write a static site that any web host can serve, with no Python."""
     from aeviz.ui.export import export_site
 
-    pages = export_site(folder, models or [])
-    print(f"Wrote {len(pages)} pages to {folder}. To try them: python -m http.server -d {folder}")
+    pages = export_site(folder, models or [], course)
+    print(f"Wrote these pages to {folder}: {', '.join(pages)}")
+    command = ["aeviz", "preview", str(folder)]
+    print(f"To try them: {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}")
+
+
+def preview(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A site that `aeviz export` wrote.")],
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default any free one.")] = 0,
+) -> None:
+    """Serve a static site on this machine, to try it."""
+    from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+    if not (folder / "index.html").is_file():
+        raise AevizError(f"There is no site in {folder}. `aeviz export` writes one.")
+    SimpleHTTPRequestHandler.extensions_map[".js"] = "text/javascript"  # some Windows registries say text/plain
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), functools.partial(SimpleHTTPRequestHandler, directory=folder))
+    except OSError:
+        raise AevizError(f"Port {port} is taken or not allowed. Choose another with --port.") from None
+    print(f"The site is at http://127.0.0.1:{server.server_port}", flush=True)
+    server.serve_forever()

@@ -3,7 +3,7 @@
 import io
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -11,11 +11,11 @@ from scipy import ndimage
 
 from aeviz.constants import DIGIT_BOX, DIGIT_SIDE, DIGIT_STROKE
 from aeviz.errors import AevizError
-from aeviz.images.ink import NO_DIGIT, ink_of, ranked_marks
+from aeviz.images.ink import NO_DIGIT, WINDOWS, ink_of, ranked_marks
 from aeviz.images.marks import Mark, box_of, size_of
 from aeviz.images.opening import ImageSource, open_image
 from aeviz.images.outlines import hull
-from aeviz.images.sheet import close_up, missing_paper
+from aeviz.images.sheet import View, close_up, missing_paper
 
 if TYPE_CHECKING:  # the processes that read a room's photos do without torch
     import torch
@@ -31,6 +31,7 @@ SEARCH_SIDE, CLOSE_SIDE = 320, 224  # pixels: the picture is searched at one siz
 # Below the first of each pair a mark is not read, and below the second it is read with a doubt.
 UNLIKELY, LIKELY = 0.35, 0.5  # its likeness to a digit
 UNSEEN, PLAIN = 0.004, 0.045  # its score
+SURE = 0.8  # the likeness from which a first glance is trusted
 WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
@@ -138,6 +139,31 @@ def _doubt(marks: list[Mark], close: Mark | None) -> str:
     return ""
 
 
+class _Seen(NamedTuple):
+    """The marks in a picture, the view of the first from close up, and that mark as it is seen there."""
+
+    marks: list[Mark]
+    view: View
+    close: Mark | None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is so clearly one stroke on light paper that no other way of looking is needed."""
+        if self.close is None or _doubt(self.marks, self.close):
+            return False
+        return bool(min(self.marks[0].likeness, self.close.likeness) >= SURE and np.median(self.close.layer.grey) > 0.4)
+
+
+def _looked(part: Image.Image, small: Image.Image, is_light: bool | None, windows: tuple[float, ...]) -> _Seen | None:
+    marks = ranked_marks(small, is_light, windows)
+    if not marks or marks[0].score < UNSEEN:
+        return None
+    view = close_up(small, marks[0])
+    closer = ranked_marks(view.of(part, CLOSE_SIDE), marks[0].layer.is_light, windows)
+    close = closer[0] if closer and closer[0].likeness >= UNLIKELY else None
+    return _Seen(marks, view, close) if (marks[0].likeness + (close or marks[0]).likeness) / 2 >= UNLIKELY else None
+
+
 def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
     """The digit in a picture or in a crop of it, where it is, and whether that is sure.
 
@@ -153,15 +179,12 @@ def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
         border = max(part.size) // 5
         part = ImageOps.expand(part, border, paper)
         small = _shrunk(part, SEARCH_SIDE)
-    marks = ranked_marks(small)
-    nothing = Reading(None, crop or WHOLE, NO_DIGIT, preview)
-    if not marks or marks[0].score < UNSEEN:
-        return nothing
-    view = close_up(small, marks[0])
-    closer = ranked_marks(view.of(part, CLOSE_SIDE), marks[0].layer.is_light)
-    close = closer[0] if closer and closer[0].likeness >= UNLIKELY else None
-    if (marks[0].likeness + (close or marks[0]).likeness) / 2 < UNLIKELY:
-        return nothing
+    seen = _looked(part, small, False, WINDOWS[1:2])  # a third of the work, and enough for a pen on paper
+    if not (seen and seen.is_plain):
+        seen = _looked(part, small, None, WINDOWS)
+    if seen is None:
+        return Reading(None, crop or WHOLE, NO_DIGIT, preview)
+    marks, view, close = seen
     ink = ink_of(close or marks[0])
     shares = hull(ink > 0) / ink.shape[::-1]
     outline = start - border + (view.place(shares) * max(part.size) if close else shares * part.size)

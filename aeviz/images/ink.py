@@ -30,7 +30,9 @@ def _darkness(grey: np.ndarray, share: float) -> np.ndarray:
     return without_ruling((darkness - np.percentile(darkness[::2, ::2], 40)).clip(0))
 
 
-def ranked_marks(picture: Image.Image, is_light: bool | None = None) -> list[Mark]:
+def ranked_marks(
+    picture: Image.Image, is_light: bool | None = None, windows: tuple[float, ...] = WINDOWS
+) -> list[Mark]:
     """What may be a digit, the likeliest first. Its ink is dark or light, unless `is_light` says which."""
     channels = np.stack([np.asarray(band, np.float32) / 255 for band in picture.convert("RGB").split()])
     layers = []
@@ -39,7 +41,7 @@ def ranked_marks(picture: Image.Image, is_light: bool | None = None) -> list[Mar
         # Lightness favours dark ink over a pale coloured ruling; the darkest channel keeps yellow or red ink visible.
         grey = 0.7 * (0.3 * red + 0.5 * green + 0.2 * blue) + 0.3 * values.min(0)
         grey = ndimage.gaussian_filter(grey, max(picture.size) / 500)
-        layers += [Layer(grey, _darkness(grey, share), light) for share in WINDOWS]
+        layers += [Layer(grey, _darkness(grey, share), light) for share in windows]
     return best_marks(layers)
 
 

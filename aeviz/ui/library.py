@@ -122,6 +122,11 @@ def manage(name: str) -> None:
     is_own = home is not None and folder is not None and folder.parent == home / "models"
     if item and folder and (is_own or item.is_shipped):
         _actions(name, home if is_own else None, f"{name}.zip", lambda: library.model_archive(folder), "model")
+    if item and is_own and item.is_hosts:
+        about = "Visitors get its weights, its codes and a few of its images. They cannot explore your files."
+        if st.toggle("Share with the room", item.shared, f"share {name} {item.shared}", about) != item.shared:
+            item.share(not item.shared)
+            st.rerun()
     if home is None:
         return
     told, undo = st.session_state.get(TOLD, ("", None))

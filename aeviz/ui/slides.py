@@ -65,7 +65,7 @@ class Scene:
     show_me: tuple[Step, ...] = ()  # performs `try_this`
     given: dict[str, Any] = field(default_factory=dict)
     name: str = ""  # in links; by default the widget's
-    choices: tuple[str, ...] = ()  # for the class to answer `predict` with; a right one starts with *
+    choices: tuple[str, ...] = ()  # for the class to answer `predict` with
     start: str = ""  # a link, whose settings it opens with
 
     @property
@@ -73,12 +73,12 @@ class Scene:
         return self.name or self.widget
 
 
-def derivation(name: str, tab: str, title: str, idea: str, *lines: tuple[str, str], **words: str) -> Scene:
+def derivation(name: str, tab: str, title: str, idea: str, *lines: tuple[str, str], **words: Any) -> Scene:
     """A scene that shows a line of LaTeX at a time, each with the reason for the step."""
     given = {"lines": [{"formula": formula, "reason": reason} for formula, reason in lines]}
     steps = tuple(put("line", line, 0.9) for line in range(1, len(lines)))
     try_this = "Guess each line before you step to it."
-    return Scene("derivation", tab, idea, try_this, title, "", words["predict"], words["answer"], steps, given, name)
+    return Scene("derivation", tab, idea, try_this, title, show_me=steps, given=given, name=name, **words)
 
 
 @dataclass(frozen=True)

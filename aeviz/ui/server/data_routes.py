@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-import anyio.to_thread
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -19,12 +18,14 @@ from aeviz.store.uploads import receiving, uploads
 from aeviz.ui.server.access import Refused, is_host, require_corner
 from aeviz.ui.server.http import MOST_UPLOAD_BYTES, body, chunks
 from aeviz.ui.server.jobs import messages, start_worker
+from aeviz.ui.server.lanes import APART, Lane
 
 MOST_UPLOADS_EACH = 20
 NAMED_DATA = ("mnist", "cats", "threes", "sprites")
+SMALL_FILE = 4 * 2**20
 LARGEST_SIDE = 256  # that a page may ask for; its preview is sent whole
 
-_previewing = anyio.CapacityLimiter(1)
+_READING = Lane(1)
 _shares: dict[Path, float] = {}  # how far each visitor's preview has got
 
 
@@ -71,10 +72,20 @@ def _look_at(source: str, options: Reading, corner: Path | None = None) -> dict[
 _look_at_named = functools.cache(lambda name: _look_at(name, Reading()))
 
 
+def _glance(recipe: dict[str, Any]) -> dict[str, Any]:
+    from aeviz.ui.server.worker import preview
+
+    return preview(recipe)
+
+
 async def _preview(request: Request, source: str, options: Reading) -> dict[str, Any]:
+    """A small file is read by a process that stays. Anything else gets its own, which tells how far it is."""
     if source in NAMED_DATA and not options.reading:
-        return await anyio.to_thread.run_sync(_look_at_named, source, limiter=_previewing)
-    return await anyio.to_thread.run_sync(_look_at, source, options, require_corner(request), limiter=_previewing)
+        return await _READING.run(request, lambda: _look_at_named(source), source)
+    if os.path.isfile(source) and os.path.getsize(source) <= SMALL_FILE and not options.size:
+        return await APART.run(request, functools.partial(_glance, {"data": source, **options.reading}))
+    corner = require_corner(request)
+    return await _READING.run(request, lambda: _look_at(source, options, corner))
 
 
 async def preview(request: Request) -> Response:

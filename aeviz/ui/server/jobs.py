@@ -1,4 +1,7 @@
-"""Training runs, one at a time, each in a process of its own. Each is on record, so that a restart loses none."""
+"""Training runs, each in a process of its own, and on record, so that a restart loses none.
+
+Visitors' runs go one at a time, and so do the host's, which wait for no visitor's.
+"""
 
 import atexit
 import contextlib
@@ -81,6 +84,10 @@ class Run:
         return self.status in ("queued", "running")
 
     @property
+    def is_hosts(self) -> bool:
+        return self.corner == paths.home()
+
+    @property
     def is_unfinished(self) -> bool:
         return self.is_open or self.status == "interrupted"
 
@@ -118,9 +125,8 @@ class RunQueue:
     def __init__(self) -> None:
         self.runs: list[Run] = []
         self._recalled: set[Path] = set()
-        self._waiting: queue.Queue[Run] = queue.Queue()
+        self._waiting: dict[bool, queue.Queue[Run]] = {}  # by whether they are the host's
         self._lock = threading.RLock()
-        self._thread = threading.Thread(target=self._work, daemon=True)
 
     def runs_of(self, corner: Path) -> list[Run]:
         """One visitor's runs, oldest first."""
@@ -164,7 +170,8 @@ class RunQueue:
     def _enqueue(self, runs: list[Run], pair: list[str] | None = None) -> None:
         new = [run for run in runs if not run.is_open]
         waiting = [run.corner for run in self.runs if run.is_open] + [run.corner for run in new]
-        if new and (len(waiting) > MOST_WAITING or waiting.count(new[0].corner) > MOST_WAITING_EACH):
+        is_full = len(waiting) > MOST_WAITING and not all(run.is_hosts for run in new)
+        if new and (is_full or waiting.count(new[0].corner) > MOST_WAITING_EACH):
             raise Refused(429, "Too many runs are waiting. Let one finish, or cancel one.")
         for run in runs:
             run.pair = pair or run.pair
@@ -172,14 +179,16 @@ class RunQueue:
             self.runs = [*(each for each in self.runs if each is not run), run]
             run.news = {}
             run.become("queued")
-            self._waiting.put(run)
-        if not self._thread.is_alive():
-            self._thread.start()
-            atexit.register(self._interrupt_all)
+            if run.is_hosts not in self._waiting:
+                self._waiting[run.is_hosts] = queue.Queue()
+                threading.Thread(target=self._work, args=[self._waiting[run.is_hosts]], daemon=True).start()
+                atexit.register(self._interrupt_all)
+            self._waiting[run.is_hosts].put(run)
 
     def ahead_of(self, run: Run) -> int:
         """How many runs must finish before this one starts."""
-        return sum(other.is_open for other in itertools.takewhile(lambda other: other is not run, self.runs))
+        before = itertools.takewhile(lambda other: other is not run, self.runs)
+        return sum(other.is_open and other.is_hosts == run.is_hosts for other in before)
 
     def cancel(self, run: Run) -> None:
         """Stop a run, take it out of the queue, or give up one that was interrupted."""
@@ -203,16 +212,20 @@ class RunQueue:
             run.recipe = run.recipe.but(name=free_folder(run.wanted, run.corner / "models", others).name)
             run.wanted = ""
 
-    def _work(self) -> None:
+    def _work(self, waiting: "queue.Queue[Run]") -> None:
         while True:
-            run, ending = self._waiting.get(), None
+            run, ending = waiting.get(), None
             try:
                 with self._lock:
                     if run.status != "queued":
                         continue
                     self._settle_name(run)
                     run.become("running")
-                    job = {"recipe": run.recipe.model_dump(), "models": str(run.corner / "models")}
+                    job = {
+                        "recipe": run.recipe.model_dump(),
+                        "models": str(run.corner / "models"),
+                        "host": run.is_hosts,
+                    }
                     run.process = start_worker(job)
                 for message in messages(run.process):
                     run.news = run.news | message

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import importlib
 import os
 import threading
 from collections.abc import Callable, Hashable
@@ -23,24 +24,35 @@ def busy() -> access.Refused:
     return access.Refused(503, "The server is busy with other visitors. Try again in a moment.")
 
 
+def _load(module: str) -> None:
+    importlib.import_module(module)
+
+
 class Lane:
     """A queue for visitors with a few threads, and a thread or two that are the host's alone."""
 
-    def __init__(self, threads: int, visitors_run: Callable[[Callable[[], T]], T] = lambda work: work()) -> None:
+    def __init__(self, threads: int, visitors_run: Callable[[Callable[[], Any]], Any] = lambda work: work()) -> None:
         self._pools = {False: ThreadPoolExecutor(threads), True: ThreadPoolExecutor(2)}
-        self._visitors_run = visitors_run
+        self._threads, self._visitors_run = threads, visitors_run
         self._jobs: dict[tuple[bool, Hashable], Future[Any]] = {}
         self._lock = threading.Lock()  # each notebook view has an event loop of its own
 
-    async def run(self, request: Request, work: Callable[[], T], key: Hashable = None) -> T:
+    def prepare(self, module: str) -> None:
+        """Import a module where visitors' work will run, so that the first of a room does not wait for that."""
+        for _ in range(self._threads):
+            self._pools[False].submit(self._visitors_run, functools.partial(_load, module))
+
+    async def run(
+        self, request: Request, work: Callable[[], T], key: Hashable = None, longest: int = LONGEST_QUEUE
+    ) -> T:
         """The result of `work`. Visitors who ask for one `key` at the same time share one job."""
         is_host = access.is_host(request)
         place = is_host, object() if key is None else key
         with self._lock:
             if (job := self._jobs.get(place)) is None:
-                if not is_host and len(self._jobs) >= LONGEST_QUEUE:
+                if not is_host and len(self._jobs) >= longest:
                     raise busy()
-                task = work if is_host else functools.partial(self._visitors_run, work)  # type: ignore[arg-type]
+                task = work if is_host else functools.partial(self._visitors_run, work)
                 job = self._jobs[place] = self._pools[is_host].submit(task)
                 job.add_done_callback(lambda _: self._jobs.pop(place))
         return await asyncio.shield(asyncio.wrap_future(job))
@@ -74,4 +86,4 @@ def _in_a_process(work: Callable[[], T]) -> T:
 
 QUICK = Lane(1)  # one picture
 SLOW = Lane(1)  # anything more that needs a model
-FILES = Lane(PROCESSES, _in_a_process)  # reading what was uploaded, which would keep Python's lock from the server
+APART = Lane(PROCESSES, _in_a_process)  # work that would keep Python's lock from the server, such as reading a photo

@@ -2,24 +2,25 @@
 
 import functools
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from aeviz.constants import MAP_POINTS, MOST_ROWS
+from aeviz.constants import MOST_ROWS
 from aeviz.errors import AevizError
 from aeviz.model.bottlenecks import bottleneck_of
+from aeviz.ui.server import projections
 from aeviz.ui.server.access import Refused, require_host
 from aeviz.ui.server.catalog import Item
 from aeviz.ui.server.http import binary, body, named_item
-from aeviz.ui.server.lanes import QUICK, SLOW, Lane
+from aeviz.ui.server.lanes import APART, LONGEST_QUEUE, QUICK, SLOW, Lane
 
 if TYPE_CHECKING:
     import numpy as np
 
 LARGEST_CODE = 1e6
-MOST_QUICK_ROWS = 2
+MOST_QUICK_ROWS, SHORT_QUEUE = 2, 6
 
 
 async def _rows(request: Request, width: int, low: float, high: float) -> "np.ndarray":
@@ -68,45 +69,43 @@ def _posterior(item: Item, image: bytes) -> bytes:
     import torch
 
     from aeviz.analysis.likelihood import log_likelihood_of, true_posterior
+    from aeviz.devices import using
 
-    x = torch.frombuffer(bytearray(image), dtype=torch.float32).view(item.card.shape)
-    found = true_posterior(log_likelihood_of(item.model(), x))
+    model, x = item.model(), torch.frombuffer(bytearray(image), dtype=torch.float32).view(item.card.shape)
+    with using(model.device):
+        found = true_posterior(log_likelihood_of(model, x))
     cells = torch.cat([found.centres, found.sides[:, None], found.log_density[:, None]], 1)
     return torch.cat([torch.tensor([found.log_evidence]), cells.flatten()]).numpy().tobytes()
 
 
 async def posterior(request: Request) -> Response:
-    """The true posterior of one image under a 2-latent VAE: log p(x), then z₁, z₂, side, log density for each cell."""
+    """The true posterior of one image under a 2-latent VAE: log p(x), then z₁, z₂, side, log density for each cell.
+
+    With `?soon` the browser can integrate it too, and is told "busy" rather than kept waiting.
+    """
     item = named_item(request)
     if item.card.recipe.latents != 2:
         raise AevizError("The true posterior is integrated for 2 latents only.")
     image = (await _rows(request, math.prod(item.card.shape), 0, 1))[0].tobytes()
-    return binary(await SLOW.run(request, lambda: _posterior(item, image), (item, image)))
+    longest = SHORT_QUEUE if "soon" in request.query_params else LONGEST_QUEUE
+    return binary(await SLOW.run(request, lambda: _posterior(item, image), (item, image), longest))
 
 
-def _atlas(item: Item) -> dict[str, Any]:
-    import safetensors.torch
-
-    atlas = safetensors.torch.load(item.file(item.card.atlas_sha256) or b"")
-    if "codes" not in atlas:
-        raise AevizError(f"{item.name} has too many latents for its codes to be stored.")
-    return atlas
-
-
-@functools.lru_cache(maxsize=64)
-def _projection(item: Item, method: str) -> bytes:
-    from aeviz.analysis import projection
-
-    codes = _atlas(item)["codes"][:MAP_POINTS].float()
-    return (projection.tsne(codes) if method == "tsne" else projection.pca(codes)).float().numpy().tobytes()
+_projections: dict[tuple[str, str], bytes] = {}  # 16 kB each
 
 
 async def projected(request: Request) -> Response:
     """The stored codes in two dimensions, computed once."""
     item, method = named_item(request), request.path_params["method"]
-    if method not in ("pca", "tsne"):
+    if method not in projections.METHODS:
         raise Refused(404, "The projections are pca and tsne.")
-    return binary(await SLOW.run(request, lambda: _projection(item, method), (item, method)))
+    key, stored = (item.card.atlas_sha256, method), projections.stored_at(item.card.atlas_sha256)
+    if method == "tsne" and stored.exists():
+        return binary(stored.read_bytes())
+    if key not in _projections:
+        work = functools.partial(projections.projected, item.file(item.card.atlas_sha256) or b"", method)
+        _projections[key] = await (APART if method == "tsne" else SLOW).run(request, work, key)
+    return binary(_projections[key])
 
 
 async def share(request: Request) -> Response:

@@ -13,7 +13,7 @@ from aeviz.errors import AevizError
 from aeviz.images import answers
 from aeviz.ui.server.access import is_host
 from aeviz.ui.server.http import binary, chunks, named_item
-from aeviz.ui.server.lanes import FILES, busy
+from aeviz.ui.server.lanes import APART, busy
 
 T = TypeVar("T")
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -33,7 +33,7 @@ async def _read(request: Request, work: Callable[..., T], *arguments: Any) -> T:
             _waiting[id(request)] = len(content)
             if counts and sum(_waiting.values()) > MOST_BYTES_WAITING:
                 raise busy()
-        return await FILES.run(request, functools.partial(work, content, *arguments))
+        return await APART.run(request, functools.partial(work, content, *arguments))
     finally:
         _waiting.pop(id(request), None)
 

@@ -11,6 +11,7 @@ import streamlit as st
 
 from aeviz.ui import course
 from aeviz.ui.server import access, addresses
+from aeviz.ui.server.lanes import APART, SLOW
 
 FIRST_PAGE = "AEVIZ_FIRST_PAGE"
 
@@ -53,6 +54,9 @@ def _announce() -> str:
 async def welcome(_: st.App) -> AsyncIterator[None]:
     """The app's lifespan. Its socket already listens. `st.App` itself opens no tab, whatever `server.headless` says."""
     link = _announce()
+    if access.in_room():
+        SLOW.prepare("aeviz.analysis.likelihood")
+        APART.prepare("aeviz.ui.server.worker" if os.environ.get(access.ALLOW_TRAINING) else "aeviz.images.digit")
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     yield

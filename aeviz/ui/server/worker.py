@@ -37,19 +37,23 @@ def _read(recipe: Recipe) -> Splits:
     return splits_of(recipe, lambda share: say_once(int(100 * share)))
 
 
-def preview(recipe: Recipe) -> None:
-    """Describe a recipe's data, with some of the images."""
-    data, test = _read(recipe)
+def _previewed(splits: Splits) -> dict[str, Any]:
+    data, test = splits
     pixels = data.pixels[spread_rows(len(data), PREVIEW_IMAGES)].contiguous().numpy()
-    _say(
-        train=len(data),
-        test=len(test),
-        shape=data.shape,
-        classes=len(data.label_names),
-        skipped=data.skipped,
-        notes=data.notes,
-        pixels=base64.b64encode(pixels.tobytes()).decode(),
-    )
+    counts = {"train": len(data), "test": len(test), "classes": len(data.label_names), "skipped": data.skipped}
+    return counts | {"shape": data.shape, "notes": data.notes, "pixels": base64.b64encode(pixels.tobytes()).decode()}
+
+
+def _told(error: AevizError) -> dict[str, Any]:
+    return {"error": str(error), "ambiguous": isinstance(error, Ambiguous)}
+
+
+def preview(recipe: dict[str, Any]) -> dict[str, Any]:
+    """Describe a recipe's data, with some of the images, in a process that is already there."""
+    try:
+        return _previewed(splits_of(Recipe(**recipe)))
+    except AevizError as error:
+        return _told(error)
 
 
 def train(recipe: Recipe, models: Path) -> None:
@@ -78,18 +82,18 @@ def main() -> None:
     """Do the job on standard input."""
     job = json.load(sys.stdin)
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(5 if job.get("host") else 15)
     torch.set_num_threads(max(1, torch.get_num_threads() - 1))  # one core is left for the server
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.showwarning = lambda message, kind, *_: _say(warning=str(message)) if kind is SnapshotWarning else None
     try:
         try:
             if "preview" in job:
-                preview(Recipe(**job["preview"]))
+                _say(**_previewed(_read(Recipe(**job["preview"]))))
             else:
                 train(Recipe(**job["recipe"]), Path(job["models"]))
         except AevizError as error:
-            _say(error=str(error), ambiguous=isinstance(error, Ambiguous))
+            _say(**_told(error))
     except KeyboardInterrupt:
         os._exit(130)  # at once, since flushing to a server that is gone would only raise again
 

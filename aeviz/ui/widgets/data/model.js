@@ -3,11 +3,13 @@ import { clamp, descending, stack } from "../maths/arrays.js";
 import { asPixels, denseNetworks } from "../maths/dense.js";
 import { readTensors } from "./bytes.js";
 import { limits } from "./limits.js";
-import { askBytes, askFloats, once, Problem } from "./server.js";
+import { askBytes, askFloats, once, Problem, pause } from "./server.js";
 
 /** @typedef {import("./catalog.js").Summary} Summary */
 /** @typedef {(rows: Float32Array) => Promise<Float32Array>} Network */
 /** The encoder up to the bottleneck, the decoder up to the sigmoid, and the decoder to pixels. @typedef {Record<"encoder" | "decoder" | "pixels", Network>} Networks */
+
+const REST_MS = 150;
 
 /** Keeps the k largest units of one code. @param {Float32Array} h @param {number} k */
 export function topK(h, k) {
@@ -90,8 +92,8 @@ export class Model {
 /** @param {Summary} summary @param {string} route */
 export const routeOf = (summary, route) => `api/models/${encodeURIComponent(summary.name)}/${route}`;
 
-/** A model on the server's device, with one request in flight at a time. @param {Summary} summary */
-function served(summary) {
+/** One request in flight at a time. @param {Summary} summary @param {() => Promise<unknown>} [due] when the next may go */
+function overTheNetwork(summary, due) {
   /** @type {Promise<unknown>} */
   let turn = Promise.resolve();
   /** @param {string} half @param {number} width @returns {Network} */
@@ -99,19 +101,43 @@ function served(summary) {
     const most = limits.MOST_ROWS * width;
     const parts = [];
     for (let start = 0; start < rows.length; start += most) {
-      const part = turn.then(() => askFloats(routeOf(summary, half), rows.subarray(start, start + most)));
+      const part = turn.then(due).then(() => askFloats(routeOf(summary, half), rows.subarray(start, start + most)));
       turn = part.catch(() => {});
       parts.push(await part);
     }
     return stack(parts);
   };
   const [channels, height, width] = summary.shape;
+  const encoder = network("encoder", channels * height * width);
   const decoder = network("decoder", summary.recipe.latents + summary.code.classes);
-  return new Model(summary, {
-    encoder: network("encoder", channels * height * width),
+  /** @type {Float32Array[]} */
+  let [image, heads] = [new Float32Array(), new Float32Array()];
+  const model = new Model(summary, {
+    async encoder(x) {
+      if (x.length !== image.length || x.some((value, i) => value !== image[i])) {
+        [image, heads] = [x.slice(), await encoder(x)];
+      }
+      return heads.slice();
+    },
     decoder,
     pixels: async (z) => asPixels(await decoder(z), summary.code.linear),
   });
+  return { model, last: () => turn };
+}
+
+/** A model on the server's device. Its main picture comes first: grids wait until that has come to rest. @param {Summary} summary */
+function served(summary) {
+  const { model, last } = overTheNetwork(summary);
+  /** @type {unknown} */
+  let rested;
+  const atRest = async () => {
+    while (rested !== last()) {
+      rested = last();
+      await rested;
+      await pause(REST_MS);
+    }
+  };
+  return Object.assign(model, { aside: overTheNetwork(summary, atRest).model });
 }
 
 /** @type {Worker | undefined} */

@@ -1,8 +1,10 @@
-// The true posterior of an image under a 2-latent VAE, integrated by the server.
+// The true posterior of an image under a 2-latent VAE, integrated by the server unless there is none or it is busy.
 import { descending, range, row, sum } from "../maths/arrays.js";
+import { integrated } from "../maths/integral.js";
 import { logLikelihoodOf } from "../maths/likelihood.js";
+import { loadCatalog } from "./catalog.js";
 import { routeOf } from "./model.js";
-import { askFloats } from "./server.js";
+import { askFloats, once, Problem, send } from "./server.js";
 
 /** @typedef {{z: number[], side: number, logDensity: number, mass: number}} Patch */
 
@@ -12,9 +14,25 @@ export async function observed(model, grey) {
   return { x, q: await model.posterior(x), logLikelihood: logLikelihoodOf(model.aside.decoder, x) };
 }
 
+/** A decoder that keeps its answer for the first cells, which are the same for every image. @param {import("./model.js").Model} model */
+function keepingFirst({ summary, aside }) {
+  let calls = 0;
+  return (/** @type {Float32Array} */ z) =>
+    calls++ ? aside.decoder(z) : once(`first cells ${summary.weights}`, () => aside.decoder(z));
+}
+
+/** Nothing if this browser would be quicker. @param {import("./model.js").Model} model @param {Float32Array} x */
+async function fromServer({ summary, layers }, x) {
+  if (!layers) return askFloats(routeOf(summary, "posterior"), x);
+  if (!(await loadCatalog()).server) return;
+  const response = await send(routeOf(summary, "posterior?soon"), x.slice());
+  if (response.ok) return new Float32Array(await response.arrayBuffer());
+}
+
 /** log p(x), and square patches of p(z | x), densest first. @param {import("./model.js").Model} model @param {Float32Array} x */
 export async function truePosterior(model, x) {
-  const answer = await askFloats(routeOf(model.summary, "posterior"), x);
+  const answer = (await fromServer(model, x)) ?? (await integrated(logLikelihoodOf(keepingFirst(model), x)));
+  if (!answer) throw new Problem("This posterior is too sharp or too rough to integrate in a browser.");
   const all = range((answer.length - 1) / 4).map((i) => {
     const [first, second, side, logDensity] = row(answer.subarray(1), i, 4);
     return { z: [first, second], side, logDensity, mass: Math.exp(logDensity) * side * side };

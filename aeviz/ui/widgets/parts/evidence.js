@@ -1,5 +1,4 @@
 // What the two scenes about p(x) share: a 2-latent VAE, an image, and its true posterior.
-import { FITS } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { observed, truePosterior } from "../data/posterior.js";
@@ -29,7 +28,7 @@ export function drawPosterior(pen, patches, peak) {
 
 /** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../shell/lesson.js").Lesson} lesson */
 export async function evidenceInput(lesson) {
-  const picker = modelPicker(lesson, FITS.elbo, { forgets: ["image", "q", "peak"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "q", "peak"] });
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
     modelInput(lesson, picker.summary(), { result: "Before it is cut at ½" }),

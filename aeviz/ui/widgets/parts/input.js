@@ -125,10 +125,15 @@ export async function modelInput(lesson, model, { width = INPUT_WIDTH, result = 
   });
   const tools = buttons(
     button("Another", () => cell.set(typeof cell.value === "number" ? cell.value + 1 : 0)),
-    uploadButton(lesson, cell, async (file, isWanted) => {
-      const read = await askBytes(`api/read?model=${encodeURIComponent(model.name)}`, file);
-      if (isWanted()) cell.set(toBase64(new Uint8Array(read)));
-    }),
+    uploadButton(
+      lesson,
+      cell,
+      async (file, isWanted) => {
+        const read = await askBytes(`api/read?model=${encodeURIComponent(model.name)}`, file);
+        if (isWanted()) cell.set(toBase64(new Uint8Array(read)));
+      },
+      Math.max(...model.shape),
+    ),
   );
   tools.classList.add("input-tools");
   return { node: laidOut(width, fed.node, tools), tools, cell, drawing: new Cell(false), pixels };

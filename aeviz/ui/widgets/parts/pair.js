@@ -1,6 +1,6 @@
 // Two models of one data set, with their latents matched: the right one leads and the left one follows.
 import { byNumber, followingAxes, ladderAxes, movedFactors, sliderColumns, symbol, toCode } from "../data/axes.js";
-import { FITS, loadAtlas } from "../data/catalog.js";
+import { loadAtlas } from "../data/catalog.js";
 import { limits } from "../data/limits.js";
 import { loadModel } from "../data/model.js";
 import { descending, deviation, quantilesOf, range, row, stack } from "../maths/arrays.js";
@@ -105,8 +105,9 @@ export const headingOf = ({ role, heading, summary }) =>
     el("span", { class: "value" }, summary.label.replace(", scheduled", "")),
   );
 
-/** @param {Lesson} lesson @param {import("../data/catalog.js").Fits} [fits] */
-export async function modelPair(lesson, fits = FITS.compare) {
+/** @param {Lesson} lesson */
+export async function modelPair(lesson) {
+  const { fits } = lesson;
   const right = modelPicker(lesson, fits, { key: "right", label: "Right model", forgets: ["left"], shared: true });
   const leader = right.summary();
   /** @type {import("../data/catalog.js").Fits} */

@@ -1,8 +1,9 @@
 // Training runs as they go: the queue, one run's loss and map, and where to open the result.
-import { FITS, forgetCatalog, loadCatalog } from "../data/catalog.js";
+import { forgetCatalog, loadCatalog } from "../data/catalog.js";
 import { isOpen, loadRuns } from "../data/runs.js";
 import { askJson } from "../data/server.js";
 import { extent } from "../maths/arrays.js";
+import { fitsScene } from "../shell/lesson.js";
 import { chart } from "./chart.js";
 import { button, note } from "./controls.js";
 import { across, down, el, grouped, percent } from "./dom.js";
@@ -13,6 +14,7 @@ import { colours } from "./theme.js";
 /** @typedef {import("../data/runs.js").Run} Run */
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
+const SHOWN_ON = ["reconstruct", "denoise", "sparse", "generate", "elbo", "manifold", "traverse", "compare"];
 const MILLISECONDS_BETWEEN_LOOKS = 400;
 const ROWS = 3; // of the queue, unless more runs are unfinished
 
@@ -48,7 +50,9 @@ async function linksTo(lesson, run, runs) {
     sparse: { model: name, scene: model.code.keeps ? "topk" : "sparsity" },
     generate: { model: name, scene: model.recipe.latents === 2 ? "holes" : "codes" },
   };
-  const topics = lesson.around.outline.filter(({ source }) => FITS[source]?.(model));
+  const topics = lesson.around.outline.filter(
+    ({ source, scenes }) => SHOWN_ON.includes(source) && scenes.some(({ name }) => fitsScene(model, name)),
+  );
   const links = topics.map(({ page, source, menu }) =>
     Object.assign(lesson.around.link(page, menu, settings[source] ?? { model: name }), { className: "button" }),
   );
@@ -140,7 +144,7 @@ export function runView(lesson) {
     const pair = ended.map((each) => comparisonOf(each, runs)).find(({ left }) => left);
     const saved = pair && (await loadCatalog()).models.find(({ name }) => name === pair.right);
     const compare = lesson.around.outline.find(({ source }) => source === "compare");
-    if (saved && compare && FITS.compare(saved)) lesson.around.link(compare.page, "", pair).click();
+    if (saved && compare && fitsScene(saved, "latents")) lesson.around.link(compare.page, "", pair).click();
   };
   const lookAgain = () => {
     if (lesson.signal.aborted) return;

@@ -3,6 +3,7 @@ import { fromBase64, toPixels } from "../data/bytes.js";
 import { Cell } from "../data/cells.js";
 import { replaceDigit } from "../data/digit.js";
 import { digitShape, limits } from "../data/limits.js";
+import { shrunk } from "../data/photo.js";
 import { askJson, Problem } from "../data/server.js";
 import { clamp } from "../maths/arrays.js";
 import { button, buttons, fileButton } from "./controls.js";
@@ -12,15 +13,16 @@ import { followArrows, followPointer } from "./dragging.js";
 import { picture } from "./picture.js";
 
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
-/** See `find` in aeviz/ui/server/model_routes.py. @typedef {{pixels: string, box: number[], doubt: string, preview: string}} Reading */
+/** See `find` in aeviz/ui/server/upload_routes.py. @typedef {{pixels: string, box: number[], doubt: string, preview: string}} Reading */
 
 const SMALLEST_CROP = 0.03; // of the photo's side
 
 /**
  * `read` must ask `isWanted` before it uses its answer: whatever the visitor did meanwhile wins.
- * @param {Lesson} lesson @param {Cell<any>} input @param {(file: File, isWanted: () => boolean) => Promise<void>} read
+ * @param {Lesson} lesson @param {Cell<any>} input @param {(file: Blob, isWanted: () => boolean) => Promise<void>} read
+ * @param {number} [least] pixels that a photo's shorter side must keep
  */
-export function uploadButton(lesson, input, read) {
+export function uploadButton(lesson, input, read, least) {
   let newest = 0;
   /** @param {File} file */
   const upload = async (file) => {
@@ -29,7 +31,8 @@ export function uploadButton(lesson, input, read) {
       throw new Problem(`That is too large: the limit is ${MOST_IMAGE_BYTES / 2 ** 20} MiB.`);
     const [mine, before] = [++newest, input.value];
     words.textContent = "Reading…";
-    await read(file, () => mine === newest && input.value === before).finally(() => {
+    const isWanted = () => mine === newest && input.value === before;
+    await read(await shrunk(file, least), isWanted).finally(() => {
       if (mine === newest) words.textContent = "Upload";
     });
   };
@@ -38,7 +41,7 @@ export function uploadButton(lesson, input, read) {
   return lesson.catalog.server && node;
 }
 
-/** Takes the digit in a photo. When the reader is unsure, the visitor sees its crop and can draw another. @param {Lesson} lesson @param {Element} beside @param {File} file @param {() => boolean} isWanted */
+/** Takes the digit in a photo. When the reader is unsure, the visitor sees its crop and can draw another. @param {Lesson} lesson @param {Element} beside @param {Blob} file @param {() => boolean} isWanted */
 export async function readPhoto(lesson, beside, file, isWanted) {
   /** @type {Reading} */
   let reading = await askJson("api/find", file);

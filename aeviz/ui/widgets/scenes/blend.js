@@ -13,7 +13,7 @@ const STEPS = 5;
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const summary = modelPicker(lesson, ({ name }) => lesson.given.models.includes(name)).summary();
+  const summary = modelPicker(lesson, lesson.fits).summary();
   const [model, stage] = await Promise.all([loadModel(summary), loadStage(summary)]);
   const scale = { min: 0, max: 1, format: (/** @type {number} */ share) => percent(share) };
   const t = lesson.number("t", 0.5, scale);

@@ -1,6 +1,6 @@
 // Drag δ: the best model of a ladder whose KL stays within it.
 import { ladderAxes, symbol } from "../data/axes.js";
-import { FITS, isVae, ladderOf } from "../data/catalog.js";
+import { ladderOf } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { extent, range } from "../maths/arrays.js";
 import { swing, traversal, withValue } from "../maths/traversal.js";
@@ -52,9 +52,7 @@ function ratePlot(ladder, { measures, recipe }, delta, widest) {
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const more = lesson.more("Rate against distortion");
-  /** @type {import("../data/catalog.js").Fits} */
-  const fits = (model) => FITS.compare(model) && isVae(model) && model.recipe.beta_start === null; // a falling β is no price
-  const picker = modelPicker(lesson, fits, { key: "right", forgets: ["delta"] });
+  const picker = modelPicker(lesson, lesson.fits, { key: "right", forgets: ["delta"] });
   const ladder = ladderOf(picker.models, picker.summary()).sort((a, b) => a.measures.kl - b.measures.kl);
   const widest = Math.ceil(1.1 * ladder[ladder.length - 1].measures.kl) || 1;
   const scale = { min: 0, max: widest, step: 0.05, format: (/** @type {number} */ nats) => `${fixed(nats, 1)} nats` };

@@ -1,5 +1,5 @@
 // A longer code seen flat, and the straight line from the visitor's image to one on the map.
-import { FITS, loadAtlas } from "../data/catalog.js";
+import { loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel, routeOf } from "../data/model.js";
 import { askFloats, once } from "../data/server.js";
@@ -17,7 +17,7 @@ const STEPS = 8;
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.generate, { forgets: ["image", "target"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "target"] });
   const summary = picker.summary();
   const [model, atlas, input] = await Promise.all([
     loadModel(summary),

@@ -14,7 +14,7 @@ const [REACH, SHOWN] = [3, 1000];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const summary = modelPicker(lesson, ({ name }) => lesson.given.models.includes(name)).summary();
+  const summary = modelPicker(lesson, lesson.fits).summary();
   const [atlas, study] = await Promise.all([loadAtlas(summary), loadStudy("dimensions")]);
   const names = summary.data.factor_names;
   const scale = { min: -180, max: 180, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };

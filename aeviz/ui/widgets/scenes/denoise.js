@@ -1,5 +1,5 @@
 // Noise before the hourglass, and a loss that reaches back to the clean image.
-import { FITS, isNoisy, loadProfiles } from "../data/catalog.js";
+import { isNoisy, loadProfiles } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
@@ -27,7 +27,7 @@ function pairOf(models, chosen) {
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const more = lesson.more("Compare with a plain autoencoder");
-  const picker = modelPicker(lesson, FITS.denoise, { forgets: ["image", "code"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
   const pair = pairOf(picker.models, picker.summary());
   const [size, { shape }] = [more ? 12.5 : 16, pair[0]];
   const [input, model] = await Promise.all([

@@ -1,5 +1,5 @@
 // The maps of a plain autoencoder and of a VAE, each probed and sampled.
-import { can, FITS, isNoisy, loadAtlas } from "../data/catalog.js";
+import { can, isNoisy, loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { range, row, stack } from "../maths/arrays.js";
@@ -74,7 +74,7 @@ async function side(lesson, summary, input, seed, more) {
 /** @param {Lesson} lesson */
 export default async function (lesson) {
   const more = lesson.more("Sample from both");
-  const picker = modelPicker(lesson, (model) => FITS.generate(model) && model.recipe.latents === 2, {
+  const picker = modelPicker(lesson, lesson.fits, {
     forgets: ["image", "ae", "vae"],
   });
   const vae = picker.summary();

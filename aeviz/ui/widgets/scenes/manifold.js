@@ -1,6 +1,6 @@
 // One probe on three linked views: the unit square, the latent plane and the decoded tiles.
 import { axisLabel, byNumber, ownAxes, symbol, toCode, valueAt } from "../data/axes.js";
-import { FITS, loadAtlas } from "../data/catalog.js";
+import { loadAtlas } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { clamp, range, stack } from "../maths/arrays.js";
 import { quantiles, SPACINGS, stepMass, tour } from "../maths/manifold.js";
@@ -22,7 +22,7 @@ const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.manifold, { forgets: ["across", "up"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["across", "up"] });
   const summary = picker.summary();
   const [model, atlas, axes] = await Promise.all([loadModel(summary), loadAtlas(summary), ownAxes(summary)]);
   const u = lesson.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);

@@ -1,5 +1,5 @@
 // The first thing seen: digits pass through a real autoencoder with two latents, until someone takes hold.
-import { FITS, loadAtlas } from "../data/catalog.js";
+import { loadAtlas } from "../data/catalog.js";
 import { digit } from "../data/digit.js";
 import { limits } from "../data/limits.js";
 import { loadModel } from "../data/model.js";
@@ -32,10 +32,8 @@ function chapters(lesson) {
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  /** @type {import("../data/catalog.js").Fits} */
-  const isFlat = (model) => FITS.manifold(model) && FITS.reconstruct(model) && model.recipe.latents === 2;
-  if (!lesson.catalog.models.some(isFlat)) return [down(77, chapters(lesson))];
-  const summary = modelPicker(lesson, isFlat).summary();
+  if (!lesson.catalog.models.some(lesson.fits)) return [down(77, chapters(lesson))];
+  const summary = modelPicker(lesson, lesson.fits).summary();
   const [model, atlas, input] = await Promise.all([
     loadModel(summary),
     loadAtlas(summary),

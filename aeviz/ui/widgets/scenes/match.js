@@ -1,6 +1,6 @@
 // Match the cat: reach a target with one model's sliders, then with the other's, and count the moves.
 import { byNumber } from "../data/axes.js";
-import { can, FITS, loadStage } from "../data/catalog.js";
+import { loadStage } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { descending, EMPTY, linspace, range, row } from "../maths/arrays.js";
@@ -42,10 +42,7 @@ async function obviousMove(side, values, slots, misses) {
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const { sides } = await modelPair(
-    lesson,
-    (model) => FITS.compare(model) && can("draw")(model) && model.shape[0] === 3,
-  );
+  const { sides } = await modelPair(lesson);
   const [{ summary, atlas, read }, stage] = [sides[1], await loadStage(sides[1].summary)];
   if (!read) throw new Problem("The factors of this model's pictures cannot be read.");
   const [names, middle] = [summary.data.factor_names, centralImages(sides[1])[0]];

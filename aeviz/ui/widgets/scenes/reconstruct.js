@@ -1,5 +1,5 @@
 // The hourglass: an image is squeezed into a code and rebuilt. PCA with as many components unfolds below.
-import { FITS, loadAtlas, sizesOf } from "../data/catalog.js";
+import { loadAtlas, sizesOf } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
@@ -17,7 +17,7 @@ import { picture } from "../parts/picture.js";
 export default async function (lesson) {
   const more = lesson.more("Compare with PCA");
   const size = more ? 14 : 21;
-  const picker = modelPicker(lesson, FITS.reconstruct, { forgets: ["image", "code"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
   const input = await modelInput(lesson, picker.summary(), { width: size });
   const dragged = draggedCode(lesson, [input.cell, picker.cell]);
   const code = codeBars("The code", "code", [11, 8.5], [0.66 * size, 9]);

@@ -1,6 +1,5 @@
 // Turn two latent axes: the samples stay, and the code gets entangled.
 import { ladderAxes, symbol, valueAt } from "../data/axes.js";
-import { FITS } from "../data/catalog.js";
 import { extent, range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { correlation, information, mig, rotate, turn } from "../maths/scores.js";
@@ -22,7 +21,7 @@ const ANGLE = { min: 0, max: 90, step: 1, format: (/** @type {number} */ degrees
 export default async function (lesson) {
   const more = lesson.more("Samples, and other axes");
   const steps = more ? 7 : 5;
-  const picker = modelPicker(lesson, (model) => FITS.compare(model) && model.recipe.latents >= 2, {
+  const picker = modelPicker(lesson, lesson.fits, {
     key: "right",
     forgets: ["first", "second"],
   });

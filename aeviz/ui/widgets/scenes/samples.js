@@ -1,5 +1,5 @@
 // Draws from the prior, decoded, for several code lengths.
-import { FITS, sizesOf } from "../data/catalog.js";
+import { sizesOf } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { row } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
@@ -12,7 +12,7 @@ const [SIDE, MOST_MODELS] = [6, 4];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, FITS.generate);
+  const picker = modelPicker(lesson, lesson.fits);
   const sizes = sizesOf(picker.models, picker.summary());
   const more = sizes.length > 1 && lesson.more("Every size side by side");
   const first = Math.max(0, sizes.indexOf(picker.summary()) + 1 - MOST_MODELS);

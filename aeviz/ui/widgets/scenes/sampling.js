@@ -1,5 +1,4 @@
 // A VAE's hourglass, with μ, σ, ε and z at its waist. Given `gradient`, it shows the way back in place of the way on.
-import { can, FITS } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { Random } from "../maths/gaussian.js";
 import { rate, reparameterize } from "../maths/likelihood.js";
@@ -37,11 +36,7 @@ function wayBack(layers, x, z, drawn, mu, passes) {
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const isBackward = Boolean(lesson.given.gradient);
-  const picker = modelPicker(
-    lesson,
-    (model) => FITS.generate(model) && (!isBackward || (can("evidence")(model) && Boolean(model.layers))),
-    { forgets: ["image", "code"] },
-  );
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
     modelInput(lesson, picker.summary(), { width: 19 }),

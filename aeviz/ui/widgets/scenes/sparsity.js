@@ -1,5 +1,5 @@
 // Which units fire for this image, and how often each fires over the test set.
-import { can, ladderOf, loadProfiles } from "../data/catalog.js";
+import { ladderOf, loadProfiles } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { filtersOf } from "../data/filters.js";
 import { loadModel } from "../data/model.js";
@@ -22,7 +22,7 @@ const [STRONGEST, BINS] = [16, 60];
 export default async function (lesson) {
   const more = lesson.more("What the units draw");
   const size = more ? 13 : 21;
-  const picker = modelPicker(lesson, can("input", "penalty"), { forgets: ["image", "code"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
   const input = await modelInput(lesson, picker.summary(), { width: size });
   const ladder = ladderOf(picker.models, picker.summary());
   const dragged = draggedCode(lesson, [input.cell, picker.cell]);

@@ -1,5 +1,4 @@
 // Draw one digit, and see all ten in that handwriting.
-import { can } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { range, stack } from "../maths/arrays.js";
 import { codeBars, draggedCode } from "../parts/code.js";
@@ -13,7 +12,7 @@ const [ACROSS, MOST_CLASSES, REACH] = [5, 10, 3.2];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, can("input", "classify"), { forgets: ["image", "code"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
   const {
     code: { classes },
     data,

@@ -1,5 +1,4 @@
 // Drag k: the importance-weighted bound of the visitor's image rises toward log p(x).
-import { can } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { observed } from "../data/posterior.js";
@@ -22,7 +21,7 @@ const boundWith = (weights, k) =>
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
-  const picker = modelPicker(lesson, can("input", "evidence"), { forgets: ["image"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image"] });
   const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(lesson, picker.summary())]);
   const scale = { min: 0, max: DOUBLINGS, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
   const doublings = lesson.number("k", 0, scale);

@@ -1,5 +1,5 @@
 // A k-sparse autoencoder builds an image one filter at a time.
-import { can, ladderOf } from "../data/catalog.js";
+import { ladderOf } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { filtersOf } from "../data/filters.js";
 import { loadModel, topK } from "../data/model.js";
@@ -16,7 +16,7 @@ const [MOST_KEPT, USED_ACROSS, GALLERY_ACROSS] = [100, 10, 6];
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const more = lesson.more("More of its filters");
-  const picker = modelPicker(lesson, can("input", "top"), { forgets: ["image", "kept"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "kept"] });
   const input = await modelInput(lesson, picker.summary());
   const trained = () => picker.summary().rung;
   const scale = {

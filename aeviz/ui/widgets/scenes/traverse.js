@@ -1,6 +1,6 @@
 // One slider per latent, and one large picture that follows the slider in hand.
 import { axisLabel, ladderAxes, toCode, toSliders } from "../data/axes.js";
-import { FITS, isVae, ladderOf, loadAtlas } from "../data/catalog.js";
+import { isVae, ladderOf, loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { loadModel } from "../data/model.js";
 import { descending, range, row, stack } from "../maths/arrays.js";
@@ -22,7 +22,7 @@ const LEAST_NATS = 0.05; // a slider that carries less does nothing that can be 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const more = lesson.more("Every latent at once");
-  const picker = modelPicker(lesson, FITS.traverse, { forgets: ["moved", "held", "image", "sample"] });
+  const picker = modelPicker(lesson, lesson.fits, { forgets: ["moved", "held", "image", "sample"] });
   const { latents } = picker.summary().recipe;
   const current = async () => {
     const summary = picker.summary();

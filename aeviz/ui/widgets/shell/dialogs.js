@@ -4,8 +4,9 @@ import { button, buttons, note } from "../parts/controls.js";
 import { openDialog as open } from "../parts/dialog.js";
 import { el, rich } from "../parts/dom.js";
 import { savesOf } from "../parts/figure.js";
+import { isLocal, publicAddress, qrCode } from "../parts/invitation.js";
 import { download, formatsOf } from "../saving/files.js";
-import { makeLink } from "./links.js";
+import { fileOf, makeLink } from "./links.js";
 
 /** @param {unknown} error */
 function told(error) {
@@ -39,21 +40,35 @@ export function openSave(root, stage, lesson) {
   open(root, "Save", el("ul", { class: "saves" }, ...items), status);
 }
 
+/** Offers to share the host's private models that a link names. @param {import("./lesson.js").Lesson} lesson @param {unknown[]} settings */
+function privateModels({ catalog: { server } }, settings) {
+  /** @type {string[]} */
+  const hers = server?.inRoom ? /** @type {any} */ (server).private : [];
+  return hers
+    .filter((name) => settings.includes(name))
+    .map((name) => {
+      const words = el("span", { role: "status" }, `${name} is private. Sharing it shows a few of its images too.`);
+      const share = button("Share the model", async () => {
+        words.textContent = await ask(`api/models/${encodeURIComponent(name)}/shared`, "true").then(() => {
+          hers.splice(hers.indexOf(name), 1);
+          share.remove();
+          return `${name} is shared with the room. The Models page takes that back.`;
+        }, told);
+      });
+      return el("div", { class: "link" }, words, share);
+    });
+}
+
 /** @param {HTMLElement} root @param {import("./lesson.js").Lesson} lesson */
 export async function openShare(root, lesson) {
   const { server } = lesson.catalog;
-  const address = new URL(location.pathname, location.href);
-  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(address.hostname);
-  if (isLocal && server?.roomAddress) address.hostname = server.roomAddress;
   // Settings that were never changed go in too: the other side may start from another model.
   const shown = Object.fromEntries([...lesson.cells].map(([key, cell]) => [key, cell.value]));
+  const address = publicAddress(fileOf(lesson.page, lesson.around.outline), server);
   const link = await makeLink(address, lesson.page, { ...shown, scene: lesson.scene });
   const field = el("input", { readonly: true, value: link, "aria-label": "Link" });
-  const status = note(
-    isLocal && server && !server.inRoom
-      ? "Only this machine can open it. For phones, start with: aeviz app --room"
-      : "",
-  );
+  const isClosed = isLocal() && server && !server.inRoom;
+  const status = note(isClosed ? "Only this machine can open it. For phones, start with: aeviz app --room" : "");
   const copy = button("Copy", async () => {
     field.select();
     // The clipboard API is absent over plain HTTP, which is how a room is served.
@@ -62,17 +77,9 @@ export async function openShare(root, lesson) {
     copy.textContent = "Copied";
   });
   const code = el("div", { class: "qr" });
-  open(root, "Share this view", server && code, el("div", { class: "link" }, field, copy), status);
-  if (!server) return;
-  try {
-    const image = el("img", {
-      alt: "QR code of the link",
-      src: URL.createObjectURL(await (await ask("api/qr", link)).blob()),
-    });
-    code.append(image);
-  } catch (error) {
-    code.replaceWith(note(told(error)));
-  }
+  const offers = privateModels(lesson, Object.values(shown));
+  open(root, "Share this view", server && code, el("div", { class: "link" }, field, copy), ...offers, status);
+  if (server) code.replaceWith(await qrCode(link).catch((error) => note(told(error))));
 }
 
 /** @param {HTMLElement} root @param {string} title @param {string[]} paragraphs @param {boolean} hasServer */

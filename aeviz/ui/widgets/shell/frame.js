@@ -119,6 +119,8 @@ export class Frame {
 
   showMe() {}
 
+  ask() {}
+
   /** Draws the page for the theme and the screen in force. */
   async build() {
     this.locate();
@@ -144,6 +146,7 @@ export class Frame {
       turn: (on) => this.present(on),
       step: (by) => this.step(by),
       reset: () => this.reset(),
+      ask: () => this.ask(),
       show: () => this.showMe(),
     });
     if (underWay && underWay.page !== this.slide.page) return this.leaveFor(underWay.page);

@@ -17,6 +17,9 @@ import { changeSettings, settingsOf } from "./settings.js";
  * @property {(role: string, text: string) => void} value shows a term's live value in the formula
  */
 
+/** @param {any} model @param {string} scene @returns {boolean} */
+export const fitsScene = (model, scene) => model.fits.includes(scene);
+
 export class Lesson {
   #stopper = new AbortController();
   #working = 0;
@@ -48,6 +51,9 @@ export class Lesson {
     this.notify = around.notify;
     this.value = around.value;
   }
+
+  /** Whether this scene can show a model; see aeviz/ui/server/fits.py. @type {import("../data/catalog.js").Fits} */
+  fits = (model) => fitsScene(model, this.scene);
 
   stop() {
     this.#stopper.abort();

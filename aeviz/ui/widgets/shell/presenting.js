@@ -4,7 +4,7 @@
 const STEPS = { PageDown: 1, PageUp: -1, ArrowRight: 1, ArrowLeft: -1, ArrowDown: 1, ArrowUp: -1 };
 const TYPING = "textarea, [contenteditable], input:not([type=range], [type=radio], [type=file], [type=checkbox])";
 
-/** @typedef {{isOn: () => boolean, turn: (on: boolean) => void, step: (by: number) => void, reset: () => void, show: () => void}} Talk */
+/** @typedef {{isOn: () => boolean, turn: (on: boolean) => void, step: (by: number) => void, reset: () => void, show: () => void, ask: () => void}} Talk */
 /** A page with no scenes is one stop, and a derivation has one for each line. @typedef {{page: string, scene?: string, line: number}} Stop */
 
 /** @param {import("./lesson.js").Topic[]} outline @returns {Stop[]} */
@@ -31,6 +31,7 @@ function onKey(event) {
   else if (key === "escape" && talk.isOn()) talk.turn(false);
   else if (path[0].matches(TYPING) || (path[0].matches("select") && !talk.isOn())) return;
   else if (key === "p") talk.turn(!talk.isOn());
+  else if (key === "a") talk.ask();
   else if (key === "r") talk.reset();
   else if (key === "s" || (talk.isOn() && (key === "." || key === "b"))) talk.show();
   else return;

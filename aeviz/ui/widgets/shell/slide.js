@@ -11,6 +11,7 @@ import { Frame } from "./frame.js";
 import { Lesson } from "./lesson.js";
 import { followLink, startScene } from "./links.js";
 import { afterPaint } from "./pacing.js";
+import { askClass, followQuestions } from "./questions.js";
 import { changeSettings, settingsOf } from "./settings.js";
 import { perform } from "./showing.js";
 
@@ -28,7 +29,7 @@ export const nameOf = (scene) => scene.name || scene.widget;
 const styleSheet = (name) =>
   once(name, async () => new CSSStyleSheet().replace(await (await ask(new URL(`../${name}`, import.meta.url))).text()));
 
-export const styleSheets = () => Promise.all(["shell/slide.css", "parts/parts.css"].map(styleSheet));
+export const styleSheets = () => Promise.all(["shell/slide.css", "parts/parts.css", "shell/room.css"].map(styleSheet));
 
 /** A browser remembers that a module failed to load, so another try needs another address. @param {string} widget */
 const sceneModule = (widget) =>
@@ -52,6 +53,8 @@ class Page extends Frame {
   task = el("p", { class: "try" });
   unfolder = el("div", { class: "unfold" });
   shower = button("Show me", () => this.showMe(), { title: "Key: S" });
+  asker = button("Ask", () => this.ask(), { hidden: true, title: "Ask the class. Key: A" });
+  toClass = Object.assign(this.link("class", "Class"), { className: "button", hidden: true });
   revealer = button("Answer", () => this.reveal(true));
   tabs = this.slide.scenes.map((scene) => button(scene.tab, () => this.showScene(nameOf(scene))));
 
@@ -68,6 +71,7 @@ class Page extends Frame {
 
   parts() {
     const bar = this.bar(
+      this.toClass,
       button("Save", () => this.lesson && openSave(this.root, this.stage, this.lesson)),
       button("Share", () => this.lesson?.attempt(() => this.lesson && openShare(this.root, this.lesson))),
     );
@@ -80,6 +84,7 @@ class Page extends Frame {
       el(
         "div",
         {},
+        this.asker,
         this.shower,
         this.revealer,
         !this.host.isEmbedded && button("Next", () => this.step(1), { class: "primary" }),
@@ -132,6 +137,11 @@ class Page extends Frame {
     this.showScene(nameOf(this.scene));
   }
 
+  ask() {
+    const { lesson, scene } = this;
+    if (!this.asker.hidden) lesson?.attempt(() => askClass(this.root, lesson, scene));
+  }
+
   async showMe() {
     this.showing.abort();
     this.showing = new AbortController();
@@ -169,6 +179,8 @@ class Page extends Frame {
     this.title.textContent = scene.title || this.slide.title;
     this.idea.replaceChildren(el("span", {}, ...rich(scene.idea)));
     this.task.replaceChildren(el("span", {}, el("strong", {}, "Try this "), ...rich(scene.try_this)));
+    this.asker.hidden = !(catalog.server?.inRoom && catalog.server.isHost && scene.choices.length);
+    this.toClass.hidden = !catalog.server?.inRoom || page === "class";
     this.shower.hidden = !scene.show_me.length;
     this.maths.replaceChildren(maths.node);
     await lesson.attempt(() => this.stageScene(lesson, scene.widget), "scene");
@@ -220,8 +232,9 @@ class Page extends Frame {
     const told = await followLink(this.slide, catalog);
     this.reveal(false);
     await this.build(told);
+    if (catalog.server?.inRoom && !catalog.server.isHost) followQuestions(this.root, signal);
     // The answer makes the server import torch, which an upload or a later page would otherwise wait for.
-    if (catalog.server) setTimeout(() => stored("api/device").catch(() => {}), 1000);
+    else if (catalog.server) setTimeout(() => stored("api/device").catch(() => {}), 1000);
   }
 }
 
