@@ -10,9 +10,10 @@ from aeviz.ui.course import Course, current
 from aeviz.ui.server.routes import BASE
 from aeviz.ui.slides import Slide, script_of
 
+# A page is directly under the app's address, whatever prefix that has.
 LOADER = """
 export default function (component) {{
-  import(location.origin + "{address}").then((module) => module.mount(component));
+  import(new URL(".{address}", location.href).href).then((module) => module.mount(component));
 }}
 """
 

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -8,12 +9,25 @@ from tests.browser.driving import DESK, find_browser, launch
 from tests.support import app_server
 
 
+def _lacking(advice):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program of a Debian package. Without it a test is skipped, but in CI it fails."""
+
+    def find(name, package):
+        found = shutil.which(name) or shutil.which(name, path="/usr/sbin")
+        return found or _lacking(f"No {name} on PATH. Install it (apt install {package}).")
+
+    return find
+
+
 @pytest.fixture(scope="session")
 def browser():
     if not find_browser():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "No Chromium or Chrome on PATH. Install one (apt install chromium), or set AEVIZ_BROWSER to its program."
-        )
+        _lacking("No Chromium or Chrome on PATH. Install one (apt install chromium), or set AEVIZ_BROWSER to it.")
     with sync_playwright() as playwright:
         yield launch(playwright)
 

@@ -9,6 +9,7 @@ let shown;
 /** @type {number | undefined} */
 let asking;
 
+const APP = new URL("../../../", import.meta.url).pathname;
 const [ASK_AGAIN_MS, RELOAD_MS] = [2000, 30_000];
 
 /** Streamlit drops a request made while it is disconnected, so ask until a new page is up. @param {string} page */
@@ -45,7 +46,7 @@ export function mount(component) {
   shown?.stopper.abort();
   shown = { component, page: data.slide.page, stopper: new AbortController() };
   const host = {
-    href: (/** @type {string} */ page) => (page === data.outline[0].page ? "/" : `/${encodeURIComponent(page)}`),
+    href: (/** @type {string} */ page) => APP + (page === data.outline[0].page ? "" : encodeURIComponent(page)),
     go,
     dark: isDark(parentElement),
     retheme,
