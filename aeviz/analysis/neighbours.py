@@ -73,11 +73,13 @@ def embed(codes: np.ndarray, on_progress: OnProgress = float, threads: int = 1) 
     Large data keep some exaggeration to the end, which parts their clusters and is much faster. Past `MOST_FITTED`
     codes, each of the others goes to the median of its nearest fitted codes' places.
     """
+    codes, rows = np.pad(codes, ((0, 0), (0, max(0, 2 - codes.shape[1])))), sample(len(codes), MOST_FITTED)
+    if not np.ptp(codes[rows], axis=0).any():
+        return codes[:, :2].astype(np.float32)
     if codes.shape[1] > MOST_DIMENSIONS:
         codes = PCA(min(MOST_DIMENSIONS, len(codes)), random_state=0).fit_transform(codes)
-    codes, rows = np.pad(codes, ((0, 0), (0, max(0, 2 - codes.shape[1])))), sample(len(codes), MOST_FITTED)
-    if len(codes) < 5 or not np.ptp(codes[rows], axis=0).any():
-        return codes[:, :2].astype(np.float32)
+    if len(codes) < 5:
+        return PCA(2).fit_transform(codes).astype(np.float32)
     places, others = np.empty((len(codes), 2), np.float32), np.setdiff1d(np.arange(len(codes)), rows)
     share = 1 / (1 + 0.15 * len(others) / len(rows))  # roughly, of the time
     places[rows] = fitted = np.asarray(_tsne(codes[rows], _within(on_progress, 0, share), threads))

@@ -7,16 +7,20 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 from aeviz.errors import AevizError
+from aeviz.recipes.schema import Reading, Recipe
 from aeviz.ui.server.catalog import Item
 from aeviz.ui.server.summaries import built_in_data
 
 if TYPE_CHECKING:
-    from aeviz.datasets import Data, Dataset
+    from torch import Tensor
+
+    from aeviz.datasets import Dataset
 
 MOST_IDLE_BYTES = 2**28  # of pixels that stay in memory beside those read last
 THUMBNAIL_SIDE = 64
@@ -39,6 +43,8 @@ class Images:
     files: list[Sequence[str]]  # of each split; empty for images that came from none
     digest: str  # of the pixels, labels, factors and file names
     trained_on: str | None  # the fingerprint of the training split
+    name: str = ""  # of built-in data
+    order: "Tensor | None" = None  # each image's row in `load_dataset(source, "all")`, unless that is its own
 
     def file(self, row: int) -> str:
         """Where an image came from."""
@@ -68,7 +74,8 @@ def pixels_of(images: Images, rows: list[int], shape: tuple[int, int, int]) -> b
 
 def is_built_in(item: Item) -> bool:
     """Whether its images are a data set that comes with aeviz, and so are nobody's own."""
-    return item.data is None and built_in_data(item.card) == item.card.recipe.data
+    recipe = item.card.recipe
+    return item.data is None and not recipe.size and built_in_data(item.card) == recipe.data
 
 
 def _described(data: "Dataset", parts: "dict[str, Dataset]") -> Images:
@@ -97,28 +104,52 @@ _given: "weakref.WeakKeyDictionary[Item, _Reading]" = weakref.WeakKeyDictionary(
 _lists, _one_at_a_time = threading.Lock(), threading.Lock()
 
 
-def _given_to(item: Item) -> "Data | None":
-    """A live model's images, unless its recipe names them."""
-    has_own = item.data is None and item.live and not item.card.recipe.data
-    return item.live[0].test_data if has_own and item.live else item.data
+def _in_memory(item: Item) -> "Dataset | None":
+    """A live model's images, unless a name or a path gives them."""
+    if item.data is None and item.live and not item.card.recipe.data:
+        return item.live[0].test_data
+    return None if isinstance(item.data, str | os.PathLike) else cast("Dataset | None", item.data)
 
 
-def _read(item: Item, reading: _Reading) -> Images:
+def _recipe(item: Item) -> Recipe:
+    """The model's own, or one that names the data that `aeviz.show` was given."""
+    recipe, given = item.card.recipe, item.data
+    if not isinstance(given, str | os.PathLike) or recipe.data in (
+        str(given),
+        str(Path(given).expanduser().absolute()),
+    ):
+        return recipe
+    return Recipe(data=str(given), size=recipe.size)
+
+
+def _from_path(recipe: Recipe, on_progress: Callable[[float], None]) -> Images:
+    """In the order in which `aeviz audit` takes them, so that both rank alike."""
+    import torch
+
+    from aeviz.datasets.base import joined, split_by
+    from aeviz.datasets.readers.detect import read_path
+
+    if not os.path.exists(path := Path(recipe.data).expanduser()):
+        raise AevizError(f"{path.name} has been moved, renamed or removed. To give them, call aeviz.show(model, data).")
+    whole, held_out = read_path(path, Reading.checked(**recipe.reading), on_progress)
+    numbers = split_by(replace(whole, pixels=torch.arange(len(whole))), held_out, recipe.split_seed)
+    train, test = split_by(whole, held_out, recipe.split_seed)
+    whole.pixels[len(train) :] = test.pixels  # the training images have moved up in place, so none is held twice
+    images = _described(replace(joined(*numbers), pixels=whole.pixels), {"train": train, "test": test})
+    return replace(images, order=joined(*numbers).pixels)
+
+
+def _read(item: Item, on_progress: Callable[[float], None]) -> Images:
     from aeviz.datasets import NAMED, as_dataset, splits_of
     from aeviz.datasets.base import joined
 
-    recipe = item.card.recipe
-    if (given := _given_to(item)) is not None:
-        data = as_dataset(given, "all", size=recipe.size)
+    if (given := _in_memory(item)) is not None:
+        data = as_dataset(given, "all", size=item.card.recipe.size)
         return _described(data, {data.origin.split if data.origin else "all": data})
-    train, test = splits_of(recipe, lambda share: setattr(reading, "share", share))
-    if recipe.data in NAMED:
-        return _described(joined(train, test), {"train": train, "test": test})
-    # Splitting moved the training images up in place. The test images go behind them, so that none is held twice.
-    pixels = train.pixels.as_strided((len(train) + len(test), *train.shape), train.pixels.stride())
-    pixels[len(train) :] = test.pixels
-    bare = (replace(part, pixels=part.pixels[:, :0]) for part in (train, test))
-    return _described(replace(joined(*bare), pixels=pixels), {"train": train, "test": test})
+    if (recipe := _recipe(item)).data not in NAMED:
+        return _from_path(recipe, on_progress)
+    train, test = splits_of(recipe)
+    return replace(_described(joined(train, test), {"train": train, "test": test}), name=recipe.data)
 
 
 def _make_room() -> None:
@@ -133,7 +164,7 @@ def _work(item: Item, reading: _Reading) -> None:
     with _one_at_a_time:
         _make_room()
         try:
-            reading.images = _read(item, reading)
+            reading.images = _read(item, lambda share: setattr(reading, "share", share))
         except AevizError as error:
             reading.fault = f"The images of {item.name} cannot be read. {error}"
         finally:
@@ -142,7 +173,7 @@ def _work(item: Item, reading: _Reading) -> None:
 
 def _source(item: Item) -> tuple[Any, ...]:
     """What tells one reading of a model's files from another."""
-    recipe, changed = item.card.recipe, None
+    recipe, changed = _recipe(item), None
     if not recipe.data:
         raise AevizError(
             f"{item.name} was trained on images in memory, which are not saved with it. "
@@ -156,7 +187,7 @@ def _source(item: Item) -> tuple[Any, ...]:
 
 def images_of(item: Item) -> Images:
     """Those that `aeviz.show` was given, or else those that the model's card names. It raises `Working` meanwhile."""
-    readings: Any = _from_files if _given_to(item) is None else _given
+    readings: Any = _from_files if _in_memory(item) is None else _given
     key = _source(item) if readings is _from_files else item
     with _lists:
         reading, now = readings.get(key), time.monotonic()

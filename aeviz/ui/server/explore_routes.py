@@ -184,7 +184,8 @@ async def selection(request: Request) -> Response:
     if len(content) % 4:
         raise AevizError("Send the points as little-endian 32-bit integers.")
     item, images = await _with_images(request)
-    item.selection[:] = _rows(item, images, memoryview(content).cast("I").tolist())
+    rows = _rows(item, images, memoryview(content).cast("I").tolist())
+    item.selection[:] = sorted(rows if images.order is None else images.order[rows].tolist())
     return JSONResponse({"selected": len(item.selection)})
 
 

@@ -54,7 +54,7 @@ def about(item: Item, files: SurveyFiles) -> dict[str, Any]:
     """What the page is told first."""
     told = json.loads(gzip.decompress(files.read("about.json")))
     is_other = told.pop("trainedOn") != item.card.data.fingerprint and not item.live and not is_built_in(item)
-    warning = f"The images have changed since {item.name} was trained. They are shown, and split, as they are now."
+    warning = f"{item.name} was not trained on exactly these images: they have changed since, or it saw only some."
     return told | {"key": files.key, "warning": warning if is_other else ""}
 
 
@@ -82,6 +82,7 @@ def _finish(item: Item, images: Images, surveyor: "Surveyor") -> None:
         "labels": None if data.labels is None else data.labels.cpu()[rows].int(),
         "factors": None if data.factors is None else data.factors.cpu()[rows].float(),
         "rows": None if len(rows) == len(data) else rows.to(torch.uint32),
+        "order": None if images.order is None else images.order[rows].to(torch.uint32),
     }
     content = safetensors.torch.save(surveyor.columns | {name: it for name, it in known.items() if it is not None})
     if item.live:
@@ -96,7 +97,7 @@ def _finish(item: Item, images: Images, surveyor: "Surveyor") -> None:
     }
     told = {"images": images.digest, "count": len(rows), "total": len(data), "words": words}
     told |= {
-        "name": data.name if data.origin else "",
+        "name": images.name,
         "splits": list(images.splits.items()),
         "trainedOn": images.trained_on,
     }
@@ -138,6 +139,7 @@ def rankings(item: Item, images: Images, on_progress: Callable[[float], object] 
     import safetensors.numpy
 
     from aeviz.analysis.audit import audit
+    from aeviz.devices import using
 
     data, rows, done = images.data, rows_of(len(images.data), item.card.recipe.latents), 0
     data = data if len(rows) == len(data) else data[rows]
@@ -147,7 +149,8 @@ def rankings(item: Item, images: Images, on_progress: Callable[[float], object] 
         done += batch
         on_progress(done / len(data))
 
-    found = audit(item.model(), data, count)
+    with using((model := item.model()).device):
+        found = audit(model, data, count)
     tensors: dict[str, np.ndarray] = {}
     for name, scores in {"error": found.error, "outlier": found.outlier, "doubt": found.doubt}.items():
         points = np.argsort(-scores, kind="stable")

@@ -23,7 +23,7 @@ async function tableOf(survey, { points, scores }) {
   const latents = survey.width <= MOST_TABLED_LATENTS ? range(survey.width) : [];
   const header = ["row", "file", "split", "label", ...(scores ? [scores[0]] : []), ...columns.map(({ name }) => name)];
   const lines = Array.from(points, (point, place) => [
-    survey.rowOf(point),
+    survey.known.order?.[point] ?? survey.rowOf(point),
     nameOf(point),
     survey.splitOf(point),
     survey.labelOf(point),

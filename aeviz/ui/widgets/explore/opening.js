@@ -2,11 +2,11 @@
 import { FITS } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { loadNames } from "../data/names.js";
-import { ask, once, Problem } from "../data/server.js";
+import { ask, BASE, once, Problem } from "../data/server.js";
 import { button, buttons } from "../parts/controls.js";
 import { down, el } from "../parts/dom.js";
 import { modelPicker } from "../parts/picker.js";
-import { settingsOf } from "../shell/settings.js";
+import { keepSettings, settingsOf } from "../shell/settings.js";
 import { awaited, loadSurvey, pathOf } from "./survey.js";
 import { progressText } from "./viewer.js";
 
@@ -17,28 +17,37 @@ import { progressText } from "./viewer.js";
 /** The settings that are about one model's images. */
 const OWN = ["view", "at", "picked", "chosen", "path", "from", "to", "direction", "layout", "colour", "x", "y"];
 
+/**
+ * Whether the page is new to what `aeviz.show` was given. It then drops what was selected in an earlier notebook view,
+ * whose storage it shares. @param {Lesson} lesson
+ */
+export function isNewlyShown({ page, catalog: { featured, models } }) {
+  const shown = [BASE, ...models.filter(({ name }) => featured.includes(name)).map(({ atlas }) => atlas)].join();
+  const settings = settingsOf(page);
+  if (!featured.length || settings.shown === shown) return false;
+  keepSettings(page, settings.shown ? { scene: settings.scene, shown } : { ...settings, shown });
+  return Boolean(settings.shown || !settings.scene);
+}
+
 /** A static site has the images of those models only that the page names. @param {Lesson} lesson @returns {import("../data/catalog.js").Fits} */
 export const isExplorable = (lesson) => (model) =>
   FITS.explore(model) &&
   (Boolean(lesson.catalog.server) || (model.shipped && lesson.given.stored.includes(model.name)));
 
 /** @param {Lesson} lesson @param {import("../data/catalog.js").Fits} fits @param {{key?: string, label?: string, first?: string}} options */
-export const explorePicker = (lesson, fits = isExplorable(lesson), options = {}) =>
-  modelPicker(lesson, fits, {
-    key: "left",
-    first: /** @type {string | undefined} */ (settingsOf(lesson.page).model), // as other pages' links name it
-
-    shared: true,
-    forgets: OWN.flatMap((key) => [key, `right ${key}`]),
-    ...options,
-  });
+export function explorePicker(lesson, fits = isExplorable(lesson), options = {}) {
+  isNewlyShown(lesson);
+  const first = /** @type {string | undefined} */ (settingsOf(lesson.page).model); // as other pages' links name it
+  const forgets = OWN.flatMap((key) => [key, `right ${key}`]);
+  return modelPicker(lesson, fits, { key: "left", shared: true, first, forgets, ...options });
+}
 
 /**
  * The scene's elements; or else, until these models are ready, how far the server has come.
  * @param {Lesson} lesson @param {Summary[]} summaries @param {(...opened: Opened[]) => Promise<HTMLElement[]>} build
  */
 export async function whenSurveyed(lesson, summaries, build) {
-  const sheet = once("explore.css", async () => (await ask("widgets/explore/explore.css")).text());
+  const sheet = once("explore.css", async () => (await ask(new URL("explore.css", import.meta.url))).text());
   const models = Promise.all(summaries.map((summary) => Promise.all([loadModel(summary), loadNames(summary)])));
   models.catch(() => {}); // it is thrown below, unless something else fails first
   const [words, bar] = [el("p", { role: "status" }), el("progress", { "aria-label": "Progress" })];

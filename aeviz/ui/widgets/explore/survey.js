@@ -11,7 +11,7 @@ import { columns, row } from "../maths/arrays.js";
  * @property {string} images the same for surveys of the same images
  * @property {number} count of points
  * @property {number} total of images, which is more if the points are a sample
- * @property {string} name of the data, unless they came from memory
+ * @property {string} name of built-in data
  * @property {[string, number][]} splits how many images each has, in the order of the rows
  * @property {Record<"labels" | "factors", string[]>} words
  * @property {string} warning
@@ -57,8 +57,8 @@ export class Survey {
     this.codes = tensors.codes;
     /** The mean code, each latent's spread, and two principal axes. */
     this.basis = tensors.basis;
-    /** @type {Record<"labels" | "rows" | "classes", Float32Array | undefined>} */
-    this.known = { labels: tensors.labels, rows: tensors.rows, classes: tensors.classes };
+    /** @type {Record<"labels" | "rows" | "order" | "classes", Float32Array | undefined>} */
+    this.known = { labels: tensors.labels, rows: tensors.rows, order: tensors.order, classes: tensors.classes };
     const factors = tensors.factors ? columns(tensors.factors, about.words.factors.length) : [];
     /** A number for each point. @type {{key: string, name: string, values: Float32Array}[]} */
     this.columns = [
@@ -75,7 +75,7 @@ export class Survey {
   /** The class that its decoder is told, if it takes one. @param {number} point */
   classOf = (point) => this.known.classes?.[point] ?? 0;
 
-  /** Its row of the data. @param {number} point */
+  /** Its row among all the images, of which the points may be a sample. The training images come first. @param {number} point */
   rowOf = (point) => this.known.rows?.[point] ?? point;
 
   /** @param {number} point */

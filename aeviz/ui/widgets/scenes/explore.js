@@ -3,11 +3,12 @@ import { gallery } from "../explore/gallery.js";
 import { those } from "../explore/geometry.js";
 import { isGroup, membersOf } from "../explore/groups.js";
 import { inspector, neighbourStrip, pickedCell } from "../explore/inspector.js";
-import { explorePicker, whenSurveyed } from "../explore/opening.js";
+import { explorePicker, isNewlyShown, whenSurveyed } from "../explore/opening.js";
 import { followLassos, report } from "../explore/selecting.js";
 import { viewer } from "../explore/viewer.js";
 import { button } from "../parts/controls.js";
 import { down, el, grouped, onPhone } from "../parts/dom.js";
+import { afterPaint } from "../shell/pacing.js";
 
 /** @typedef {import("../data/cells.js").Cell<import("../explore/groups.js").Group | null>} Chosen */
 
@@ -29,8 +30,23 @@ function searchField(chosen) {
   return el("label", { class: "field" }, el("span", {}, "Search"), input);
 }
 
+/** An empty stage that presses another scene's tab, if the page has it. @param {import("../shell/lesson.js").Lesson} lesson @param {string} scene */
+function onToScene(lesson, scene) {
+  const tab =
+    lesson.around.outline.find(({ page }) => page === lesson.page)?.scenes.findIndex(({ name }) => name === scene) ??
+    -1;
+  if (tab < 0) return null;
+  const node = el("div");
+  lesson.attempt(() =>
+    afterPaint().then(() => node.closest("main")?.querySelector(".tabs")?.querySelectorAll("button")[tab].click()),
+  );
+  return node;
+}
+
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
+  const pair = isNewlyShown(lesson) && lesson.catalog.featured.length > 1 && onToScene(lesson, "linked");
+  if (pair) return [pair];
   const picker = explorePicker(lesson);
   return whenSurveyed(lesson, [picker.summary()], async (opened) => {
     const { survey } = opened;

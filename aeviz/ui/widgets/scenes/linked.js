@@ -105,7 +105,8 @@ export default async function (lesson) {
         const both = surveys.map((survey) => points && inOther(surveys[side], survey, points));
         for (const [j, view] of views.entries()) view.select(both[j]);
         clear.disabled = !points;
-        if (points || isTouched) await Promise.all(surveys.map((survey, j) => report(survey, both[j])));
+        const live = surveys[side].about.reports ? side : 1 - side;
+        if (points || isTouched) await report(surveys[live], both[live]);
         isTouched ||= Boolean(points);
         if (!changes.value) return;
         const { kept, ranked } = changes.value;
