@@ -81,7 +81,9 @@ def black_share(page):
 
 def test_every_digit_is_a_point_until_the_wheel_brings_thumbnails_of_those_in_view(page, url):
     asked = []
-    page.on("request", lambda it: "thumbnails" in it.url and asked.append(parse_qs(urlsplit(it.url).query)["points"][0]))
+    page.on(
+        "request", lambda it: "thumbnails.bin" in it.url and asked.append(parse_qs(urlsplit(it.url).query)["points"][0])
+    )
     visit(page, f"{url}/explore")
     painted = colours(page, "Map")
     x, y = (STORED * painted.shape[:0:-1]).astype(int).T
@@ -94,6 +96,7 @@ def test_every_digit_is_a_point_until_the_wheel_brings_thumbnails_of_those_in_vi
     assert asked == []
     page.mouse.wheel(0, -400)
     wait_until(lambda: black_share(page) > 0.1, 20)
+    settle(page)
     shown = [int(point) for point in ",".join(asked).split(",")]
     assert 30 < len(shown) < 300 and np.abs(STORED[shown] - 0.5).max() < 0.55 / np.e**2
 
@@ -111,10 +114,11 @@ def test_two_fingers_zoom_and_one_moves_the_map(new_page, url):
         settle(page)
 
     touch(*([-apart, apart] for apart in range(20, 150, 20)))
-    wait_until(lambda: black_share(page) > 0.05, 20)
+    assert black_share(page) > 0.05
     before = pixels(page, "Map")
     touch([60], [80], [100])
-    wait_until(lambda: (pixels(page, "Map")[60:, 100:] - before[60:, 60:-40]).abs().mean() < 0.05, 20)
+    after, moved = pixels(page, "Map"), round(40 * before.shape[1] / box["width"])
+    assert min(range(1, 60), key=lambda by: (after[:, by:] - before[:, :-by]).abs().mean()) == moved
     assert canvas(page, "Map").bounding_box() == box
 
 
@@ -160,7 +164,9 @@ def test_a_lasso_a_label_and_a_search_select_and_the_selection_saves(page, url, 
     assert f"{len(rows):,} selected" in words(page) and len(set(rows) ^ set(inside)) < 0.01 * len(inside)
     last, row = dict(zip(header, lines[-1], strict=True)), rows[-1]
     assert (last["file"], last["split"]) == (f"mnist/test[{row - 60_000}]", "test")
-    assert int(last["label"]) == digits.labels[row] and float(last["z20"]) == pytest.approx(codes[row, 19], abs=0.01)
+    assert int(last["label"]) == digits.labels[row] and float(last["z20"]) == pytest.approx(
+        codes[row, 19].item(), abs=0.01
+    )
     press(page, "4")
     assert f"{int((digits.labels == 4).sum()):,} selected" in words(page)
     page.get_by_role("searchbox").fill("TEST[999")
@@ -221,12 +227,15 @@ def test_a_direction_moves_any_image_and_names_are_kept(new_page, home, digits, 
         assert shows(page, "Moved", vae.decode(codes[2:3] + step), 0.05)
         press(page, "Forget")
         press(page, "Lasso from")
-        boxes = [[(0.02, 0.3), (0.26, 0.3), (0.26, 0.6), (0.02, 0.6)], [(0.76, 0.6), (0.98, 0.6), (0.98, 0.9), (0.76, 0.9)]]
+        boxes = [
+            [(0.02, 0.3), (0.26, 0.3), (0.26, 0.6), (0.02, 0.6)],
+            [(0.76, 0.6), (0.98, 0.6), (0.98, 0.9), (0.76, 0.9)],
+        ]
         for corners in boxes:
             drag(page, canvas(page, "Map"), corners)
         ones, zeros = (codes[Path(corners).contains_points(STORED)].mean(0) for corners in boxes)
         assert shows(page, "Moved", vae.decode(codes[2:3] + zeros - ones), 0.06) and "closed" not in words(page)
-        open_with(page, url, "manifold", model="vae-20")
+        open_with(page, url, "manifold", model="vae-20", more=True)
         assert page.locator("option", has_text="z₁ my slant").count()
 
 
@@ -239,7 +248,8 @@ def tell():
     print("selected", catalog.featured[0].selection, flush=True)
 threading.Thread(target=tell, daemon=True).start()
 vae = aeviz.load("vae-10")
-aeviz.show([aeviz.wrap(vae.encode, vae.decode, sys.argv[2]), "ksparse-10"], sys.argv[2], port=int(sys.argv[1]), browser=False)
+wrapped = aeviz.wrap(vae.encode, vae.decode, sys.argv[2])
+aeviz.show([wrapped, "ksparse-10"], sys.argv[2], port=int(sys.argv[1]), browser=False)
 """
 
 

@@ -17,8 +17,8 @@ import { PointMap } from "./map.js";
 const [MOST_NAMED, SAMPLED] = [30, 4000];
 
 /** "70,000 digits". @param {import("./survey.js").Survey} survey @param {number} count */
-export const imagesOf = ({ summary: { noun } }, count) =>
-  `${grouped(count)} ${/\d$/.test(noun) ? "image" : noun}${count === 1 ? "" : "s"}`;
+export const imagesOf = ({ summary: { noun }, about }, count) =>
+  `${grouped(count)} ${!about.name || /\d$/.test(noun) ? "image" : noun}${count === 1 ? "" : "s"}`;
 
 /** @param {import("./survey.js").Progress} progress */
 export const progressText = ({ working, share }) => (share === null ? `${working}…` : `${working}: ${percent(share)}`);

@@ -68,11 +68,7 @@ export default async function (lesson) {
       path.set(line);
       player.playing.set(true);
     };
-    const { codeAt } = view.source;
-    view.source.codeAt = () => {
-      if (player.playing.value) follow(); // a pointer that rests on the map does not break into the film
-      return codeAt();
-    };
+    map.at.listen(() => player.playing.value && map.at.set(onPath)); // a pointer on the map does not break into the film
     await map.start();
     const fields = el(
       "div",
