@@ -1,6 +1,6 @@
 """The way of PyTorch's example VAE: 784-400-20, ReLU, Adam 1e-3, batch 128, ten epochs, each followed by a test.
 
-    python -m benchmarks.baseline [--preloaded]
+    python -m benchmarks.baseline [--preloaded] [--device=NAME]
 
 Its DataLoader converts one PIL image at a time, unless the data are preloaded as one tensor.
 """
@@ -18,7 +18,8 @@ from torch.utils.data import DataLoader, Dataset
 from aeviz.paths import MNIST
 
 EPOCHS, BATCH = 10, 128
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+NAMED = [each.removeprefix("--device=") for each in sys.argv if each.startswith("--device=")]
+DEVICE = NAMED[0] if NAMED else "cuda" if torch.cuda.is_available() else "cpu"
 
 
 class Pictures(Dataset[Tensor]):

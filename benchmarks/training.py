@@ -1,5 +1,10 @@
-"""`aeviz train vae-quick` beside the baseline: whole commands, less the time to import torch."""
+"""`aeviz train vae-quick` beside the first release's and beside PyTorch's example, and a convolutional step.
 
+python -m benchmarks.training [--published]
+Everything is in float32. --published adds the example with its own data loader, which takes minutes.
+"""
+
+import itertools
 import os
 import re
 import statistics
@@ -7,6 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest import mock
 
 import torch
 from torch.utils.flop_counter import FlopCounterMode
@@ -14,48 +24,144 @@ from torch.utils.flop_counter import FlopCounterMode
 import aeviz
 from aeviz.devices import describe_device, pick_device
 from aeviz.training.step import Trainer
+from benchmarks.plain_loop import plain_loop
+from benchmarks.released import RELEASE, released_tree
 
-SEEDS = range(8)
+SEEDS, SEEDS_PER_EXAMPLE, CONV_ROUNDS = range(8), 3, 8
+TODAY = Path(__file__).parents[1]
+COMMAND = "import aeviz.devices as d; d.has_fast_bfloat16 = lambda _: False; from aeviz.cli import main; main()"
+# Today's command also spares Python its last garbage collection. That gain is left out of what is compared.
+IMPORTS = {"plain": "import torch", "frozen": "import gc, torch; gc.freeze()"}
 
 
-def timed(*arguments: str) -> tuple[float, str]:
-    """The seconds that a Python command takes, and what it prints."""
+class Run(NamedTuple):
+    """Of one command."""
+
+    seconds: float
+    loss: float | None
+
+
+def timed(*arguments: str, tree: Path = TODAY) -> Run:
+    """Run Python in this tree, so that it imports the aeviz there."""
     with tempfile.TemporaryDirectory() as home:
-        start, environment = time.perf_counter(), os.environ | {"AEVIZ_HOME": home}
-        done = subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True, text=True)
-        return time.perf_counter() - start, done.stdout
+        start, environment = time.perf_counter(), os.environ | {"AEVIZ_HOME": home, "PYTHONPATH": str(tree)}
+        printed = subprocess.check_output(
+            [sys.executable, *arguments], cwd=tree, env=environment, stderr=subprocess.DEVNULL
+        )
+        loss = re.search(rb"negative_elbo +(\S+)", printed)
+        return Run(time.perf_counter() - start, float(loss[1]) if loss else None)
 
 
-def share_of_matmul_rate() -> str:
-    """The loop's multiplications per second, against large products in the same number type."""
-    recipe, device, pixels = aeviz.named_recipe("vae-quick"), pick_device(), aeviz.load_dataset("mnist").pixels
-    counted, trainer = Trainer(recipe, pixels, device), Trainer(recipe, pixels, device)
-    with FlopCounterMode(display=False) as counter:
-        for _ in range(recipe.steps):
-            counted.step()
+def commands(device: torch.device, published: bool) -> None:
+    """Time whole commands in turns, so that a slow spell of the machine falls on all of them."""
+    trees, runs = {"today": TODAY, RELEASE: released_tree()}, defaultdict(list)
+    for tree in trees.values():  # so that Python has compiled both
+        timed("-c", COMMAND, "train", "vae-quick", "--set", "steps=1", tree=tree)
+    for seed in SEEDS:
+        for name, program in IMPORTS.items():
+            runs[name].append(timed("-c", program))
+        for name, tree in trees.items():
+            runs[name].append(timed("-c", COMMAND, "train", "vae-quick", "--seed", str(seed), tree=tree))
+        if seed % SEEDS_PER_EXAMPLE == 0:
+            runs["the example, preloaded"].append(
+                timed("-m", "benchmarks.baseline", "--preloaded", f"--device={device}")
+            )
+    if published:
+        runs["the example as published"].append(timed("-m", "benchmarks.baseline", f"--device={device}"))
+
+    whole = {name: statistics.median(run.seconds for run in each) for name, each in runs.items()}
+    importing = {name: whole["frozen" if name == "today" else "plain"] for name in runs if name not in IMPORTS}
+    print(f"Importing torch takes {whole['plain']:.2f} s, or {whole['frozen']:.2f} s without the last collection")
+    print("Medians (ranges) of whole commands, less that import; then with it")
+    for name, less in importing.items():
+        seconds, losses = [run.seconds - less for run in runs[name]], [run.loss or 0 for run in runs[name]]
+        ratio = (whole[name] - less) / (whole["today"] - importing["today"])
+        print(
+            f"  {name:<25}{_spread(seconds)} s, {ratio:.2f} times today's; test loss {_spread(losses)};"
+            f" {whole[name]:.2f} s, {whole[name] / whole['today']:.2f} times",
+            flush=True,
+        )
+
+
+def _spread(values: list[float]) -> str:
+    return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
+def _seconds(work: Callable[[], Any], device: torch.device) -> float:
     start = time.perf_counter()
-    float([trainer.step() for _ in range(recipe.steps)][-1]["loss"])
-    loop = counter.get_total_flops() / (time.perf_counter() - start)
-    square, rates = torch.randn(2048, 2048, device=device, dtype=trainer.optimizer.dtype), []
-    for _ in range(10):
-        start = time.perf_counter()
-        float((square @ square)[0, 0])
-        rates.append(2 * 2048**3 / (time.perf_counter() - start))
-    return f"{loop / 1e9:.0f} of {max(rates) / 1e9:.0f} GFLOP/s in {square.dtype}: {loop / max(rates):.0%}"
+    work()
+    torch.get_device_module(device).synchronize()
+    return time.perf_counter() - start
+
+
+def loop(device: torch.device) -> None:
+    """Where the time of vae-quick's steps goes, and their multiplications against those of large products."""
+    recipe, pixels = aeviz.named_recipe("vae-quick"), aeviz.load_dataset("mnist").pixels
+    counted, split, *trainers = (Trainer(recipe, pixels, device) for _ in range(5))
+
+    def steps(trainer: Trainer) -> float:
+        return _seconds(lambda: [trainer.step() for _ in range(recipe.steps)], device)
+
+    with FlopCounterMode(display=False) as counter:
+        steps(counted)
+    seconds, square = statistics.median(map(steps, trainers)), torch.randn(2048, 2048, device=device)
+    rate = counter.get_total_flops() / seconds
+    best = 2 * 2048**3 / min(_seconds(lambda: square @ square, device) for _ in range(10))
+    print(f"The steps take {seconds:.2f} s, at {rate / 1e9:.0f} of {best / 1e9:.0f} GFLOP/s: {rate / best:.0%}")
+
+    spent: dict[str, float] = defaultdict(float)
+
+    def clocked(part: str, owner: object, name: str) -> Any:
+        def call(*arguments: Any, inner: Any = getattr(owner, name), **options: Any) -> Any:  # noqa: B008
+            results = []
+            spent[part] += _seconds(lambda: results.append(inner(*arguments, **options)), device)
+            return results[0]
+
+        return mock.patch.object(owner, name, call)
+
+    with (
+        clocked("batches", split, "_batch"),
+        clocked("forward", split, "loss"),
+        clocked("backward", torch.autograd, "grad"),
+        clocked("Adam", split.optimizer, "_adam"),
+        clocked("SOAP's bases", split.optimizer, "_into_basis"),
+        clocked("SOAP's bases", split.optimizer, "_add_from_basis"),
+    ):
+        total = steps(split)
+    spent["the rest"] = total - sum(spent.values())
+    print("  " + ", ".join(f"{part} {share / total:.0%}" for part, share in spent.items()), flush=True)
+
+
+def convolutions(device: torch.device) -> None:
+    """A step of celeba-beta, on random pixels, beside plain loops of the same network.
+
+    Each takes 64 steps, in turns. Their mean holds one change of SOAP's bases, as every 64 steps of a run do.
+    """
+    recipe = aeviz.named_recipe("celeba-beta")
+    pixels = torch.randint(256, (1024, 3, 64, 64), dtype=torch.uint8)
+    trainer = Trainer(recipe, pixels, device)
+    trainer.steps_done = 64
+    loops: dict[str, Callable[[], object]] = {
+        "aeviz": trainer.step,
+        "aeviz with optimizer=adam": Trainer(recipe.but(optimizer="adam"), pixels, device).step,
+        "a plain loop": plain_loop(recipe, pixels, device, tuned=False),
+        "the loop with channels last and fused Adam": plain_loop(recipe, pixels, device, tuned=True),
+    }
+    rounds = defaultdict(list)
+    for step in loops.values():
+        step()
+    for _, (name, step) in itertools.product(range(CONV_ROUNDS), loops.items()):
+        rounds[name].append(statistics.mean(_seconds(step, device) for _ in range(64 // CONV_ROUNDS)))
+    print("A step of celeba-beta's network on 64 images of 3×64×64")
+    for name, times in rounds.items():
+        ratio = statistics.mean(times) / statistics.mean(rounds["aeviz"])
+        print(f"  {name:<45}{1e3 * statistics.mean(times):.1f} ms, {ratio:.2f} times aeviz's")
 
 
 if __name__ == "__main__":
-    importing = statistics.median(timed("-c", "import torch")[0] for _ in range(5))
-    print(f"On {describe_device(pick_device())}, {torch.get_num_threads()} threads; import torch: {importing:.2f} s")
-
-    def measured(name: str, *arguments: str) -> float:
-        seconds, printed = timed(*arguments)
-        loss = re.findall(r"negative_elbo +(\S+)", printed)[0]
-        print(f"{name}: {seconds - importing:.2f} s, test loss {loss}", flush=True)
-        return seconds - importing
-
-    quick = [measured(f"seed {seed}", "-m", "aeviz", "train", "vae-quick", "--seed", str(seed)) for seed in SEEDS]
-    for name, flags in [("baseline", []), ("preloaded baseline", ["--preloaded"])]:
-        slow = measured(name, "-m", "benchmarks.baseline", *flags)
-        print(f"  {slow / statistics.median(quick):.1f} times sooner; the slowest seed {slow / max(quick):.1f}")
-    print(f"The loop reaches {share_of_matmul_rate()}")
+    chosen = pick_device()
+    print(f"On {describe_device(chosen)}, {torch.get_num_threads()} threads, in float32", flush=True)
+    commands(chosen, "--published" in sys.argv)
+    with mock.patch("aeviz.training.step.has_fast_bfloat16", return_value=False):
+        loop(chosen)
+        convolutions(chosen)

@@ -4,8 +4,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import aeviz
+from aeviz import devices
 from aeviz.analysis.evaluation import bound_terms, evaluate
 from aeviz.model import terms
+from aeviz.model.layers import components_of
 from aeviz.model.networks import run_tapped
 from aeviz.training import TrainingDiverged
 from aeviz.training.optimizer import Optimizer
@@ -16,6 +18,7 @@ PLAIN = TINY.but(bottleneck="plain", likelihood="squared")
 VARIANTS = {
     "vae": TINY.but(binarize=True, mirror=True),
     "adam": TINY.but(optimizer="adam", weight_decay=0.1),
+    "projected": TINY.but(components=16, adam_betas=(0.8, 0.9), mirror=True),
     "scheduled": TINY.but(beta_start=4),
     "constrained": TINY.but(delta=5),
     "iwae": TINY.but(objective="iwae", samples=4),
@@ -117,12 +120,15 @@ def soap_by_the_paper(gradients, learning_rate):
     return total
 
 
-@pytest.mark.parametrize("name", ["adam", "soap"])
-def test_the_optimizer_steps_as_its_reference_does(name, generator):
+@pytest.mark.parametrize(("name", "betas"), [("adam", (0.9, 0.98)), ("adam", (0.5, 0.8)), ("soap", (0.9, 0.98))])
+def test_the_optimizer_steps_as_its_reference_does(name, betas, generator):
     layer, gradients = torch.nn.Linear(3, 3, bias=False), 1e3 * torch.randn(20, 3, 3, generator=generator)
-    ours, weight = Optimizer(layer, TINY.but(optimizer=name), torch.float32), layer.weight.detach().clone()
+    ours, weight = (
+        Optimizer(layer, TINY.but(optimizer=name, adam_betas=betas), torch.float32),
+        layer.weight.detach().clone(),
+    )
     twin = weight.clone().requires_grad_()
-    adam = torch.optim.Adam([twin], 0.1, (0.9, 0.98))
+    adam = torch.optim.Adam([twin], 0.1, betas)
     for number, gradient in enumerate(gradients):
         if name == "soap" and number == 0:  # the first gradient is diagonal in its own basis, and Adam divides 0 by 0
             ours.step(0 * layer.weight.sum(), 0.1, number)
@@ -133,6 +139,57 @@ def test_the_optimizer_steps_as_its_reference_does(name, generator):
         adam.step()
     expected = twin if name == "adam" else weight + soap_by_the_paper(gradients, 0.1)
     assert torch.allclose(layer.weight, expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("failure", ["raises", "gives NaN"])
+def test_a_basis_that_fails_in_float32_is_found_in_float64(failure, tiny, mnist, monkeypatch):
+    def eigh(matrix, real=torch.linalg.eigh):
+        if matrix.dtype == torch.float32 and failure == "raises":
+            raise torch.linalg.LinAlgError("linalg.eigh: The algorithm failed to converge")
+        found = real(matrix)
+        found.eigenvectors.mul_(torch.nan if matrix.dtype == torch.float32 else 1)
+        return found
+
+    monkeypatch.setattr(torch.linalg, "eigh", eigh)
+    model = aeviz.train(TINY, data=mnist[:512], device="cpu")
+    assert model.history[-1]["loss"] == pytest.approx(tiny.history[-1]["loss"], rel=0.02)
+
+
+@pytest.mark.parametrize(("count", "kept_on"), [(100, "meta"), (101, "cpu")])
+def test_data_too_large_to_index_on_the_device_are_drawn_on_the_cpu(count, kept_on, mnist, monkeypatch):
+    assert devices.can_index(torch.device("mps"), 2**31 - 1) and not devices.can_index(torch.device("mps"), 2**31)
+    monkeypatch.setitem(devices.MOST_ELEMENTS, "meta", 100 * 784)
+    assert Trainer(TINY, mnist.pixels[:count], torch.device("meta")).pixels.device.type == kept_on
+
+
+@pytest.mark.parametrize("brightness", [1.0, 0.2])
+def test_the_fixed_layer_finds_the_principal_subspace_and_stays(brightness, mnist):
+    data = aeviz.Dataset("dim", (mnist.pixels[:1000] * brightness).byte())
+    x, recipe = data.images.flatten(1), TINY.but(components=24, steps=5, weight_decay=0.5)
+    fixed, x = Trainer(recipe, data.pixels, torch.device("cpu")).model.encoder[2].weight, x - x.mean(0)
+    kept = (x @ torch.linalg.qr(fixed.T).Q).square().sum()
+    assert kept > 0.98 * torch.linalg.svdvals(x)[:24].square().sum()
+    assert (x @ fixed.T).square().mean().item() == pytest.approx(1, abs=1e-3)
+    assert torch.equal(aeviz.train(recipe, data=data, device="cpu").encoder[2].weight, fixed)
+
+
+@pytest.mark.parametrize(
+    ("changes", "side", "reads"),
+    [({}, 28, 64), ({"latents": 50}, 28, 150), ({"latents": 200}, 28, 0), ({}, 8, 0), ({"network": "conv"}, 28, 0)],
+)
+def test_components_are_never_the_bottleneck(changes, side, reads):
+    assert components_of(aeviz.named_recipe("vae-quick").but(**changes), (1, side, side)) == reads
+
+
+def test_the_bernoulli_loss_and_its_first_two_derivatives_are_right(generator):
+    logits = (torch.randn(3, 1, 2, 2, generator=generator).double() * torch.tensor([1, 30])).requires_grad_()
+    x = torch.rand(1, 1, 2, 2, generator=generator).double().requires_grad_()
+    stock = torch.nn.functional.binary_cross_entropy_with_logits(logits, x.expand_as(logits), reduction="none")
+    assert torch.allclose(terms.bernoulli_nll(logits, x), stock.sum((1, 2, 3)))
+    assert torch.autograd.gradcheck(terms.bernoulli_nll, (logits, x))
+    assert torch.autograd.gradgradcheck(terms.bernoulli_nll, (logits, x))
+    per_image = torch.func.vmap(torch.func.grad(lambda one: terms.bernoulli_nll(one[None], x)[0]))(logits)
+    assert torch.allclose(per_image, logits.sigmoid() - x)
 
 
 def test_divergence_names_its_cause_and_keeps_good_weights(mnist):

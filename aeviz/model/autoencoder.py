@@ -179,7 +179,7 @@ class Autoencoder(nn.Module):
             low, high = (float(end) for end in x.detach().float().aminmax())
             if not (low >= -1e-4 and high <= 1 + 1e-4):
                 raise AevizError(f"Pixels must be uint8 or lie in 0..1; these run from {low:g} to {high:g}.")
-        return x
+        return x if x.dtype == torch.uint8 else x.float()  # before any move: MPS has no float64
 
 
 def as_float(pixels: Tensor) -> Tensor:

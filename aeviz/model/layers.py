@@ -8,6 +8,7 @@ from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.recipes.schema import Recipe
 
 Shape = tuple[int, int, int]  # channels, height, width
+COMPONENTS_PER_LATENT = 3
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,18 @@ class Layer:
     inputs: int
     outputs: int
     beside_code: bool = False
+    learns: bool = True
+
+
+def components_of(recipe: Recipe, shape: Shape) -> int:
+    """How many principal components the encoder reads in place of the pixels; 0 if it reads the pixels.
+
+    It is never so few that they, and not the code, are the bottleneck, nor so many that nothing is saved.
+    """
+    if not (recipe.components and recipe.network == "dense" and recipe.hidden):
+        return 0
+    count = max(recipe.components, COMPONENTS_PER_LATENT * recipe.latents)
+    return count if 2 * count <= math.prod(shape) else 0
 
 
 def dense_layers(recipe: Recipe, shape: Shape) -> tuple[list[Layer], list[Layer]]:
@@ -26,7 +39,9 @@ def dense_layers(recipe: Recipe, shape: Shape) -> tuple[list[Layer], list[Layer]
     widths, outputs, is_deep = [pixels, *recipe.hidden], sum(bottleneck.heads), bool(recipe.hidden)
 
     encoder = [Layer("centre", pixels, pixels), Layer("flatten", pixels, pixels)]
-    for wide, narrow in itertools.pairwise(widths):
+    if components := components_of(recipe, shape):
+        encoder.append(Layer("linear", pixels, components, learns=False))
+    for wide, narrow in itertools.pairwise([components or pixels, *recipe.hidden]):
         encoder += [Layer("linear", wide, narrow), Layer(recipe.activation, narrow, narrow)]
     encoder.append(Layer("linear", widths[-1], outputs, is_deep))
     if bottleneck.is_activated:

@@ -22,6 +22,7 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 TORCH_ACTIVATIONS = (nn.SiLU, nn.ReLU, nn.LeakyReLU, nn.Tanh, nn.Sigmoid)
 CONV_FEATURES = 256
+POWER_ITERATIONS = 3
 
 
 class Activate(nn.Module):
@@ -33,6 +34,31 @@ class Activate(nn.Module):
 
     def forward(self, u: Tensor) -> Tensor:
         return self.function(u)
+
+
+def _laid_out(x: Tensor) -> Tensor:
+    """Images with their channels last in memory, where a CPU convolves them without copying them to and fro."""
+    return x.contiguous(memory_format=torch.channels_last) if x.is_cpu else x
+
+
+class Halve(nn.Conv2d):
+    """A convolution that halves the height and width, rounding up."""
+
+    def __init__(self, before: int, after: int) -> None:
+        super().__init__(before, after, 3, stride=2, padding=1)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(_laid_out(input))
+
+
+class Double(nn.ConvTranspose2d):
+    """A transposed convolution that doubles the height and width."""
+
+    def __init__(self, before: int, after: int) -> None:
+        super().__init__(before, after, 4, stride=2, padding=1)
+
+    def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
+        return super().forward(_laid_out(input), output_size)
 
 
 class Centre(nn.Module):
@@ -56,14 +82,14 @@ class Offset(nn.Module):
         self.bias = nn.Parameter(torch.zeros(shape))
 
     def forward(self, x: Tensor) -> Tensor:
-        return x[..., : self.bias.shape[1], : self.bias.shape[2]] + self.bias
+        return x[..., : self.bias.shape[1], : self.bias.shape[2]].contiguous() + self.bias
 
 
 class CodeLinear(nn.Linear):
     """A layer next to the code. It stays in float32 under mixed precision: a posterior can be finer than bfloat16."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if input.device.type not in ("cpu", "cuda"):
+        if input.device.type not in ("cpu", "cuda") or not torch.is_autocast_enabled(input.device.type):
             return super().forward(input)
         with torch.autocast(input.device.type, enabled=False):
             return super().forward(input.float())
@@ -99,7 +125,7 @@ def _dense(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
         match layer.kind:
             case "linear":
                 matrices.append((CodeLinear if layer.beside_code else nn.Linear)(layer.inputs, layer.outputs))
-                return matrices[-1]
+                return matrices[-1].requires_grad_(layer.learns)
             case "tied":
                 return Tied(matrices[-1])
             case "centre":
@@ -121,7 +147,7 @@ def _conv(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
     inner = (channels[-1], math.ceil(shape[1] / shrink), math.ceil(shape[2] / shrink))
     encoder = nn.Sequential(Centre(shape))
     for before, after in itertools.pairwise(channels):
-        encoder.extend([nn.Conv2d(before, after, 3, stride=2, padding=1), Activate(recipe.activation)])
+        encoder.extend([Halve(before, after), Activate(recipe.activation)])
     encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), Activate(recipe.activation)])
     encoder.append(CodeLinear(CONV_FEATURES, sum(bottleneck.heads)))
     if bottleneck.is_activated:
@@ -130,7 +156,7 @@ def _conv(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
     decoder = nn.Sequential(CodeLinear(bottleneck.decoder_width, CONV_FEATURES), Activate(recipe.activation))
     decoder.extend([nn.Linear(CONV_FEATURES, math.prod(inner)), nn.Unflatten(1, inner)])
     for before, after in itertools.pairwise(reversed(channels)):
-        decoder.extend([Activate(recipe.activation), nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)])
+        decoder.extend([Activate(recipe.activation), Double(before, after)])
     return encoder, decoder.append(Offset(shape))
 
 
@@ -184,6 +210,19 @@ def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tenso
             layer.bias.zero_()
     last = [value for name, value in decoder.named_parameters() if name.endswith("bias")][-1]
     last.copy_(bias.view_as(last))
+
+
+def aim_projection(encoder: nn.Module, images: Tensor) -> None:
+    """Turn an encoder's fixed layer, if it has one, from its random start to the images' leading principal subspace.
+
+    Its outputs get a mean variance of 1, whatever the size of the images.
+    """
+    for layer in encoder.children():
+        if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
+            rows, axes = (images - images.mean(0)).flatten(1), layer.weight.T  # (N, P), (P, components)
+            for _ in range(POWER_ITERATIONS):
+                axes = torch.linalg.qr(rows.T @ (rows @ axes)).Q
+            layer.weight.copy_(axes.T / (rows @ axes).square().mean().sqrt().clamp(min=0.01))
 
 
 @torch.no_grad()

@@ -49,7 +49,9 @@ def inspect(networks: Networks, recipe: Recipe, shape: Shape) -> tuple[Recipe, t
         raise AevizError(f"The decoder returns {found}. It must return logits of shape {tuple(x.shape)}, or flat.")
     kind = recipe.bottleneck if recipe.bottleneck in fitting else fitting[0]
     try:
-        true = recipe.but(network="own", hidden=(), tied=False, latents=heads[0][0].numel(), bottleneck=kind)
+        true = recipe.but(
+            network="own", hidden=(), tied=False, components=None, latents=heads[0][0].numel(), bottleneck=kind
+        )
     except AevizError as error:
         raise AevizError(f"This encoder makes a {kind} bottleneck. {error}") from error
     return true, tuple(z.shape[1:])

@@ -1,6 +1,7 @@
 """Loss terms. All are summed over pixels or latents and left per image, so that β is the lecture's β."""
 
 import math
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -21,9 +22,28 @@ def squared_error(x_hat: Tensor, x: Tensor) -> Tensor:
     return (x_hat - x).square().flatten(1).sum(-1)  # (N, C, H, W) -> (N,)
 
 
+class _BernoulliNLL(torch.autograd.Function):
+    """Σ softplus(l) − l x, with the gradient σ(l) − x: half as many passes over the pixels as PyTorch's loss makes."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(logits: Tensor, x: Tensor) -> Tensor:
+        return F.softplus(logits).addcmul(logits, x, value=-1).sum(-1)  # (N, P) -> (N,)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Tensor, Tensor], output: Tensor) -> None:
+        ctx.save_for_backward(*inputs)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None]:
+        (logits, x), gradient = ctx.saved_tensors, gradient[:, None]
+        return (logits.sigmoid() - x).mul_(gradient), -logits * gradient if ctx.needs_input_grad[1] else None
+
+
 def bernoulli_nll(logits: Tensor, x: Tensor) -> Tensor:
     """−log p(x | z) for Bernoulli pixels, in nats. Taken from logits, so it stays finite when they saturate."""
-    return F.binary_cross_entropy_with_logits(logits, x.expand_as(logits), reduction="none").flatten(1).sum(-1)
+    return _BernoulliNLL.apply(logits.flatten(1), x.expand_as(logits).flatten(1))
 
 
 def gaussian_nll(mean: Tensor, log_sigma: Tensor, x: Tensor) -> Tensor:

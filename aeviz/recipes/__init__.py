@@ -57,7 +57,17 @@ _ALL = [
         batch_size=384,
         learning_rate=5e-3,
     ),
-    Recipe(name="vae-quick", latents=20, hidden=(192, 128), steps=290, batch_size=384, learning_rate=1.5e-2),
+    Recipe(
+        name="vae-quick",
+        latents=20,
+        components=64,
+        hidden=(160, 192),
+        steps=280,
+        batch_size=320,
+        learning_rate=2.5e-2,
+        adam_betas=(0.8, 0.92),
+        one_sided=True,
+    ),
     _DIGITS.but(name="digits-beta", beta=4),
     _DIGITS.but(
         name="digits-style",

@@ -19,9 +19,21 @@ from aeviz.errors import AevizError
 NAME_PATTERN = r"^\w[\w.+=-]{0,99}$"
 OWN = "own:"  # before the name of a user's loss function, as a recipe's objective
 # A stored recipe names these only where it uses them, so that every other one is stored exactly as format 1 has it.
-LATER_FIELDS = ("classes", "objective", "samples", "label_column", "pixel_range", "size", "split_seed")
+LATER_FIELDS = (
+    "classes",
+    "objective",
+    "samples",
+    "label_column",
+    "pixel_range",
+    "size",
+    "split_seed",
+    "components",
+    "adam_betas",
+    "one_sided",
+)
 
 Width = Annotated[int, Field(ge=1, le=16384)]
+Share = Annotated[float, Field(ge=0, lt=1)]
 Side = Annotated[int, Field(ge=1, le=2048)]
 Activation = Literal["silu", "relu", "leaky_relu", "tanh", "sigmoid"]
 NoiseKind = Literal["gaussian", "masking", "salt_and_pepper", "block"]
@@ -105,6 +117,7 @@ class Recipe(Reading):
     hidden: tuple[Width, ...] = (256, 256)
     activation: Activation = "silu"
     tied: bool = False
+    components: Width | None = None
 
     bottleneck: Literal["gaussian", "plain", "sparse", "topk", "conditional"] = "gaussian"
     latents: Width = 10
@@ -124,9 +137,11 @@ class Recipe(Reading):
     samples: int = Field(1, ge=1, le=5000)
     method: Literal["aevb", "wake-sleep"] = "aevb"
     optimizer: Literal["soap", "adam"] = "soap"
+    one_sided: bool = False
     steps: int = Field(3000, ge=1)
     batch_size: int = Field(256, ge=1, le=65536)
     learning_rate: float = Field(3e-3, gt=0)
+    adam_betas: tuple[Share, Share] = (0.9, 0.98)
     weight_decay: float = Field(0.0, ge=0)
     seed: int = Field(0, ge=0, lt=2**32)
 

@@ -7,6 +7,8 @@ The classes in `torch.optim` are not used because building one imports the compi
 a quick recipe's whole time.
 """
 
+import contextlib
+
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
@@ -25,8 +27,10 @@ def _eigenvectors(covariance: Tensor) -> Tensor:
         return _eigenvectors(covariance.cpu()).to(covariance.device)
     scaled = (covariance / covariance.trace()).nan_to_num(0, 0, 0)  # the loop, not this, reports a diverged run
     ridge = torch.linspace(1e-8, 2e-8, len(scaled), device=scaled.device)  # parts the eigenvalues of unused units
-    vectors: Tensor = torch.linalg.eigh(scaled + ridge.diag()).eigenvectors
-    return vectors
+    with contextlib.suppress(RuntimeError):  # in float32, CUDA can fail to converge on a low rank
+        if (vectors := torch.linalg.eigh(scaled + ridge.diag()).eigenvectors).is_meta or vectors.isfinite().all():
+            return vectors
+    return torch.linalg.eigh(scaled.double() + ridge.diag()).eigenvectors.float()
 
 
 def _turn(matrix: Tensor, basis: Tensor, side: int) -> Tensor:
@@ -34,59 +38,67 @@ def _turn(matrix: Tensor, basis: Tensor, side: int) -> Tensor:
     return matrix @ basis if side else basis.T @ matrix
 
 
+def _rotated_sides(recipe: Recipe, sizes: torch.Size) -> list[int]:
+    """Those that are short enough. With `one_sided`, only the last of them, which for a dense layer is its inputs."""
+    sides = [side for side in (0, 1) if recipe.optimizer == "soap" and sizes[side] <= LONGEST_SIDE]
+    return sides[-1:] if recipe.one_sided else sides
+
+
 class Optimizer:
     """Steps a model's parameters. `state` holds every tensor needed to resume."""
 
     def __init__(self, model: nn.Module, recipe: Recipe, dtype: torch.dtype) -> None:
-        self.weight_decay, self.dtype = recipe.weight_decay, dtype
+        self.betas, self.weight_decay, self.dtype = recipe.adam_betas, recipe.weight_decay, dtype
         self.parameters = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
         if not self.parameters:
             raise AevizError("The networks have no weights to train.")
-        self.decaying = "" if bottleneck_of(recipe).decays_encoder else "decoder"
         self.sides: dict[str, list[int]] = {}
         self.state: dict[str, Tensor] = {}
         for name, weight in self.parameters.items():
             weight.data = weight.data.contiguous()
             if weight.ndim > 1 and weight.shape != getattr(model, "shape", None):  # a matrix, not a learned image
                 sizes = weight.flatten(1).shape
-                self.sides[name] = [i for i in (0, 1) if recipe.optimizer == "soap" and sizes[i] <= LONGEST_SIDE]
+                self.sides[name] = _rotated_sides(recipe, sizes)
                 for side in self.sides[name]:
                     self.state[f"covariance{side}.{name}"] = weight.new_zeros(sizes[side], sizes[side])
                     self.state[f"basis{side}.{name}"] = torch.eye(sizes[side], dtype=dtype, device=weight.device)
             self.state[f"first.{name}"] = torch.zeros_like(weight)
             self.state[f"second.{name}"] = torch.zeros_like(weight)
             self.state[f"count.{name}"] = weight.new_zeros(())
+        half = "" if bottleneck_of(recipe).decays_encoder else "decoder"
+        self.decaying = [name for name in self.sides if self.weight_decay and name.startswith(half)]
+        # Adam writes its step for each rotated matrix here, in the basis.
+        self.updates = {name: torch.zeros_like(self.parameters[name]) for name, sides in self.sides.items() if sides}
 
     def step(self, loss: Tensor, learning_rate: float, number: int) -> None:
         """Update `number`, counted from 0, to lower `loss`. Only a change of basis waits for the device."""
         found = torch.autograd.grad(loss, list(self.parameters.values()), materialize_grads=True)
         gradients = {name: gradient.to_dense() for name, gradient in zip(self.parameters, found, strict=True)}
         with torch.no_grad():
-            moved: dict[str, Tensor] = dict(self.parameters)
-            for name, sides in self.sides.items():
-                if self.weight_decay and name.startswith(self.decaying):
-                    moved[name].mul_(1 - learning_rate * self.weight_decay)
-                if sides:
-                    gradients[name] = self._into_basis(name, gradients[name], number)
-                    moved[name] = torch.zeros_like(moved[name])  # Adam writes its step here, in the basis
-            self._adam(moved, gradients, learning_rate)
-            for name, sides in self.sides.items():
-                if sides:
-                    update = moved[name].flatten(1).to(self.dtype)
-                    for side in sides:
-                        update = _turn(update, self.state[f"basis{side}.{name}"].T, side)
-                    self.parameters[name].add_(update.reshape_as(moved[name]))
+            for name in self.decaying:
+                self.parameters[name].mul_(1 - learning_rate * self.weight_decay)
+            for name, update in self.updates.items():
+                gradients[name] = self._into_basis(name, gradients[name].flatten(1).to(self.dtype), number)
+                update.zero_()
+            self._adam(self.parameters | self.updates, gradients, learning_rate)
+            for name, update in self.updates.items():
+                self._add_from_basis(name, update.flatten(1).to(self.dtype))
 
     def _into_basis(self, name: str, gradient: Tensor, number: int) -> Tensor:
-        plain = turned = gradient.flatten(1).to(self.dtype)
+        turned = gradient
         for side in self.sides[name]:
             if number % STATISTICS_EVERY == 0:
-                product = plain.T @ plain if side else plain @ plain.T
+                product = gradient.T @ gradient if side else gradient @ gradient.T
                 self.state[f"covariance{side}.{name}"].lerp_(product.float(), 1 - STATISTICS_KEEP)
                 if number % BASIS_EVERY == 0 or (number < BASIS_EVERY and number.bit_count() == 1):
                     self._renew_basis(name, side)
             turned = _turn(turned, self.state[f"basis{side}.{name}"], side)
-        return turned.float().reshape_as(gradient)
+        return turned.float().view_as(self.parameters[name])
+
+    def _add_from_basis(self, name: str, update: Tensor) -> None:
+        for side in self.sides[name]:
+            update = _turn(update, self.state[f"basis{side}.{name}"].T, side)
+        self.parameters[name].add_(update.view_as(self.parameters[name]))
 
     def _renew_basis(self, name: str, side: int) -> None:
         """Take the covariance's eigenvectors as the basis, and carry Adam's moments over to it."""
@@ -110,8 +122,8 @@ class Optimizer:
             count,
             fused=True,
             amsgrad=False,
-            beta1=0.9,
-            beta2=0.98,
+            beta1=self.betas[0],
+            beta2=self.betas[1],
             lr=learning_rate,
             weight_decay=0.0,
             eps=1e-8,

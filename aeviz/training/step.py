@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 import torch
 from torch import Tensor
 
-from aeviz.devices import has_fast_bfloat16
+from aeviz.devices import can_index, has_fast_bfloat16
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
-from aeviz.model.networks import rescale_latents
+from aeviz.model.networks import aim_projection, rescale_latents
 from aeviz.model.noise import binarize, corrupt_mixed
 from aeviz.model.own_networks import Networks
 from aeviz.recipes.schema import Recipe
@@ -38,13 +38,15 @@ class Trainer:
         _, channels, height, width = pixels.shape
         if networks is None:
             self.model = Autoencoder(recipe, (channels, height, width))
-            self.model.start_from(self._sample_of(pixels).mean(0), torch.Generator().manual_seed(recipe.seed))
+            sample = self._sample_of(pixels).cpu()
+            self.model.start_from(sample.mean(0), torch.Generator().manual_seed(recipe.seed))
+            aim_projection(self.model.encoder, torch.cat([sample, sample.flip(-1)]) if recipe.mirror else sample)
         else:
             self.model = Autoencoder.around(networks, recipe, (channels, height, width))
         self.recipe = self.model.to(device).recipe
         self.loss = objective or loss_of(self.recipe)
         self.runs_own_code = networks is not None or self.recipe.has_own_objective
-        self.pixels = pixels.to(device)  # uint8 until a batch is drawn
+        self.pixels = pixels.to(device if can_index(device, pixels.numel()) else "cpu")  # uint8 until a batch is drawn
         self.labels = None if labels is None else labels.to(device)
         self.generator = torch.Generator("cpu" if device.type == "meta" else device).manual_seed(recipe.seed)
         self.mixed = has_fast_bfloat16(device) and not self.runs_own_code
@@ -74,7 +76,7 @@ class Trainer:
         """
         if self.runs_own_code or self.loss not in SCALE_FREE:
             return
-        x = self._sample_of(self.pixels)
+        x = self._sample_of(self.pixels).to(self.device)
         x = torch.cat([x, x.flip(-1)]) if self.recipe.mirror else x
         q = self.model.posterior(self._corrupted(binarize(x, self.generator) if self.recipe.binarize else x))
         mean, sd = q.loc.mean(0), (q.loc.var(0, correction=0) + q.scale.square().mean(0)).sqrt()
@@ -108,7 +110,7 @@ class Trainer:
         if start == 0:
             self.order = torch.randperm(len(self.pixels), generator=self.generator, device=self.device)
         rows = self.order[start : start + size]
-        x = as_float(self.pixels.index_select(0, rows))
+        x = as_float(self.pixels.index_select(0, rows.to(self.pixels.device)).to(self.device))
         if self.recipe.mirror:
             flipped = torch.rand(size, 1, 1, 1, generator=self.generator, device=self.device) < 0.5
             x = torch.where(flipped, x.flip(-1), x)
