@@ -1,5 +1,8 @@
 """What aeviz does about GPUs that misbehave. Stand-ins play their parts."""
 
+import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +12,8 @@ import torch
 
 import aeviz
 from aeviz import devices
+from benchmarks import gpu
+from tests.support import ROOT
 
 NO_KERNELS = "CUDA error: no kernel image is available for execution on the device\nCompile with `TORCH_USE_CUDA_DSA`"
 
@@ -68,3 +73,16 @@ def test_only_mps_admits_one_thread_at_a_time(kind, most):
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(work, range(4)))
     assert counts == [most] * 4
+
+
+def test_the_gpu_tests_pass_on_a_device_that_is_as_strict_as_one():
+    command, environment = [sys.executable, "-m", "pytest", "tests/gpu", "--tb=short"], {"AEVIZ_DEVICE": "standin"}
+    done = subprocess.run(command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_make_gpu_says_when_there_is_none(machine, capsys):
+    machine()
+    assert gpu.main() == 0 and "No GPU, so nothing was run" in capsys.readouterr().out
+    machine(cuda=1, error=NO_KERNELS)
+    assert gpu.main() == 1 and "no kernel image" in capsys.readouterr().out

@@ -64,9 +64,9 @@ def _fit(data: Dataset) -> FactorReader:
 
     if data.factors is None:
         raise AevizError(f"{data.name} has no true factors to read.")
-    rows = torch.cat([_pooled(part.float() / 255) for part in data.pixels.split(1000)]).numpy()
+    rows = torch.cat([_pooled(part.cpu().float() / 255) for part in data.pixels.split(1000)]).numpy()
     low, high = data.factors.aminmax(dim=0)
-    shares = ((data.factors - low) / (high - low).clamp(min=1e-12)).numpy()
+    shares = ((data.factors - low) / (high - low).clamp(min=1e-12)).numpy(force=True)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", RuntimeWarning)  # equal images have no variance to share out

@@ -7,15 +7,18 @@ import torch
 from torch import Tensor
 from torch.distributions import Normal
 
+from aeviz.analysis.on_cpu import on_cpu
 from aeviz.constants import ACTIVE_VARIANCE, BINS, MOST_LEVELS
 
 
+@on_cpu
 def equal_width_bins(values: Tensor, bins: int = BINS) -> Tensor:
     """The bin of each value, column by column."""
     low, high = values.double().aminmax(dim=0)
     return ((values - low) / (high - low).clamp(min=1e-30) * bins).long().clamp(max=bins - 1)
 
 
+@on_cpu
 def factor_classes(factors: Tensor) -> Tensor:
     """A discrete factor's level, or a continuous factor's bin."""
     columns = []
@@ -29,6 +32,7 @@ def _entropy(classes: Tensor) -> float:
     return float(torch.special.entr(classes.bincount().double() / len(classes)).sum())
 
 
+@on_cpu
 def information(codes: Tensor, factors: Tensor) -> Tensor:
     """I(zⱼ; vₖ) / H(vₖ), of shape (F, D): the share of each factor that each latent alone gives away."""
     binned = equal_width_bins(codes).T
@@ -40,6 +44,7 @@ def information(codes: Tensor, factors: Tensor) -> Tensor:
     ).clamp(min=0)
 
 
+@on_cpu
 def mig(codes: Tensor, factors: Tensor) -> float:
     """Mutual information gap: the best latent's share of a factor less the runner-up's, averaged over the factors.
 
@@ -51,6 +56,7 @@ def mig(codes: Tensor, factors: Tensor) -> float:
     return float((best - second).mean())
 
 
+@on_cpu
 def mig_ceiling(factors: Tensor) -> float:
     """The MIG of a perfect code that follows the prior: each latent is one factor, through the inverse Gaussian CDF.
 
@@ -67,6 +73,7 @@ def _ranks(values: Tensor) -> Tensor:
     return (torch.searchsorted(ordered, columns) + torch.searchsorted(ordered, columns, right=True)).T
 
 
+@on_cpu
 def correlation(a: Tensor, b: Tensor | None = None) -> Tensor:
     """Pearson correlations between the columns of `a` and those of `b`, or its own. A constant column gives 0."""
 
@@ -77,6 +84,7 @@ def correlation(a: Tensor, b: Tensor | None = None) -> Tensor:
     return (standard(a).T @ standard(a if b is None else b)).float()
 
 
+@on_cpu
 def spearman(codes: Tensor, factors: Tensor) -> Tensor:
     """Rank correlations, of shape (F, D). Ties share their mean rank."""
     return correlation(_ranks(factors), _ranks(codes))
@@ -87,6 +95,7 @@ def active(codes: Tensor) -> Tensor:
     return codes.var(0, correction=0) > ACTIVE_VARIANCE
 
 
+@on_cpu
 def mean_correlation(codes: Tensor) -> float:
     """The mean |correlation| over pairs of active latents."""
     used = codes[:, active(codes)]
@@ -94,6 +103,7 @@ def mean_correlation(codes: Tensor) -> float:
     return float((correlation(used).abs().sum() - count) / (count * (count - 1))) if count > 1 else 0.0
 
 
+@on_cpu
 def total_correlation(q: Normal, generator: torch.Generator) -> float:
     """KL(q(z) ‖ Πⱼ q(zⱼ)) in nats, with q(z) the mixture of these N posteriors. Memory grows as N² D.
 
@@ -101,7 +111,7 @@ def total_correlation(q: Normal, generator: torch.Generator) -> float:
     covariance sees only linear dependence. The Monte Carlo one, less its value for shuffled latents, sees any kind, but
     only while the posteriors overlap.
     """
-    mu, sigma = q.loc.detach().cpu(), q.scale.detach().cpu()
+    mu, sigma = q.loc.detach(), q.scale.detach()
     covariance = mu.double().T.cov(correction=0) + sigma.double().square().mean(0).diag()
     gaussian = 0.5 * (covariance.diag().log().sum() - covariance.logdet())
 
@@ -115,6 +125,7 @@ def total_correlation(q: Normal, generator: torch.Generator) -> float:
     return max(float(gaussian), sampled(Normal(mu, sigma)) - sampled(independent))
 
 
+@on_cpu
 def dci(codes: Tensor, factors: Tensor, seed: int = 0) -> dict[str, float]:
     """Disentanglement, completeness and informativeness (Eastwood and Williams, 2018), from random forests.
 
@@ -145,6 +156,7 @@ def dci(codes: Tensor, factors: Tensor, seed: int = 0) -> dict[str, float]:
     }
 
 
+@on_cpu
 def higgins_score(codes: Tensor, factors: Tensor, seed: int = 0, votes: int = 1500, pairs: int = 64) -> float:
     """The β-VAE score (Higgins et al., 2017): can a linear classifier tell which factor was held fixed?
 
@@ -161,7 +173,7 @@ def higgins_score(codes: Tensor, factors: Tensor, seed: int = 0, votes: int = 15
         second = rows[start + (torch.rand(first.shape, generator=generator) * (end - start)).long()]
         features.append((codes[first] - codes[second]).abs().mean(1))
         fixed.append(torch.full((len(first),), k))
-    x, y = torch.cat(features).numpy(), torch.cat(fixed).numpy()
+    x, y = torch.cat(features).detach().numpy(), torch.cat(fixed).numpy()
     return float(LogisticRegression(max_iter=1000).fit(x[::2], y[::2]).score(x[1::2], y[1::2]))
 
 

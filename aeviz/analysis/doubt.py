@@ -6,11 +6,14 @@ from collections.abc import Sequence
 import torch
 from torch import Generator, Tensor
 
+from aeviz.analysis.on_cpu import on_cpu
+
 MOST_FITTED, LANDMARKS, BLOCK = 8000, 800, 1024  # images
 MOST_FITTED_CLASSES, MOST_RIVALS = 100, 2000
 UNDECIDED = 0.5
 
 
+@on_cpu
 def label_doubt(views: Sequence[Tensor], labels: Tensor) -> Tensor:
     """p(rival) / (p(rival) + p(label)) for each image, where the rival is the likeliest other class.
 

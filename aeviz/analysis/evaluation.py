@@ -48,14 +48,15 @@ def pixel_error(model: Autoencoder, pixels: Tensor, noise: tuple[NoiseKind, floa
     """The mean squared error against the clean images, of reconstructions from clean or corrupted ones."""
     generator, total = Generator().manual_seed(0), 0.0
     for batch in pixels.split(500):
-        x = as_float(batch)
+        x = as_float(batch.cpu())
         total += float((model.reconstruct(corrupt(x, *noise, generator) if noise else x) - x).square().sum())
     return total / pixels.numel()
 
 
 def modelled_pixels(model: Autoencoder, pixels: Tensor, generator: Generator) -> Tensor:
     """The images as the model's likelihood sees them: binarized afresh if it was trained that way."""
-    return binarize(as_float(pixels), generator) if model.recipe.binarize else as_float(pixels)
+    x = as_float(pixels)
+    return binarize(x.to(generator.device), generator).to(x.device) if model.recipe.binarize else x
 
 
 @torch.no_grad()
@@ -95,7 +96,7 @@ def add_log_likelihood(
 def evaluate(model: Autoencoder, data: Data) -> Report:
     """Every figure that fits the model, but for log p(x), which is slow."""
     report, data = Report(), as_dataset(data, "test")
-    codes = model.encode(data.pixels)
+    codes = model.encode(data.pixels).cpu()
     report.add("mse", pixel_error(model, data.pixels), PER_PIXEL)
     report.profiles["code_mean"], report.profiles["code_sd"] = codes.mean(0).tolist(), codes.std(0, False).tolist()
     for ability, measure in MEASURES.items():
@@ -160,7 +161,9 @@ def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) ->
 
 def _classifying(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> None:
     if data.labels is not None:
-        report.add("accuracy", (model.classify(data.pixels) == data.labels).float().mean(), "share of classes read")
+        report.add(
+            "accuracy", (model.classify(data.pixels).cpu() == data.labels.cpu()).float().mean(), "share of classes read"
+        )
 
 
 MEASURES: dict[Ability, Callable[[Report, Autoencoder, Dataset, Tensor], None]] = {

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.spatial import KDTree
 from torch import Generator, Tensor
 from torch.distributions import Normal
 
+from aeviz.analysis.on_cpu import on_cpu, standard_normal
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.terms import log_prior, rate
@@ -47,7 +47,7 @@ def log_likelihood_of(model: Autoencoder, x: Tensor) -> LogLikelihood:
 
 def log_weights(log_likelihood: LogLikelihood, q: Normal, samples: int, generator: Generator) -> Tensor:
     """log p(x, z) − log q(z) for draws z ~ q. Their mean estimates the ELBO."""
-    z = q.loc + q.scale * torch.randn(samples, len(q.loc), generator=generator).to(q.loc.device)
+    z = q.loc + q.scale * standard_normal((samples, len(q.loc)), generator).to(q.loc.device)
     return log_likelihood(z) + log_prior(z) - q.log_prob(z).sum(-1)
 
 
@@ -63,7 +63,9 @@ def importance_estimate(log_likelihood: LogLikelihood, q: Normal, samples: int, 
 
 def elbo(log_likelihood: LogLikelihood, q: Normal, order: int = 9) -> float:
     """E_q log p(x | z) − KL(q ‖ p(z)) for two latents, by Gauss-Hermite quadrature."""
-    nodes, weights = (torch.from_numpy(part).float() for part in np.polynomial.hermite_e.hermegauss(order))
+    nodes, weights = (
+        torch.from_numpy(part).float().to(q.loc.device) for part in np.polynomial.hermite_e.hermegauss(order)
+    )
     z = q.loc + q.scale * torch.cartesian_prod(nodes, nodes)
     return float(log_likelihood(z) @ torch.outer(weights, weights).flatten() / (2 * math.pi) - rate(q))
 
@@ -81,6 +83,7 @@ class TruePosterior:
     def mass(self) -> Tensor:
         return self.log_density.exp() * self.sides.square()
 
+    @on_cpu
     def gap(self, q: Normal) -> float:
         """KL(q ‖ p(z | x)), summed over the cells. It holds for a q that is wider than the cells under it."""
         log_q = q.log_prob(self.centres).sum(-1)
@@ -102,6 +105,8 @@ def _first_cells(reach: float, cells: int) -> Tensor:
 
 def _slopes(centres: Tensor, values: Tensor, last: int) -> tuple[Tensor, Tensor]:
     """The cells nearest to each of the last ones, and the slope of `values` towards them: both (last, NEIGHBOURS)."""
+    from scipy.spatial import KDTree
+
     tree = KDTree(centres.numpy(), balanced_tree=False)
     distance, near = map(torch.from_numpy, tree.query(centres[-last:].numpy(), range(2, NEIGHBOURS + 2)))
     return near, ((values[near] - values[-last:, None]).abs() / distance.to(values.dtype)).nan_to_num(0, 0)

@@ -5,6 +5,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from aeviz.analysis.on_cpu import standard_normal
 from aeviz.constants import LINEAR_REACH
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
@@ -33,4 +34,4 @@ def manifold(model: Autoencoder, count: int, axes: tuple[int, int] = (0, 1), spa
 
 def prior_codes(count: int, latents: int, generator: torch.Generator) -> Tensor:
     """Draws z ~ N(0, I), of shape (count, latents). Decode them to generate."""
-    return torch.randn(count, latents, generator=generator)
+    return standard_normal((count, latents), generator)

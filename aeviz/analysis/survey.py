@@ -5,6 +5,7 @@ import math
 import torch
 from torch import Tensor
 
+from aeviz.analysis.on_cpu import on_cpu
 from aeviz.analysis.projection import principal_components
 from aeviz.datasets.base import spread_rows
 from aeviz.devices import using
@@ -34,6 +35,7 @@ def measure(model: Autoencoder, pixels: Tensor) -> dict[str, Tensor]:
     return {name: values.cpu() for name, values in found.items()}
 
 
+@on_cpu
 def basis_of(codes: Tensor) -> Tensor:
     """(4, D): the mean code, each latent's standard deviation, and the first two principal axes."""
     some = codes[spread_rows(len(codes), VALUES_FOR_PCA // codes.shape[1])].float()

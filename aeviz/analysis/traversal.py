@@ -15,5 +15,5 @@ def traverse(model: Autoencoder, z: Tensor, latents: Sequence[int], steps: int =
         raise AevizError(f"Give one code of shape ({model.latents},), and latents from 0 to {model.latents - 1}.")
     codes = z.repeat(len(latents), steps, 1)
     for row, latent in enumerate(latents):
-        codes[row, :, latent] = torch.linspace(-reach, reach, steps)
+        codes[row, :, latent] = torch.linspace(-reach, reach, steps, device=z.device)
     return model.decode(codes.flatten(0, 1)).unflatten(0, (len(latents), steps))

@@ -49,7 +49,7 @@ class Copies:
         del self._memo
         self.modules.eval()
         if device:
-            self.modules.to(device, torch.float32)
+            self.modules.float().to(device)  # in this order, since MPS has no float64
 
     @staticmethod
     def are_movable(*networks: Network) -> bool:
