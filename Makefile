@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lint-widgets
+.PHONY: run test gpu lint lint-widgets
 
 run: .venv/installed
-	$(BIN)/streamlit run app.py
+	$(BIN)/aeviz app
 
 test: lint
 	$(BIN)/pytest
+
+gpu: .venv/installed-dev
+	$(BIN)/python -m benchmarks.gpu
 
 lint: .venv/installed-dev lint-widgets
 	$(BIN)/ruff check .
@@ -25,6 +28,7 @@ lint-widgets: node_modules/.package-lock.json
 endif
 
 .venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -I aeviz/platforms.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -r requirements.txt -e .
 	touch $@

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import torch
 from hypothesis import settings
@@ -7,6 +9,8 @@ from tests.support import TINY
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+needs_signals = pytest.mark.skipif(os.name != "posix", reason="Windows cannot send a process these signals")
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ from PIL import Image
 
 import aeviz
 from aeviz.experiments.figures import FIGURES
+from tests.conftest import needs_signals
 from tests.support import AEVIZ, run, wait_until
 
 
@@ -64,7 +65,7 @@ def test_evaluate_prints_the_disentanglement_scores():
         "train vae-quick --set beta=-1",
         "train vae-quick --device abacus",
         "train vae-quick --set hidden=[16384,16384]",
-        "train vae-quick --out /dev/null/model",
+        "train vae-quick --out a-file/model",
         "train vae-quick --name vae-2",
         "train vae-quick --pixel-range 7",
         "evaluate vae-2 --samples 1000000000",
@@ -79,11 +80,13 @@ def test_evaluate_prints_the_disentanglement_scores():
     ],
 )
 def test_a_mistake_gives_one_plain_line(arguments, tmp_path):
+    (tmp_path / "a-file").touch()
     result = run(*arguments.split(), cwd=tmp_path)
     assert result.returncode == 1 and result.stderr.startswith("aeviz: ") and result.stderr.count("\n") == 1
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+@needs_signals
+@pytest.mark.parametrize("blow", ["SIGINT", "SIGKILL"])
 def test_the_same_command_resumes_after(blow, own, home, tmp_path):
     arguments = ["train", "vae-quick", "--data", own, "--set", "steps=400", "--out", tmp_path / "model"]
     stalling = (  # snapshots at every report, and a wait after the first, so that the blow lands mid-run
@@ -93,10 +96,10 @@ def test_the_same_command_resumes_after(blow, own, home, tmp_path):
     )
     with subprocess.Popen([sys.executable, "-c", stalling, *map(str, arguments)]) as process:
         wait_until(lambda: list(home.glob("interrupted/*.safetensors")))
-        process.send_signal(blow)
+        process.send_signal(signal.Signals[blow])
     assert process.returncode and not (tmp_path / "model").exists()
     resumed = run(*arguments)
-    assert "| 16/400" in resumed.stderr and "| 8/400" not in resumed.stderr
+    assert " 16/400" in resumed.stderr and " 8/400" not in resumed.stderr
     assert len(aeviz.load(tmp_path / "model").history) == 50 and not list(home.glob("interrupted/*.safetensors"))
 
 

@@ -9,10 +9,12 @@ import distributed
 import numpy as np
 import psutil
 import pytest
+import torch
 from PIL import Image
 
 import aeviz
-from aeviz.experiments.sweeps import grid_recipes
+from aeviz.experiments.sweeps import devices_for, grid_recipes, run_sweep
+from tests.conftest import needs_signals
 from tests.support import AEVIZ, TINY, free_port, run, wait_until
 
 
@@ -31,6 +33,35 @@ def test_names_are_distinct_and_safe():
     assert len({recipe.name for recipe in recipes}) == len(recipes) == 4 and recipes[1].name == "tiny-beta=1-data=a_b"
 
 
+@pytest.mark.parametrize(
+    ("jobs", "device", "places"),
+    [
+        (None, "cpu", ["cpu"] * 16),
+        (None, "cuda", ["cuda:0", "cuda:1"]),
+        (3, "cuda", ["cuda:0", "cuda:1", "cuda:0"]),
+        (None, "cuda:1", ["cuda:1"]),
+        (None, "mps", ["mps"]),
+    ],
+)
+def test_a_sweep_has_a_run_for_each_core_or_card(jobs, device, places, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 16)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    assert devices_for(jobs, torch.device(device)) == places
+
+
+def test_a_scheduler_without_aeviz_is_named(tmp_path):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    without = "import sys; sys.modules['aeviz'] = None; from dask.__main__ import main; main()"
+    options = ["--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with subprocess.Popen([sys.executable, "-c", without, "scheduler", *options], cwd=tmp_path) as scheduler:
+        try:
+            distributed.Client(address, timeout=120).close()
+            with pytest.raises(aeviz.AevizError, match=r"scheduler .* needs aeviz"):
+                list(run_sweep([TINY], tmp_path / "out", scheduler=address))
+        finally:
+            scheduler.kill()
+
+
 def test_a_sweep_survives_a_failure_and_skips_what_is_finished(sweep, tmp_path):
     command = [*sweep, "--set", "steps=20", "learning_rate=0.01,1000000", "seed=0,1"]
     first = run(*command)
@@ -43,14 +74,15 @@ def test_a_sweep_survives_a_failure_and_skips_what_is_finished(sweep, tmp_path):
     assert "other settings" in run(*sweep, "learning_rate=0.01", "seed=0").stderr
 
 
-@pytest.mark.parametrize("blow", [signal.SIGTERM, signal.SIGKILL])
+@needs_signals
+@pytest.mark.parametrize("blow", ["SIGTERM", "SIGKILL"])
 def test_the_workers_end_with_the_sweep(blow, sweep):
     with subprocess.Popen([*AEVIZ, *sweep, "--set", "steps=1000000", "--jobs", "1", "seed=0,1"]) as process:
         workers = wait_until(
             lambda: [each for each in psutil.Process(process.pid).children() if "spawn_main" in str(each.cmdline())]
         )
         wait_until(lambda: workers[0].cpu_times().user > 1)
-        process.send_signal(blow)
+        process.send_signal(signal.Signals[blow])
     wait_until(lambda: not workers[0].is_running() or workers[0].status() == psutil.STATUS_ZOMBIE, 60)
 
 

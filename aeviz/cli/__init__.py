@@ -1,12 +1,16 @@
 """The `aeviz` command. Each command imports what it needs when it runs, so that none waits for another's libraries."""
 
+import atexit
+import gc
+import os
 import re
 import sys
 import warnings
 
 import typer
 
-from aeviz.cli import audit, data, library, models, output, training
+from aeviz.cli import audit, data, doctor, library, models, output, training
+from aeviz.cli.terminal import print_any_letter
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
 
@@ -33,6 +37,7 @@ app.command()(library.remove)
 app.command()(library.restore)
 app.command()(library.download)
 app.command("import")(library.import_)
+app.command()(doctor.doctor)
 
 
 def _one_line(message: object) -> str:
@@ -45,6 +50,11 @@ def _one_line(message: object) -> str:
 def main() -> None:
     """Run the command line. A user's mistake gives one plain line and exit status 1."""
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {_one_line(message)}\n"
+    print_any_letter()
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # On Linux, PyTorch's idle threads spin for milliseconds. Beside one busy program that makes training crawl.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    atexit.register(gc.freeze)  # or Python would end by searching all of PyTorch for garbage, for half a second
     try:
         app()
     except AevizError as error:

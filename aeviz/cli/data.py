@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from tqdm import tqdm
 
 from aeviz.cli.options import LabelColumn, PixelRange, Size, data_changes
+from aeviz.cli.terminal import bar
 from aeviz.recipes.schema import Recipe
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 @contextlib.contextmanager
 def _reading_bar() -> Iterator[Callable[[float], object]]:
     shape = "Reading: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=1000, bar_format=shape, delay=0.5, mininterval=0.5, leave=False) as bar:
-        yield lambda share: bar.update(round(1000 * share) - bar.n)
+    with bar(total=1000, desc="Reading", unit="‰", bar_format=shape, delay=0.5, mininterval=0.5, leave=False) as shown:
+        yield lambda share: shown.update(round(1000 * share) - shown.n)
 
 
 def _print_notes(data: "Dataset") -> None:

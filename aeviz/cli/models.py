@@ -11,6 +11,7 @@ from aeviz import paths
 from aeviz.analysis.measure import Measure
 from aeviz.cli.data import read_part
 from aeviz.cli.options import Data, Device, LabelColumn, PixelRange, Size, data_changes, on_other_data
+from aeviz.cli.terminal import bar
 from aeviz.errors import AevizError
 from aeviz.files import readable
 from aeviz.recipes import RECIPES
@@ -86,8 +87,6 @@ def evaluate(
     if samples > MOST_SAMPLES:
         raise AevizError(f"--samples is {samples:,}; the limit is {MOST_SAMPLES:,} for each image.")
 
-    from tqdm import tqdm
-
     from aeviz.analysis import evaluation, likelihood
     from aeviz.store.checkpoints import load
 
@@ -96,8 +95,8 @@ def evaluate(
     print(f"{model} ({loaded.recipe.label}) on {len(test):,} test images of {test.name}")
     report = evaluation.evaluate(loaded, test)
     if samples and likelihood.has_likelihood(loaded):
-        with tqdm(total=min(images, len(test)), desc="log p(x)", unit="image", leave=False) as bar:
-            evaluation.add_log_likelihood(report, loaded, test, samples, images, bar.update)
+        with bar(total=min(images, len(test)), desc="log p(x)", unit="image", leave=False) as shown:
+            evaluation.add_log_likelihood(report, loaded, test, samples, images, shown.update)
     print_measures(report.measures, report.warnings)
     if "kl_per_latent" in report.profiles:
         print("KL per latent, in nats: " + " ".join(f"{kl:.2f}" for kl in report.profiles["kl_per_latent"]))

@@ -25,6 +25,7 @@ from aeviz.cli.options import (
     recipe_from,
     split_setting,
 )
+from aeviz.cli.terminal import bar
 from aeviz.errors import AevizError
 from aeviz.files import require_free
 from aeviz.store.cards import read_card
@@ -41,14 +42,13 @@ def progress_bar() -> Iterator[Callable[["Progress"], None]]:
         bars: list[tqdm] = []
 
         def show(progress: "Progress") -> None:
-            if not bars:
-                bars.append(stack.enter_context(tqdm(total=progress.steps, initial=progress.step, unit="step")))
-            bar = bars[0]
-            if progress.step < bar.n:  # a study's next run
-                bar.reset(progress.steps)
-            bar.set_description(progress.model.recipe.name, refresh=False)
-            bar.set_postfix({name: f"{value:.4g}" for name, value in progress.terms.items()}, refresh=False)
-            bar.update(progress.step - bar.n)
+            name, terms = progress.model.recipe.name, {name: f"{value:.4g}" for name, value in progress.terms.items()}
+            if not bars or progress.step <= bars[-1].n:  # the first run, or a study's next
+                stack.close()
+                started = bar(total=progress.steps, initial=progress.step, desc=name, postfix=terms, unit="step")
+                bars.append(stack.enter_context(started))
+            bars[-1].set_postfix(terms, refresh=False)
+            bars[-1].update(progress.step - bars[-1].n)
 
         yield show
 
@@ -103,7 +103,7 @@ def sweep(
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the models, the table and the plot.")] = Path("sweep"),
     data: Data = None,
     settings: Settings = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Local processes; by default one per core.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Local processes; by default one per core or GPU.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler.")] = None,
     device: Device = "auto",
     label_column: LabelColumn = None,
@@ -125,7 +125,7 @@ def sweep(
         read_splits(recipe)  # so that the notes, or a refusal, come once and before any run
     failures = {}
     with resumable(), contextlib.closing(run_sweep(recipes, out, jobs, scheduler, device)) as outcomes:
-        for run, failure in tqdm(outcomes, total=len(recipes), unit="run"):
+        for run, failure in bar(iterable=outcomes, total=len(recipes), unit="run"):
             if failure:
                 failures[run] = failure
                 tqdm.write(f"{run} failed: {failure}")

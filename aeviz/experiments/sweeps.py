@@ -2,10 +2,12 @@
 
 import contextlib
 import hashlib
+import importlib.util
 import itertools
 import math
 import multiprocessing
 import os
+import queue
 import re
 import threading
 import warnings
@@ -19,6 +21,7 @@ from typing import Any
 import torch
 
 from aeviz.datasets import Splits, splits_of
+from aeviz.devices import pick_device
 from aeviz.errors import AevizError
 from aeviz.experiments.runs import train_and_save
 from aeviz.files import require_free
@@ -73,18 +76,32 @@ def _end_with(lifeline: Connection) -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
+def devices_for(jobs: int | None, device: torch.device) -> list[str]:
+    """A device for each run that goes on at once: by default one run for each core or, on GPUs, for each card."""
+    if device == torch.device("cuda"):
+        cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    else:
+        cards = [str(device)] * (torch.get_num_threads() if device.type == "cpu" else 1)
+    return list(itertools.islice(itertools.cycle(cards), jobs or len(cards)))
+
+
 def _on_processes(recipes: list[Recipe], out: Path, jobs: int | None, device: str) -> Iterator[Outcome]:
     """Each run has a process to itself, so that one that dies takes no other with it."""
-    cores = torch.get_num_threads()
-    jobs = min(jobs or cores, len(recipes))
-
+    places, free = devices_for(jobs, pick_device(device))[: len(recipes)], queue.SimpleQueue[str]()
+    cores = max(1, torch.get_num_threads() // len(places))
+    for place in places:
+        free.put(place)
     lifeline, held = multiprocessing.Pipe(duplex=False)
 
     def run(recipe: Recipe) -> None:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with, (lifeline,)) as process:
-            process.submit(_train_here, recipe, out / recipe.name, max(1, cores // jobs), device).result()
+        place = free.get()
+        try:
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with, (lifeline,)) as process:
+                process.submit(_train_here, recipe, out / recipe.name, cores, place).result()
+        finally:
+            free.put(place)
 
-    threads = ThreadPoolExecutor(jobs)
+    threads = ThreadPoolExecutor(len(places))
     try:
         names = {threads.submit(run, recipe): recipe.name for recipe in recipes}
         for future in as_completed(names):
@@ -114,6 +131,8 @@ def _on_cluster(recipes: list[Recipe], out: Path, scheduler: str, device: str) -
     except (OSError, ValueError) as error:
         raise AevizError(f"No Dask scheduler answers at {scheduler}.") from error
     with client, warnings.catch_warnings():
+        if not client.run_on_scheduler(importlib.util.find_spec, "aeviz"):  # it unpickles the tasks that it hands on
+            raise AevizError(f"The Dask scheduler at {scheduler} needs aeviz installed, as the workers do.")
         # As a task the data outlive any worker, which scattered data would not.
         warnings.filterwarnings("ignore", "Sending large graph")
         sources = {_data_key(recipe): recipe for recipe in recipes}

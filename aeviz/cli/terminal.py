@@ -1,0 +1,62 @@
+"""Output that suits where it goes: a terminal, a log, or a pipe in an encoding without Greek."""
+
+import codecs
+import io
+import sys
+import time
+import unicodedata
+from typing import Any
+
+from tqdm import tqdm
+
+LOGGED_SHARE, LOGGED_SECONDS = 0.1, 10.0  # both must pass between two lines of a log
+IN_ASCII = {"→": "->", "−": "-", "×": "x", "½": "1/2", "…": "...", "≥": ">=", "≤": "<=", "‖": "||"}
+
+
+def _spelled(letter: str) -> str:
+    name = unicodedata.name(letter, "")
+    if name.startswith("GREEK") and "WITH" not in name:
+        return name.split()[-1].lower()
+    return IN_ASCII.get(letter) or letter.encode("ascii", "backslashreplace").decode()
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(_spelled, error.object[error.start : error.end])), error.end
+
+
+def print_any_letter() -> None:
+    """From now on, a letter that the output's encoding lacks is spelled out: β as beta."""
+    codecs.register_error("spell", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell")
+
+
+class _Lines(tqdm):  # type: ignore[misc]
+    """Progress as a few plain lines. A bar that would be left on a terminal also gets its first and its last."""
+
+    def __init__(self, **options: Any) -> None:
+        self.logged: tuple[float, float] = (-1.0, time.monotonic())  # the count and the time of the last line
+        super().__init__(**options | {"ncols": 0, "bar_format": None, "mininterval": 0, "miniters": 1})
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> bool:
+        count, when = self.logged
+        is_end = self.leave and self.n != count and (not 0 <= count < self.n or self.n == self.total)
+        is_due = self.n - count >= LOGGED_SHARE * self.total and time.monotonic() - when >= LOGGED_SECONDS
+        if msg is None and (is_end or is_due):
+            print(self, file=sys.stderr, flush=True)
+            self.logged = (self.n, time.monotonic())
+        return False
+
+    def close(self) -> None:
+        self.leave = False
+        super().close()
+
+    def clear(self, nolock: bool = False) -> None:
+        pass
+
+
+def bar(**options: Any) -> tqdm:
+    """A progress bar on standard error or, if that is not a terminal, a few lines. It takes tqdm's options."""
+    return (tqdm if sys.stderr.isatty() else _Lines)(**options)
