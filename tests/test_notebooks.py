@@ -15,7 +15,7 @@ from nbclient import NotebookClient
 from PIL import Image
 
 import aeviz
-from tests.support import ROOT, TINY, ask, free_port
+from tests.support import ROOT, TINY, ask, free_port, wait_until
 
 SETUP = """
 import aeviz, gc, os, sys, threading, torch, weakref
@@ -109,6 +109,7 @@ def test_running_a_cell_again_leaks_nothing(kernel):
         kernel.run("(view := aeviz.show(model, data))", cell="one")
         urls.append(kernel.value("view.url"))
         assert drawn_by(urls[-1], "vae-2").any()
+        wait_until(lambda: beside(urls[-1], "explore/vae-2/about.json")[0] == 200, 60)
     assert [beside(url, "alive")[0] for url in urls] == [404] * 4 + [204]
     assert kernel.value(count) == models + 1 and kernel.value(servers) == 1
     kernel.run("view.close()")

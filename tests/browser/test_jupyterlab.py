@@ -72,8 +72,8 @@ def view_in(cell, count, source="iframe"):
 
 def lasso(page, frame):
     """The rows in the left part of the map, as the page's own CSV gives them."""
+    frame.frame_element().evaluate("frame => frame.scrollIntoView({block: 'center'})")
     press(frame, "Lasso")
-    canvas(frame, "Map").hover()
     box = canvas(frame, "Map").bounding_box()
     for i, (x, y) in enumerate([(0.1, 0.2), (0.5, 0.2), (0.5, 0.8), (0.1, 0.8)]):
         page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=6)
@@ -90,10 +90,8 @@ def lasso(page, frame):
 
 def test_what_is_lassoed_comes_back_to_python(lab):
     first = view_in(run(lab, 0), 300)
-    lab.screenshot(path="/tmp/nb/lab0.png")
     assert printed(run(lab, 1), "rows") == []
     rows = lasso(lab, first)
-    lab.screenshot(path="/tmp/nb/lab1.png")
 
     second = view_in(run(lab, 2), 200)
     assert f"{BASE}proxy/" in second.url and f"{BASE}proxy/" not in first.url
@@ -102,6 +100,5 @@ def test_what_is_lassoed_comes_back_to_python(lab):
 
     lab.route(re.match(r"http://[^/]+/", first.url)[0] + "**", lambda route: route.abort())
     third = view_in(run(lab, 4), 100, "iframe[src*=proxy]")
-    lab.screenshot(path="/tmp/nb/lab2.png")
     assert f"{BASE}proxy/" in third.url
     run(lab, 5).get_by_text("This view does not answer").wait_for()
