@@ -1,4 +1,4 @@
-"""How many planted faults `aeviz audit` finds; with `--scale`, its time and memory on many images."""
+"""How many planted faults `aeviz audit` finds. `--reversed` plants clothes among digits; `--scale` times it."""
 
 import csv
 import resource
@@ -48,12 +48,13 @@ def found(seed: int, ordinary: str, strangers: str) -> tuple[int, int]:
 
 
 def scale() -> None:
-    """MNIST, and ten copies of it."""
+    """MNIST, and ten copies of it, in processor time on one thread."""
+    torch.set_num_threads(1)
     model, digits = aeviz.load("vae-20", "cpu"), aeviz.load_dataset("mnist", "all")
     for copies in (1, 10):
-        data, start = digits[torch.arange(len(digits)).repeat(copies)], time.perf_counter()
+        data, start = digits[torch.arange(len(digits)).repeat(copies)], time.process_time()
         aeviz.audit(model, data)
-        seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
+        seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
         pixels = data.pixels.numel() / 2**20
         print(f"{len(data):,} images: {seconds:.1f} s; the process peaks at {peak:.0f} MiB, {pixels:.0f} of pixels")
 
