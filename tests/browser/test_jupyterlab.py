@@ -100,5 +100,5 @@ def test_what_is_lassoed_comes_back_to_python(lab):
 
     lab.route(re.match(r"http://[^/]+/", first.url)[0] + "**", lambda route: route.abort())
     third = view_in(run(lab, 4), 100, "iframe[src*=proxy]")
-    assert f"{BASE}proxy/" in third.url
+    assert f"{BASE}proxy/" in third.url and "selected" not in words(third)  # the second's lasso is its own
     run(lab, 5).get_by_text("This view does not answer").wait_for()
