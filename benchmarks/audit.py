@@ -15,7 +15,7 @@ import aeviz
 from tests.support import run
 
 FASHION = "/usr/share/datasets/fashion-mnist"  # Debian's dataset-fashion-mnist
-SEEDS = range(5)  # the method was chosen on 100 to 105
+SEEDS = range(5)  # the method was chosen on 100 to 105, and reversed on 200 to 202
 IMAGES, WRONG, FOREIGN, TOP = 6000, 60, 30, 100
 
 

@@ -25,7 +25,7 @@ class Audit:
     """Three scores for each image, (N,) float32 in the order of the data. Higher is more suspect."""
 
     error: np.ndarray  # the mean squared error per pixel of its reconstruction
-    outlier: np.ndarray  # how unusual it is, whatever its label: 0 is typical, and few images pass 2
+    outlier: np.ndarray  # how unusual it is, whatever its label: near 0 is typical, and few images pass 2
     doubt: np.ndarray  # 0 to 1; above ½ another class fits it better than its label. 0 without a label
 
 
@@ -34,7 +34,8 @@ def audit(model: Autoencoder, data: Data, on_progress: Callable[[int], object] |
     """Score every image of `data`; of a name or a path, every split. `on_progress` gets the size of each batch done.
 
     An outlier is far from its neighbours in the code, and is reconstructed badly in shape rather than in texture, both
-    outright and for its contrast. A label is judged by classifiers, of the code and of the pixels, that never saw it.
+    outright and for its contrast. Or it has ink where the others have none, which a model may have learned to draw.
+    A label is judged by classifiers, of the code and of the pixels, that never saw it.
     """
     data = as_dataset(data, "all", size=model.recipe.size)
     if not len(data):
@@ -42,7 +43,9 @@ def audit(model: Autoencoder, data: Data, on_progress: Callable[[int], object] |
     sample = data.pixels[_drawn(len(data), AXES_FROM)]
     batch = max(1, PIXELS_PER_BATCH // math.prod(data.shape))
     short_code = _reduction(_finite(model.encode(sample).cpu()))
-    short_image = _reduction(torch.cat([_small(as_float(part)) for part in sample.split(batch)]))
+    small_sample = torch.cat([_small(as_float(part)) for part in sample.split(batch)])
+    short_image, usual, variance = _reduction(small_sample), small_sample.mean(0), small_sample.var(0, False)
+    variance += variance.mean() / 10 + 1e-9
     window = max(1, round(min(data.shape[1:]) / 10))
     columns: list[Tensor] = []
     for start in range(0, len(data), batch):
@@ -51,15 +54,16 @@ def audit(model: Autoencoder, data: Data, on_progress: Callable[[int], object] |
         residual = _finite(model.reconstruct(x) if model.can("classify") else model.decode(z)) - x
         blurred = functional.avg_pool2d(residual, window, max(1, window // 2))
         energies = [part.square().mean((1, 2, 3)) for part in (residual, blurred, x - x.mean((1, 2, 3), keepdim=True))]
-        parts = [*energies, short_code(z), short_image(_small(x))]
+        small = _small(x)
+        parts = [*energies, ((small - usual).square() / variance).mean(1), short_code(z), short_image(small)]
         columns = columns or [torch.empty(len(data), *part.shape[1:]) for part in parts]
         for column, part in zip(columns, parts, strict=True):
             column[start : start + batch] = part
         if on_progress:
             on_progress(len(x))
-    error, shape_error, contrast, codes, pictures = columns
+    error, shape_error, contrast, oddness, codes, pictures = columns
     signs = [neighbour_distance(codes), shape_error, shape_error / (contrast + contrast.median() / 10 + 1e-9)]
-    outlier = torch.stack([_standardized(sign) for sign in signs]).mean(0)
+    outlier = torch.stack([_standardized(sign) for sign in signs]).mean(0).maximum(_standardized(oddness) / 2)
     doubt = torch.zeros(len(data)) if data.labels is None else label_doubt([codes, pictures], data.labels.cpu())
     return Audit(error.numpy(), outlier.numpy(), doubt.numpy())
 
