@@ -23,11 +23,14 @@ from playwright.sync_api import Browser, Page, sync_playwright
 import aeviz
 from aeviz.analysis.projection import pca
 from aeviz.datasets import Dataset
+from aeviz.store.checkpoints import describe
+from aeviz.ui.launch import launch
+from aeviz.ui.server import catalog
 from tests.browser.driving import DESK, canvas, find_browser, open_with
 from tests.support import free_port, serving
 
 COUNTS, ZOOM = (1_000, 70_000, 700_000), 6
-SECONDS = 4  # of a pan, which also has at least 8 frames
+SECONDS = 4.25  # of a pan, which also has at least 8 frames
 UNCAPPED = ["--disable-frame-rate-limit", "--disable-gpu-vsync", "--enable-unsafe-swiftshader"]
 PAN = """async (target, seconds) => {
   const box = target.getBoundingClientRect(), times = [], [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
@@ -73,18 +76,26 @@ def digits(count: int) -> Dataset:
     return Dataset("digits", pixels, own.labels[torch.arange(count) % len(own)], label_names=own.label_names)
 
 
+def serve(count: int, port: int) -> None:
+    """`aeviz.show`, but for the other pages it measures the model on a few images only."""
+    model, data = aeviz.load("vae-20", "cpu"), digits(count)
+    card, atlas = describe(model, data[:1000], b"")
+    catalog.featured[:] = [catalog.Item("shown", card, live=(model, atlas), data=data)]
+    launch(port=port, browser=False)
+
+
 @contextlib.contextmanager
-def shown(count: int) -> Iterator[tuple[str, list[int]]]:
-    """The address of `aeviz.show` on so many digits, and its memory so far, with that of its workers."""
+def shown(count: int) -> Iterator[tuple[str, list[list[int]]]]:
+    """The address of the app on so many digits, and readings of its memory and then of each worker's."""
     with tempfile.TemporaryDirectory() as home:
-        port, memory, is_over = free_port(), list[int](), threading.Event()
+        port, memory, is_over = free_port(), list[list[int]](), threading.Event()
         with serving([sys.executable, "-m", "benchmarks.explore", "serve", count, port], port, Path(home)) as url:
             server = next(each for each in psutil.Process().children() if str(port) in each.cmdline())
 
             def watch() -> None:
                 while not is_over.wait(0.1):
                     with contextlib.suppress(psutil.Error):
-                        memory.append(sum(each.memory_info().rss for each in [server, *server.children()]))
+                        memory.append([each.memory_info().rss for each in [server, *server.children()]])
 
             threading.Thread(target=watch, daemon=True).start()
             yield url, memory
@@ -115,14 +126,15 @@ def ours(browser: Browser, count: int) -> dict[str, tuple[float, str]]:
             if zoom == 1:
                 print(f"{count:,}: surveyed and drawn after {time.monotonic() - start:.1f} s")
             assert f"{count:,} images" in canvas(page, "Map").locator("xpath=../..").inner_text()
-            page.wait_for_timeout(1500)
+            page.wait_for_timeout(500)
             found[name] = pan(page, 'canvas[aria-label="Map"]')
         if "--all" in sys.argv:
             open_with(page, url, "explore", scene="ranked")
             page.locator(".status").wait_for(state="hidden", timeout=3_600_000)
             print(f"{count:,}: ranked and embedded after {time.monotonic() - start:.0f} s")
         page.close()
-    print(f"{count:,}: the server's peak memory is its pixels and {(max(memory) - count * 784) / 1e6:.0f} MB")
+    alone, whole = ((max(map(of, memory)) - count * 784) / 1e6 for of in (lambda sizes: sizes[0], sum))
+    print(f"{count:,}: the server's peak memory is its pixels and {alone:.0f} MB; with its workers, {whole:.0f} MB")
     return found
 
 
@@ -138,14 +150,14 @@ def plotly(browser: Browser, count: int) -> tuple[float, str]:
     page.set_default_timeout(600_000)
     page.set_content(figure.to_html(config={"plotGlPixelRatio": 1}))
     page.wait_for_selector(".gl-canvas-context")
-    page.wait_for_timeout(1500)
+    page.wait_for_timeout(500)
     found = pan(page, ".nsewdrag")
     page.close()
     return found
 
 
 if __name__ == "__main__" and sys.argv[1:2] == ["serve"]:
-    aeviz.show("vae-20", digits(int(sys.argv[2])), port=int(sys.argv[3]), browser=False)
+    serve(int(sys.argv[2]), int(sys.argv[3]))
 elif __name__ == "__main__":
     with sync_playwright() as playwright:
         flags = [*UNCAPPED, "--disable-background-networking", "--disable-component-update", "--disable-sync"]

@@ -107,6 +107,13 @@ def test_the_shipped_surveys_are_of_the_shipped_models():
         assert explore_site.files_of(catalog.items()[model]).find(name).is_relative_to(paths.SHIPPED)
 
 
+def test_the_shipped_rankings_are_those_of_the_audit():
+    """If not, run `python -m aeviz.ui.server.explore_site`."""
+    stored, fresh = shipped("vae-20", "audit"), audit(aeviz.load("vae-20", "cpu"), "mnist")
+    for name in ("error", "outlier", "doubt"):
+        assert len(set(stored[f"{name}.points"][:100]) & set(np.argsort(-getattr(fresh, name))[:100])) >= 90
+
+
 def test_the_cache_drops_the_oldest_surveys(monkeypatch):
     monkeypatch.setattr(surveys, "MOST_CACHED_BYTES", 2500)
     files = [surveys.SurveyFiles(key) for key in "abc"]

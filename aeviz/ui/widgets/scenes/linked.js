@@ -116,11 +116,18 @@ export default async function (lesson) {
           : [...ranked];
         const compared = order.filter((i) => kept[i] >= 0);
         const counts = among ? compared.map((i) => kept[i]) : kept.filter((count) => count >= 0);
-        const who = among ? `These ${grouped(among.size)}` : "The images";
+        const isSample = counts.length < (among?.size ?? left.about.total);
+        const who = isSample
+          ? `A sample of ${grouped(counts.length)}`
+          : among
+            ? `These ${grouped(among.size)}`
+            : "The images";
         told.say(
           counts.length
             ? `${who} keep {code|${fixed(mean(counts), 1)}} of their 10 nearest neighbours, on average.`
-            : "Nothing is selected.",
+            : among?.size
+              ? "None of these is in the sample that was compared."
+              : "Nothing is selected.",
         );
         listed.show({
           title: "Neighbours changed most",
