@@ -8,10 +8,10 @@ import argparse
 import asyncio
 import contextlib
 import itertools
-import json
 import multiprocessing
 import os
 import random
+import subprocess
 import tempfile
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -21,9 +21,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import torch
 
-import aeviz
 from benchmarks.bursts import BURSTS, CONV, LATENTS, Burst, Later, Seen, codes, watch
 from benchmarks.clients import Browser, change_page
 from benchmarks.released import released_tree
@@ -80,6 +78,7 @@ def lecturer(port: int, cookie: str, line: Connection) -> None:
             while not line.poll() and not working.done():
                 await asyncio.sleep(0.1)
             line.send(times)
+            await working  # until she is ended
 
     asyncio.run(work())
 
@@ -147,11 +146,11 @@ def measure(name: str, seen: Seen, home: Path, count: int) -> float:
 
 
 def save_conv(home: Path) -> None:
-    """`celeba-beta`'s network after a few steps on noise: it costs what a trained one does."""
-    images = torch.rand(96, 3, 64, 64, generator=torch.Generator().manual_seed(0))
-    recipe = aeviz.named_recipe("celeba-beta").but(name=CONV, steps=2, latents=LATENTS, batch_size=16)
-    aeviz.save(aeviz.train(recipe, data=images), home / "models" / CONV)
-    assert json.loads((home / "models" / CONV / "card.json").read_bytes())["format"] == 1  # the release can open it
+    """`celeba-beta`'s network after two steps on noise, saved by the release: it costs what a trained one does."""
+    np.save(home / "noise.npy", np.random.default_rng(0).integers(0, 256, (96, 64, 64, 3), np.uint8))
+    settings = [f"--set={each}" for each in ("steps=2", f"latents={LATENTS}", "batch_size=16")]
+    command = [*AEVIZ, "train", "celeba-beta", "--data", home / "noise.npy", "--out", home / "models" / CONV, *settings]
+    subprocess.run(list(map(str, command)), cwd=released_tree(), check=True, capture_output=True)
 
 
 def main() -> None:

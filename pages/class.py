@@ -5,7 +5,7 @@ from aeviz.ui.slides import Scene, Slide
 SLIDE = Slide(
     page="class",
     menu="Class map",
-    title="Everyone's handwriting on one map",
+    title="The whole class on one map",
     formula=r"\data{x} \;\to\; \encoder{g_\varphi} \;\to\; \code{z = (z_1, z_2)} \;\to\; \decoder{\hat{x}}",
     scenes=(
         Scene(

@@ -9,7 +9,7 @@ from typing import Any
 
 from aeviz.ui.server.assets import WIDGETS
 
-ENTRY = "shell/site.js"
+ENTRY, BUNDLE = "shell/site.js", "shell/bundle.js"
 IMPORT = re.compile(r'^(?:import|export|\})[^"\n]* from "(\.[^"]+)";$', re.MULTILINE)
 TEMPLATE = """<!doctype html>
 <html lang="en">
@@ -19,8 +19,8 @@ TEMPLATE = """<!doctype html>
 <title>{title}</title>
 <link rel="icon" href="{widgets}/icon.svg">
 <script type="application/json" id="page">{data}</script>
-<script type="module" src="{widgets}/{entry}"></script>
 {preloads}
+<script type="module">import "./{widgets}/{entry}";</script>
 <body><noscript>This page draws its pictures with JavaScript.</noscript>
 <script>
 if (!window.CompressionStream || !document.adoptedStyleSheets)
@@ -44,14 +44,24 @@ def _needed(*modules: str) -> list[str]:
     return found
 
 
-def light_page(data: dict[str, Any], widgets: str = "widgets") -> bytes:
-    """The page of `Course.page_data`, with its code in the folder `widgets` beside it."""
+def bundle() -> bytes:
+    """All the widgets' modules as the one script that the app serves at `BUNDLE`."""
+    sources = {path.relative_to(WIDGETS).as_posix(): path.read_text("utf-8") for path in sorted(WIDGETS.rglob("*.js"))}
+    return sources.pop(BUNDLE).replace("sources = {}", f"sources = {json.dumps(sources)}").encode()
+
+
+def light_page(data: dict[str, Any], bundled_in: str | None = None) -> bytes:
+    """The page of `Course.page_data`. Its code is the bundle in a folder beside it, or else the files of `widgets/`."""
     slide = data["slide"]
-    modules = _needed(ENTRY, f"scenes/{slide['scenes'][slide['opens_on']]['widget']}.js")
+    if bundled_in:
+        preloads = [f'<script src="{bundled_in}/{BUNDLE}"></script>']
+    else:
+        modules = _needed(ENTRY, f"scenes/{slide['scenes'][slide['opens_on']]['widget']}.js")
+        preloads = [f'<link rel="modulepreload" href="widgets/{html.escape(each)}">' for each in modules]
     return TEMPLATE.format(
         title=html.escape(f"{slide['menu']} · {data['title']}"),
-        widgets=widgets,
+        widgets=bundled_in or "widgets",
         entry=ENTRY,
         data=json.dumps(data).replace("<", "\\u003c"),
-        preloads="\n".join(f'<link rel="modulepreload" href="{widgets}/{html.escape(each)}">' for each in modules[1:]),
+        preloads="\n".join(preloads),
     ).encode()

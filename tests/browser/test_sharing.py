@@ -1,8 +1,7 @@
-"""Links, downloads and the static site."""
+"""Links and downloads."""
 
 import io
 import json
-import sys
 import xml.etree.ElementTree as ET
 
 import numpy as np
@@ -15,7 +14,6 @@ import aeviz
 from tests.browser.driving import (
     download,
     draw_seven,
-    go,
     link_of,
     pick,
     pixels,
@@ -27,7 +25,7 @@ from tests.browser.driving import (
     unfold,
     visit,
 )
-from tests.support import ROOT, ask, free_port, run, serving
+from tests.support import ROOT, ask
 
 RELEASED_LINKS = json.loads((ROOT / "tests" / "released" / "links.json").read_text("utf-8"))
 
@@ -124,38 +122,3 @@ def test_charts_download_with_their_numbers(page, url):
     assert float([row for row in rows if row[0] == "AEVB, test"][-1][2]) == pytest.approx(
         float(stat(page, "AEVB")), abs=0.06
     )
-
-
-def static_host(folder, home):
-    port = free_port()
-    return serving([sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder, port], port, home, probe="/")
-
-
-def test_the_static_site_works_from_a_sub_path(page, tmp_path, home):
-    run("export", tmp_path / "www" / "my course" / "vae", check=True)
-    with static_host(tmp_path / "www", home) as url:
-        missing = []
-        page.on("response", lambda response: response.ok or response.status == 304 or missing.append(response.url))
-        visit(page, f"{url}/my course/vae/")
-        go(page, "Reconstruct", "reconstruct")
-        x = draw_seven(page)
-        assert shows(page, "Autoencoder: output", aeviz.load("ae-32").reconstruct(x[None, None]))
-        go(page, "Denoise", "denoise")
-        assert shows(page, "Clean", x)
-        for menu, scene in [("Manifold", "manifold"), ("Traverse", "traverse"), ("Compare", "latents")]:
-            go(page, menu, scene)
-        for tab in ("Match the cat", "Causes", "Why", "Derive β", "Budget δ", "Rotate", "Scores"):
-            press(page, tab)
-            page.locator(".formula svg").first.wait_for()
-        visit(page, share(page))
-        assert page.locator(".stage").get_attribute("data-scene") == "scores" and missing == []
-
-
-def test_a_site_of_ones_own_model(page, tiny, mnist, tmp_path, home):
-    run("export", tmp_path / "www", "--model", aeviz.save(tiny, test=mnist[:200]), check=True)
-    with static_host(tmp_path / "www", home) as url:
-        visit(page, url)
-        go(page, "Traverse", "traverse")
-        assert shows(page, "Decoded", tiny.reconstruct(pixels(page, "Fed to the model")[None, None]))
-        go(page, "Denoise", "denoise")
-        assert page.get_by_text("None of the models here fits").is_visible()

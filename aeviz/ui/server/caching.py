@@ -40,9 +40,9 @@ class Packed:
 
     @classmethod
     def of(cls, content: bytes, name: str = "") -> "Packed":
-        """`name` gives the kind. Weights shrink no further for more effort."""
+        """`name` gives the kind. What has none is weights, which shrink no further for more effort."""
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        zipped = gzip.compress(content, 1 if len(content) > PIECE else 6, mtime=0)
+        zipped = gzip.compress(content, 6 if name else 1, mtime=0)
         return cls(zipped, kind, f'W/"{hashlib.sha256(zipped).hexdigest()[:24]}"')
 
     def response(self, request: Request, cache: str = ASK_FIRST) -> Response:

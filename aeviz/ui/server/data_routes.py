@@ -15,6 +15,7 @@ from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
 from aeviz.store.library import removed
 from aeviz.store.uploads import receiving, uploads
+from aeviz.ui.server import processes
 from aeviz.ui.server.access import Refused, is_host, require_corner
 from aeviz.ui.server.http import MOST_UPLOAD_BYTES, body, chunks
 from aeviz.ui.server.jobs import messages, start_worker
@@ -72,18 +73,12 @@ def _look_at(source: str, options: Reading, corner: Path | None = None) -> dict[
 _look_at_named = functools.cache(lambda name: _look_at(name, Reading()))
 
 
-def _glance(recipe: dict[str, Any]) -> dict[str, Any]:
-    from aeviz.ui.server.worker import preview
-
-    return preview(recipe)
-
-
 async def _preview(request: Request, source: str, options: Reading) -> dict[str, Any]:
     """A small file is read by a process that stays. Anything else gets its own, which tells how far it is."""
     if source in NAMED_DATA and not options.reading:
         return await _READING.run(request, lambda: _look_at_named(source), source)
     if os.path.isfile(source) and os.path.getsize(source) <= SMALL_FILE and not options.size:
-        return await APART.run(request, functools.partial(_glance, {"data": source, **options.reading}))
+        return await APART.run(request, functools.partial(processes.preview, {"data": source, **options.reading}))
     corner = require_corner(request)
     return await _READING.run(request, lambda: _look_at(source, options, corner))
 

@@ -10,7 +10,7 @@ from starlette.responses import RedirectResponse, Response
 
 from aeviz.ui import course
 from aeviz.ui.formulas import formulas_file
-from aeviz.ui.light import light_page
+from aeviz.ui.light import BUNDLE, bundle, light_page
 from aeviz.ui.server import access, assets
 from aeviz.ui.server.caching import ASK_FIRST, FOR_GOOD, Packed, packed_file
 from aeviz.ui.server.lanes import QUICK
@@ -32,13 +32,17 @@ def _widgets(_when: float) -> tuple[str, dict[str, tuple[Path, int]]]:
     return f"widgets-{hashlib.sha256(repr(files).encode()).hexdigest()[:10]}", files
 
 
+_bundle = functools.lru_cache(maxsize=1)(lambda _folder: Packed.of(bundle(), BUNDLE))
+
+
 async def widget(request: Request) -> Response:
     """A file of the widgets. Under the folder name of their present version a browser may keep it for good."""
     folder, files = _widgets(_now())
     if (found := files.get(request.path_params["path"])) is None:
         raise access.Refused(404, "There is no such file.")
     is_current = folder == f"widgets-{request.path_params.get('version')}"
-    return packed_file(*found).response(request, FOR_GOOD if is_current else ASK_FIRST)
+    packed = _bundle(folder) if request.path_params["path"] == BUNDLE else packed_file(*found)
+    return packed.response(request, FOR_GOOD if is_current else ASK_FIRST)
 
 
 @functools.lru_cache(maxsize=128)

@@ -93,7 +93,7 @@ async def file(request: Request) -> Response:
     return packed.response(request, FOR_GOOD)
 
 
-_digits = functools.cache(lambda: Packed.of(assets.digits_file()))
+_digits = functools.cache(lambda: Packed.of(assets.digits_file(), "digits.bin"))
 _stage = functools.cache(lambda name: Packed.of(assets.stage_file(name), "stage.json"))
 
 

@@ -1,6 +1,7 @@
 """When the server has started: saying where it is, and opening a browser tab on it."""
 
 import contextlib
+import functools
 import os
 import threading
 import webbrowser
@@ -10,7 +11,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from aeviz.ui import course
-from aeviz.ui.server import access, addresses
+from aeviz.ui.server import access, addresses, processes
 from aeviz.ui.server.lanes import APART, SLOW
 
 FIRST_PAGE = "AEVIZ_FIRST_PAGE"
@@ -50,13 +51,22 @@ def _announce() -> str:
     return link
 
 
+def _leave_a_core() -> None:
+    """A product spread over every core waits for the one that is answering the room."""
+    import torch
+
+    torch.set_num_threads(max(1, torch.get_num_threads() - 1))
+    processes.load("aeviz.analysis.likelihood")
+
+
 @contextlib.asynccontextmanager
 async def welcome(_: st.App) -> AsyncIterator[None]:
     """The app's lifespan. Its socket already listens. `st.App` itself opens no tab, whatever `server.headless` says."""
     link = _announce()
     if access.in_room():
-        SLOW.prepare("aeviz.analysis.likelihood")
-        APART.prepare("aeviz.ui.server.worker" if os.environ.get(access.ALLOW_TRAINING) else "aeviz.images.digit")
+        SLOW.prepare(_leave_a_core)
+        reader = "aeviz.ui.server.worker" if os.environ.get(access.ALLOW_TRAINING) else "aeviz.images.digit"
+        APART.prepare(functools.partial(processes.load, reader))
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     yield

@@ -40,7 +40,7 @@ function classState(lesson, query, ms) {
 
 /** @param {Board} board */
 async function forStudent({ lesson, model, map }) {
-  const [input, decoded, told] = [digitInput(lesson, 22), picture("What the model makes of it", [17, 8]), sentence()];
+  const [input, decoded, told] = [digitInput(lesson, 22), picture("Decoded", [17, 8]), sentence()];
   const { state, look } = classState(lesson, () => "map", STUDENT_MS);
   const [z, before] = [new Cell(/** @type {number[] | null} */ (null)), input.cell.value];
   await look();
@@ -70,7 +70,7 @@ async function forStudent({ lesson, model, map }) {
     const sent = `Your digit is sent, with no name. ${counted(others.length, "other")} on the map.`;
     told.say(frozen ? "The lecturer has frozen the map." : isSent ? sent : "Draw a digit, and it joins the map.");
   });
-  return [input.node, map.node, down(19, symbolOf("decoder", decoded.node), told.node)];
+  return [input.node, map.node, down(19, onPhone(1, symbolOf("decoder", decoded.node)), told.node)];
 }
 
 /** @param {Board} board */

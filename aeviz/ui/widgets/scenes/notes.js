@@ -3,7 +3,7 @@ import { el, symbolOf } from "../parts/dom.js";
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default function (lesson) {
-  const notes = el("article", { class: "notes", tabindex: 0, "aria-label": "Notes" });
+  const notes = el("article", { class: "prose", tabindex: 0, "aria-label": "Notes" });
   notes.innerHTML = lesson.given.html;
   for (const group of notes.querySelectorAll("g[data-symbol]")) {
     symbolOf(group.getAttribute("data-symbol") ?? "", /** @type {SVGElement} */ (group));

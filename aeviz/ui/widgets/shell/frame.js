@@ -94,6 +94,7 @@ export class Frame {
     const scenes = stopsOf(this.outline).filter(({ line }) => line === 0);
     const here = scenes.findIndex(({ page, scene }) => page === this.stop.page && scene === this.stop.scene);
     this.place.textContent = here < 0 ? "" : `${here + 1} / ${scenes.length}`;
+    if (here >= 0) remember("stop", this.stop);
     fitText(this.isPresenting);
   }
 
@@ -103,7 +104,8 @@ export class Frame {
     const at = stops.findIndex(
       ({ page, scene, line }) => page === from.page && scene === from.scene && line === from.line,
     );
-    const to = stops[at + by];
+    const isAside = !this.outline.some(({ page }) => page === from.page); // from where any step leads back
+    const to = isAside ? (recall("stop") ?? stops[0]) : stops[at + by];
     if (!to || (this.host.isEmbedded && to.page !== from.page)) return;
     if (!underWay && to.page === from.page) return this.arrive(to);
     changeSettings(to.page, { scene: to.scene, [`${to.scene}.line`]: to.line });

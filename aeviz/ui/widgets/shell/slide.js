@@ -32,14 +32,16 @@ const styleSheet = (name) =>
 export const styleSheets = () => Promise.all(["shell/slide.css", "parts/parts.css", "shell/room.css"].map(styleSheet));
 
 /** A browser remembers that a module failed to load, so another try needs another address. @param {string} widget */
-const sceneModule = (widget) =>
-  once(`scene ${widget}`, () =>
-    import(`../scenes/${widget}.js`)
-      .catch(() => import(`../scenes/${widget}.js?${Date.now()}`))
+function sceneModule(widget) {
+  const { href } = new URL(`../scenes/${widget}.js`, import.meta.url);
+  return once(`scene ${widget}`, () =>
+    import(href)
+      .catch(() => import(`${href}?${Date.now()}`))
       .catch(() => {
         throw new Problem("This scene could not be loaded. Check the connection.");
       }),
   );
+}
 
 class Page extends Frame {
   /** @type {Lesson | undefined} */
@@ -93,7 +95,7 @@ class Page extends Frame {
         "div",
         { class: "aside" },
         this.slide.detail.length > 0 && button("Details", details),
-        button("Reset", () => this.reset(), { title: "Key: R" }),
+        !this.scene.given.html && button("Reset", () => this.reset(), { title: "Key: R" }),
       ),
     );
     const heading = el("div", { class: "heading" }, this.title, tabs, this.place, this.idea, this.maths);

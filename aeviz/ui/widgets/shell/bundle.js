@@ -1,0 +1,16 @@
+// Every module in one file, so that a student's first page takes a dozen requests and not sixty. A classic script:
+// aeviz/ui/light.py puts the sources between the braces, and an import map leads each module's address to its source.
+{
+  const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+  /** @type {Record<string, string>} */
+  const sources = {};
+  const imports = Object.entries(sources).map(([path, source]) => {
+    const { href } = new URL(`../${path}`, script.src);
+    const placed = source
+      .replace(/ from "(\.[^"]+)"/g, (_, other) => ` from "${new URL(other, href)}"`)
+      .replaceAll("import.meta.url", () => JSON.stringify(href));
+    return [href, URL.createObjectURL(new Blob([placed, `//# sourceURL=${href}`], { type: "text/javascript" }))];
+  });
+  const textContent = JSON.stringify({ imports: Object.fromEntries(imports) });
+  script.after(Object.assign(document.createElement("script"), { type: "importmap", textContent }));
+}

@@ -1,0 +1,138 @@
+"""The static site, and courses."""
+
+import re
+import shlex
+import sys
+
+import pytest
+
+import aeviz
+from aeviz.ui.course import load_course
+from aeviz.ui.export import export_site
+from tests.browser.driving import (
+    check,
+    draw_seven,
+    go,
+    link_of,
+    pick,
+    pixels,
+    press,
+    settle,
+    shows,
+    term,
+    visit,
+    words,
+)
+from tests.browser.test_sharing import share
+from tests.support import AEVIZ, ROOT, app_server, free_port, run, serving
+
+EXAMPLE = ROOT / "examples" / "twenty-minutes.toml"
+
+
+def static_host(folder, home):
+    port = free_port()
+    return serving([sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder, port], port, home, probe="/")
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("www")
+    export_site(folder / "my course" / "vae", [])
+    with static_host(folder, tmp_path_factory.mktemp("log")) as url:
+        yield f"{url}/my course/vae"
+
+
+def walk(page, address):
+    """The scenes that Next leads through. None may be empty, have a notice, or miss a file."""
+    missing, seen = [], []
+    page.on("response", lambda response: response.ok or response.status == 304 or missing.append(response.url))
+    visit(page, address)
+    while True:
+        seen.append(scene := page.locator(".stage").get_attribute("data-scene"))
+        assert not page.locator(".empty, .notice").count() and page.locator(".stage > *").count(), scene
+        at, count = page.locator(".place").text_content().split(" / ")
+        if at == count:
+            assert missing == []
+            return seen
+        while page.locator(".place").text_content() == f"{at} / {count}":
+            page.get_by_role("button", name="Next", exact=True).click()
+            page.wait_for_selector(".aeviz:not(.leaving, .building) .stage[aria-busy=false]")
+
+
+def test_it_has_every_scene_of_the_lecture_that_needs_no_training(page, site):
+    slides = [slide for name, slide in load_course().slides.items() if name not in ("train", "class")]
+    assert walk(page, f"{site}/") == [scene.key for slide in slides for scene in slide.scenes]
+
+
+def test_it_computes_what_the_app_does(page, site):
+    visit(page, f"{site}/")
+    go(page, "Reconstruct", "reconstruct")
+    x = draw_seven(page)
+    assert shows(page, "Autoencoder: output", aeviz.load("ae-32").reconstruct(x[None, None]))
+    go(page, "Denoise", "denoise")
+    assert shows(page, "Clean", x)
+    visit(page, f"{site}/generate.html?embed=codes")
+    flat = pixels(page, "20 latents, seen flat")
+    check(page, "t-SNE")
+    assert not shows(page, "20 latents, seen flat", flat) and page.get_by_role("alert").inner_text() == ""
+    visit(page, f"{site}/elbo.html?link={link_of({'page': 'elbo', 'settings': {'scene': 'gap'}, 'digit': 59}, 2)}")
+    press(page, "Climb")
+    assert float(term(page, "truth")) == pytest.approx(-117.26, abs=0.025) and float(term(page, "gap")) >= 0
+    visit(page, share(page))
+    assert page.locator(".stage").get_attribute("data-scene") == "gap"
+
+
+def test_scenes_are_embedded_alone_in_a_page_of_another_origin(page, site, tmp_path, home):
+    frames = [
+        f'<iframe src="{site}/compare.html?embed={scene}" width="960" height="540"></iframe>'
+        for scene in ("rotate", "match")
+    ]
+    (tmp_path / "index.html").write_text("".join(frames))
+    with static_host(tmp_path, home) as url:
+        page.goto(url)
+        for frame, scene in zip(page.main_frame.child_frames, ("rotate", "match"), strict=True):
+            settle(frame, scene)
+            assert not frame.locator(".bar:visible, .tabs, .actions .primary").count()
+
+
+@pytest.mark.parametrize(
+    ("model", "pages"),
+    [
+        ("digits-beta", ["reconstruct", "generate", "manifold", "traverse", "compare"]),
+        ("ksparse-25", ["reconstruct", "sparse"]),
+    ],
+)
+def test_a_site_of_one_model_has_only_pages_that_work(model, pages, page, tmp_path, home):
+    printed = run("export", tmp_path / "my site", "--model", model, check=True).stdout
+    written = {path.stem for path in (tmp_path / "my site").glob("*.html")}
+    assert written >= set(pages) and not written & {"home", "dimensions", "learning"}
+    port, (_, *hint) = free_port(), shlex.split(re.search("To try them: (.*)", printed)[1])
+    with serving([*AEVIZ, *hint, "--port", port], port, home, probe="/") as url:
+        assert len(walk(page, url)) >= len(pages)
+
+
+def test_a_site_of_ones_own_model(page, tiny, mnist, tmp_path, home):
+    export_site(tmp_path / "www", [str(aeviz.save(tiny, test=mnist[:200]))])
+    with static_host(tmp_path / "www", home) as url:
+        visit(page, url)
+        go(page, "Traverse", "traverse")
+        assert shows(page, "Decoded", tiny.reconstruct(pixels(page, "Fed to the model")[None, None]))
+
+
+@pytest.mark.parametrize("way", ["app", "export"])
+def test_the_example_course(way, page, tmp_path, home):
+    if way == "export":
+        run("export", tmp_path / "www", "--course", EXAMPLE, check=True)
+    with app_server(home, "--course", EXAMPLE) if way == "app" else static_host(tmp_path / "www", home) as url:
+        assert walk(page, url) == ["map", "reconstruct", "holes", "notes", "manifold", "latents", "match"]
+        visit(page, f"{url}/loss" + ".html" * (way == "export"))
+        assert page.locator(".prose svg").count() == 5 and page.title() == "The loss · VAEs in 20 minutes"
+        press(page, "Next")
+        settle(page, "manifold")
+        assert "find the smile" in words(page, ".try") and pixels(page, "At the probe").shape == (28, 20)
+        pick(page, "Model", "vae-2")
+        page.reload()
+        settle(page)
+        assert pixels(page, "At the probe").shape == (28, 28)
+        press(page, "Reset")
+        assert pixels(page, "At the probe").shape == (28, 20)
