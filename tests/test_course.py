@@ -14,7 +14,8 @@ SCENE = PAGE + "[[page.scene]]\n"
 
 
 def link(page="compare", **settings):
-    return f"link = 'http://127.0.0.1:8501/aeviz/{page}.html?link={link_of({'page': page, 'settings': settings, 'digit': 3}, 2)}'\n"
+    text = link_of({"page": page, "settings": settings, "digit": 3}, 2)
+    return f"link = 'http://127.0.0.1:8501/aeviz/{page}.html?link={text}'\n"
 
 
 @pytest.fixture
@@ -69,7 +70,7 @@ def test_markdown_has_typeset_latex_and_pictures_and_its_html_stays_text(course,
 MISTAKES = [
     ("", "page: this is missing"),
     ("[page]\nname = 'home'", "[[page]]"),
-    (PAGE + "title = 'a\n", "line 3"),
+    (PAGE + "title = a\n", "line 3"),
     (PAGE + "[[page]]\nname = 'hmoe'", "page 2 ('hmoe'): There is no page 'hmoe'. Choose from"),
     (PAGE + "titel = 'a'", "page 1 ('compare'), titel: there is no such key"),
     (PAGE + PAGE, "page 2 ('compare'): This name is taken"),

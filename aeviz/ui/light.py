@@ -24,7 +24,7 @@ TEMPLATE = """<!doctype html>
 <body><noscript>This page draws its pictures with JavaScript.</noscript>
 <script>
 if (!window.CompressionStream || !document.adoptedStyleSheets)
-  document.body.textContent = "This browser is too old for aeviz, which needs Safari 16.4, Firefox 115 or Chrome 111."
+  document.body.textContent = "This browser is too old for aeviz, which needs Safari 16.4, Firefox 115 or Chrome 120."
 </script></body>
 </html>
 """

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 from PIL import ExifTags, Image
+from playwright.sync_api import Error
 
 import aeviz
 from aeviz.ui.course import load_course
@@ -25,6 +26,7 @@ from tests.browser.driving import (
     visit,
     words,
 )
+from tests.browser.oldest import as_oldest
 from tests.support import TINY, app_server, ask, encoded, host_link, photo_of_seven, wait_until
 
 
@@ -45,7 +47,14 @@ def lecturer(new_page, room):
 
 @pytest.fixture
 def student(new_page):
-    return new_page(viewport=PHONE)
+    return as_oldest(new_page(viewport=PHONE))
+
+
+def test_a_students_browser_here_lacks_what_the_oldest_ones_do(student):
+    student.goto("about:blank")
+    for newer in ("Promise.withResolvers()", "document.body.ariaBusy = 'true'", "[].values().map(Number)"):
+        with pytest.raises(Error, match="is too new"):
+            student.evaluate(newer)
 
 
 def test_home_costs_a_student_at_most_1_6_mb_and_then_nothing(student, room):

@@ -23,6 +23,7 @@ from tests.browser.driving import (
     visit,
     words,
 )
+from tests.browser.oldest import as_oldest
 from tests.browser.test_sharing import share
 from tests.support import AEVIZ, ROOT, app_server, free_port, run, serving
 
@@ -60,6 +61,7 @@ def walk(page, address):
 
 
 def test_it_has_every_scene_of_the_lecture_that_needs_no_training(page, site):
+    as_oldest(page)
     slides = [slide for name, slide in load_course().slides.items() if name not in ("train", "class")]
     assert walk(page, f"{site}/") == [scene.key for slide in slides for scene in slide.scenes]
 

@@ -15,11 +15,12 @@ export function rawSlider(label, { min, max, step = 0.01, format = fixed }, onIn
     /** @param {number} value */
     show(value) {
       input.valueAsNumber = value;
-      input.ariaValueText = shown.textContent = format(value);
+      shown.textContent = format(value);
+      input.setAttribute("aria-valuetext", shown.textContent);
     },
     /** @param {string} text @param {string} aside */
     rename(text, aside = "") {
-      input.ariaLabel = text;
+      input.setAttribute("aria-label", text);
       name.replaceChildren(text, el("span", { class: "value" }, ` ${aside}`));
     },
   };

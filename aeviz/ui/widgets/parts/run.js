@@ -93,7 +93,7 @@ function queueRow(onPick, onAct) {
   /** @param {Run} run @param {boolean} isShown */
   const show = (run, isShown) => {
     if (name.textContent !== run.name) name.textContent = run.name;
-    name.ariaCurrent = String(isShown);
+    name.setAttribute("aria-current", String(isShown));
     state.textContent = stateOf(run);
     resume.hidden = run.status !== "interrupted";
     cancel.hidden = resume.hidden && !isOpen(run);

@@ -88,7 +88,7 @@ export default async function (lesson) {
         `${symbol(side.axes[held.value].latent)} = ${fixed(valueAt(side.axes[held.value], now[held.value]))}`,
       );
     }
-    handle.input.ariaValueText = values.join(" on the left, ");
+    handle.input.setAttribute("aria-valuetext", values.join(" on the left, "));
     readout.replaceChildren(...values.map((text) => el("span", {}, text)));
   });
   await lesson.watchSlowly([held, image.cell], async () => {

@@ -23,7 +23,7 @@ export async function perform(steps, stage, signal, current) {
   };
   const settled = async () => {
     do await over(0);
-    while (stage.ariaBusy === "true" && !signal.aborted);
+    while (stage.getAttribute("aria-busy") === "true" && !signal.aborted);
   };
   for (const [i, { what, to, seconds, do: action }] of steps.entries()) {
     if (action !== "press" || steps[i - 1]?.do !== "press") await settled(); // what is playing never settles

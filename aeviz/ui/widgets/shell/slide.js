@@ -156,7 +156,7 @@ class Page extends Frame {
   /** Builds the current scene. The old one stays in view until the new one is there. @param {string} [told] */
   async build(told = "") {
     const [scene, { page }] = [this.scene, this.slide];
-    this.stage.ariaBusy = "true";
+    this.stage.setAttribute("aria-busy", "true");
     this.root.classList.add("building");
     this.lesson?.stop();
     const catalog = await loadCatalog();
@@ -177,11 +177,12 @@ class Page extends Frame {
       value: maths.value,
     });
     this.lesson = lesson;
-    for (const [i, tab] of this.tabs.entries()) tab.ariaCurrent = String(this.slide.scenes[i] === scene);
+    for (const [i, tab] of this.tabs.entries()) tab.setAttribute("aria-current", `${this.slide.scenes[i] === scene}`);
     this.title.textContent = scene.title || this.slide.title;
     this.idea.replaceChildren(el("span", {}, ...rich(scene.idea)));
     this.task.replaceChildren(el("span", {}, el("strong", {}, "Try this "), ...rich(scene.try_this)));
     this.asker.hidden = !(catalog.server?.inRoom && catalog.server.isHost && scene.choices.length);
+    this.root.classList.toggle("in-room", catalog.server?.inRoom === true);
     this.toClass.hidden = !catalog.server?.inRoom || page === "class";
     this.shower.hidden = !scene.show_me.length;
     this.maths.replaceChildren(maths.node);
@@ -208,7 +209,8 @@ class Page extends Frame {
     this.unfolder.replaceChildren(lesson.unfolder ?? "");
     this.stage.dataset.scene = lesson.scene;
     if (focused?.matches(".unfolder")) lesson.unfolder?.focus();
-    [...this.stage.querySelectorAll("select")].find((node) => node.ariaLabel === focused?.ariaLabel)?.focus();
+    const label = focused?.getAttribute("aria-label");
+    [...this.stage.querySelectorAll("select")].find((node) => node.getAttribute("aria-label") === label)?.focus();
   }
 
   async start() {
