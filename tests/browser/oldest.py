@@ -9,12 +9,14 @@ from tests.support import ROOT
 
 DATA = ROOT / "node_modules" / "@mdn" / "browser-compat-data" / "data.json"
 OLDEST = {"safari": (16, 4), "safari_ios": (16, 4), "firefox": (115,)}
-HARMLESS = {"imageSmoothingQuality"}  # a hint, which an older browser ignores
+HARMLESS = {"imageSmoothingQuality", "unicodeSets"}  # a hint that older browsers ignore; what V8 itself reads
 SCRIPT = """
 for (const [owner, member, isStatic] of %s) {
   const type = globalThis[owner];
   const holders = isStatic ? [type] : [type?.prototype, owner === "Window" ? window : type];
-  const refuse = () => { throw new Error(`${owner}.${member} is too new`); };
+  const refuse = () => {
+    throw new Error(`${owner}.${member} is too new`);
+  };
   for (const holder of holders) {
     if (holder && Object.hasOwn(holder, member)) Reflect.defineProperty(holder, member, { get: refuse, set: refuse });
   }
