@@ -143,12 +143,8 @@ def _entries(file: CourseFile, path: Path) -> list[PageEntry]:
     return entries + others * file.other_pages
 
 
-_read = functools.cache(read_course)
-
-
-@functools.lru_cache(maxsize=4)
-def _built(path: Path, _versions: tuple[tuple[str, int], ...]) -> Course:
-    file, chapter = _read(path), ""
+def _built(file: CourseFile, path: Path) -> Course:
+    chapter = ""
     slides: dict[str, Slide] = {}
     chapters: dict[str, str] = {}
     for i, entry in enumerate(_entries(file, path)):
@@ -162,11 +158,19 @@ def _built(path: Path, _versions: tuple[tuple[str, int], ...]) -> Course:
     return Course(file.title, slides | aside, chapters)
 
 
+def _path(path: str | os.PathLike[str] | None) -> Path:
+    return Path(path or LECTURE_FILE).expanduser().absolute()
+
+
 def load_course(path: str | os.PathLike[str] | None = None) -> Course:
-    """The course in a file, by default the lecture. The file is read once; a change in `pages/` shows at once."""
-    return _built(Path(path or LECTURE_FILE).expanduser().absolute(), tuple(scripts().items()))
+    """The course in a file, by default the lecture."""
+    return _built(read_course(_path(path)), _path(path))
+
+
+_read_once = functools.cache(read_course)
+_kept = functools.lru_cache(maxsize=1)(lambda path, _versions: _built(_read_once(path), path))
 
 
 def current() -> Course:
-    """The course that this app shows."""
-    return load_course(os.environ.get(COURSE))
+    """The course that this app shows. Its file is read once; a change in `pages/` shows at once."""
+    return _kept(_path(os.environ.get(COURSE)), tuple(scripts().items()))

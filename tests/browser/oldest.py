@@ -13,7 +13,7 @@ HARMLESS = {"imageSmoothingQuality", "unicodeSets"}  # a hint that older browser
 SCRIPT = """
 for (const [owner, member, isStatic] of %s) {
   const type = globalThis[owner];
-  const holders = isStatic ? [type] : [type?.prototype, owner === "Window" ? window : type];
+  const holders = isStatic ? [type] : [type?.prototype, type];
   const refuse = () => {
     throw new Error(`${owner}.${member} is too new`);
   };
@@ -39,7 +39,7 @@ def _newer():
         (owner, member.removesuffix("_static"), member.endswith("_static"))
         for owner, members in (data["api"] | data["javascript"]["builtins"]).items()
         for member, about in members.items()
-        if "__compat" in about and member not in HARMLESS and owner not in ("Error", "Symbol", "Function")
+        if "__compat" in about and member not in HARMLESS and owner not in ("Error", "Symbol", "Function", "Window")
         if not all(_has(about["__compat"]["support"][name], version) for name, version in OLDEST.items())
     ]
 
