@@ -25,6 +25,8 @@ else
 lint-widgets: node_modules/.package-lock.json
 	npx biome ci --error-on-warnings
 	npx tsc
+	npx eslint aeviz/ui/widgets
+	npx stylelint "aeviz/ui/widgets/**/*.css"
 endif
 
 .venv/installed: requirements.txt pyproject.toml

@@ -3,7 +3,6 @@
 from math import cos, sin, tau
 
 from aeviz.store.surveys import SHIPPED_SURVEYS
-from aeviz.ui.component import present
 from aeviz.ui.slides import Scene, Slide, put
 
 GIVEN = {
@@ -27,6 +26,7 @@ SLIDE = Slide(
             idea="Each point is an image, placed by its {code|code}. Click one to see it, or point anywhere, even "
             "between them, and the {decoder|decoder} draws what lies there.",
             predict="The model never saw a label. Why might some images of a class lie on an island of their own?",
+            choices=("By chance", "They look different", "Their labels are wrong"),
             try_this="Zoom in on a small island until its points become pictures, then lasso it.",
             answer="They look different. Among the digits, the 7s that are written with a bar lie apart.",
             show_me=(
@@ -43,6 +43,7 @@ SLIDE = Slide(
             title="A path is a film",
             idea="A path on the map is a path through the {code|codes}, and the {decoder|decoder} draws every step.",
             predict="What does the decoder draw in the empty space between two clusters?",
+            choices=("Nothing", "Noise", "Something between the two"),
             try_this="Draw a path from one cluster to another, and watch it play.",
             answer="Something between the two. It is the codes that are blended, so strokes move and do not just fade.",
             show_me=(put("share", 0, 0), put("path", [0.48, 0.9, 0.38, 0.66, 0.28, 0.27]), put("share", 1, 4)),
@@ -56,6 +57,7 @@ SLIDE = Slide(
             idea="The step from one group's mean {code|code} to another's is a direction. Add it to the code of any "
             "image, and {decoder|decode}.",
             predict="Add the step from faint images to bright ones to any image. Does it keep its class?",
+            choices=("Mostly", "Hardly ever"),
             try_this="Drag the slider. Then pick two classes, or lasso two groups of your own.",
             answer="Mostly. Both groups hold every class, so class cancels out; for digits, thickness is what is left.",
             show_me=(
@@ -74,6 +76,7 @@ SLIDE = Slide(
             idea="What you select on one map lights up on both. The gallery has the images whose nearest neighbours in "
             "the full {code|code} differ most.",
             predict="Does an island on the left map hold together on the right?",
+            choices=("Always", "In part", "Never"),
             try_this="Lasso an island on the left. Then click an image in the gallery, and compare its neighbours.",
             answer="In part. With 5 latents, many barred 7s stray among other digits, and most get new neighbours.",
             show_me=(
@@ -90,6 +93,7 @@ SLIDE = Slide(
             idea="The model ranks every image: by how badly it is {decoder|rebuilt}, by how unusual it is, and by how "
             "little its {code|code} fits its label.",
             predict="Are the images that are rebuilt worst also those with doubtful labels?",
+            choices=("Most of them", "About half", "Hardly any"),
             try_this="Rank by doubtful label, and read each image before you read its label.",
             answer="Hardly any. An image under the wrong label can be perfectly ordinary, and is rebuilt well.",
             show_me=(put("by", "error"), put("by", "doubt")),
@@ -107,6 +111,3 @@ SLIDE = Slide(
         "aeviz audit.",
     ),
 )
-
-if __name__ == "__main__":
-    present(SLIDE)

@@ -45,7 +45,7 @@ def nearest(codes: np.ndarray, k: int = NEIGHBOURS, on_progress: OnProgress = fl
 
 
 def _tsne(codes: np.ndarray, on_progress: OnProgress, threads: int) -> np.ndarray:
-    from openTSNE import TSNE, affinity, nearest_neighbors  # type: ignore[import-untyped]
+    from openTSNE import TSNE, affinity, nearest_neighbors
 
     distances, rows = nearest(codes, 3 * PERPLEXITY, _within(on_progress, 0, 0.25))
     distances = distances.astype(np.float64) / (distances.mean() or 1)

@@ -16,7 +16,12 @@ course = current()
 page = st.navigation([streamlit_page(course, name) for name in course.slides], position="hidden")
 st.set_page_config(page_title=f"{page.title} · {course.title}", page_icon="🌀", layout="wide")
 slide = course.slides[page.url_path or course.first]
-if not slide.scenes:
+if slide.scenes:
+    page.run()
+else:
     st.html(ROOM_FOR_THE_BAR)
     present(slide)
-page.run()
+    from aeviz.devices import pick_device, using
+
+    with using(pick_device()):  # a script calls models as it likes
+        page.run()

@@ -15,15 +15,6 @@ from typing import Any, Literal
 
 from aeviz import paths
 
-CHAPTERS = {
-    "Compress": ("dimensions", "reconstruct", "denoise", "sparse"),
-    "Generate": ("generate", "elbo", "reparameterize", "learning", "manifold"),
-    "Disentangle": ("traverse", "compare", "beyond"),
-    "Your own": ("train", "explore", "models"),
-}
-LECTURE = ("home", *(page for pages in CHAPTERS.values() for page in pages))
-LECTURE = tuple(page for page in LECTURE if (paths.APP / "pages" / f"{page}.py").exists())
-
 
 @dataclass(frozen=True)
 class Step:
@@ -136,3 +127,12 @@ def _read(page: str, _version: int) -> Slide:
 def slide_of(page: str) -> Slide:
     """What a page's script describes, without showing it. A plain Streamlit script has no scenes."""
     return _read(page, script_of(page).stat().st_mtime_ns)
+
+
+def __getattr__(name: str) -> tuple[str, ...]:
+    """`LECTURE` has the names of the lecture's pages, in order. Its file is read when they are asked for."""
+    if name != "LECTURE":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from aeviz.ui.course import load_course
+
+    return tuple(load_course().chapters)

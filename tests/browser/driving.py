@@ -10,7 +10,7 @@ import zlib
 
 import torch
 
-from aeviz.ui.slides import CHAPTERS, LECTURE, slide_of
+from aeviz.ui.course import load_course
 
 DESK, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
 SEVEN = [(0.25, 0.2), (0.7, 0.2), (0.4, 0.8)]
@@ -60,8 +60,8 @@ def press(page, name):
 
 def go(page, menu, scene):
     """By the menu, through the page's chapter."""
-    name = next(name for name in LECTURE if slide_of(name).menu == menu)
-    chapter = next(chapter for chapter, pages in CHAPTERS.items() if name in pages)
+    lecture = load_course()
+    name, chapter = next(each for each in lecture.chapters.items() if lecture.slides[each[0]].menu == menu)
     if not page.locator(f'.pages a[href*="{name}"]').count():
         page.locator(".bar .chapter", has_text=chapter).click()
     page.locator(".pages").get_by_role("link", name=menu, exact=True).click()

@@ -86,7 +86,9 @@ class Item:
         """The model on the server's device. Requests share it and never change it."""
         if self.live:
             return self.live[0]
-        with _loading:
+        from aeviz.devices import pick_device, using
+
+        with using(pick_device()), _loading:
             return _loaded(self)
 
     def samples(self, count: int) -> "Tensor":

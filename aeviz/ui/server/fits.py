@@ -46,6 +46,7 @@ FITS: dict[str, Fits] = {
     "budget": _all(_unlabelled, _can("posterior"), lambda model: model["recipe"].get("beta_start", 0) is None),
     "style": _can("input", "classify"),
     "tighter": _can("input", "evidence"),
+    **dict.fromkeys(["explore", "morph", "directions", "linked", "ranked"], _can("run")),
 }
 
 

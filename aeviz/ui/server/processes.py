@@ -25,7 +25,7 @@ def _serve(server: int) -> None:
 
 def in_a_process(work: Callable[[], Any]) -> Any:
     """Unlike multiprocessing's, loky's processes do not run the user's script again when they start."""
-    from joblib.externals.loky import BrokenProcessPool, get_reusable_executor  # type: ignore[import-untyped]
+    from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
     one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
     pool = get_reusable_executor(

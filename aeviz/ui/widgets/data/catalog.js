@@ -24,6 +24,7 @@ import { askBytes, askJson, forget, once, stored } from "./server.js";
  * @property {string} label
  * @property {boolean} shipped
  * @property {string[]} can
+ * @property {string[]} fits the scenes that can show it
  * @property {Recipe} recipe
  * @property {number[]} shape
  * @property {{keeps: number | null, classes: number, linear: boolean}} code
@@ -43,7 +44,7 @@ import { askBytes, askJson, forget, once, stored } from "./server.js";
  * @property {string | null} weights
  * @property {string} atlas
  *
- * @typedef {{mayTrain: boolean, isHost: boolean, roomAddress: string | null, inRoom: boolean}} Server
+ * @typedef {{mayTrain: boolean, isHost: boolean, roomAddress: string | null, inRoom: boolean, private: string[]}} Server
  * @typedef {{models: Summary[], featured: string[], server: Server | null}} Catalog
  * @typedef {(model: Summary) => boolean} Fits
  */
@@ -92,22 +93,6 @@ export const can =
 
 export const isVae = can("posterior");
 export const isNoisy = can("noise");
-
-/** @type {Fits} */
-const isUnlabelled = (model) => can("map")(model) && !can("classify")(model);
-
-/** By page. @type {Record<string, Fits>} */
-export const FITS = {
-  reconstruct: can("input"),
-  denoise: (model) => can("input", "denoise")(model) || can("input", "noise")(model),
-  sparse: can("input", "fire"),
-  generate: can("input", "sample", "map"),
-  elbo: (model) => can("input", "evidence")(model) && model.recipe.latents === 2,
-  manifold: (model) => isUnlabelled(model) && model.recipe.latents >= 2,
-  traverse: can("map"),
-  compare: isUnlabelled,
-  explore: can("run"),
-};
 
 /**
  * The model and one relative for each other value of `key`, in that order. Shipped relatives come first.

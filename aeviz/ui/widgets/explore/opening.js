@@ -1,5 +1,4 @@
 // How every scene of Explore starts: it picks a model, and waits for the server to have surveyed its images.
-import { FITS } from "../data/catalog.js";
 import { loadModel } from "../data/model.js";
 import { loadNames } from "../data/names.js";
 import { ask, BASE, once, Problem } from "../data/server.js";
@@ -31,8 +30,7 @@ export function isNewlyShown({ page, catalog: { featured, models } }) {
 
 /** A static site has the images of those models only that the page names. @param {Lesson} lesson @returns {import("../data/catalog.js").Fits} */
 export const isExplorable = (lesson) => (model) =>
-  FITS.explore(model) &&
-  (Boolean(lesson.catalog.server) || (model.shipped && lesson.given.stored.includes(model.name)));
+  lesson.fits(model) && (Boolean(lesson.catalog.server) || (model.shipped && lesson.given.stored.includes(model.name)));
 
 /** @param {Lesson} lesson @param {import("../data/catalog.js").Fits} fits @param {{key?: string, label?: string, first?: string}} options */
 export function explorePicker(lesson, fits = isExplorable(lesson), options = {}) {

@@ -14,7 +14,7 @@ import { colours } from "./theme.js";
 /** @typedef {import("../data/runs.js").Run} Run */
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
-const SHOWN_ON = ["reconstruct", "denoise", "sparse", "generate", "elbo", "manifold", "traverse", "compare"];
+const SHOWN_ON = ["reconstruct", "denoise", "sparse", "generate", "elbo", "manifold", "traverse", "compare", "explore"];
 const MILLISECONDS_BETWEEN_LOOKS = 400;
 const ROWS = 3; // of the queue, unless more runs are unfinished
 

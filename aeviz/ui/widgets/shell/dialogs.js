@@ -42,8 +42,7 @@ export function openSave(root, stage, lesson) {
 
 /** Offers to share the host's private models that a link names. @param {import("./lesson.js").Lesson} lesson @param {unknown[]} settings */
 function privateModels({ catalog: { server } }, settings) {
-  /** @type {string[]} */
-  const hers = server?.inRoom ? /** @type {any} */ (server).private : [];
+  const hers = server?.inRoom ? server.private : [];
   return hers
     .filter((name) => settings.includes(name))
     .map((name) => {

@@ -17,7 +17,7 @@ import { changeSettings, settingsOf } from "./settings.js";
  * @property {(role: string, text: string) => void} value shows a term's live value in the formula
  */
 
-/** @param {any} model @param {string} scene @returns {boolean} */
+/** @param {import("../data/catalog.js").Summary} model @param {string} scene */
 export const fitsScene = (model, scene) => model.fits.includes(scene);
 
 export class Lesson {
