@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from streamlit.testing.v1 import AppTest
 
 import aeviz
 from aeviz import devices
@@ -73,6 +74,16 @@ def test_only_mps_admits_one_thread_at_a_time(kind, most):
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(work, range(4)))
     assert counts == [most] * 4
+
+
+def test_a_python_page_runs_its_models_under_the_devices_lock(tmp_path, monkeypatch):
+    (course := tmp_path / "course.toml").write_text('[[page]]\nname = "models"')
+    monkeypatch.setenv("AEVIZ_COURSE", str(course))
+    monkeypatch.setitem(devices.LOCKS, devices.pick_device().type, lock := threading.RLock())
+    held, run = [], aeviz.Autoencoder.run_decoder
+    monkeypatch.setattr(aeviz.Autoencoder, "run_decoder", lambda *given: held.append(lock._is_owned()) or run(*given))
+    assert not AppTest.from_file(ROOT / "aeviz/ui/shell.py", default_timeout=120).run().exception
+    assert held and all(held)
 
 
 def test_the_gpu_tests_pass_on_a_device_that_is_as_strict_as_one():
