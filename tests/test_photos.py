@@ -130,6 +130,13 @@ def test_an_array_gives_the_digit(kind):
     assert is_the_seven(aeviz.read_digit(ARRAYS[kind]))
 
 
+def test_an_open_file_gives_the_digit(tmp_path):
+    SHEET.save(tmp_path / "seven.png")
+    with (tmp_path / "seven.png").open("rb") as file:
+        assert torch.equal(aeviz.read_digit(file), UPRIGHT)
+    assert torch.equal(aeviz.read_digit(io.BytesIO(encoded(SHEET, "PNG"))), UPRIGHT)
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [

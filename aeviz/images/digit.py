@@ -94,7 +94,7 @@ def _as_mnist(ink: np.ndarray) -> np.ndarray:
 
 
 def _opened(source: DigitSource) -> Image.Image:
-    if isinstance(source, np.ndarray) or hasattr(source, "detach"):
+    if isinstance(source, np.ndarray) or hasattr(source, "requires_grad"):  # a tensor
         from aeviz.images.arrays import picture_of
 
         source = picture_of(source)  # type: ignore[arg-type]

@@ -18,7 +18,7 @@ def test_streamlit_run(page, home):
     with serving(command, port, home) as url:
         visit(page, f"{url}/manifold")  # a deep link as the very first visit
         assert pixels(page, "At the probe").max() > 0.5
-    assert "URL: http://127.0.0.1" in (home / "log").read_text()
+    assert f"aeviz is at {url}" in (home / "log").read_text()
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
