@@ -109,10 +109,10 @@ def test_nothing_of_an_earlier_digit_passes_for_current(page, url):
     press(page, "Another")
     press(page, "Close the gap")
     assert "Level with the encoder" in words(page)
-    page.route("**/posterior", lambda route: route.abort())
+    page.route("**/posterior*", lambda route: route.abort())
     press(page, "Another")
     assert term(page, "gap") == "…" and page.locator(".stage [inert]").count()
-    page.unroute("**/posterior")
+    page.unroute("**/posterior*")
     press(page, "Try again")
     assert float(term(page, "gap")) >= 0 and words(page, ".notices") == ""
 
@@ -140,7 +140,11 @@ def test_learning_and_projections(page, url):
     go(page, "Generate", "sampling")
     press(page, "Longer codes")
     before = pixels(page, "20 latents, seen flat")
-    page.get_by_label("t-SNE").check()
-    assert page.get_by_role("progressbar").is_visible()
+    held = []
+    page.route("**/projections/tsne", lambda route: held.append(route))  # the stored map comes too soon to see the wait
+    with page.expect_request("**/projections/tsne"):
+        page.get_by_label("t-SNE").check()
+    page.get_by_role("progressbar").wait_for()
+    held[0].continue_()
     settle(page)
     assert not shows(page, "20 latents, seen flat", before, 0.5)

@@ -47,8 +47,9 @@ def test_upload_train_reload_and_open_everywhere(page, mnist, home):
         page.get_by_text("Saved as my-my-shapes-vae-2").wait_for()
         page.locator(".links a").first.wait_for()
         menus = page.locator(".links a").all_inner_texts()
-        assert menus == ["Reconstruct", "Generate", "ELBO", "Manifold", "Traverse", "Compare"]
-        for menu, scene in zip(menus, ["reconstruct", "holes", "gap", "manifold", "traverse", "latents"], strict=True):
+        assert menus == ["Reconstruct", "Generate", "ELBO", "Manifold", "Traverse", "Compare", "Explore"]
+        scenes = ["reconstruct", "holes", "gap", "manifold", "traverse", "latents", "explore"]
+        for menu, scene in zip(menus, scenes, strict=True):
             page.locator(".links").get_by_role("link", name=menu).click()
             settle(page, scene)
             if menu == "Compare":
