@@ -154,8 +154,9 @@ def link_of(content, version=1):
 
 
 def open_with(page, url, name, digit=90, **settings):
-    """A page with these settings, through a link."""
-    visit(page, f"{url}/{name}?link={link_of({'page': name, 'settings': settings, 'digit': digit}, 2)}")
+    """A page with these settings, through a link. A light page's name ends in .html."""
+    state = {"page": name.removesuffix(".html"), "settings": settings, "digit": digit}
+    visit(page, f"{url}/{name}?link={link_of(state, 2)}")
 
 
 def table(page, name):

@@ -11,7 +11,7 @@ from PIL import Image
 
 import aeviz
 from tests.browser.driving import draw_seven, go, pick, press, settle, shows, unfold, upload, visit
-from tests.support import TINY, app_server, ask, encoded, free_port, serving, wait_until, zipped
+from tests.support import TINY, app_server, ask, encoded, free_port, host_cookie, serving, wait_until, zipped
 
 PAIR = ["mine-beta1", "mine-beta8"]
 FIVE_LINES = """
@@ -214,6 +214,7 @@ def test_the_models_page_renames_downloads_removes_and_imports(page, tiny, mnist
 def test_a_visitor_cannot_manage_the_hosts_models(page, tiny, mnist, home):
     aeviz.save(tiny, test=mnist[:50])
     with app_server(home, "--room", "--allow-training") as url:
+        ask(f"{url}/aeviz/api/models/tiny/shared", b"true", **host_cookie(url, home))
         visit(page, url)  # which hands out the visitor's cookie
         page.goto(f"{url}/models")
         page.get_by_role("combobox").fill("tiny")

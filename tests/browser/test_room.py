@@ -122,7 +122,7 @@ def test_a_photo_is_shrunk_upright_and_a_busy_server_is_asked_again(student, roo
 @pytest.mark.parametrize(("digit", "evidence"), [(59, -117.26), (48, -124.94), (149, -170.2)])
 def test_when_the_server_is_busy_the_browser_integrates_the_posterior(digit, evidence, student, room):
     student.route("**/posterior?*", lambda route: route.fulfill(status=503, json={"error": "busy"}))
-    open_with(student, room.url, "elbo", digit, scene="gap")
+    open_with(student, room.light, "elbo.html", digit, scene="gap")
     assert float(term(student, "truth")) == pytest.approx(evidence, abs=0.025)
 
 
