@@ -63,6 +63,7 @@ def watch(url: str, is_release: bool) -> Seen:
         visit(page, url if is_release else f"{url}/aeviz/")
         page.wait_for_load_state("networkidle")
         home = list(dict.fromkeys(fetches))
+        visit(page, f"{url}/reconstruct" if is_release else f"{url}/aeviz/reconstruct.html")
         page.evaluate(WATCH_UPLOADS)
         upload(page, "photo.jpg", large_photo())
         path, took, body = page.wait_for_function("window.uploaded").json_value()

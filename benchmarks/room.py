@@ -133,6 +133,7 @@ def measure(name: str, seen: Seen, home: Path, count: int) -> float:
         ours.send("report")
         hers_alone_and_now = [(_p95(each, start - ALONE, start), _p95(each, start, end)) for each in ours.recv()]
         process.kill()
+        process.join()
     waits = outcome.waits[:count]
     median, last = float(np.median(waits)), "" if seen.is_release else f", last {max(waits):.2f} s"
     page, picture = (f"{alone:.0f} → {now:.0f} ms ({now / alone:.1f}×)" for alone, now in hers_alone_and_now)

@@ -111,6 +111,7 @@ def serving(command, port, home, cwd=ROOT, probe="/aeviz/catalog.json"):
                 process.wait(10)
             except subprocess.TimeoutExpired:
                 process.kill()
+                process.wait()
 
 
 def app_server(home, *flags, port=None):
