@@ -1,7 +1,6 @@
 """What one student asks of the server for each thing that she does. A real browser shows it first."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -12,7 +11,7 @@ from playwright.sync_api import Page, Request, sync_playwright
 
 import aeviz
 from benchmarks.clients import Browser, Fetch, change_page
-from tests.browser.driving import PHONE, launch, press, settle, upload, visit
+from tests.browser.driving import PHONE, launch, settle, upload, visit
 from tests.support import encoded, photo_of_seven
 
 CONV, LATENTS, STEPS, GRID_ROWS = "conv", 32, 3, 70
@@ -38,15 +37,21 @@ def large_photo() -> bytes:
 
 
 def _integrating(page: Page, url: str) -> float:
-    """The median time for a posterior when the server has said that it is busy, the first one included."""
+    """The median time from a press to the drawn posterior, when the server says that it is busy."""
     visit(page, f"{url}/aeviz/elbo.html", "Close the gap")
     page.route("**/posterior?*", lambda route: route.fulfill(status=503, json={"error": "busy"}))
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        press(page, "Another")
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
+    another = page.get_by_role("button", name="Another", exact=True)
+    return float(np.median([another.evaluate(TIME_A_PRESS) for _ in range(9)]))
+
+
+# In the page, since Playwright's own waits look only every half second.
+TIME_A_PRESS = """async (button) => {
+  const [start, stage] = [performance.now(), button.closest(".stage")];
+  button.click();
+  do await new Promise(requestAnimationFrame);
+  while (stage.getAttribute("aria-busy") === "true");
+  return (performance.now() - start) / 1000;
+}"""
 
 
 def watch(url: str, is_release: bool) -> Seen:

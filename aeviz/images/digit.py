@@ -28,6 +28,7 @@ STROKE = DIGIT_STROKE  # pixels: the median width of MNIST's strokes, measured a
 FINE = 8  # strokes are reshaped at this many times the final resolution
 WORKING_SIDE = 640
 SEARCH_SIDE, CLOSE_SIDE = 320, 224  # pixels: the picture is searched at one size, and its close-up at another
+GLANCE_SIDE, GLANCE_CLOSE_SIDE = 160, 128  # the same for a first glance; any smaller, and it misses a thin box
 # Below the first of each pair a mark is not read, and below the second it is read with a doubt.
 UNLIKELY, LIKELY = 0.35, 0.5  # its likeness to a digit
 UNSEEN, PLAIN = 0.004, 0.045  # its score
@@ -103,13 +104,14 @@ def _opened(source: DigitSource) -> Image.Image:
         kinds = "a path, bytes, a binary file, a PIL image, an array or a tensor"
         raise AevizError(f"A digit is read from {kinds}, not from {type(source).__name__}.")
     picture = open_image(source, 2 * WORKING_SIDE)
-    return picture.reduce(max(1, max(picture.size) // (3 * WORKING_SIDE)))
+    factor = max(picture.size) // (3 * WORKING_SIDE)
+    return picture.reduce(factor) if factor > 1 else picture
 
 
 def _shrunk(picture: Image.Image, side: int) -> Image.Image:
     scale = min(1, side / max(picture.size))
     size = (max(1, round(scale * picture.width)), max(1, round(scale * picture.height)))
-    return picture.resize(size, Image.Resampling.BOX)
+    return picture.resize(size, Image.Resampling.BOX, reducing_gap=1)
 
 
 def _corners(crop: Box, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -154,12 +156,14 @@ class _Seen(NamedTuple):
         return bool(min(self.marks[0].likeness, self.close.likeness) >= SURE and np.median(self.close.layer.grey) > 0.4)
 
 
-def _looked(part: Image.Image, small: Image.Image, is_light: bool | None, windows: tuple[float, ...]) -> _Seen | None:
+def _looked(
+    part: Image.Image, small: Image.Image, close_side: int, is_light: bool | None, windows: tuple[float, ...]
+) -> _Seen | None:
     marks = ranked_marks(small, is_light, windows)
     if not marks or marks[0].score < UNSEEN:
         return None
     view = close_up(small, marks[0])
-    closer = ranked_marks(view.of(part, CLOSE_SIDE), marks[0].layer.is_light, windows)
+    closer = ranked_marks(view.of(part, close_side), marks[0].layer.is_light, windows)
     close = closer[0] if closer and closer[0].likeness >= UNLIKELY else None
     return _Seen(marks, view, close) if (marks[0].likeness + (close or marks[0]).likeness) / 2 >= UNLIKELY else None
 
@@ -173,15 +177,15 @@ def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
     picture = _opened(source)
     preview = _shrunk(picture, WORKING_SIDE)
     start, stop = _corners(WHOLE if crop is None else crop, picture.size)
-    part, border = picture.crop((*start, *stop)), 0
-    small = _shrunk(part, SEARCH_SIDE)
+    part, border = picture if crop is None else picture.crop((*start, *stop)), 0
+    small = _shrunk(part, GLANCE_SIDE)
     if paper := missing_paper(small):
         border = max(part.size) // 5
         part = ImageOps.expand(part, border, paper)
-        small = _shrunk(part, SEARCH_SIDE)
-    seen = _looked(part, small, False, WINDOWS[1:2])  # a third of the work, and enough for a pen on paper
+        small = _shrunk(part, GLANCE_SIDE)
+    seen = _looked(part, small, GLANCE_CLOSE_SIDE, False, WINDOWS[1:2])
     if not (seen and seen.is_plain):
-        seen = _looked(part, small, None, WINDOWS)
+        seen = _looked(part, _shrunk(part, SEARCH_SIDE), CLOSE_SIDE, None, WINDOWS)
     if seen is None:
         return Reading(None, crop or WHOLE, NO_DIGIT, preview)
     marks, view, close = seen

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-SLOPES = np.linspace(-0.2, 0.2, 81)
+STEEPEST = 0.2
 PALE = 0.6  # of the strongest ink
 
 
@@ -12,7 +12,8 @@ def _ruling(ink: np.ndarray) -> np.ndarray:
     """How much ink the nearly level lines account for, at each pixel."""
     height, width = ink.shape
     strongest, columns = max(ink.max(), 1e-9), np.arange(0, width, max(1, width // 64))
-    shifts = np.round(SLOPES[:, None] * (np.arange(width) - width / 2)).astype(int)  # (slopes, W)
+    tried = np.linspace(-STEEPEST, STEEPEST, width // 4 | 1)  # from one to the next, a line's ends move under a pixel
+    shifts = np.round(tried[:, None] * (np.arange(width) - width / 2)).astype(int)  # (slopes, W)
     most_shift = np.abs(shifts).max()
     spread = ndimage.maximum_filter1d(ink[:, columns].T / strongest, 3)
     shifted = sliding_window_view(np.pad(spread, ((0, 0), (most_shift, most_shift)), "edge"), height, 1)

@@ -9,6 +9,8 @@ from typing import Any
 from aeviz.errors import AevizError
 
 COUNT, IDLE_SECONDS = 2, 4 * 3600
+# One thread each. glibc keeps some freed memory: to get it anew for every photo takes a fifth of the time to read one.
+ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_TOP_PAD_": str(2**25)}
 
 
 def _serve(server: int) -> None:
@@ -27,9 +29,8 @@ def in_a_process(work: Callable[[], Any]) -> Any:
     """Unlike multiprocessing's, loky's processes do not run the user's script again when they start."""
     from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
-    one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
     pool = get_reusable_executor(
-        COUNT, timeout=IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(),), env=one_thread
+        COUNT, timeout=IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(),), env=ENVIRONMENT
     )
     try:
         return pool.submit(work).result()
