@@ -17,7 +17,7 @@ import pytest
 from starlette.requests import Request
 
 import aeviz
-from aeviz.ui.server import access, addresses, classroom, lanes
+from aeviz.ui.server import access, addresses, classroom, doorway, lanes
 from tests.support import AEVIZ, app_server, ask, free_port, host_cookie, host_link, serving, wait_until
 from tests.test_routes import array_file, order, status_of
 
@@ -234,6 +234,21 @@ def test_in_the_plain_app_any_sign_of_a_proxy_makes_a_visitor(headers, version, 
     monkeypatch.setattr(access, "in_room", lambda: False)
     raw = [(name.encode(), value.encode()) for name, value in ({"host": "127.0.0.1:8501"} | headers).items()]
     assert access.is_host(Request({"type": "http", "path": "/", "headers": raw, "http_version": version})) is is_host
+
+
+def test_the_host_passes_a_crowd_at_the_door(monkeypatch):
+    monkeypatch.setattr(doorway, "is_host", lambda request: request.scope["who"] == "host")
+    served = []
+
+    async def app(scope, receive, send):
+        served.append(scope["who"])
+
+    async def arrive():
+        door = doorway.doorway(app)
+        await asyncio.gather(*(door({"type": "http", "who": who}, None, None) for who in [*range(50), "host"]))
+
+    asyncio.run(arrive())
+    assert served == ["host", *range(50)]
 
 
 def test_the_lans_address_comes_before_a_tunnels_or_a_virtual_machines(monkeypatch):
