@@ -84,7 +84,11 @@ def _with_mnist_stroke(ink: np.ndarray) -> np.ndarray:
 
 def _as_mnist(ink: np.ndarray) -> np.ndarray:
     mask = _cropped(_with_mnist_stroke(ink))
-    small = _resized(mask, BOX / max(mask.shape), Image.Resampling.BOX)
+    # Padded to whole pixels, not stretched to them: a hair's breadth could else change the digit's width by one.
+    longest = max(mask.shape)
+    lacking = [round(-side * BOX % longest / BOX) for side in mask.shape]
+    padded = np.pad(mask, [(each // 2, each - each // 2) for each in lacking])
+    small = _resized(padded, BOX / longest, Image.Resampling.BOX)
     digit = np.zeros((SIDE, SIDE), dtype=np.float32)
     top, left = (
         int(np.clip(round(SIDE / 2 - centre), 0, SIDE - size))
