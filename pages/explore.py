@@ -25,7 +25,7 @@ SLIDE = Slide(
             tab="Map",
             idea="Each point is an image, placed by its {code|code}. Click one to see it, or point anywhere, even "
             "between them, and the {decoder|decoder} draws what lies there.",
-            predict="The model never saw a label. Why might some images of a class lie on an island of their own?",
+            predict="The model never saw a label. Why might part of a class lie on an island?",
             choices=("By chance", "They look different", "Their labels are wrong"),
             try_this="Zoom in on a small island until its points become pictures, then lasso it.",
             answer="They look different. Among the digits, the 7s that are written with a bar lie apart.",

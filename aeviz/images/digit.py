@@ -155,7 +155,7 @@ class _Seen(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether it is so clearly one stroke on light paper that no other way of looking is needed."""
-        if self.close is None or _doubt(self.marks, self.close):
+        if self.close is None or self.marks[0].frame is not None or _doubt(self.marks, self.close):
             return False
         return bool(min(self.marks[0].likeness, self.close.likeness) >= SURE and np.median(self.close.layer.grey) > 0.4)
 
