@@ -194,6 +194,12 @@ def test_a_seat_is_rate_limited_and_one_address_cannot_crowd_out_another(monkeyp
     assert "hers" in room.seats and len(room.drawings) == classroom.MOST_SEATS - 1
 
 
+def run_apart(coroutine):
+    """After a browser test, Playwright's event loop is running in this thread."""
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, coroutine).result()
+
+
 def test_a_lane_shares_work_holds_no_thread_says_busy_and_lets_the_host_by(monkeypatch):
     monkeypatch.setattr(access, "is_host", lambda who: who == "host")
     lane, go, done = lanes.Lane(1), threading.Event(), []
@@ -211,7 +217,7 @@ def test_a_lane_shares_work_holds_no_thread_says_busy_and_lets_the_host_by(monke
         await waiting
         assert done == [1] and await lane.run("guest", lambda: 8) == 8
 
-    asyncio.run(burst())
+    run_apart(burst())
 
 
 @pytest.mark.parametrize(
@@ -247,7 +253,7 @@ def test_the_host_passes_a_crowd_at_the_door(monkeypatch):
         door = doorway.doorway(app)
         await asyncio.gather(*(door({"type": "http", "who": who}, None, None) for who in [*range(50), "host"]))
 
-    asyncio.run(arrive())
+    run_apart(arrive())
     assert served == ["host", *range(50)]
 
 
