@@ -10,8 +10,6 @@ import importlib
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
-from aeviz.released import keep_former_modules
-
 if TYPE_CHECKING:
     from aeviz.analysis.audit import audit
     from aeviz.datasets import Dataset, load_dataset
@@ -65,9 +63,6 @@ _MODULES = {
     "train": "training",
     "wrap": "wrapping",
 }
-
-
-keep_former_modules()
 
 
 def __getattr__(name: str) -> Any:

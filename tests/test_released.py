@@ -1,12 +1,7 @@
 """Whatever release c591ef8 offered or stored still works. The files in `released/` were made with that commit."""
 
-import functools
-import importlib
-import inspect
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -23,30 +18,6 @@ EXPECTED = json.loads((RELEASED / "expected.json").read_text())
 @pytest.fixture
 def small(mnist):
     return aeviz.Dataset("small", mnist.pixels[:96, :, ::4, ::4].contiguous())
-
-
-def test_every_name_imports_and_takes_its_arguments():
-    lines = (RELEASED / "names.txt").read_text().splitlines()
-    for module, described in (line.split(" ", 1) for line in lines):
-        name, has_arguments, arguments = described.rstrip(")").partition("(")
-        found = functools.reduce(getattr, name.split("."), importlib.import_module(module))
-        if has_arguments:
-            ordered, _, named = (part.replace(",", " ").split() for part in arguments.partition("*"))
-            now = [each for each in inspect.signature(found).parameters if each != "self"]
-            assert now[: len(ordered)] == ordered and set(named) <= set(now), described
-    assert len(lines) > 300
-
-
-def test_former_paths_work_as_the_first_import_of_a_program():
-    program = """
-from aeviz.networks import *
-from aeviz.model import Autoencoder
-from aeviz.datasets import mnist
-import aeviz.trainer, aeviz.training.schedules as schedules
-aeviz.trainer.DECAY = 0.5
-assert schedules.pace(0.75) == 0.5 and Fire("relu") and aeviz.cards.CARD and mnist.CREDIT
-"""
-    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0
 
 
 def test_shipped_names_keep_their_weights():

@@ -5,7 +5,5 @@ aeviz.plots.latent_map(aeviz.load("vae-2")).show()
 
 from aeviz.plots.codes import factor_heat_map, latent_map
 from aeviz.plots.runs import learning_curves, rate_distortion, sweep_report
-from aeviz.released import names_once_in
 
 __all__ = ["factor_heat_map", "latent_map", "learning_curves", "rate_distortion", "sweep_report"]
-__getattr__ = names_once_in(__name__)
