@@ -3,24 +3,24 @@
 # Pictures and uploads
 DIGIT_SIDE, DIGIT_BOX, DIGIT_STROKE = 28, 20, 2.4  # pixels, as in MNIST
 TEST_DIGITS, FIRST_DIGIT = 200, 90  # how many the app offers, and the one that it opens with
-MOST_IMAGE_BYTES = 64 * 2**20
+MAX_IMAGE_BYTES = 64 * 2**20
 PHOTO_SIDE = 1280  # to which the browser shrinks a photo
 
 # Models
 LOG_VARIANCE_RANGE = (-20.0, 10.0)  # far outside anything trained, and exp() of it is finite
-MOST_MAPPED_LATENTS = 128  # longer codes are not stored
+MAX_MAPPED_LATENTS = 128  # longer codes are not stored
 MAP_POINTS = 2_000  # test codes that are stored, of data without true factors
-MOST_ROWS = 64  # in one request to a model on the server
+MAX_ROWS = 64  # in one request to a model on the server
 LINEAR_REACH = 3.0  # of a manifold's linear grid
 
 # Scores
-FEWEST_SCORED, SCORED_POINTS = 100, 10_000  # images, for a score against true factors
+MIN_SCORED, SCORED_POINTS = 100, 10_000  # images, for a score against true factors
 BINS = 20
-MOST_LEVELS = 64  # a factor with no more distinct values than this is discrete, and keeps them as its bins
+MAX_LEVELS = 64  # a factor with no more distinct values than this is discrete, and keeps them as its bins
 ACTIVE_VARIANCE = 0.01
 MOVED_SHARE = 0.2  # of its range, by which a factor must change to count as moved
 SWEEP = (0.05, 0.95)  # the quantiles between which a latent is swept
 READ_SIDE = 24  # to which a picture is reduced before its factors are read
 
 # A run from the Train page
-MOST_RUN_LATENTS, MOST_RUN_BETA, MOST_RUN_STEPS, MOST_SEED = 1000, 1000, 20_000, 2**32 - 1
+MAX_RUN_LATENTS, MAX_RUN_BETA, MAX_RUN_STEPS, MAX_SEED = 1000, 1000, 20_000, 2**32 - 1

@@ -14,7 +14,7 @@ from aeviz.errors import AevizError
 # Two threads on MPS abort the whole process: https://github.com/pytorch/pytorch/issues/197805
 LOCKS = {"mps": threading.RLock()}
 # Past this, MPS gathers rows of zeros, without an error: https://github.com/pytorch/pytorch/issues/188756
-MOST_ELEMENTS = {"mps": 2**31 - 1}
+MAX_ELEMENTS = {"mps": 2**31 - 1}
 
 
 class Choice(NamedTuple):
@@ -88,7 +88,7 @@ def using(device: torch.device) -> contextlib.AbstractContextManager[object]:
 
 def can_index(device: torch.device, elements: int) -> bool:
     """Whether rows can be drawn, on this device, from a tensor of this size."""
-    return elements <= MOST_ELEMENTS.get(device.type, elements)
+    return elements <= MAX_ELEMENTS.get(device.type, elements)
 
 
 def describe_device(device: torch.device) -> str:

@@ -57,7 +57,7 @@ def test_samples_of_two_sizes_are_compared_on_the_images_that_both_hold():
 
 
 def test_the_embedding_keeps_classes_apart_also_past_the_codes_that_it_is_fitted_to(monkeypatch):
-    monkeypatch.setattr(neighbours, "MOST_FITTED", 150)
+    monkeypatch.setattr(neighbours, "MAX_FITTED", 150)
     (codes, labels), shares = blobs(400, 60), []
     near = neighbours.nearest(neighbours.embed(codes, shares.append), 5)[1]
     assert (labels[near] == labels[:, None]).all() and shares == sorted(shares) and 0.5 < shares[-1] <= 1
@@ -115,7 +115,7 @@ def test_the_shipped_rankings_are_those_of_the_audit():
 
 
 def test_the_cache_drops_the_oldest_surveys(monkeypatch):
-    monkeypatch.setattr(surveys, "MOST_CACHED_BYTES", 2500)
+    monkeypatch.setattr(surveys, "MAX_CACHED_BYTES", 2500)
     files = [surveys.SurveyFiles(key) for key in "abc"]
     for when, each in enumerate(files):
         each.write("survey.bin", np.random.default_rng(0).bytes(1000))
@@ -250,7 +250,7 @@ def test_images_that_have_changed_or_gone_are_said_to(room, mnist):
 SHOWS_A_SAMPLE = """
 import sys, threading, time, aeviz, torch
 from aeviz.ui.server import catalog, explore_surveys
-explore_surveys.MOST_POINTS = 50
+explore_surveys.MAX_POINTS = 50
 def tell():
     while not (catalog.featured and catalog.featured[0].selection):
         time.sleep(0.05)

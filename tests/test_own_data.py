@@ -222,7 +222,7 @@ def test_bad_data_name_the_cause(cause, tmp_path):
         aeviz.load_dataset(tmp_path / name)
 
 
-@pytest.mark.parametrize("limit", ["MOST_UNPACKED_BYTES", "MOST_HELD_BYTES", "MOST_FILES"])
+@pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_HELD_BYTES", "MAX_FILES"])
 def test_limits_hold_for_archives(limit, tmp_path, monkeypatch):
     (tmp_path / "a.zip").write_bytes(zipped({f"{i}.png": encoded(seven()) for i in range(4)}))
     monkeypatch.setattr(limits, limit, 3)

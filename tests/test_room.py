@@ -189,9 +189,9 @@ def test_a_seat_is_rate_limited_and_one_address_cannot_crowd_out_another(monkeyp
         with pytest.raises(access.Refused, match="too fast"):
             room.seat("hers", "a phone")
         clock[0] += 1
-    for i in range(2 * classroom.MOST_SEATS):
+    for i in range(2 * classroom.MAX_SEATS):
         room.draw(room.seat(str(i), "a script"), classroom.Drawing((0, 0), PIXELS))
-    assert "hers" in room.seats and len(room.drawings) == classroom.MOST_SEATS - 1
+    assert "hers" in room.seats and len(room.drawings) == classroom.MAX_SEATS - 1
 
 
 def run_apart(coroutine):

@@ -158,7 +158,7 @@ def test_a_basis_that_fails_in_float32_is_found_in_float64(failure, tiny, mnist,
 @pytest.mark.parametrize(("count", "kept_on"), [(100, "meta"), (101, "cpu")])
 def test_data_too_large_to_index_on_the_device_are_drawn_on_the_cpu(count, kept_on, mnist, monkeypatch):
     assert devices.can_index(torch.device("mps"), 2**31 - 1) and not devices.can_index(torch.device("mps"), 2**31)
-    monkeypatch.setitem(devices.MOST_ELEMENTS, "meta", 100 * 784)
+    monkeypatch.setitem(devices.MAX_ELEMENTS, "meta", 100 * 784)
     assert Trainer(TINY, mnist.pixels[:count], torch.device("meta")).pixels.device.type == kept_on
 
 

@@ -15,7 +15,7 @@ from aeviz.datasets import Data, as_dataset
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import PIXELS_PER_BATCH, Autoencoder, as_float
 
-MOST_AXES, AXES_FROM = 64, 2000  # longer codes, and pixels, are reduced to principal components of so many images
+MAX_AXES, AXES_FROM = 64, 2000  # longer codes, and pixels, are reduced to principal components of so many images
 SMALL_SIDE = 28
 NEIGHBOURS, NEIGHBOURS_AMONG = 15, 5000
 
@@ -97,10 +97,10 @@ def _small(x: Tensor) -> Tensor:
 
 def _reduction(sample: Tensor) -> Callable[[Tensor], Tensor]:
     """Centres rows like these, and keeps their leading principal components if they are long."""
-    if sample.shape[1] <= MOST_AXES:
+    if sample.shape[1] <= MAX_AXES:
         centre = sample.mean(0)
         return lambda rows: rows - centre
-    mean, axes = principal_components(sample, MOST_AXES)
+    mean, axes = principal_components(sample, MAX_AXES)
     return lambda rows: (rows - mean) @ axes.T
 
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.distributions import Normal
 
 from aeviz.analysis.on_cpu import on_cpu
-from aeviz.constants import ACTIVE_VARIANCE, BINS, MOST_LEVELS
+from aeviz.constants import ACTIVE_VARIANCE, BINS, MAX_LEVELS
 
 
 @on_cpu
@@ -24,7 +24,7 @@ def factor_classes(factors: Tensor) -> Tensor:
     columns = []
     for column in factors.T:
         levels, index = column.unique(return_inverse=True)
-        columns.append(index if len(levels) <= MOST_LEVELS else equal_width_bins(column))
+        columns.append(index if len(levels) <= MAX_LEVELS else equal_width_bins(column))
     return torch.stack(columns, 1)
 
 

@@ -8,8 +8,8 @@ from torch import Generator, Tensor
 
 from aeviz.analysis.on_cpu import on_cpu
 
-MOST_FITTED, LANDMARKS, BLOCK = 8000, 800, 1024  # images
-MOST_FITTED_CLASSES, MOST_RIVALS = 100, 2000
+MAX_FITTED, LANDMARKS, BLOCK = 8000, 800, 1024  # images
+MAX_FITTED_CLASSES, MAX_RIVALS = 100, 2000
 UNDECIDED = 0.5
 
 
@@ -28,7 +28,7 @@ def label_doubt(views: Sequence[Tensor], labels: Tensor) -> Tensor:
     rows = labelled[counts[classes] > 1]
     kept, y = labels[rows].unique(return_inverse=True)
     if len(kept) > 1:
-        odds = _odds_by_kernel if len(kept) <= MOST_FITTED_CLASSES else _odds_by_means
+        odds = _odds_by_kernel if len(kept) <= MAX_FITTED_CLASSES else _odds_by_means
         doubt[rows] = torch.stack([odds(view[rows], y) for view in views]).mean(0).sigmoid()
     return doubt
 
@@ -72,7 +72,7 @@ def _odds_by_kernel(points: Tensor, y: Tensor) -> Tensor:
     def inputs(scores: Tensor) -> Tensor:
         return torch.cat([scores, scores.clamp(min=0).sqrt()], 1)
 
-    fitted = _in_turns(y)[:MOST_FITTED]
+    fitted = _in_turns(y)[:MAX_FITTED]
     scores = _kernel_scores(points, y, fitted)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         warnings.filterwarnings("ignore", "The number of unique classes")
@@ -91,7 +91,7 @@ def _odds_by_means(points: Tensor, y: Tensor) -> Tensor:
     """For very many classes: the squared distance to the mean of the rest of its class, over that to the next mean."""
     counts = y.bincount()
     means = torch.zeros(len(counts), points.shape[1]).index_add_(0, y, points) / counts[:, None]
-    rivals = counts.argsort(descending=True, stable=True)[:MOST_RIVALS]
+    rivals = counts.argsort(descending=True, stable=True)[:MAX_RIVALS]
     odds = torch.empty(len(y))
     for rows, own, out in zip(points.split(BLOCK), y.split(BLOCK), odds.split(BLOCK), strict=True):
         to_own = (rows - means[own]).norm(dim=1) * counts[own] / (counts[own] - 1)

@@ -10,7 +10,7 @@ from torch.distributions import Normal
 from aeviz.analysis import changes, disentanglement
 from aeviz.analysis.likelihood import has_likelihood, log_likelihood_of, log_mean_exp, log_weights
 from aeviz.analysis.measure import Measure
-from aeviz.constants import FEWEST_SCORED, MOST_MAPPED_LATENTS, SCORED_POINTS
+from aeviz.constants import MAX_MAPPED_LATENTS, MIN_SCORED, SCORED_POINTS
 from aeviz.datasets import Data, Dataset, as_dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
@@ -102,10 +102,10 @@ def evaluate(model: Autoencoder, data: Data) -> Report:
     for ability, measure in MEASURES.items():
         if model.can(ability):
             measure(report, model, data, codes)
-    if data.factors is not None and len(data) >= FEWEST_SCORED:
+    if data.factors is not None and len(data) >= MIN_SCORED:
         rows = spread_rows(len(data), SCORED_POINTS)
         _disentanglement(report, codes[rows], data.factors[rows])
-        if model.can("slide") and model.latents <= MOST_MAPPED_LATENTS:
+        if model.can("slide") and model.latents <= MAX_MAPPED_LATENTS:
             _factors_moved(report, model, data, codes)
     return report
 

@@ -22,7 +22,7 @@ LogLikelihood = Callable[[Tensor], Tensor]  # z (S, D) -> log p(x | z) (S,)
 
 CELL_ERROR = 1e-3  # the share of p(x) that one cell of the true posterior may get wrong
 NEIGHBOURS = 12  # the slope around a cell is measured towards this many others
-MOST_CELLS = 200_000  # a digit needs about 3,000
+MAX_CELLS = 200_000  # a digit needs about 3,000
 
 
 def has_likelihood(model: Autoencoder) -> bool:
@@ -121,7 +121,7 @@ def true_posterior(log_likelihood: LogLikelihood, reach: float = 3.0, cells: int
     """
     ninths = _grid(0.5, 3)
     new, found, log_joint, slope = _first_cells(reach, cells), torch.empty(0, 3), torch.empty(0), torch.empty(0)
-    while len(found) + len(new) <= cells**2 + MOST_CELLS:
+    while len(found) + len(new) <= cells**2 + MAX_CELLS:
         found = torch.cat([found, new])  # (cells, 3)
         centres, sides = found[:, :2], found[:, 2]
         log_joint = torch.cat([log_joint, log_likelihood(new[:, :2]) + log_prior(new[:, :2])])
@@ -141,4 +141,4 @@ def true_posterior(log_likelihood: LogLikelihood, reach: float = 3.0, cells: int
         new = new.flatten(0, 1)
         whole = torch.ones(len(found), dtype=torch.bool).index_fill(0, split, False)
         found, log_joint, slope = found[whole], log_joint[whole], slope[whole]
-    raise AevizError(f"The posterior is too sharp or too rough to integrate with {MOST_CELLS:,} cells.")
+    raise AevizError(f"The posterior is too sharp or too rough to integrate with {MAX_CELLS:,} cells.")

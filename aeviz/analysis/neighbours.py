@@ -11,8 +11,8 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
 NEIGHBOURS, PERPLEXITY = 10, 20
-MOST_FITTED = 100_000  # codes that t-SNE is fitted to, or whose neighbours are compared
-MOST_DIMENSIONS = 50  # longer codes are reduced by PCA before t-SNE
+MAX_FITTED = 100_000  # codes that t-SNE is fitted to, or whose neighbours are compared
+MAX_DIMENSIONS = 50  # longer codes are reduced by PCA before t-SNE
 EARLY_STEPS, LATE_STEPS, STEPS_PER_REPORT = 150, 350, 10
 CHUNK = 5_000
 
@@ -70,14 +70,14 @@ def _tsne(codes: np.ndarray, on_progress: OnProgress, threads: int) -> np.ndarra
 def embed(codes: np.ndarray, on_progress: OnProgress = float, threads: int = 1) -> np.ndarray:
     """Codes (N, D) on a t-SNE map (N, 2), by openTSNE (Poličar, Stražar and Zupan, 2024).
 
-    Large data keep some exaggeration to the end, which parts their clusters and is much faster. Past `MOST_FITTED`
+    Large data keep some exaggeration to the end, which parts their clusters and is much faster. Past `MAX_FITTED`
     codes, each of the others goes to the median of its nearest fitted codes' places.
     """
-    codes, rows = np.pad(codes, ((0, 0), (0, max(0, 2 - codes.shape[1])))), sample(len(codes), MOST_FITTED)
+    codes, rows = np.pad(codes, ((0, 0), (0, max(0, 2 - codes.shape[1])))), sample(len(codes), MAX_FITTED)
     if not np.ptp(codes[rows], axis=0).any():
         return codes[:, :2].astype(np.float32)
-    if codes.shape[1] > MOST_DIMENSIONS:
-        codes = PCA(min(MOST_DIMENSIONS, len(codes)), random_state=0).fit_transform(codes)
+    if codes.shape[1] > MAX_DIMENSIONS:
+        codes = PCA(min(MAX_DIMENSIONS, len(codes)), random_state=0).fit_transform(codes)
     if len(codes) < 5:
         return PCA(2).fit_transform(codes).astype(np.float32)
     places, others = np.empty((len(codes), 2), np.float32), np.setdiff1d(np.arange(len(codes)), rows)

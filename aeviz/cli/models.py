@@ -20,7 +20,7 @@ from aeviz.store.cards import find_model, model_folders, read_card
 from aeviz.store.uploads import uploads
 
 HEADLINES = ("mig", "negative_elbo", "mse")
-MOST_SAMPLES = 1_000_000
+MAX_SAMPLES = 1_000_000
 
 
 def print_table(rows: list[list[str]]) -> None:
@@ -84,8 +84,8 @@ def evaluate(
 ) -> None:
     """Measure a model on the test split of its data."""
     folder = find_model(model)
-    if samples > MOST_SAMPLES:
-        raise AevizError(f"--samples is {samples:,}; the limit is {MOST_SAMPLES:,} for each image.")
+    if samples > MAX_SAMPLES:
+        raise AevizError(f"--samples is {samples:,}; the limit is {MAX_SAMPLES:,} for each image.")
 
     from aeviz.analysis import evaluation, likelihood
     from aeviz.store.checkpoints import load

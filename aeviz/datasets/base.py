@@ -10,16 +10,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aeviz.datasets.places import Places
+from aeviz.datasets.file_sources import FileSources
 from aeviz.errors import AevizError
 from aeviz.images.display import summary, tile
 from aeviz.recipes.schema import Reading
 
 Split = Literal["train", "test"]
 Part = Literal["train", "test", "all"]
-TEST_SHARE, MOST_TEST_IMAGES = 0.1, 10_000
+TEST_SHARE, MAX_TEST_IMAGES = 0.1, 10_000
 UNLABELLED = -1
-MOST_DISPLAYED, MOST_NAMED = 24, 12
+MAX_DISPLAYED, MAX_NAMED = 24, 12
 NO_LABEL = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}  # in lower case
 
 
@@ -46,12 +46,14 @@ class Dataset:
     credit: str = ""
     skipped: int = 0  # files beside the images that were not images
     origin: Origin | None = None  # None for images that came from memory
-    files: Places = field(default_factory=Places)  # where each image came from; empty unless they came from files
+    files: FileSources = field(
+        default_factory=FileSources
+    )  # where each image came from; empty unless they came from files
     notes: tuple[str, ...] = ()  # each decision that the reader took
 
     def __post_init__(self) -> None:
         if self.files and len(self.files) != len(self):  # the pixels were replaced by others
-            object.__setattr__(self, "files", Places())
+            object.__setattr__(self, "files", FileSources())
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -96,8 +98,8 @@ class Dataset:
             return f"pixels of {'×'.join(map(str, self.pixels.shape))}"
         facts = [f"{len(self):,} image{'s' * (len(self) != 1)} of {'×'.join(map(str, self.shape))}"]
         for kind, names in (("labels", self.label_names), ("factors", self.factor_names)):
-            more = f" and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
-            facts += [f"{kind} {', '.join(names[:MOST_NAMED])}{more}"] if names else []
+            more = f" and {len(names) - MAX_NAMED:,} more" * (len(names) > MAX_NAMED)
+            facts += [f"{kind} {', '.join(names[:MAX_NAMED])}{more}"] if names else []
         return "; ".join(facts)
 
     def __repr__(self) -> str:
@@ -106,7 +108,7 @@ class Dataset:
     def _repr_html_(self) -> str:
         if self.pixels.ndim == 3:
             return summary(self.name, self._facts(), [tile(self.pixels)], [])
-        some = self[fair_rows(self, MOST_DISPLAYED)] if len(self) > MOST_DISPLAYED else self
+        some = self[fair_rows(self, MAX_DISPLAYED)] if len(self) > MAX_DISPLAYED else self
         described = zip(some.pixels, some.label_texts(), some.files or [""] * len(some), strict=True)
         tiles = [tile(pixels, caption=label, hint=file) for pixels, label, file in described]
         return summary(self.name, self._facts(), tiles, [*self.notes, self.credit])
@@ -154,7 +156,7 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
         raise AevizError(f"A data set needs at least 2 images, to train and to test on; {whole.name} has {len(whole)}.")
     if held_out is None or held_out.all() or not held_out.any():
         order = torch.randperm(len(whole), generator=torch.Generator().manual_seed(seed))
-        test_rows = order[: min(max(1, round(TEST_SHARE * len(whole))), MOST_TEST_IMAGES)]
+        test_rows = order[: min(max(1, round(TEST_SHARE * len(whole))), MAX_TEST_IMAGES)]
         how = f"They do not come split, so the test images are drawn at random, with seed {seed}"
     else:
         test_rows, how = held_out.nonzero()[:, 0], "They keep their own split"
@@ -178,4 +180,4 @@ def joined(train: Dataset, test: Dataset) -> Dataset:
 
     pixels = torch.cat([train.pixels, test.pixels])
     labels, factors = both(train.labels, test.labels), both(train.factors, test.factors)
-    return replace(train, pixels=pixels, labels=labels, factors=factors, files=Places(), notes=())
+    return replace(train, pixels=pixels, labels=labels, factors=factors, files=FileSources(), notes=())

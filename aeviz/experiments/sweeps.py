@@ -32,7 +32,7 @@ from aeviz.training import train
 
 Outcome = tuple[str, str | None]  # a run's name, and why it failed
 
-MOST_RUNS = 10_000
+MAX_RUNS = 10_000
 SECONDS_TO_CONNECT = 10
 
 
@@ -40,8 +40,8 @@ def grid_recipes(recipe: Recipe, axes: Mapping[str, Sequence[Any]]) -> list[Reci
     """One recipe for each combination of values, named after them."""
     if "name" in axes or not all(axes.values()):
         raise AevizError("Give each field of the grid at least one value. The name is made from the others.")
-    if (count := math.prod(map(len, axes.values()))) > MOST_RUNS:
-        raise AevizError(f"That grid has {count:,} runs; the limit is {MOST_RUNS:,}.")
+    if (count := math.prod(map(len, axes.values()))) > MAX_RUNS:
+        raise AevizError(f"That grid has {count:,} runs; the limit is {MAX_RUNS:,}.")
     recipes = {}
     for values in itertools.product(*axes.values()):
         varied = recipe.but(**dict(zip(axes, values, strict=True)))

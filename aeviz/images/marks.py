@@ -11,8 +11,8 @@ from aeviz.images.outlines import encloses, hull, main_tilt, sides, squareness, 
 FAINTEST_INK = 0.06  # contrast with the paper, where black on white is 1
 EIGHT = np.ones((3, 3), dtype=bool)
 LEVELS = (0.03, 0.06, 0.11, 0.19, 0.3, 0.45)  # of contrast: at one of them, ink comes apart from what is paler
-MOST_MARKS = 4  # are taken at each level
-LEAST_LIKENESS = 0.2
+MAX_MARKS = 4  # are taken at each level
+MIN_LIKENESS = 0.2
 RIVAL = 0.5  # of the best score
 
 
@@ -141,7 +141,7 @@ def _cues(mark: Mark) -> Iterator[float]:
 def _judged(mark: Mark) -> Mark:
     likeness = 1.0
     for cue in _cues(mark):
-        if (likeness := likeness * cue) < LEAST_LIKENESS:
+        if (likeness := likeness * cue) < MIN_LIKENESS:
             return mark
     return replace(mark, likeness=likeness)
 
@@ -169,7 +169,7 @@ def _heaviest(layer: Layer, level: float, mask: np.ndarray) -> Iterator[Mark]:
     numbers, ink = labels[mask], layer.ink[mask]
     area, mass = np.bincount(numbers), np.bincount(numbers, ink**2)
     suits = (area >= max(4, max(mask.shape) / 20)) & (mass > area * (1.25 * level) ** 2) & (mass < area * 25 * level**2)
-    for label in np.flatnonzero(suits)[np.argsort(-mass[suits])[:MOST_MARKS]]:
+    for label in np.flatnonzero(suits)[np.argsort(-mass[suits])[:MAX_MARKS]]:
         part = labels == label
         yield Mark(layer, level, part, _prominence(part, layer))
 

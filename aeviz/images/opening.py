@@ -18,7 +18,7 @@ from aeviz.errors import AevizError
 ImageSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image
 Range = tuple[float, float]  # the values of black and of white
 
-MOST_PIXELS, HUGE_PIXELS, STRIP_ROWS = 120_000_000, 2**24, 256
+MAX_PIXELS, HUGE_PIXELS, STRIP_ROWS = 120_000_000, 2**24, 256
 FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF"]
 HEIF_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
 GREY_MODES = ("1", "L", "LA", "La", "I", "I;16", "I;16L", "I;16B", "F")
@@ -29,7 +29,7 @@ with contextlib.suppress(ImportError):
     pillow_heif.register_heif_opener()
     FORMATS.append("HEIF")
 
-# MOST_PIXELS is the limit here; Pillow would warn a little below it.
+# MAX_PIXELS is the limit here; Pillow would warn a little below it.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
@@ -54,12 +54,12 @@ def _unrecognized(head: bytes) -> AevizError:
 
 
 def _too_large() -> ImageTooLarge:
-    return ImageTooLarge(f"The image is too large: the limit is {MOST_PIXELS // 10**6} megapixels.")
+    return ImageTooLarge(f"The image is too large: the limit is {MAX_PIXELS // 10**6} megapixels.")
 
 
 def require_decodable(image: Image.Image) -> None:
     """Refuse a picture from its header."""
-    if image.width * image.height > MOST_PIXELS:
+    if image.width * image.height > MAX_PIXELS:
         raise _too_large()
     if not image.width or not image.height:
         raise AevizError("The image has no pixels.")

@@ -11,8 +11,8 @@ from aeviz.images.marks import Mark, box_of
 from aeviz.images.outlines import hull, main_tilt, sides, turned
 
 EDGE = 0.025  # the change of log brightness from one pixel to the next that ends a sheet
-MOST_TILT = np.radians(38)
-LEAST_MARGIN, MOST_MARGIN = 0.15, 0.6  # around a digit, by its size: the most where the sheet has room
+MAX_TILT = np.radians(38)
+MIN_MARGIN, MAX_MARGIN = 0.15, 0.6  # around a digit, by its size: the most where the sheet has room
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,12 @@ def close_up(picture: Image.Image, mark: Mark) -> View:
         tilt = _tilt(values, ground, outline)
     else:
         outline, (tilt, _) = mark.frame, main_tilt(sides(mark.frame))
-    tilt = tilt if np.radians(1) < abs(tilt) < MOST_TILT else 0.0
+    tilt = tilt if np.radians(1) < abs(tilt) < MAX_TILT else 0.0
     sheet, strokes = turned(outline, tilt), turned(hull(mark.mask), tilt)
     low, high = strokes.min(0), strokes.max(0)
-    least = 0 if mark.frame is not None else LEAST_MARGIN * (high - low).max()
+    least = 0 if mark.frame is not None else MIN_MARGIN * (high - low).max()
     whole = turned(hull(ink_of(mark) > 0), tilt)  # the mark may be one stroke of several
-    most = MOST_MARGIN * np.ptp(whole, axis=0).max()
+    most = MAX_MARGIN * np.ptp(whole, axis=0).max()
     low = sheet.min(0).clip(whole.min(0) - most, low - least)
     high = sheet.max(0).clip(high + least, whole.max(0) + most)
     if not tilt:

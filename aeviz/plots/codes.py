@@ -11,7 +11,7 @@ from aeviz.model.autoencoder import Autoencoder
 from aeviz.plots.look import COLOURS, as_text, styled
 from aeviz.store.checkpoints import held_out
 
-MOST_NAMED_CLASSES = 30
+MAX_NAMED_CLASSES = 30
 
 
 def latent_map(model: Autoencoder, data: Data | None = None, latents: tuple[int, int] | None = None) -> Figure:
@@ -28,7 +28,7 @@ def latent_map(model: Autoencoder, data: Data | None = None, latents: tuple[int,
     x, y = (codes[:, list(latents)] if latents else projection.pca(codes)).T.numpy()
     across, up = [f"z{latent + 1}" for latent in latents] if latents else ["PC 1", "PC 2"]
     figure, dots = Figure(), {"mode": "markers", "marker": {"size": 4, "opacity": 0.7}}
-    if images.labels is None or len(images.labels.unique()) > MOST_NAMED_CLASSES:
+    if images.labels is None or len(images.labels.unique()) > MAX_NAMED_CLASSES:
         figure.add_trace(Scattergl(x=x, y=y, name="codes", **dots))
     else:
         for label in images.labels.unique().tolist():

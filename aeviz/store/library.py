@@ -24,7 +24,7 @@ from aeviz.store.names import NAMES, read_names
 from aeviz.store.uploads import Upload, rename_upload, uploads
 
 DAYS_RESTORABLE = 30
-MOST_MODEL_BYTES = 2**30
+MAX_MODEL_BYTES = 2**30
 FILES = (CARD, WEIGHTS, ATLAS)
 
 
@@ -176,8 +176,8 @@ def _unpacked(source: Path | IO[bytes]) -> dict[str, bytes]:
             folder = cards[0].removesuffix(CARD)
             wanted = [*FILES, NAMES] if folder + NAMES in archive.namelist() else FILES
             members = {name: archive.getinfo(folder + name) for name in wanted}
-            if (size := sum(member.file_size for member in members.values())) > MOST_MODEL_BYTES:
-                raise AevizError(f"The model unpacks to {past_limit(size, MOST_MODEL_BYTES)}.")
+            if (size := sum(member.file_size for member in members.values())) > MAX_MODEL_BYTES:
+                raise AevizError(f"The model unpacks to {past_limit(size, MAX_MODEL_BYTES)}.")
             return {name: archive.read(member) for name, member in members.items()}
     except (KeyError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise AevizError(f"This is not a whole model: a ZIP of {', '.join(FILES)}. Download it again.") from error

@@ -9,7 +9,7 @@ from aeviz.errors import AevizError
 from aeviz.recipes.schema import Strict, first_problem
 
 NAMES = "names.json"
-MOST_DIRECTIONS, MOST_NAMES_BYTES = 100, 4 * 2**20
+MAX_DIRECTIONS, MAX_NAMES_BYTES = 100, 4 * 2**20
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80)]
 
@@ -25,7 +25,7 @@ class Names(Strict):
     """The content of names.json. Latents count from 0."""
 
     latents: dict[NonNegativeInt, Name] = Field(default_factory=dict)
-    directions: list[Direction] = Field(default_factory=list, max_length=MOST_DIRECTIONS)
+    directions: list[Direction] = Field(default_factory=list, max_length=MAX_DIRECTIONS)
 
 
 def parse_names(content: bytes, latents: int) -> Names:

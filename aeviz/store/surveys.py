@@ -17,8 +17,8 @@ from aeviz.files import write_file
 
 SHIPPED_SURVEYS = ("vae-20", "vae-5")  # the first is stored whole; of the other, what takes long
 SHIPPED_FOLDER = "survey"  # within a shipped model's
-MOST_RANKED = 1000  # images in a ranking
-MOST_CACHED_BYTES = 2**30
+MAX_RANKED = 1000  # images in a ranking
+MAX_CACHED_BYTES = 2**30
 
 
 def _cache() -> Path:
@@ -58,7 +58,7 @@ class SurveyFiles:
             held = 0
             for folder in sorted(_cache().iterdir(), key=os.path.getmtime, reverse=True):
                 held += sum(path.stat().st_size for path in folder.iterdir())
-                if held > MOST_CACHED_BYTES and folder != self.folder:
+                if held > MAX_CACHED_BYTES and folder != self.folder:
                     shutil.rmtree(folder)
 
     def touch(self) -> None:

@@ -14,7 +14,7 @@ from aeviz.model.layers import Shape
 from aeviz.model.networks import CONV_FEATURES
 from aeviz.recipes.schema import Recipe
 
-MOST_WEIGHTS = 250_000_000
+MAX_WEIGHTS = 250_000_000
 BYTES_PER_WEIGHT = 40  # it, its gradient and two moments, and two copies of all but the gradient for going back
 BYTES_PER_VALUE = 8  # each value that a batch passes through, and its gradient
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -48,10 +48,8 @@ def free_memory(device: torch.device) -> int:
 def require_room(recipe: Recipe, device: torch.device, shape: Shape = (1, 1, 1), images: int = 1) -> None:
     """Refuse a recipe that cannot train here. Without data, refuse one that could train on none."""
     weights, values = size_of(recipe, shape)
-    if weights > MOST_WEIGHTS:
-        raise AevizError(
-            f"These networks have {weights:,} weights; the limit is {MOST_WEIGHTS:,}. Make hidden smaller."
-        )
+    if weights > MAX_WEIGHTS:
+        raise AevizError(f"These networks have {weights:,} weights; the limit is {MAX_WEIGHTS:,}. Make hidden smaller.")
     batch = min(recipe.batch_size, images)
     for_weights, for_batch = BYTES_PER_WEIGHT * weights, BYTES_PER_VALUE * values * batch * recipe.samples
     if for_weights + for_batch > (free := free_memory(device)):

@@ -11,7 +11,7 @@ from aeviz.errors import AevizError
 from aeviz.files import past_limit
 from aeviz.recipes.schema import Strict
 
-MOST_BYTES, MOST_PAGES, MOST_SCENES, MOST_CHOICES = 2**20, 200, 20, 6
+MAX_BYTES, MAX_PAGES, MAX_SCENES, MAX_CHOICES = 2**20, 200, 20, 6
 
 Label = Annotated[str, Field(min_length=1, max_length=40)]
 Words = Annotated[str, Field(max_length=2000)]
@@ -28,7 +28,7 @@ class SceneEntry(Strict):
     idea: Words | None = None
     try_this: Words | None = None
     predict: Words | None = None
-    choices: Annotated[tuple[Words, ...], Field(max_length=MOST_CHOICES)] | None = None
+    choices: Annotated[tuple[Words, ...], Field(max_length=MAX_CHOICES)] | None = None
     answer: Words | None = None
     show_me: StrictBool = True
 
@@ -45,7 +45,7 @@ class PageEntry(Strict):
     detail: tuple[Words, ...] | None = None
     markdown: str | None = None
     file: str | None = None
-    scene: Annotated[tuple[SceneEntry, ...], Field(min_length=1, max_length=MOST_SCENES)] | None = None
+    scene: Annotated[tuple[SceneEntry, ...], Field(min_length=1, max_length=MAX_SCENES)] | None = None
 
 
 class CourseFile(Strict):
@@ -53,7 +53,7 @@ class CourseFile(Strict):
 
     title: Words = "aeviz"
     other_pages: StrictBool = False
-    page: tuple[PageEntry, ...] = Field(min_length=1, max_length=MOST_PAGES)
+    page: tuple[PageEntry, ...] = Field(min_length=1, max_length=MAX_PAGES)
 
 
 def entry_name(kind: str, index: int, name: object) -> str:
@@ -64,8 +64,8 @@ def entry_name(kind: str, index: int, name: object) -> str:
 def read_text(path: Path) -> str:
     """A course's file, or one that it names."""
     try:
-        if (size := path.stat().st_size) > MOST_BYTES:
-            raise AevizError(f"{path.name} is {past_limit(size, MOST_BYTES)}.")
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise AevizError(f"{path.name} is {past_limit(size, MAX_BYTES)}.")
         return path.read_text("utf-8-sig")
     except OSError as error:
         raise AevizError(f"Cannot read {path}: {error.strerror}.") from None

@@ -30,7 +30,7 @@ def _chosen(models: list[str], course: Course) -> list[catalog.Item]:
         if not item.in_browser:
             raise AevizError(
                 f"{item.name} needs a server: a browser runs dense models of up to "
-                f"{catalog.MOST_BROWSER_PARAMETERS:,} parameters."
+                f"{catalog.MAX_BROWSER_PARAMETERS:,} parameters."
             )
     return chosen
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from aeviz.errors import AevizError
 
-VERSION, MOST_BYTES = 2, 2**20
+VERSION, MAX_BYTES = 2, 2**20
 
 
 class Link(NamedTuple):
@@ -36,7 +36,7 @@ def read_link(address: str) -> Link:
         raise AevizError("The link was made by a newer aeviz.")
     try:
         assert found
-        content = json.loads(zlib.decompressobj().decompress(base64.urlsafe_b64decode(found[3] + "=="), MOST_BYTES))
+        content = json.loads(zlib.decompressobj().decompress(base64.urlsafe_b64decode(found[3] + "=="), MAX_BYTES))
         return Link(found[1], str(content["page"]), dict(content["settings"]))
     except (AssertionError, ValueError, KeyError, TypeError, RecursionError, zlib.error):
         raise AevizError("The link is damaged or cut off. Copy it again from Share.") from None

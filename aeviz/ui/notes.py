@@ -15,7 +15,7 @@ from aeviz.errors import AevizError
 from aeviz.files import past_limit
 from aeviz.ui.formulas import typeset
 
-MOST_PICTURE_BYTES = 2 * 2**20
+MAX_PICTURE_BYTES = 2 * 2**20
 
 
 def _maths(latex: str, options: dict[str, Any]) -> str:
@@ -34,8 +34,8 @@ def _embed(image: Token, folder: Path) -> None:
     path, kind = folder / source, mimetypes.guess_type(source)[0] or ""
     if not kind.startswith("image/") or not path.is_file():
         raise AevizError(f"There is no picture {source!r} in {folder}.")
-    if path.stat().st_size > MOST_PICTURE_BYTES:
-        raise AevizError(f"{source} is {past_limit(path.stat().st_size, MOST_PICTURE_BYTES)}.")
+    if path.stat().st_size > MAX_PICTURE_BYTES:
+        raise AevizError(f"{source} is {past_limit(path.stat().st_size, MAX_PICTURE_BYTES)}.")
     image.attrs["src"] = f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 

@@ -18,7 +18,7 @@ from aeviz.wrapping.copies import Copies, Network
 from aeviz.wrapping.halves import UNIT, Conventions, Decoder, Encoder, Ends, Output, fit
 from aeviz.wrapping.outputs import Spread
 
-MOST_LATENTS = 16384
+MAX_LATENTS = 16384
 PROBED_PIXELS = 2**19
 OVERSHOOT, STRAY_SHARE = 0.25, 0.02  # more pixels than this, further out than that, are on another scale
 
@@ -100,9 +100,9 @@ def _fitted(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encode
             raise AevizError(
                 f"The {half} returns NaN or infinity. Training probably diverged: lower the learning rate."
             )
-    if parts[0][0].numel() > MOST_LATENTS:
+    if parts[0][0].numel() > MAX_LATENTS:
         raise AevizError(
-            f"A code has {parts[0][0].numel():,} values; the limit is {MOST_LATENTS:,}. Give a smaller size=."
+            f"A code has {parts[0][0].numel():,} values; the limit is {MAX_LATENTS:,}. Give a smaller size=."
         )
     return encoder, decoder, parts
 

@@ -53,7 +53,7 @@ def test_an_interrupted_run_resumes(device, mnist, tmp_path, agree):
 @trains
 def test_batches_of_data_too_large_to_index_there(device, mnist, monkeypatch, agree):
     expected = Trainer(TINY, mnist.pixels[:128], device).step()["loss"]
-    monkeypatch.setitem(devices.MOST_ELEMENTS, device.type, 784)
+    monkeypatch.setitem(devices.MAX_ELEMENTS, device.type, 784)
     trainer = Trainer(TINY, mnist.pixels[:128], device)
     assert trainer.pixels.is_cpu
     agree(trainer.step()["loss"], expected)

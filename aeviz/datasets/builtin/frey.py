@@ -17,7 +17,7 @@ URL = "https://cs.nyu.edu/~roweis/data/frey_rawface.mat"
 SHA256 = "265a83a23adb081755cd3de375509828e690324d1d60f076b8ecebc840d59c64"
 CREDIT = "Frey faces: Brendan Frey"
 BLOCK, EVERY = 25, 8  # neighbouring frames are near copies, so every eighth block of 25 is held out whole
-MOST_BYTES = 4 * 2**20
+MAX_BYTES = 4 * 2**20
 
 
 def fetch(path: Path, url: str, sha256: str) -> None:
@@ -27,7 +27,7 @@ def fetch(path: Path, url: str, sha256: str) -> None:
     advice = f"Get frey_rawface.mat another way and pass it with --data, or put it at {path}."
     try:
         with urllib.request.urlopen(url, timeout=30) as response:
-            content = response.read(MOST_BYTES)
+            content = response.read(MAX_BYTES)
     except (OSError, http.client.HTTPException) as error:
         raise AevizError(f"Could not download {url}: {error}. {advice}") from error
     if hashlib.sha256(content).hexdigest() != sha256:

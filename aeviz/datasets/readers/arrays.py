@@ -10,11 +10,11 @@ import torch
 from numpy.lib import format as npy
 
 from aeviz.datasets.base import Dataset, Split
-from aeviz.datasets.places import Places
+from aeviz.datasets.file_sources import FileSources
 from aeviz.datasets.readers import limits, names
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.label_files import labels_beside
-from aeviz.datasets.readers.pixels import FEWEST_PIXELS, gather, row_shape
+from aeviz.datasets.readers.pixels import MIN_PIXELS, gather, row_shape
 from aeviz.datasets.readers.task import Marked, Task, counted, each_image, listed
 from aeviz.datasets.readers.tree import read_tree
 from aeviz.errors import AevizError
@@ -54,7 +54,7 @@ class StoredArray:
     def role(self) -> str | None:
         """Whether its own name, or else its file's, calls it images or labels."""
         is_unnamed = "arr" in names.words(self.entry.name) or self.entry.name == "data.npy"
-        could_be_labels = len(self.shape) < 3 and math.prod(self.shape[1:]) < FEWEST_PIXELS
+        could_be_labels = len(self.shape) < 3 and math.prod(self.shape[1:]) < MIN_PIXELS
         for title in self.titles if is_unnamed else self.titles[1:]:
             if names.LABEL_WORDS.intersection(names.words(title)) and (could_be_labels or title == self.entry.name):
                 return "labels"
@@ -179,7 +179,7 @@ def _read_one_each(task: Task, parts: list[StoredArray]) -> Marked:
     parts = [part for part in parts if part.entry.folder in tree.places]
     task.note(f"Each of {counted(len(parts), 'array')} is one image.")
     pixels = gather(lambda: (part.whole()[None] for part in parts), task, len(parts))
-    data = Dataset(task.name, pixels, files=Places([part.path for part in parts], [1] * len(parts)))
+    data = Dataset(task.name, pixels, files=FileSources([part.path for part in parts], [1] * len(parts)))
     splits, classes = zip(*(tree.places[part.entry.folder] for part in parts), strict=True)
     return task.labelled(data, classes, "the folders"), torch.tensor([split == "test" for split in splits])
 
@@ -232,7 +232,7 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
                 task.report(done := done + len(block), total)
 
     counts = [part.shape[0] for part in parts]
-    data = Dataset(task.name, gather(blocks, task, total), files=Places([part.path for part in parts], counts))
+    data = Dataset(task.name, gather(blocks, task, total), files=FileSources([part.path for part in parts], counts))
     label_files, lines = labels_beside([part.path for part in parts], counts, [] if any(labels) else texts)
     if any(labels):
         values = [value for each, part in zip(labels, parts, strict=True) for value in _label_values(each, part, task)]

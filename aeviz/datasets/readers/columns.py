@@ -16,7 +16,7 @@ from aeviz.errors import AevizError, Ambiguous
 
 ID_NAMES = {"", "id", "index", "imageid", "image_id", "unnamed: 0"}
 FILE_NAME = re.compile(r".+\.(png|jpe?g|webp|gif|bmp|tiff?|p[gp]m|heic|avif|npy|dcm)", re.IGNORECASE)
-FEWEST_PACKED = 16  # numbers in one cell, for it to be an image
+MIN_PACKED = 16  # numbers in one cell, for it to be an image
 
 Rows = list[list[str]]
 
@@ -74,7 +74,7 @@ def _has_header(rows: Rows) -> bool:
 
 def _is_packed(cell: str) -> bool:
     values = cell.strip("[]").replace(",", " ").split()
-    return len(values) >= FEWEST_PACKED and None not in map(number, values[:FEWEST_PACKED])
+    return len(values) >= MIN_PACKED and None not in map(number, values[:MIN_PACKED])
 
 
 def holds_pixels(start: Opening, fewest: int) -> bool:

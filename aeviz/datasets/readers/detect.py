@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from aeviz.datasets.builtin import frey
-from aeviz.datasets.places import Places
+from aeviz.datasets.file_sources import FileSources
 from aeviz.datasets.readers import arrays, celeba, folder, limits, names, table, text
 from aeviz.datasets.readers.columns import FILE_NAME
 from aeviz.datasets.readers.entries import ARCHIVE_SUFFIXES, Entry, archive_entries, file_entry, folder_entries
@@ -27,7 +27,7 @@ from aeviz.datasets.readers.inventory import (
 )
 from aeviz.datasets.readers.listing import read_listing
 from aeviz.datasets.readers.memory import in_memory
-from aeviz.datasets.readers.pixels import FEWEST_PIXELS
+from aeviz.datasets.readers.pixels import MIN_PIXELS
 from aeviz.datasets.readers.task import Marked, OnProgress, Task, listed
 from aeviz.errors import AevizError, Ambiguous
 from aeviz.recipes.schema import Reading
@@ -40,7 +40,7 @@ UNPACKING = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, tarfile.TarError)
 def _outnumbers(found: Inventory, pictures: int) -> str | None:
     """The kind of file that holds many images each, unless the pictures are the data and it only describes them."""
     stacks = arrays.images_among(found.arrays)
-    large = [array for array in stacks if math.prod(array.shape[1:]) >= FEWEST_PIXELS]
+    large = [array for array in stacks if math.prod(array.shape[1:]) >= MIN_PIXELS]
     if stacks and ((not pictures and (large or not found.tables)) or sum(a.shape[0] for a in large) > 2 * pictures):
         return "arrays"
     rows = itertools.chain.from_iterable(map(text.lines, found.tables))
@@ -118,7 +118,7 @@ def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
         with entry.open() as file:
             faces, held_out = frey.read_whole(file)
         task.note(f"These are the Frey faces: video frames, of which every {frey.EVERY}th block is held out.")
-        faces = in_memory(replace(faces, files=Places([path.name], [len(faces)])), task.options)
+        faces = in_memory(replace(faces, files=FileSources([path.name], [len(faces)])), task.options)
         task.notes += faces.notes
         return faces, held_out
     if entry.suffix in (".npz", ".parquet") or arrays.stored_array(entry):

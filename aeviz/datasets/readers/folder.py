@@ -8,16 +8,16 @@ import numpy as np
 import torch
 
 from aeviz.datasets.base import Dataset
-from aeviz.datasets.places import Places
+from aeviz.datasets.file_sources import FileSources
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.listing import Listing
 from aeviz.datasets.readers.pictures import decode_all
 from aeviz.datasets.readers.task import Marked, Task, counted, each_image, listed
 from aeviz.datasets.readers.tree import read_tree
 from aeviz.errors import AevizError
-from aeviz.images.pages import Source
+from aeviz.images.decoding import Source
 
-MOST_FILE_BYTES = 2**30
+MAX_FILE_BYTES = 2**30
 
 
 def _source(entry: Entry) -> Source:
@@ -25,7 +25,7 @@ def _source(entry: Entry) -> Source:
         with entry.stored() as stored:
             file = entry.unpacking(stored)
             head = file.read(2**16)  # most end within it, and then no large buffer is asked for
-            return entry.path, head + file.read(MOST_FILE_BYTES) if len(head) == 2**16 else head
+            return entry.path, head + file.read(MAX_FILE_BYTES) if len(head) == 2**16 else head
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile):
         return entry.path, b""
 
@@ -44,7 +44,7 @@ def decode_files(entries: list[Entry], task: Task, crop: float | None = None) ->
     task.notes.insert(at, f"The {len(pixels):,} images come from {files}.{pages}")
     if damaged:
         task.note(f"Left out, as damaged or not images: {listed(damaged)}.")
-    places = Places([entry.path for entry in entries], counts)
+    places = FileSources([entry.path for entry in entries], counts)
     return Dataset(task.name, pixels, skipped=len(damaged), files=places), counts
 
 

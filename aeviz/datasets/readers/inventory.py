@@ -7,7 +7,7 @@ from aeviz.datasets.readers import text
 from aeviz.datasets.readers.arrays import StoredArray, stored_array
 from aeviz.datasets.readers.columns import holds_pixels
 from aeviz.datasets.readers.entries import ARCHIVE_SUFFIXES, Entry, archive_entries
-from aeviz.datasets.readers.pixels import FEWEST_PIXELS
+from aeviz.datasets.readers.pixels import MIN_PIXELS
 from aeviz.datasets.readers.task import Task, listed
 from aeviz.errors import AevizError
 from aeviz.images.opening import NotAnImage, header_of
@@ -15,7 +15,7 @@ from aeviz.images.opening import NotAnImage, header_of
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".heic", ".avif"}
 TABLE_SUFFIXES = {".csv", ".tsv"}
 TEXT_SUFFIXES = {*TABLE_SUFFIXES, ".txt", ".data", ".dat", ".tra", ".tes", ".train", ".test", ".amat"}
-MOST_TEXTS = 200  # more are annotations, one for each picture
+MAX_TEXTS = 200  # more are annotations, one for each picture
 
 
 @dataclass
@@ -50,7 +50,7 @@ def is_picture(entry: Entry) -> bool:
 def is_pixel_table(entry: Entry) -> bool:
     """By its first lines."""
     try:
-        return holds_pixels(text.opening(entry), FEWEST_PIXELS)
+        return holds_pixels(text.opening(entry), MIN_PIXELS)
     except AevizError:
         return entry.suffix in TABLE_SUFFIXES and entry.stored_size() > 2**16  # too large to pass over in silence
 
@@ -94,7 +94,7 @@ def take_stock(entries: list[Entry], task: Task, stack: contextlib.ExitStack) ->
         else:
             (found.pictures if is_picture(entry) else found.others).append(entry)
     for entry in texts:
-        if len(texts) > MOST_TEXTS and entry.suffix not in TABLE_SUFFIXES:
+        if len(texts) > MAX_TEXTS and entry.suffix not in TABLE_SUFFIXES:
             found.others.append(entry)
         else:
             (found.tables if is_pixel_table(entry) else found.texts).append(entry)

@@ -4,28 +4,28 @@ from aeviz.errors import AevizError
 from aeviz.files import past_limit
 
 GIB = 2**30
-MOST_UNPACKED_BYTES = 8 * GIB
-MOST_HELD_BYTES = 4 * GIB  # one byte per pixel and channel
-MOST_FILES = 2_000_000
+MAX_UNPACKED_BYTES = 8 * GIB
+MAX_HELD_BYTES = 4 * GIB  # one byte per pixel and channel
+MAX_FILES = 2_000_000
 LONGEST_KEPT_SIDE, REDUCED_SIDE = 128, 64
 
 
 def require_unpackable(size: int) -> None:
     """Refuse, from its declared size, an archive or array that is too large to unpack."""
-    if size > MOST_UNPACKED_BYTES:
-        raise AevizError(f"It unpacks to {past_limit(size, MOST_UNPACKED_BYTES)}.")
+    if size > MAX_UNPACKED_BYTES:
+        raise AevizError(f"It unpacks to {past_limit(size, MAX_UNPACKED_BYTES)}.")
 
 
 def require_holdable(size: int) -> None:
     """Refuse more pixels than aeviz holds in memory."""
-    if size > MOST_HELD_BYTES:
-        raise AevizError(f"Its pixels take at least {past_limit(size, MOST_HELD_BYTES)}. Give a smaller size=.")
+    if size > MAX_HELD_BYTES:
+        raise AevizError(f"Its pixels take at least {past_limit(size, MAX_HELD_BYTES)}. Give a smaller size=.")
 
 
 def require_countable(files: int) -> None:
     """Refuse a folder or archive of too many files."""
-    if files > MOST_FILES:
-        raise AevizError(f"It has {files:,} files or more; the limit is {MOST_FILES:,}.")
+    if files > MAX_FILES:
+        raise AevizError(f"It has {files:,} files or more; the limit is {MAX_FILES:,}.")
 
 
 def held_size(height: int, width: int) -> tuple[int, int]:

@@ -9,14 +9,14 @@ import pyarrow.parquet as pq
 import torch
 
 from aeviz.datasets.base import Dataset
-from aeviz.datasets.places import Places
+from aeviz.datasets.file_sources import FileSources
 from aeviz.datasets.readers import limits, names
 from aeviz.datasets.readers.columns import chosen_column, named_label
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.pictures import SAMPLED, decode_all
 from aeviz.datasets.readers.task import Marked, Task, counted, listed
 from aeviz.errors import AevizError
-from aeviz.images.pages import Source
+from aeviz.images.decoding import Source
 
 ROWS_PER_BATCH = 64
 
@@ -104,7 +104,7 @@ def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
     task.note(f"The {sum(rows):,} images are the column {column!r} of {listed(paths)}.")
     pixels, counts = decode_all(sources, sum(rows), task)
     kept = np.repeat(np.arange(sum(rows), dtype=np.int32), counts)
-    data = Dataset(task.name, pixels, files=Places(paths, rows, kept), skipped=counts.count(0))
+    data = Dataset(task.name, pixels, files=FileSources(paths, rows, kept), skipped=counts.count(0))
     if data.skipped:
         task.note(f"Left out, as damaged or empty: {counted(data.skipped, 'row')}.")
     if unused := [name for name in schemas[0].names if name not in (column, label)]:

@@ -14,8 +14,8 @@ from aeviz.datasets.readers.pixels import Shape, note_size
 from aeviz.datasets.readers.ranges import BYTES, Census
 from aeviz.datasets.readers.task import Task, counted
 from aeviz.errors import AevizError
+from aeviz.images.decoding import Decoder, Page, Source, decode_apart
 from aeviz.images.opening import to_bytes
-from aeviz.images.pages import Decoder, Page, Source, decode_apart
 
 SAMPLED = 100  # pictures, from which the first plan is made
 SHARED_FROM = 2 * 10**8  # pixels: about a second of work, which is worth starting helpers for

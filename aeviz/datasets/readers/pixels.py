@@ -16,7 +16,7 @@ from aeviz.images.opening import Range, fit_picture, plain_picture, to_bytes
 
 Shape = tuple[int, int, int]
 Arrangement = Callable[[np.ndarray], np.ndarray]  # a block as it is stored -> (N, C, H, W)
-FEWEST_PIXELS = 64  # in a row, for it to be taken for an image when it could be something else
+MIN_PIXELS = 64  # in a row, for it to be taken for an image when it could be something else
 CLEARLY_SMOOTHER = 0.85
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from aeviz.datasets.base import Dataset
-from aeviz.datasets.places import Places
+from aeviz.datasets.file_sources import FileSources
 from aeviz.datasets.readers import names, text
 from aeviz.datasets.readers.columns import Columns, Rows, decide
 from aeviz.datasets.readers.entries import Entry
@@ -226,7 +226,7 @@ def read(task: Task, entries: list[Entry], texts: list[Entry]) -> tuple[Marked, 
     if unused:
         advice = "; label_column= makes one the label" if columns.label is None else ""
         task.note(f"Left out, as neither pixels nor the label: {listed(map(columns.called, unused))}{advice}.")
-    data = Dataset(task.name, pixels, files=Places(paths, counts))
+    data = Dataset(task.name, pixels, files=FileSources(paths, counts))
     label_files, lines = labels_beside(paths, counts, texts if columns.label is None else [])
     if columns.label is not None:
         labels = [label for table in tables for label in table.labels] if len(tables) > 1 else first.labels

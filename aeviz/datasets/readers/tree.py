@@ -9,7 +9,7 @@ from aeviz.datasets.readers.names import OMNIGLOT_TRAINING, split_named, stem
 from aeviz.datasets.readers.task import Task, listed
 
 Parts = tuple[str, ...]
-MOST_STRAY_FOLDERS = 2  # beside a split; among more, `train` is a class like `truck`
+MAX_STRAY_FOLDERS = 2  # beside a split; among more, `train` is a class like `truck`
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _splits_at(folders: Collection[Parts], depth: int) -> bool:
         return True
     holds_classes = any(len(parts) > depth + 1 and parts[depth] in train for parts in folders)
     is_bare = any(not stem(name) or stem(name) == ("set",) for name in train)
-    return bool(train) and len(others) <= MOST_STRAY_FOLDERS and bool(test) + holds_classes + is_bare >= 2
+    return bool(train) and len(others) <= MAX_STRAY_FOLDERS and bool(test) + holds_classes + is_bare >= 2
 
 
 def _classes(below: dict[str, Parts]) -> dict[str, str | None]:

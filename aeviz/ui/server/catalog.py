@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from aeviz.datasets import Data
     from aeviz.model.autoencoder import Autoencoder
 
-MOST_BROWSER_PARAMETERS = 4_000_000
+MAX_BROWSER_PARAMETERS = 4_000_000
 
 _loading = threading.Lock()
 
@@ -64,7 +64,7 @@ class Item:
     @property
     def in_browser(self) -> bool:
         """Whether the browser runs it. Any other model is run by the server, on its device."""
-        small = self.card.parameters <= MOST_BROWSER_PARAMETERS
+        small = self.card.parameters <= MAX_BROWSER_PARAMETERS
         return self.folder is not None and self.card.recipe.network == "dense" and small
 
     @functools.cached_property

@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from aeviz.constants import DIGIT_SIDE
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Strict, first_problem
-from aeviz.ui.course_file import MOST_CHOICES, Words
+from aeviz.ui.course_file import MAX_CHOICES, Words
 from aeviz.ui.server.access import Refused, is_host, require_host
 from aeviz.ui.server.classroom import Classroom, Drawing, Question, Seat
 from aeviz.ui.server.http import body
@@ -44,7 +44,7 @@ class Order(Strict):
     do: Literal["hide", "unhide", "freeze", "thaw", "clear", "ask", "reveal", "close"]
     seat: int = 0
     text: Words = ""
-    choices: tuple[Words, ...] = Field((), max_length=MOST_CHOICES)
+    choices: tuple[Words, ...] = Field((), max_length=MAX_CHOICES)
 
 
 async def _read(request: Request, kind: type[Message]) -> Message:

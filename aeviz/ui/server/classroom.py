@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from aeviz.ui.server.access import Refused
 
-MOST_SEATS = 600
+MAX_SEATS = 600
 PER_SECOND, AT_ONCE = 5, 15  # messages from one seat
 UNWATCHED_SECONDS = 120  # after which a question closes, if the host's page has stopped asking for its tally
 
@@ -64,7 +64,7 @@ class Classroom:
     def seat(self, token: str, network: str) -> Seat:
         """The seat that sends a message, if it may. In a full room, the address with the most seats gives one up."""
         if token not in self.seats:
-            if len(self.seats) >= MOST_SEATS:
+            if len(self.seats) >= MAX_SEATS:
                 [(crowded, _)] = collections.Counter(seat.network for seat in self.seats.values()).most_common(1)
                 idlest = min((seat.heard, each) for each, seat in self.seats.items() if seat.network == crowded)[1]
                 self._forget(self.seats.pop(idlest).number)

@@ -17,11 +17,11 @@ from aeviz.store.library import removed
 from aeviz.store.uploads import receiving, uploads
 from aeviz.ui.server import processes
 from aeviz.ui.server.access import Refused, is_host, require_corner
-from aeviz.ui.server.http import MOST_UPLOAD_BYTES, body, chunks
+from aeviz.ui.server.http import MAX_UPLOAD_BYTES, body, chunks
 from aeviz.ui.server.jobs import messages, start_worker
 from aeviz.ui.server.lanes import APART, Lane
 
-MOST_UPLOADS_EACH = 20
+MAX_UPLOADS_EACH = 20
 NAMED_DATA = ("mnist", "cats", "threes", "sprites")
 SMALL_FILE = 4 * 2**20
 LARGEST_SIDE = 256  # that a page may ask for; its preview is sent whole
@@ -99,8 +99,8 @@ async def progress(request: Request) -> Response:
 
 def _make_room(corner: Path) -> None:
     """What a visitor has removed counts too, and gives way."""
-    if (room := MOST_UPLOADS_EACH - len(uploads(corner))) < 1:
-        raise Refused(429, f"A visitor may keep {MOST_UPLOADS_EACH} uploads. Remove one on the Models page.")
+    if (room := MAX_UPLOADS_EACH - len(uploads(corner))) < 1:
+        raise Refused(429, f"A visitor may keep {MAX_UPLOADS_EACH} uploads. Remove one on the Models page.")
     for old in [each for each in removed(corner) if each.kind == "uploads"][room - 1 :]:
         shutil.rmtree(old.folder.parent, ignore_errors=True)
 
@@ -113,7 +113,7 @@ async def upload(request: Request) -> Response:
     try:
         with receiving(request.query_params.get("name", ""), corner) as (path, key):
             async with await anyio.open_file(path, "wb") as file:
-                async for chunk in chunks(request, MOST_UPLOAD_BYTES):
+                async for chunk in chunks(request, MAX_UPLOAD_BYTES):
                     await file.write(chunk)
             found = await _preview(request, str(path.resolve()), Reading())
             if "error" in found and not found.get("ambiguous"):

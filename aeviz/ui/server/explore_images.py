@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from aeviz.datasets import Dataset
 
-MOST_IDLE_BYTES = 2**28  # of pixels that stay in memory beside those read last
+MAX_IDLE_BYTES = 2**28  # of pixels that stay in memory beside those read last
 THUMBNAIL_SIDE = 64
 SECONDS_A_FAULT_STANDS = 3  # so that everyone who waits is told; after that, asking tries again
 
@@ -156,7 +156,7 @@ def _make_room() -> None:
     with _lists:
         held = 0
         for key, reading in sorted(_from_files.items(), key=lambda entry: -entry[1].asked):
-            if reading.images and (held := held + reading.images.data.pixels.numel()) > MOST_IDLE_BYTES:
+            if reading.images and (held := held + reading.images.data.pixels.numel()) > MAX_IDLE_BYTES:
                 del _from_files[key]
 
 

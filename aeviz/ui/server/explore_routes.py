@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 
 from aeviz.errors import AevizError
 from aeviz.files import write_file
-from aeviz.store.names import MOST_NAMES_BYTES, NAMES, Names, parse_names, read_names
+from aeviz.store.names import MAX_NAMES_BYTES, NAMES, Names, parse_names, read_names
 from aeviz.store.surveys import SurveyFiles
 from aeviz.ui.server import access, explore_surveys
 from aeviz.ui.server.caching import ASK_FIRST, Packed
@@ -19,11 +19,11 @@ from aeviz.ui.server.catalog import Item
 from aeviz.ui.server.explore_images import Images, Working, images_of, is_built_in, pixels_of, thumbnail_shape
 from aeviz.ui.server.explore_jobs import COMPARISONS, EMBEDDINGS
 from aeviz.ui.server.explore_site import site_files as site_files
-from aeviz.ui.server.explore_surveys import MOST_POINTS, changes_name, rows_of, surveyed
+from aeviz.ui.server.explore_surveys import MAX_POINTS, changes_name, rows_of, surveyed
 from aeviz.ui.server.http import Handler, binary, body, named_item
 from aeviz.ui.server.lanes import QUICK, SLOW
 
-MOST_THUMBNAILS = 256  # in one request
+MAX_THUMBNAILS = 256  # in one request
 SECONDS_BEFORE_PROGRESS = 0.5
 NEVER_KEPT = {"Cache-Control": "no-store"}
 
@@ -167,7 +167,7 @@ def _rows(item: Item, images: Images, points: list[int]) -> list[int]:
 
 async def thumbnails(request: Request) -> Response:
     """The images of `?points=`, reduced if they are large."""
-    return await _pictures(request, MOST_THUMBNAILS, is_whole=False)
+    return await _pictures(request, MAX_THUMBNAILS, is_whole=False)
 
 
 async def image(request: Request) -> Response:
@@ -180,7 +180,7 @@ async def selection(request: Request) -> Response:
     item = _explorable(request)
     if item.live is None or not _is_owner(request, item):
         raise access.Refused(403, "Only the host's selection on a model that is on show is kept.")
-    content = await body(request, 4 * MOST_POINTS)
+    content = await body(request, 4 * MAX_POINTS)
     if len(content) % 4:
         raise AevizError("Send the points as little-endian 32-bit integers.")
     item, images = await _with_images(request)
@@ -212,7 +212,7 @@ async def keep_names(request: Request) -> Response:
     if (own := _names_file(request, item)) is None:
         raise access.Refused(403, "The host keeps no files for visitors.")
     write_file(
-        own, parse_names(await body(request, MOST_NAMES_BYTES), item.card.recipe.latents).model_dump_json().encode()
+        own, parse_names(await body(request, MAX_NAMES_BYTES), item.card.recipe.latents).model_dump_json().encode()
     )
     return await names(request)
 

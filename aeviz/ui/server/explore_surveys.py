@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from aeviz.store.surveys import MOST_RANKED, SHIPPED_FOLDER, SurveyFiles
+from aeviz.store.surveys import MAX_RANKED, SHIPPED_FOLDER, SurveyFiles
 from aeviz.ui.server.catalog import Item
 from aeviz.ui.server.explore_images import Images, Working, images_of, is_built_in, thumbnail_shape
 
@@ -19,15 +19,15 @@ if TYPE_CHECKING:
     from aeviz.analysis.survey import Surveyor
 
 VERSION = 1  # of a survey's files; another makes the cache start afresh
-MOST_POINTS, MOST_VALUES = 1_000_000, 2**25  # images, and images times latents; past either, a sample is shown
-SECONDS_PER_TURN, MOST_UNDER_WAY = 0.4, 8
+MAX_POINTS, MAX_VALUES = 1_000_000, 2**25  # images, and images times latents; past either, a sample is shown
+SECONDS_PER_TURN, MAX_UNDER_WAY = 0.4, 8
 
 _surveyors: "weakref.WeakKeyDictionary[Item, tuple[str, Surveyor]]" = weakref.WeakKeyDictionary()
 _live_keys: "weakref.WeakKeyDictionary[Item, str]" = weakref.WeakKeyDictionary()
 
 
 def _key(*parts: object) -> str:
-    return hashlib.sha256(repr((VERSION, MOST_POINTS, MOST_VALUES, *parts)).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr((VERSION, MAX_POINTS, MAX_VALUES, *parts)).encode()).hexdigest()[:32]
 
 
 def files_of(item: Item) -> SurveyFiles | None:
@@ -63,7 +63,7 @@ def rows_of(total: int, latents: int) -> "Tensor":
     """The rows of the data that are on the map."""
     import torch
 
-    if total <= (most := min(MOST_POINTS, MOST_VALUES // latents)):
+    if total <= (most := min(MAX_POINTS, MAX_VALUES // latents)):
         return torch.arange(total)
     from aeviz.analysis.neighbours import sample
 
@@ -125,7 +125,7 @@ def next_turn(item: Item) -> Callable[[], Working | None]:
         if surveyor.share == 1:
             _finish(item, images, surveyor)
             return None
-        for abandoned in list(_surveyors)[:-MOST_UNDER_WAY]:
+        for abandoned in list(_surveyors)[:-MAX_UNDER_WAY]:
             _surveyors.pop(abandoned, None)
         _surveyors[item] = images.digest, surveyor
         return Working("Encoding the images", surveyor.share, soon=True)
@@ -156,6 +156,6 @@ def rankings(item: Item, images: Images, on_progress: Callable[[float], object] 
         points = np.argsort(-scores, kind="stable")
         if name == "doubt" and data.labels is not None:
             points = points[data.labels.cpu().numpy()[points] >= 0]
-        points = points[:MOST_RANKED]
+        points = points[:MAX_RANKED]
         tensors |= {f"{name}.points": points.astype(np.int32), f"{name}.scores": scores[points]}
     return safetensors.numpy.save(tensors)

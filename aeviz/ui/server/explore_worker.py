@@ -12,7 +12,7 @@ import safetensors.numpy
 from aeviz.analysis import neighbours
 from aeviz.analysis.neighbours import OnProgress
 from aeviz.errors import AevizError
-from aeviz.store.surveys import MOST_RANKED, SurveyFiles, read_tensors
+from aeviz.store.surveys import MAX_RANKED, SurveyFiles, read_tensors
 
 Tensors = dict[str, np.ndarray]
 
@@ -30,11 +30,11 @@ def changes(left: Tensors, right: Tensors, on_progress: OnProgress = float) -> T
     _, *shared = np.intersect1d(rows[0], rows[1], return_indices=True)
     if len(shared[0]) < 2:
         raise AevizError("Neighbours can be compared for 2 images or more.")
-    a, b = (points[neighbours.sample(len(points), neighbours.MOST_FITTED)] for points in shared)
+    a, b = (points[neighbours.sample(len(points), neighbours.MAX_FITTED)] for points in shared)
     kept = np.full(len(rows[0]), -1, np.int32)
     codes = left["codes"][a].astype(np.float32), right["codes"][b].astype(np.float32)
     kept[a], order = neighbours.changed(*codes, on_progress)
-    return {"kept": kept, "ranked": a[order[:MOST_RANKED]].astype(np.int32)}
+    return {"kept": kept, "ranked": a[order[:MAX_RANKED]].astype(np.int32)}
 
 
 JOBS: dict[str, Callable[..., Tensors]] = {"embedding": embedding, "changes": changes}

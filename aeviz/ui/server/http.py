@@ -15,7 +15,7 @@ from aeviz.ui.server.access import visible as visible
 
 Handler = Callable[[Request], Awaitable[Response]]
 
-MOST_UPLOAD_BYTES = 512 * 2**20
+MAX_UPLOAD_BYTES = 512 * 2**20
 
 
 def checked(handler: Handler) -> Handler:
@@ -41,7 +41,7 @@ def checked(handler: Handler) -> Handler:
 async def _drain(request: Request) -> None:
     """A client that is still sending would see a reset connection, and not the message."""
     with contextlib.suppress(RuntimeError, Refused, ClientDisconnect):  # the first: it has all been read
-        async for _ in chunks(request, MOST_UPLOAD_BYTES):
+        async for _ in chunks(request, MAX_UPLOAD_BYTES):
             pass
 
 

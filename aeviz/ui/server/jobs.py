@@ -28,7 +28,7 @@ from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import CARD, free_folder
 from aeviz.ui.server.access import Refused
 
-MOST_WAITING, MOST_WAITING_EACH, MOST_REMEMBERED_EACH = 50, 3, 5
+MAX_WAITING, MAX_WAITING_EACH, MAX_REMEMBERED_EACH = 50, 3, 5
 INTERRUPTED = (130, -signal.SIGINT, -signal.SIGTERM)  # how a worker ends when it is asked to
 
 Status = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
@@ -146,7 +146,7 @@ class RunQueue:
             unfinished = [run for run in self.runs_of(corner) if run.is_unfinished]
             runs = [self._run_for(corner, recipe, unfinished, is_named) for recipe in recipes]
             self._enqueue(runs, [run.id for run in runs] if len(runs) > 1 else None)
-            for old in [run for run in self.runs_of(corner) if not run.is_unfinished][:-MOST_REMEMBERED_EACH]:
+            for old in [run for run in self.runs_of(corner) if not run.is_unfinished][:-MAX_REMEMBERED_EACH]:
                 self.runs.remove(old)
                 old.record.unlink(missing_ok=True)
             return runs
@@ -170,8 +170,8 @@ class RunQueue:
     def _enqueue(self, runs: list[Run], pair: list[str] | None = None) -> None:
         new = [run for run in runs if not run.is_open]
         waiting = [run.corner for run in self.runs if run.is_open] + [run.corner for run in new]
-        is_full = len(waiting) > MOST_WAITING and not all(run.is_hosts for run in new)
-        if new and (is_full or waiting.count(new[0].corner) > MOST_WAITING_EACH):
+        is_full = len(waiting) > MAX_WAITING and not all(run.is_hosts for run in new)
+        if new and (is_full or waiting.count(new[0].corner) > MAX_WAITING_EACH):
             raise Refused(429, "Too many runs are waiting. Let one finish, or cancel one.")
         for run in runs:
             run.pair = pair or run.pair

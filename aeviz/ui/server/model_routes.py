@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from aeviz.constants import MOST_ROWS
+from aeviz.constants import MAX_ROWS
 from aeviz.errors import AevizError
 from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.ui.server import projections
@@ -20,15 +20,15 @@ if TYPE_CHECKING:
     import numpy as np
 
 LARGEST_CODE = 1e6
-MOST_QUICK_ROWS, SHORT_QUEUE = 2, 6
+MAX_QUICK_ROWS, SHORT_QUEUE = 2, 6
 
 
 async def _rows(request: Request, width: int, low: float, high: float) -> "np.ndarray":
     import numpy as np
 
-    content = await body(request, 4 * width * MOST_ROWS)
+    content = await body(request, 4 * width * MAX_ROWS)
     if not content or len(content) % (4 * width):
-        raise AevizError(f"Send 1 to {MOST_ROWS} rows of {width} little-endian float32 values.")
+        raise AevizError(f"Send 1 to {MAX_ROWS} rows of {width} little-endian float32 values.")
     rows = np.frombuffer(content, "<f4").reshape(-1, width).copy()
     if not ((rows >= low) & (rows <= high)).all():
         raise AevizError(f"Every value must lie between {low:g} and {high:g}.")
@@ -47,7 +47,7 @@ def _run(item: Item, method: str, rows: "np.ndarray") -> bytes:
 
 def _lane(rows: "np.ndarray") -> Lane:
     """The picture that follows a slider never waits behind anyone's grid."""
-    return QUICK if len(rows) <= MOST_QUICK_ROWS else SLOW
+    return QUICK if len(rows) <= MAX_QUICK_ROWS else SLOW
 
 
 async def encoder(request: Request) -> Response:

@@ -36,7 +36,7 @@ from aeviz.ui.server.lanes import QUICK
 BASE = "/aeviz"
 SHELL = paths.PACKAGE / "ui" / "shell.py"
 LONGEST_QR_LINK = 2900  # bytes; the largest QR code holds a little more
-MOST_FILES_KEPT = 24
+MAX_FILES_KEPT = 24
 
 _files: collections.OrderedDict[str, Packed] = collections.OrderedDict()
 _room_address = functools.lru_cache(maxsize=1)(lambda _when: addresses.room_address())
@@ -88,7 +88,7 @@ async def file(request: Request) -> Response:
         raise access.Refused(404, "There is no such file.")
     packed = _files.pop(sha256, None) or await QUICK.run(request, lambda: _packed(sha256, holders), sha256)
     _files[sha256] = packed
-    if len(_files) > MOST_FILES_KEPT:
+    if len(_files) > MAX_FILES_KEPT:
         _files.popitem(last=False)
     return packed.response(request, FOR_GOOD)
 

@@ -51,7 +51,7 @@ def abilities(card: Card) -> list[str]:
         "digits": digits,  # takes what the pad draws
         "input": digits or recipe.examples > 0,
         "draw": source is not None and BUILT_IN[source][2],
-        "map": "slide" in own and recipe.latents <= constants.MOST_MAPPED_LATENTS,
+        "map": "slide" in own and recipe.latents <= constants.MAX_MAPPED_LATENTS,
         "noise": bool(recipe.noise),  # was trained on corrupted images
         "evidence": "sample" in own and recipe.likelihood == "bernoulli",  # log p(x) of a binary image
         "penalty": recipe.rho is not None,

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from aeviz.constants import MOST_RUN_BETA, MOST_RUN_LATENTS, MOST_RUN_STEPS, MOST_SEED
+from aeviz.constants import MAX_RUN_BETA, MAX_RUN_LATENTS, MAX_RUN_STEPS, MAX_SEED
 from aeviz.errors import AevizError
 from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import NoiseKind, Recipe, Strict, first_problem
@@ -17,7 +17,7 @@ from aeviz.store.uploads import uploads
 from aeviz.ui.server import data_routes
 from aeviz.ui.server.access import Refused, require_corner
 from aeviz.ui.server.data_routes import NAMED_DATA, reading_of, source_of, without_paths
-from aeviz.ui.server.http import MOST_UPLOAD_BYTES, body
+from aeviz.ui.server.http import MAX_UPLOAD_BYTES, body
 from aeviz.ui.server.jobs import QUEUE, Run
 
 OFFERED = {
@@ -31,7 +31,7 @@ OFFERED = {
 }
 LONGEST_DEFAULT_RUN = 2000
 
-Beta = Annotated[float, Field(gt=0, le=MOST_RUN_BETA)]
+Beta = Annotated[float, Field(gt=0, le=MAX_RUN_BETA)]
 
 
 class Order(Strict):
@@ -39,12 +39,12 @@ class Order(Strict):
 
     recipe: str
     data: str = Field(max_length=4096)
-    latents: int = Field(ge=1, le=MOST_RUN_LATENTS)
+    latents: int = Field(ge=1, le=MAX_RUN_LATENTS)
     beta: Beta
     noise: NoiseKind | None
     level: float = Field(ge=0, le=1)
-    steps: int = Field(ge=1, le=MOST_RUN_STEPS)
-    seed: int = Field(ge=0, le=MOST_SEED)
+    steps: int = Field(ge=1, le=MAX_RUN_STEPS)
+    seed: int = Field(ge=0, le=MAX_SEED)
     name: str = Field("", max_length=80)
     other_beta: Beta | None = None  # for a second run, to compare with
     label_column: str = ""
@@ -63,7 +63,7 @@ async def options(request: Request) -> Response:
     content = {
         "recipes": recipes,
         "data": {name: name for name in NAMED_DATA} | own,
-        "mostUploadBytes": MOST_UPLOAD_BYTES,
+        "mostUploadBytes": MAX_UPLOAD_BYTES,
     }
     return JSONResponse(content, headers={"Cache-Control": "no-store"})
 

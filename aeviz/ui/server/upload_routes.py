@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from aeviz.constants import MOST_IMAGE_BYTES
+from aeviz.constants import MAX_IMAGE_BYTES
 from aeviz.errors import AevizError
 from aeviz.images import answers
 from aeviz.ui.server.access import is_host
@@ -19,7 +19,7 @@ T = TypeVar("T")
 Share = Annotated[float, Field(ge=0, le=1)]
 
 CROP = TypeAdapter(tuple[Share, Share, Share, Share])
-MOST_BYTES_WAITING = 2 * MOST_IMAGE_BYTES  # of all visitors' pictures
+MAX_BYTES_WAITING = 2 * MAX_IMAGE_BYTES  # of all visitors' pictures
 
 _waiting: dict[int, int] = {}
 
@@ -28,10 +28,10 @@ async def _read(request: Request, work: Callable[..., T], *arguments: Any) -> T:
     """`work` on the body. It counts against what may wait from its first byte on."""
     content, counts = bytearray(), not is_host(request)
     try:
-        async for chunk in chunks(request, MOST_IMAGE_BYTES):
+        async for chunk in chunks(request, MAX_IMAGE_BYTES):
             content += chunk
             _waiting[id(request)] = len(content)
-            if counts and sum(_waiting.values()) > MOST_BYTES_WAITING:
+            if counts and sum(_waiting.values()) > MAX_BYTES_WAITING:
                 raise busy()
         return await APART.run(request, functools.partial(work, content, *arguments))
     finally:

@@ -7,14 +7,14 @@ import { askBytes, once } from "./server.js";
 
 /** A test digit's number, a drawing, or an upload's bytes in base64. @typedef {number | number[][] | string} Digit */
 
-export const MOST_STROKE_NUMBERS = 20_000;
+export const MAX_STROKE_NUMBERS = 20_000;
 const size = () => limits.DIGIT_SIDE ** 2;
 
 /** @param {unknown} value @returns {value is number[][]} */
 export const isDrawing = (value) =>
   Array.isArray(value) &&
   value.every((stroke) => Array.isArray(stroke) && stroke.length > 0 && stroke.length % 2 === 0) &&
-  value.flat().length <= MOST_STROKE_NUMBERS &&
+  value.flat().length <= MAX_STROKE_NUMBERS &&
   value.flat().every((number) => Number.isInteger(number) && number >= 0 && number <= PAD);
 
 /** @param {unknown} value @param {number} bytes @returns {value is string} */

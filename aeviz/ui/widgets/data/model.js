@@ -98,7 +98,7 @@ function overTheNetwork(summary, due) {
   let turn = Promise.resolve();
   /** @param {string} half @param {number} width @returns {Network} */
   const network = (half, width) => async (rows) => {
-    const most = limits.MOST_ROWS * width;
+    const most = limits.MAX_ROWS * width;
     const parts = [];
     for (let start = 0; start < rows.length; start += most) {
       const part = turn.then(due).then(() => askFloats(routeOf(summary, half), rows.subarray(start, start + most)));

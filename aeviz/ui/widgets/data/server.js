@@ -3,7 +3,7 @@ import { Cell } from "./cells.js";
 
 export const BASE = new URL("../../", import.meta.url);
 
-const [PATIENCE_MS, RETRY_MS, MOST_RETRIES] = [1500, 2000, 30];
+const [PATIENCE_MS, RETRY_MS, MAX_RETRIES] = [1500, 2000, 30];
 
 /** A fault whose message is written for the user. */
 export class Problem extends Error {}
@@ -35,7 +35,7 @@ export async function ask(path, body) {
       const response = await send(path, body);
       if (response.ok) return response;
       const answer = await response.json().catch(() => ({}));
-      if (response.status !== 503 || !answer.error || tries === MOST_RETRIES) {
+      if (response.status !== 503 || !answer.error || tries === MAX_RETRIES) {
         throw new Problem(answer.error ?? `The server could not send ${path} (status ${response.status}).`);
       }
       tell();

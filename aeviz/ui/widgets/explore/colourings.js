@@ -11,7 +11,7 @@ import { colours, ramp } from "../parts/theme.js";
  * @typedef {{key: string, name: string, make: () => Colouring}} Option
  */
 
-const [SHADES, MOST_KEYED, SORTED] = [64, 100, 5000];
+const [SHADES, MAX_KEYED, SORTED] = [64, 100, 5000];
 
 /** A value below 0 has no class. @param {Float32Array} values @param {string[]} names @returns {Colouring} */
 export function byClass(values, names) {
@@ -71,7 +71,7 @@ export function keyOf({ palette, names, ends }, name, onPress) {
     const bar = el("i", { class: "ramp", style: `background:linear-gradient(90deg,${palette[0]},${palette.at(-1)})` });
     return [el("b", {}, name), el("span", {}, brief(ends[0])), bar, el("span", {}, brief(ends[1]))];
   }
-  const entries = (names ?? []).slice(0, MOST_KEYED).map((text, shade) => {
+  const entries = (names ?? []).slice(0, MAX_KEYED).map((text, shade) => {
     const attributes = { class: "entry", style: `--swatch:${palette[shade]}` };
     if (!onPress) return el("span", attributes, text);
     const node = el("button", { ...attributes, type: "button", title: `Select every ${text}` }, text);

@@ -12,7 +12,7 @@ import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
 /** @typedef {import("../parts/theme.js").Size} Size */
 /** `scores` has a column for the table, by its name. @typedef {{title: string, points: ArrayLike<number>, under?: (place: number) => string, scores?: [string, ArrayLike<number>]}} Listing */
 
-const MOST_TABLED_LATENTS = 128;
+const MAX_TABLED_LATENTS = 128;
 
 /** As many digits as travel to the browser. @param {number} value */
 const rounded = (value) => Number(value.toPrecision(4));
@@ -20,7 +20,7 @@ const rounded = (value) => Number(value.toPrecision(4));
 /** @param {Survey} survey @param {Listing} listing @returns {Promise<import("../parts/figure.js").Table>} */
 async function tableOf(survey, { points, scores }) {
   const [nameOf, { columns }] = [await survey.fileNames(), survey];
-  const latents = survey.width <= MOST_TABLED_LATENTS ? range(survey.width) : [];
+  const latents = survey.width <= MAX_TABLED_LATENTS ? range(survey.width) : [];
   const header = ["row", "file", "split", "label", ...(scores ? [scores[0]] : []), ...columns.map(({ name }) => name)];
   const lines = Array.from(points, (point, place) => [
     survey.known.order?.[point] ?? survey.rowOf(point),

@@ -11,7 +11,7 @@
  */
 
 const [CLICK_SLACK, FINGER, STROKE_STEP, KEY_STEP] = [4, 22, 3, 12]; // pixels
-const MOST_CORNERS = 1500;
+const MAX_CORNERS = 1500;
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** @type {Record<string, number>} */
@@ -57,7 +57,7 @@ function followPointers(canvas, size, hands) {
     }
     hands.hover(at);
     if (drag.kind !== "draw" || apart(at, drag.line[drag.line.length - 1]) < STROKE_STEP) return;
-    drag.line = [...(drag.line.length < MOST_CORNERS ? drag.line : drag.line.filter((_, i) => i % 2 === 0)), at];
+    drag.line = [...(drag.line.length < MAX_CORNERS ? drag.line : drag.line.filter((_, i) => i % 2 === 0)), at];
     hands.draw(drag.line, false);
   });
   canvas.addEventListener("pointerup", (event) => {

@@ -16,7 +16,7 @@ import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
 /** @typedef {{bitmap: ImageBitmap, shown: number[], view: View, content: Content}} Painted */
 
 const WHOLE = [0.5, 0.5, 1];
-const [LEAST_ZOOM, MOST_ZOOM] = [0.7, 2000];
+const [MIN_ZOOM, MAX_ZOOM] = [0.7, 2000];
 const FILLED = 0.93; // of the canvas, by the whole map
 const MARGIN = 0.3; // of the canvas: so much is painted beyond each edge, for a pan to bring in
 const THUMBNAIL = 28; // pixels
@@ -71,7 +71,7 @@ export class PointMap {
     const [width, height] = this.size.map((side) => Math.round(side * this.sharp));
     this.canvas = el("canvas", { class: "plane", width, height });
     this.figure = figure(title, size[0], this.canvas, { png: () => this.canvas });
-    this.view = lesson.numbers(`${prefix}view`, WHOLE, -1, MOST_ZOOM);
+    this.view = lesson.numbers(`${prefix}view`, WHOLE, -1, MAX_ZOOM);
     /** The place that is decoded. */
     this.at = lesson.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
     const middle = this.size.map((side) => side / 2);
@@ -120,7 +120,7 @@ export class PointMap {
   }
 
   /** Pixels for the whole map's width and height. @param {View} view */
-  #spans = (view = this.view.value) => this.size.map((side) => FILLED * side * clamp(view[2], LEAST_ZOOM, MOST_ZOOM));
+  #spans = (view = this.view.value) => this.size.map((side) => FILLED * side * clamp(view[2], MIN_ZOOM, MAX_ZOOM));
 
   /** @param {ArrayLike<number>} place @param {View} view */
   pixelOf(place, view = this.view.value) {
@@ -144,7 +144,7 @@ export class PointMap {
 
   /** @param {number[]} from @param {number[]} to @param {number} factor */
   #move(from, to, factor) {
-    const [held, zoom] = [this.#placeOf(from), clamp(this.view.value[2] * factor, LEAST_ZOOM, MOST_ZOOM)];
+    const [held, zoom] = [this.#placeOf(from), clamp(this.view.value[2] * factor, MIN_ZOOM, MAX_ZOOM)];
     const offset = this.#placeOf(to, [0, 0, zoom]);
     this.view.set([...held.map((value, j) => clamp(value - offset[j], 0, 1)), zoom]);
   }

@@ -22,7 +22,7 @@ import { columns, row } from "../maths/arrays.js";
  */
 
 const BETWEEN_POLLS = 400; // milliseconds
-const MOST_KEPT = 3; // surveys in this tab
+const MAX_KEPT = 3; // surveys in this tab
 
 /** @param {Summary} summary @param {string} file */
 export const pathOf = (summary, file) => `explore/${encodeURIComponent(summary.name)}/${file}`;
@@ -133,6 +133,6 @@ export async function loadSurvey(summary, about) {
   survey.about = about;
   kept.delete(key);
   kept.set(key, survey);
-  for (const old of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(old);
+  for (const old of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(old);
   return survey;
 }

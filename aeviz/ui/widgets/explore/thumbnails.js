@@ -6,7 +6,7 @@ import { toCanvas } from "../parts/images.js";
 
 /** @typedef {import("./survey.js").Survey} Survey */
 
-const [MOST_KEPT, MOST_ASKED] = [3000, 256];
+const [MAX_KEPT, MAX_ASKED] = [3000, 256];
 
 /** @param {number[]} shape */
 const sizeOf = (shape) => shape[0] * shape[1] * shape[2];
@@ -52,13 +52,13 @@ export function thumbnailsOf(survey) {
 export async function fetchThumbnails(survey, points) {
   const store = thumbnailsOf(survey);
   const missing = points.filter((point) => !store.has(point));
-  for (const part of range(Math.ceil(missing.length / MOST_ASKED))) {
-    const asked = missing.slice(part * MOST_ASKED, (part + 1) * MOST_ASKED);
+  for (const part of range(Math.ceil(missing.length / MAX_ASKED))) {
+    const asked = missing.slice(part * MAX_ASKED, (part + 1) * MAX_ASKED);
     for (const [i, image] of (await fetched(survey, asked, false)).entries()) store.set(asked[i], toCanvas(image));
   }
-  if (store.size > MOST_KEPT) {
+  if (store.size > MAX_KEPT) {
     const wanted = new Set(points);
-    for (const old of [...store.keys()].slice(0, MOST_KEPT / 3)) if (!wanted.has(old)) store.delete(old);
+    for (const old of [...store.keys()].slice(0, MAX_KEPT / 3)) if (!wanted.has(old)) store.delete(old);
   }
   return missing.length > 0;
 }

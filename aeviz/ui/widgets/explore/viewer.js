@@ -14,7 +14,7 @@ import { PointMap } from "./map.js";
 /** @typedef {import("../parts/theme.js").Size} Size */
 /** @typedef {import("./map.js").Content} Content */
 
-const [MOST_NAMED, SAMPLED] = [30, 4000];
+const [MAX_NAMED, SAMPLED] = [30, 4000];
 
 /** "70,000 digits". @param {import("./survey.js").Survey} survey @param {number} count */
 export const imagesOf = ({ summary: { noun }, about }, count) =>
@@ -25,7 +25,7 @@ export const progressText = ({ working, share }) => (share === null ? `${working
 
 /** Each class's name at the median of its points. @param {Content} content */
 function classNames({ layout: { points }, colouring: { shades, names = [] } }) {
-  if (names.length > MOST_NAMED) return [];
+  if (names.length > MAX_NAMED) return [];
   const some = range(Math.min(SAMPLED, shades.length)).map((n, _, all) => Math.floor((n * shades.length) / all.length));
   return names.flatMap((name, shade) => {
     const own = some.filter((i) => shades[i] === shade);

@@ -5,7 +5,7 @@ import { logMeanExp } from "./likelihood.js";
 
 /** @typedef {{z: number[], side: number, logJoint: number, slope: number}} Square */
 
-const [REACH, ACROSS, NEIGHBOURS, CELL_ERROR, MOST_CELLS] = [3, 40, 12, 1e-3, 20_000];
+const [REACH, ACROSS, NEIGHBOURS, CELL_ERROR, MAX_CELLS] = [3, 40, 12, 1e-3, 20_000];
 
 /** A square around `centre`, cut into count × count. @param {number} side @param {number} count @param {number[]} centre @returns {Square[]} */
 function grid(side, count, centre = [0, 0]) {
@@ -46,7 +46,7 @@ export async function integrated(logLikelihood) {
   let fresh = [...grid(2 * REACH, ACROSS), ...ring(REACH, 8), ...ring(3 * REACH, 3), ...ring(9 * REACH, 3)];
   /** @type {Square[]} */
   let found = [];
-  while (found.length < MOST_CELLS) {
+  while (found.length < MAX_CELLS) {
     found = found.concat(fresh);
     const values = await logLikelihood(Float32Array.from(fresh.flatMap(({ z }) => z)));
     for (const [i, square] of fresh.entries()) {

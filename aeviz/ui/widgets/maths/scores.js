@@ -13,15 +13,13 @@ function equalWidthBins(values) {
 /** A discrete factor's level, or a continuous factor's bin. @param {Float32Array} values */
 export function factorClasses(values) {
   const levels = [...new Set(values)];
-  return levels.length > limits.MOST_LEVELS
-    ? equalWidthBins(values)
-    : Uint8Array.from(values, (v) => levels.indexOf(v));
+  return levels.length > limits.MAX_LEVELS ? equalWidthBins(values) : Uint8Array.from(values, (v) => levels.indexOf(v));
 }
 
 /** @param {Uint8Array} a @param {Uint8Array} [b] for the joint entropy */
 function entropy(a, b) {
-  const { MOST_LEVELS, BINS } = limits;
-  const counts = new Float64Array(MOST_LEVELS * BINS);
+  const { MAX_LEVELS, BINS } = limits;
+  const counts = new Float64Array(MAX_LEVELS * BINS);
   for (let i = 0; i < a.length; i++) counts[a[i] * BINS + (b ? b[i] : 0)] += 1 / a.length;
   return counts.reduce((total, share) => (share ? total - share * Math.log(share) : total), 0);
 }

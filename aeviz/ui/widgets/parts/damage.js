@@ -1,5 +1,5 @@
 // Damage done by hand on a picture. Whatever blacks it out is outlined, since black on black cannot be seen.
-import { isDrawing, MOST_STROKE_NUMBERS } from "../data/digit.js";
+import { isDrawing, MAX_STROKE_NUMBERS } from "../data/digit.js";
 import { coverage, PAD } from "../maths/strokes.js";
 import { button, choice } from "./controls.js";
 import { contextOf, el } from "./dom.js";
@@ -17,7 +17,7 @@ export function damageOn(lesson, canvas) {
   followPen(canvas, (at, starting) => {
     const cell = marks[kinds.indexOf(brush.value)];
     const point = at.map((share) => Math.round(share * PAD));
-    if (!cell || cell.value.flat().length + 2 > MOST_STROKE_NUMBERS) return;
+    if (!cell || cell.value.flat().length + 2 > MAX_STROKE_NUMBERS) return;
     cell.set(
       starting ? [...cell.value, point] : [...cell.value.slice(0, -1), [...(cell.value.at(-1) ?? []), ...point]],
     );

@@ -2,7 +2,7 @@
 import { fromBase64, toBase64, toPixels } from "../data/bytes.js";
 import { can, loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
-import { digit, digitPixels, isUpload, MOST_STROKE_NUMBERS, replaceDigit, undoDigit } from "../data/digit.js";
+import { digit, digitPixels, isUpload, MAX_STROKE_NUMBERS, replaceDigit, undoDigit } from "../data/digit.js";
 import { digitShape, limits } from "../data/limits.js";
 import { askBytes } from "../data/server.js";
 import { row } from "../maths/arrays.js";
@@ -66,7 +66,7 @@ export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the mod
     const strokes = Array.isArray(digit.value) ? digit.value : [];
     const last = strokes.at(-1);
     drawing.set(true);
-    if (strokes.flat().length + 2 > MOST_STROKE_NUMBERS) lesson.notify("The pad is full. Clear it to draw again.", pad);
+    if (strokes.flat().length + 2 > MAX_STROKE_NUMBERS) lesson.notify("The pad is full. Clear it to draw again.", pad);
     else if (starting || !last) replaceDigit([...strokes, [x, y]]);
     else if (Math.hypot(x - last[last.length - 2], y - last[last.length - 1]) >= SHORTEST_MOVE) {
       digit.set([...strokes.slice(0, -1), [...last, x, y]]);

@@ -13,7 +13,7 @@ import { colours } from "./theme.js";
 /** @typedef {import("../data/catalog.js").Summary} Summary */
 /** @typedef {import("../shell/lesson.js").Lesson} Lesson */
 
-const MOST_SLOTS = 10;
+const MAX_SLOTS = 10;
 const [CLEAR_LEAD, CLEARLY_PARTED] = [0.15, 0.3]; // in MIG
 
 /** What reads the factors off this model's pictures. An older checkpoint borrows a shipped model's. @param {Summary[]} models @param {Summary} summary */
@@ -32,7 +32,7 @@ export async function sideOf(lesson, summary, axes, role = "code") {
     readerFor(lesson.catalog.models, summary),
   ]);
   const classes = atlas.factors.map(factorClasses);
-  const slots = byNumber(axes, range(Math.min(MOST_SLOTS, axes.length)));
+  const slots = byNumber(axes, range(Math.min(MAX_SLOTS, axes.length)));
   /** @param {number[][]} lines of slider positions */
   const toRows = (lines) => stack(lines.map((values) => toCode(axes, values)));
   /** @param {number[][]} lines */

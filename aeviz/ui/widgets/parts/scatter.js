@@ -6,7 +6,7 @@ import { boxAround } from "./plane.js";
 import { colours, FONT, smallText } from "./theme.js";
 
 const GLYPHS = [..."ABCDEFGHJKLMNPQRSTUVWXYZabdefghmnqrt"];
-const MOST_POINTS = 2000;
+const MAX_POINTS = 2000;
 
 /** @param {string[]} names */
 const glyphsOf = (names) => (names.every((name) => name.length <= 2) ? names : names.map((_, i) => GLYPHS[i] ?? "·"));
@@ -26,7 +26,7 @@ export function drawCodes(pen, points, labels, names) {
   const glyphs = glyphsOf(names);
   const size = pen.side > 380 || smallText > 13 ? smallText : 11;
   Object.assign(pen.context, { font: `700 ${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
-  const count = Math.min(points.length / 2, MOST_POINTS, Math.round((pen.side / size) ** 2 * 1.1));
+  const count = Math.min(points.length / 2, MAX_POINTS, Math.round((pen.side / size) ** 2 * 1.1));
   pen.faded(labels ? 0.85 : 0.45, () => {
     for (const i of range(count).map((n) => Math.floor((n * points.length) / 2 / count))) {
       if (!labels || labels[i] < 0) pen.dot(row(points, i, 2), colours.quiet);
@@ -70,7 +70,7 @@ function boxOf(points) {
 export function showCodes(map, points, labels, names, { box = boxOf(points), axes = ["z₁", "z₂"] } = {}) {
   map.backdrop(box, axes, (pen) => {
     const count = drawCodes(pen, points, labels, names);
-    map.remark(count < points.length / 2 || count === MOST_POINTS ? `(a sample of ${grouped(count)})` : "");
+    map.remark(count < points.length / 2 || count === MAX_POINTS ? `(a sample of ${grouped(count)})` : "");
   });
   map.saves.csv = () => codeTable(points, labels, names, axes);
 }

@@ -63,7 +63,7 @@ export function applyTheme(root, name) {
   root.style.fontFamily = FONT;
 }
 
-const [TEXT, LEAST_PROJECTED_TEXT] = [13, 14.1]; // pixels
+const [TEXT, MIN_PROJECTED_TEXT] = [13, 14.1]; // pixels
 
 /** The size of small text in charts and maps, in their own pixels. */
 export let smallText = TEXT;
@@ -71,7 +71,7 @@ export let smallText = TEXT;
 /** On a projector no text is under 14 screen pixels. @param {boolean} presenting */
 export function fitText(presenting) {
   const unit = Math.max(11.2, Math.min(innerWidth / 80, innerHeight / 45)); // as in the style sheets
-  smallText = presenting && !PHONE.matches ? Math.max(TEXT + 1, (LEAST_PROJECTED_TEXT * UNIT) / unit) : TEXT;
+  smallText = presenting && !PHONE.matches ? Math.max(TEXT + 1, (MIN_PROJECTED_TEXT * UNIT) / unit) : TEXT;
 }
 
 /** Units on a projector, or on a projector and on a phone. @typedef {number | [number, number]} Size */

@@ -26,9 +26,9 @@ export function uploadButton(lesson, input, read, least) {
   let newest = 0;
   /** @param {File} file */
   const upload = async (file) => {
-    const { MOST_IMAGE_BYTES } = limits;
-    if (file.size > MOST_IMAGE_BYTES)
-      throw new Problem(`That is too large: the limit is ${MOST_IMAGE_BYTES / 2 ** 20} MiB.`);
+    const { MAX_IMAGE_BYTES } = limits;
+    if (file.size > MAX_IMAGE_BYTES)
+      throw new Problem(`That is too large: the limit is ${MAX_IMAGE_BYTES / 2 ** 20} MiB.`);
     const [mine, before] = [++newest, input.value];
     words.textContent = "Reading…";
     const isWanted = () => mine === newest && input.value === before;

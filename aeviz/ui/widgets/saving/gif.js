@@ -3,7 +3,7 @@ import { descending, nearest, range, stack } from "../maths/arrays.js";
 
 const CLEAR = 256;
 const END = 257;
-const MOST_CODES = 4096;
+const MAX_CODES = 4096;
 
 /** All greys if the frames are grey; else their 256 commonest colours, at 5 bits a channel. @param {ImageData[]} frames */
 function paletteOf(frames) {
@@ -58,7 +58,7 @@ function compressed(symbols) {
     emit(prefix);
     prefix = symbols[i];
     const next = END + 1 + table.size;
-    if (next < MOST_CODES) {
+    if (next < MAX_CODES) {
       table.set(key, next);
       if (next === 1 << width) width++;
     } else {

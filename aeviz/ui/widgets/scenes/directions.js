@@ -19,7 +19,7 @@ import { colours } from "../parts/theme.js";
 /** @typedef {import("../explore/groups.js").Group} Group */
 /** @typedef {import("../explore/survey.js").Survey} Survey */
 
-const [OTHERS, MOST_CLASSES] = [8, 1000];
+const [OTHERS, MAX_CLASSES] = [8, 1000];
 const LATENT_STEP = 2; // standard deviations
 
 /** A list whose options may change. @template T @param {string} label @param {Cell<T>} cell @param {() => [T, string][]} optionsOf */
@@ -40,7 +40,7 @@ function changingSelect(label, cell, optionsOf) {
 function namedGroups({ columns, about }) {
   const keys = [...columns.map(({ key }) => key).filter((key) => key.startsWith("factor")), "brightness"];
   const ends = keys.flatMap((column) => /** @type {Group[]} */ ([-1, 1].map((end) => ({ column, end }))));
-  return [...ends, ...about.words.labels.slice(0, MOST_CLASSES).map((_, label) => ({ label }))];
+  return [...ends, ...about.words.labels.slice(0, MAX_CLASSES).map((_, label) => ({ label }))];
 }
 
 /**

@@ -11,13 +11,13 @@ import { picture, strip } from "../parts/picture.js";
 
 /** @typedef {import("../parts/pair.js").Side} Side */
 
-const [STEPS, MOST_SLIDERS, SECONDS_EACH] = [7, 5, 4];
+const [STEPS, MAX_SLIDERS, SECONDS_EACH] = [7, 5, 4];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const { sides, pickers } = await modelPair(lesson);
   const { shape, noun } = sides[1].summary;
-  const count = Math.min(MOST_SLIDERS, sides[0].axes.length, sides[1].axes.filter(({ active }) => active).length || 1);
+  const count = Math.min(MAX_SLIDERS, sides[0].axes.length, sides[1].axes.filter(({ active }) => active).length || 1);
   const slots = byNumber(sides[1].axes, range(count));
   const held = lesson.choice("held", 0, slots);
   // From −1, the low end of the latent in hand, through 0, where the image has it, to 1.

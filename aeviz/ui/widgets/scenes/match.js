@@ -15,10 +15,10 @@ import { STILL } from "../parts/theme.js";
 
 /** @typedef {import("../parts/pair.js").Side} Side */
 
-const [REACH, MOST_SLIDERS] = [2.5, 5];
+const [REACH, MAX_SLIDERS] = [2.5, 5];
 const CLOSE = 0.1; // of a factor's range
 const [NEAREST, FARTHEST] = [0.2, 0.4]; // a target's factors from their middles, so that each needs a move
-const [TRIED, MOST_MOVES, MILLISECONDS_EACH] = [41, 20, 450];
+const [TRIED, MAX_MOVES, MILLISECONDS_EACH] = [41, 20, 450];
 
 /** The move that a person would try: for the factor that is furthest off, the slider that changes it most. @param {Side} side @param {number[]} values @param {number[]} slots @param {(x: Float32Array) => number[]} misses */
 async function obviousMove(side, values, slots, misses) {
@@ -58,7 +58,7 @@ export default async function (lesson) {
   const playing = lesson.choice("side", 1, [0, 1]);
   const games = sides.map((side, i) => ({
     side,
-    slots: byNumber(side.axes, range(Math.min(MOST_SLIDERS, side.axes.length))),
+    slots: byNumber(side.axes, range(Math.min(MAX_SLIDERS, side.axes.length))),
     values: lesson.numbers(`values${i}`, side.stored(middle), -2 * REACH, 2 * REACH),
     moves: lesson.number(`moves${i}`, 0, { min: 0, max: 1e6, step: 1 }),
     won: lesson.choice(`won${i}`, false, [false, true]),
@@ -82,7 +82,7 @@ export default async function (lesson) {
 
   // A move is one drag, or a run of key presses on one slider.
   let inHand = -1;
-  const sliders = range(MOST_SLIDERS).map((place) => {
+  const sliders = range(MAX_SLIDERS).map((place) => {
     const made = latentSlider(REACH, (position) => {
       const { slots, values, moves, won } = game();
       if (inHand !== place && !won.value) moves.set(moves.value + 1);
@@ -126,7 +126,7 @@ export default async function (lesson) {
     const [mine, { side, slots, values, moves, won }] = [++robot, game()];
     const pace = STILL.matches ? 20 : MILLISECONDS_EACH;
     startOver([game()]);
-    while (!won.value && moves.value < MOST_MOVES) {
+    while (!won.value && moves.value < MAX_MOVES) {
       const next = await obviousMove(side, values.value, slots, misses);
       if (mine !== robot || lesson.signal.aborted) return;
       values.set(next);

@@ -8,15 +8,15 @@ import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 
-const [SIDE, MOST_MODELS] = [6, 4];
+const [SIDE, MAX_MODELS] = [6, 4];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
   const picker = modelPicker(lesson, lesson.fits);
   const sizes = sizesOf(picker.models, picker.summary());
   const more = sizes.length > 1 && lesson.more("Every size side by side");
-  const first = Math.max(0, sizes.indexOf(picker.summary()) + 1 - MOST_MODELS);
-  const shown = () => (more ? sizes.slice(first, first + MOST_MODELS) : [picker.summary()]);
+  const first = Math.max(0, sizes.indexOf(picker.summary()) + 1 - MAX_MODELS);
+  const shown = () => (more ? sizes.slice(first, first + MAX_MODELS) : [picker.summary()]);
   const scale = { min: 0, max: 2 };
   const spread = lesson.number("spread", 1, scale);
   const seed = lesson.seed("Sample again");

@@ -8,7 +8,7 @@ import { modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { strip } from "../parts/picture.js";
 
-const [ACROSS, MOST_CLASSES, REACH] = [5, 10, 3.2];
+const [ACROSS, MAX_CLASSES, REACH] = [5, 10, 3.2];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
@@ -21,7 +21,7 @@ export default async function (lesson) {
     loadModel(picker.summary()),
     modelInput(lesson, picker.summary(), { width: 17 }),
   ]);
-  const labels = range(Math.min(classes, MOST_CLASSES));
+  const labels = range(Math.min(classes, MAX_CLASSES));
   const dragged = draggedCode(lesson, [input.cell]);
   const code = codeBars("Its style", "code", [9, 11.3], [17, 11.3]);
   const all = strip("Every class in that style", [48, 23.5], ACROSS, Math.ceil(labels.length / ACROSS));

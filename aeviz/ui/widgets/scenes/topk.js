@@ -11,7 +11,7 @@ import { modelInput } from "../parts/input.js";
 import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 
-const [MOST_KEPT, USED_ACROSS, GALLERY_ACROSS] = [100, 10, 6];
+const [MAX_KEPT, USED_ACROSS, GALLERY_ACROSS] = [100, 10, 6];
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
@@ -21,7 +21,7 @@ export default async function (lesson) {
   const trained = () => picker.summary().rung;
   const scale = {
     min: 1,
-    max: Math.max(trained(), Math.min(MOST_KEPT, picker.summary().recipe.latents)),
+    max: Math.max(trained(), Math.min(MAX_KEPT, picker.summary().recipe.latents)),
     step: 1,
     format: String,
   };

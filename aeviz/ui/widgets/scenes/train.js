@@ -25,10 +25,10 @@ export default async function (lesson) {
   const base = () => recipes.find((each) => each.name === kind.value) ?? recipes[0];
   const data = dataChooser(lesson, offer, 24.5);
   const name = lesson.cell("name", "", (value) => typeof value === "string");
-  const LATENTS = { min: 1, max: limits.MOST_RUN_LATENTS, step: 1 };
-  const BETA = { min: 0.001, max: limits.MOST_RUN_BETA };
-  const STEPS = { min: 1, max: limits.MOST_RUN_STEPS, step: 1 };
-  const SEED = { min: 0, max: limits.MOST_SEED, step: 1 };
+  const LATENTS = { min: 1, max: limits.MAX_RUN_LATENTS, step: 1 };
+  const BETA = { min: 0.001, max: limits.MAX_RUN_BETA };
+  const STEPS = { min: 1, max: limits.MAX_RUN_STEPS, step: 1 };
+  const SEED = { min: 0, max: limits.MAX_SEED, step: 1 };
   const [latents, beta] = [lesson.number("latents", 2, LATENTS), lesson.number("beta", 1, BETA)];
   const [steps, seed] = [lesson.number("steps", base().steps, STEPS), lesson.number("seed", 0, SEED)];
   const [otherBeta, level] = [lesson.number("otherBeta", 8, BETA), lesson.number("level", 0.5, LEVEL)];

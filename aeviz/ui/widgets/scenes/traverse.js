@@ -15,9 +15,9 @@ import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { PHONE } from "../parts/theme.js";
 
-const [MOST_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
+const [MAX_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
 const SWING = 2.5;
-const LEAST_NATS = 0.05; // a slider that carries less does nothing that can be seen
+const MIN_NATS = 0.05; // a slider that carries less does nothing that can be seen
 
 /** @param {import("../shell/lesson.js").Lesson} lesson */
 export default async function (lesson) {
@@ -31,13 +31,13 @@ export default async function (lesson) {
       ladderAxes(picker.models, summary),
       loadAtlas(summary),
     ]);
-    const axes = all.map((axis) => ({ ...axis, active: axis.active && (axis.kl ?? 1) >= LEAST_NATS }));
+    const axes = all.map((axis) => ({ ...axis, active: axis.active && (axis.kl ?? 1) >= MIN_NATS }));
     /** @param {number[][]} lines of slider positions */
     const codes = (lines) => stack(lines.map((values) => toCode(axes, values)));
     /** @param {number} i */
     const stored = (i) => toSliders(axes, row(atlas.codes, i % atlas.latents[0].length, latents));
     const order = descending(axes.map(({ kl, scale, active }) => (kl ?? Math.abs(scale)) + 1e6 * Number(active)));
-    const rows = order.slice(0, Math.min(MOST_ROWS, axes.filter(({ active }) => active).length || 1));
+    const rows = order.slice(0, Math.min(MAX_ROWS, axes.filter(({ active }) => active).length || 1));
     return { model, axes, codes, stored, order, rows };
   };
   /** @param {number} i */

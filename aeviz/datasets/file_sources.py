@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 
-class Places(Sequence[str]):
+class FileSources(Sequence[str]):
     """Reads like a list of `cats/1.png`, or of `train.csv[12]` for a row or page of a file, counted from 0.
 
     The strings are made when they are asked for: for a large table they would take a tenth as much as its pixels.
@@ -19,10 +19,10 @@ class Places(Sequence[str]):
         self._ends = self._counts.cumsum(dtype=np.int32)
         self._rows: np.ndarray | range = range(int(self._counts.sum())) if rows is None else rows
 
-    def take(self, rows: slice | torch.Tensor) -> "Places":
+    def take(self, rows: slice | torch.Tensor) -> "FileSources":
         """Those of some rows."""
         every = torch.arange(len(self), dtype=torch.int32) if isinstance(self._rows, range) else self._rows
-        return Places(self._paths, self._counts, torch.as_tensor(every)[rows].numpy())  # type: ignore[arg-type]
+        return FileSources(self._paths, self._counts, torch.as_tensor(every)[rows].numpy())  # type: ignore[arg-type]
 
     def __len__(self) -> int:
         return len(self._rows)

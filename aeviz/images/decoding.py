@@ -22,7 +22,7 @@ from aeviz.images import opening
 from aeviz.images.opening import ImageTooLarge, Range
 
 Source = tuple[str, bytes]  # a name for messages, and the file
-MOST_HELPERS = 4
+MAX_HELPERS = 4
 BATCH_FILES, BATCH_BYTES = 256, 2**20
 SUBFILE_TYPE, IS_THUMBNAIL = 254, 1  # a TIFF tag, and its lowest bit
 
@@ -105,11 +105,11 @@ def _answer(helper: "subprocess.Popen[bytes]") -> list[list[Page]]:
 
 def decode_apart(decoder: Decoder, sources: Iterable[Source]) -> Iterator[list[Page]]:
     """`map(decoder.pages, sources)` on every core. The helpers end with this process, however it ends."""
-    command = [sys.executable, "-c", "from aeviz.images.pages import serve; serve()"]
+    command = [sys.executable, "-c", "from aeviz.images.decoding import serve; serve()"]
     busy: collections.deque[subprocess.Popen[bytes]] = collections.deque()
     with contextlib.ExitStack() as stack:
         idle = []
-        for _ in range(min(MOST_HELPERS, os.cpu_count() or 1)):
+        for _ in range(min(MAX_HELPERS, os.cpu_count() or 1)):
             pipe = subprocess.PIPE
             idle.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=paths.PACKAGE.parent))
             stack.enter_context(contextlib.suppress(BrokenPipeError))  # closing flushes what a dead one never read
