@@ -22,23 +22,24 @@ def codes():
 def test_mig(codes):
     factors, *kinds = codes
     perfect, rotated, random = (scores.mig(each, factors) for each in kinds)
-    assert perfect > 0.98 and rotated < 0.05 and random < 0.01
+    assert perfect > 0.98
+    assert rotated < 0.05
+    assert random < 0.01
 
 
 def test_the_ceiling_of_mig_is_that_of_a_perfect_gaussian_code(codes):
     factors = codes[0]
     assert scores.mig_ceiling(factors) == pytest.approx(scores.mig(torch.special.ndtri(factors), factors), abs=0.02)
-    assert (
-        scores.mig_ceiling(factors) == pytest.approx(0.67, abs=0.02)
-        and scores.mig_ceiling((3 * factors).floor()) > 0.99
-    )
+    assert scores.mig_ceiling(factors) == pytest.approx(0.67, abs=0.02)
+    assert scores.mig_ceiling((3 * factors).floor()) > 0.99
 
 
 def test_dci(codes):
     factors, *kinds = codes
     perfect, rotated, random = (scores.dci(each[:3000], factors[:3000]) for each in kinds)
     assert min(perfect.values()) > 0.98
-    assert rotated["disentanglement"] == pytest.approx(0.5, abs=0.05) and rotated["informativeness"] > 0.95
+    assert rotated["disentanglement"] == pytest.approx(0.5, abs=0.05)
+    assert rotated["informativeness"] > 0.95
     assert max(random.values()) < 0.05
 
 
@@ -51,13 +52,16 @@ def test_dci_is_finite_for_constant_latents_and_discrete_factors(codes):
 def test_higgins_score(codes):
     factors, *kinds = codes
     perfect, rotated, random = (scores.higgins_score(each, factors) for each in kinds)
-    assert perfect > 0.99 and rotated == pytest.approx(0.5, abs=0.1) and random == pytest.approx(0.25, abs=0.08)
+    assert perfect > 0.99
+    assert rotated == pytest.approx(0.5, abs=0.1)
+    assert random == pytest.approx(0.25, abs=0.08)
 
 
 def test_correlation_and_active_units(codes):
     factors, perfect, _, random = codes
     assert scores.spearman(perfect.exp(), factors).abs().max(1).values.min() > 0.999
-    assert scores.mean_correlation(perfect) < 0.02 and scores.mean_correlation(random) < 0.02
+    assert scores.mean_correlation(perfect) < 0.02
+    assert scores.mean_correlation(random) < 0.02
     stretched = factors[:, :2] * torch.tensor([3.0, 1.0])  # variances 9 : 1, so at 45° r = 8 / 10
     assert scores.mean_correlation(scores.rotate(stretched, 0, 1, 45)) == pytest.approx(0.8, abs=0.02)
     assert scores.active(perfect * torch.tensor([1, 1, 0.01, 1, 0, 1])).tolist() == [1, 1, 0, 1, 0, 1]
@@ -99,7 +103,8 @@ def test_manifold_steps_are_the_middle_quantiles(count):
 
 def test_the_prior_is_standard_normal(generator):
     z = manifold.prior_codes(10_000, 2, generator)
-    assert [z.mean().item(), z.var().item()] == pytest.approx([0, 1], abs=0.03) and z.max() > 3
+    assert [z.mean().item(), z.var().item()] == pytest.approx([0, 1], abs=0.03)
+    assert z.max() > 3
 
 
 def test_sheets_decode_the_codes_that_they_claim(tiny):

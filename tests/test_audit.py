@@ -50,7 +50,8 @@ def test_only_the_wrong_label_is_doubted(sizes, generator):
     points, labels = blobs(sizes, generator)
     labels[3], labels[5] = 1, -1
     found = doubt.label_doubt([points], labels)
-    assert (found > 0.5).nonzero().tolist() == [[3]] and found[5] == 0
+    assert (found > 0.5).nonzero().tolist() == [[3]]
+    assert found[5] == 0
 
 
 def test_a_class_of_one_is_undecided_and_one_class_is_not_doubted(generator):
@@ -69,7 +70,8 @@ def test_every_kind_of_model(name, mnist):
     data.labels[3] = 1  # a clear 0
     found = aeviz.audit(model, data)
     assert np.allclose(found.error, (model.reconstruct(data.images) - data.images).square().mean((1, 2, 3)), atol=1e-5)
-    assert found.outlier.argmax() == 7 and 3 in top(found.doubt, 5)
+    assert found.outlier.argmax() == 7
+    assert 3 in top(found.doubt, 5)
 
 
 @pytest.mark.parametrize("rows", [[0], [0, 1], [0, 0, 0, 0], [0, 1, 2, 3, 4]])
@@ -96,11 +98,13 @@ def test_the_command_writes_a_row_for_each_file_of_each_split(mnist, tmp_path):
         Image.fromarray(pixels[0].numpy()).save(tmp_path / "own" / name)
     run("audit", "vae-20", "--data", tmp_path / "own", "--out", tmp_path / "audit.csv", check=True)
     rows = {row["file"]: row for row in csv.DictReader((tmp_path / "audit.csv").read_text("utf-8-sig").splitlines())}
-    assert sorted(rows) == sorted(names) and rows[names[3]]["label"] == "'=1+1"
+    assert sorted(rows) == sorted(names)
+    assert rows[names[3]]["label"] == "'=1+1"
     assert list(rows[names[0]]) == ["file", "split", "label", "error", "outlier", "doubt"]
     errors = aeviz.audit(aeviz.load("vae-20"), mnist[:120]).error
     for name, error in zip(names, errors, strict=True):
-        assert rows[name]["split"] == name.split("/")[0] and float(rows[name]["error"]) == pytest.approx(error, 1e-3)
+        assert rows[name]["split"] == name.split("/")[0]
+        assert float(rows[name]["error"]) == pytest.approx(error, 1e-3)
 
 
 def test_the_command_keeps_formulas_text_and_never_replaces_the_data(mnist, tmp_path):
@@ -108,4 +112,5 @@ def test_the_command_keeps_formulas_text_and_never_replaces_the_data(mnist, tmp_
     assert "holds the data" in run("audit", "vae-2", "--data", data, "--out", data).stderr
     run("audit", "vae-2", "--data", data, cwd=tmp_path, check=True)
     rows = list(csv.DictReader((tmp_path / "audit.csv").read_text("utf-8-sig").splitlines()))
-    assert len(rows) == 20 and all(row["file"].startswith("'=SUM") and row["doubt"] == "" for row in rows)
+    assert len(rows) == 20
+    assert all(row["file"].startswith("'=SUM") and row["doubt"] == "" for row in rows)

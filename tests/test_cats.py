@@ -24,9 +24,8 @@ class Drawn:
 
 
 def test_they_are_seeded_independent_and_drawn_from_their_factors(cats):
-    assert (
-        cats.pixels.shape == (10_000, 3, 48, 48) and cats.fingerprint == aeviz.load_dataset("cats", "test").fingerprint
-    )
+    assert cats.pixels.shape == (10_000, 3, 48, 48)
+    assert cats.fingerprint == aeviz.load_dataset("cats", "test").fingerprint
     assert (disentanglement.correlation(cats.factors) - torch.eye(5)).abs().max() < 0.03
     assert (CATS.draw(cats.factors[:3]) - cats[:3].images).abs().max() < 0.003
     with pytest.raises(aeviz.AevizError, match="backdrop, fur, ears, smile, gaze"):

@@ -23,13 +23,15 @@ def edit_card(folder, **changes):
 
 
 def test_the_card_measures_the_float16_that_is_stored(saved, mnist, home):
-    assert saved == home / "models" / "tiny" and "tiny" in aeviz.list_models()
+    assert saved == home / "models" / "tiny"
+    assert "tiny" in aeviz.list_models()
     assert {value.dtype for value in safetensors.torch.load_file(saved / "weights.safetensors").values()} == {
         torch.half
     }
     card = read_card(saved)
     assert card.measures == evaluate(aeviz.load("tiny", "cpu"), mnist[:100]).measures
-    assert card.data.fingerprint == mnist[:512].fingerprint and card.history[-1]["step"] == 60
+    assert card.data.fingerprint == mnist[:512].fingerprint
+    assert card.history[-1]["step"] == 60
 
 
 def test_the_stored_pca_is_fitted_on_training_images(mnist):
@@ -53,7 +55,8 @@ def test_a_full_disk_leaves_nothing_behind(saved, tiny, mnist, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(aeviz.AevizError, match="No space"):
         aeviz.save(tiny, test=mnist[:100])
-    assert list(saved.parent.iterdir()) == [saved] and aeviz.load("tiny").latents == 4
+    assert list(saved.parent.iterdir()) == [saved]
+    assert aeviz.load("tiny").latents == 4
 
 
 def test_numpy_scalars_are_saved(mnist):
@@ -84,4 +87,5 @@ def test_a_checkpoint_holds_no_device(saved, mnist):
     """The meta device stands in for a GPU: every tensor follows the device asked for, and none is stored with one."""
     moved = aeviz.load(saved, "meta")
     assert all(value.is_meta for value in moved.state_dict().values())
-    assert moved.reconstruct(mnist[:2].images.to("meta")).is_meta and aeviz.load(saved, "cpu").device.type == "cpu"
+    assert moved.reconstruct(mnist[:2].images.to("meta")).is_meta
+    assert aeviz.load(saved, "cpu").device.type == "cpu"

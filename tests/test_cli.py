@@ -20,8 +20,11 @@ def own(mnist, tmp_path):
 
 def test_train_list_evaluate_and_codes(own, tmp_path):
     trained = run("train", "vae-quick", "--data", own.name, "--seed", 3, "--set", "steps=20", cwd=tmp_path)
-    assert trained.returncode == 0 and "180 training and 20 test" in trained.stdout and "20/20" in trained.stderr
-    assert aeviz.load("vae-quick").recipe.seed == 3 and "vae-quick" in run("list").stdout
+    assert trained.returncode == 0
+    assert "180 training and 20 test" in trained.stdout
+    assert "20/20" in trained.stderr
+    assert aeviz.load("vae-quick").recipe.seed == 3
+    assert "vae-quick" in run("list").stdout
     figures = dict(line.split()[:2] for line in run("evaluate", "vae-quick", "--samples", 50).stdout.splitlines())
     assert float(figures["log_likelihood"]) > float(figures["elbo_same_images"])
     run("codes", "vae-quick", "--out", tmp_path / "codes.csv", check=True)
@@ -35,21 +38,25 @@ def test_options_settle_the_data_and_the_card_keeps_them(mnist, tmp_path):
     assert "scaled from -0.5..0.5" in run(*command, "--pixel-range", "-0.5,0.5", "--size", "8x6").stdout
     assert "to 8×6" in run("codes", "mine", "--split", "all", "--out", tmp_path / "codes.csv").stdout
     lines = (tmp_path / "codes.csv").read_text("utf-8").splitlines()
-    assert lines[0].endswith(",file") and lines[-1].endswith(",a.npy[49]")
+    assert lines[0].endswith(",file")
+    assert lines[-1].endswith(",a.npy[49]")
 
 
 def test_the_library_from_the_command_line(tiny, mnist, own, tmp_path):
     aeviz.save(tiny, test=mnist[:50])
     run("rename", "tiny", "mine", check=True)
     run("download", "mine", cwd=tmp_path, check=True)
-    assert "Remove the model mine?" in run("remove", "mine", input="n\n").stdout and "mine" in aeviz.list_models()
-    assert "aeviz restore mine" in run("remove", "mine", input="y\n").stdout and "mine" not in aeviz.list_models()
+    assert "Remove the model mine?" in run("remove", "mine", input="n\n").stdout
+    assert "mine" in aeviz.list_models()
+    assert "aeviz restore mine" in run("remove", "mine", input="y\n").stdout
+    assert "mine" not in aeviz.list_models()
     assert "mine" in run("list", "--removed").stdout
     run("restore", "mine", check=True)
     run("import", tmp_path / "mine.zip", "--name", "copy", check=True)
     assert aeviz.list_models()[-2:] == ["copy", "mine"]
     run("import", own, "--name", "my digits", check=True)
-    assert "my digits" in run("list").stdout and "180 training" in run("data", "my digits").stdout
+    assert "my digits" in run("list").stdout
+    assert "180 training" in run("data", "my digits").stdout
 
 
 def test_evaluate_prints_the_disentanglement_scores():
@@ -82,7 +89,9 @@ def test_evaluate_prints_the_disentanglement_scores():
 def test_a_mistake_gives_one_plain_line(arguments, tmp_path):
     (tmp_path / "a-file").touch()
     result = run(*arguments.split(), cwd=tmp_path)
-    assert result.returncode == 1 and result.stderr.startswith("aeviz: ") and result.stderr.count("\n") == 1
+    assert result.returncode == 1
+    assert result.stderr.startswith("aeviz: ")
+    assert result.stderr.count("\n") == 1
 
 
 @needs_signals
@@ -97,10 +106,13 @@ def test_the_same_command_resumes_after(blow, own, home, tmp_path):
     with subprocess.Popen([sys.executable, "-c", stalling, *map(str, arguments)]) as process:
         wait_until(lambda: list(home.glob("interrupted/*.safetensors")))
         process.send_signal(signal.Signals[blow])
-    assert process.returncode and not (tmp_path / "model").exists()
+    assert process.returncode
+    assert not (tmp_path / "model").exists()
     resumed = run(*arguments)
-    assert " 16/400" in resumed.stderr and " 8/400" not in resumed.stderr
-    assert len(aeviz.load(tmp_path / "model").history) == 50 and not list(home.glob("interrupted/*.safetensors"))
+    assert " 16/400" in resumed.stderr
+    assert " 8/400" not in resumed.stderr
+    assert len(aeviz.load(tmp_path / "model").history) == 50
+    assert not list(home.glob("interrupted/*.safetensors"))
 
 
 def test_every_figure_is_drawn(tmp_path):

@@ -29,14 +29,16 @@ def course(tmp_path):
 
 def test_the_lecture_is_a_course_of_every_page_as_its_script_has_it():
     lecture = load_course()
-    assert set(lecture.slides) == set(scripts()) and "class" not in lecture.chapters
+    assert set(lecture.slides) == set(scripts())
+    assert "class" not in lecture.chapters
     assert list(dict.fromkeys(lecture.chapters.values())) == ["", "Compress", "Generate", "Disentangle", "Your own"]
     assert all(slide.scenes == slide_of(page).scenes for page, slide in lecture.slides.items())
 
 
 def test_every_prediction_can_be_put_to_the_class():
     scenes = [scene for slide in load_course().slides.values() for scene in slide.scenes if scene.predict]
-    assert len(scenes) > 30 and [scene.key for scene in scenes if not 2 <= len(set(scene.choices)) <= 6] == []
+    assert len(scenes) > 30
+    assert [scene.key for scene in scenes if not 2 <= len(set(scene.choices)) <= 6] == []
 
 
 def test_a_course_chooses_orders_and_rewords_scenes(course):
@@ -44,9 +46,12 @@ def test_a_course_chooses_orders_and_rewords_scenes(course):
     mine = course(text + "[[page]]\nname = 'again'\nfrom = 'compare'\ntitle = 'Twice'\nformula = '\\beta'\n")
     turn, drag = mine.slides["compare"].scenes
     assert (turn.key, turn.idea, turn.predict, turn.answer, turn.choices) == ("rotate", "Drehen", "Und?", "", ())
-    assert drag.key == "latents" and drag.start.startswith("2.") and drag.idea == slide_of("compare").scenes[0].idea
+    assert drag.key == "latents"
+    assert drag.start.startswith("2.")
+    assert drag.idea == slide_of("compare").scenes[0].idea
     again = mine.slides["again"]
-    assert list(mine.chapters) == ["compare", "again"] and again.source == "compare"
+    assert list(mine.chapters) == ["compare", "again"]
+    assert again.source == "compare"
     assert {(scene.title or again.title, scene.formula or again.formula) for scene in again.scenes} == {
         ("Twice", r"\beta")
     }
@@ -63,8 +68,13 @@ def test_markdown_has_typeset_latex_and_pictures_and_its_html_stays_text(course,
     )
     (tmp_path / "notes.md").write_text(text)
     html = course("[[page]]\nname = 'read'\nfile = 'notes.md'").slides["read"].scenes[0].given["html"]
-    assert html.count("<svg") == 2 and 'data-symbol="prior"' in html and "costs $5 or $6" in html
-    assert "&lt;script&gt;" in html and "<a" not in html and 'src="data:image/png;base64,' in html and "<h2>" in html
+    assert html.count("<svg") == 2
+    assert 'data-symbol="prior"' in html
+    assert "costs $5 or $6" in html
+    assert "&lt;script&gt;" in html
+    assert "<a" not in html
+    assert 'src="data:image/png;base64,' in html
+    assert "<h2>" in html
 
 
 MISTAKES = [
@@ -97,12 +107,15 @@ MISTAKES = [
 def test_a_mistake_is_told_with_its_entry(text, told, course):
     with pytest.raises(AevizError) as error:
         course(text)
-    assert str(error.value).startswith("mine.toml") and told in str(error.value)
+    assert str(error.value).startswith("mine.toml")
+    assert told in str(error.value)
 
 
 @pytest.mark.parametrize("command", [["app", "--no-browser"], ["export", "site"]])
 def test_the_commands_tell_a_mistake_in_one_line(command, tmp_path):
     (tmp_path / "mine.toml").write_text("[[page]]\nname = 'hmoe'")
     done = run(*command, "--course", "mine.toml", cwd=tmp_path)
-    assert done.returncode == 1 and done.stderr.count("\n") == 1 and "page 1 ('hmoe')" in done.stderr
+    assert done.returncode == 1
+    assert done.stderr.count("\n") == 1
+    assert "page 1 ('hmoe')" in done.stderr
     assert not (tmp_path / "site").exists()

@@ -17,7 +17,8 @@ from tests.support import SHARED, needs_shared
 def test_mnist_is_the_original(mnist):
     assert mnist.fingerprint == "6d87418db22cc8025d05968bec9bd5c3932904b23485740db143a061a2c9d161"
     assert aeviz.load_dataset("mnist").fingerprint == "741c988805d008ac6e4c904b69001ba184c24b2c540a4ef403f4c71b676cf757"
-    assert mnist.labels[:5].tolist() == [7, 2, 1, 0, 4] and mnist.images.max() == 1
+    assert mnist.labels[:5].tolist() == [7, 2, 1, 0, 4]
+    assert mnist.images.max() == 1
 
 
 @pytest.mark.parametrize("name", ["threes", "sprites"])

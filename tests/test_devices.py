@@ -83,7 +83,8 @@ def test_a_python_page_runs_its_models_under_the_devices_lock(tmp_path, monkeypa
     held, run = [], aeviz.Autoencoder.run_decoder
     monkeypatch.setattr(aeviz.Autoencoder, "run_decoder", lambda *given: held.append(lock._is_owned()) or run(*given))
     assert not AppTest.from_file(ROOT / "aeviz/ui/shell.py", default_timeout=120).run().exception
-    assert held and all(held)
+    assert held
+    assert all(held)
 
 
 def test_the_gpu_tests_pass_on_a_device_that_is_as_strict_as_one():
@@ -94,6 +95,8 @@ def test_the_gpu_tests_pass_on_a_device_that_is_as_strict_as_one():
 
 def test_make_gpu_says_when_there_is_none(machine, capsys):
     machine()
-    assert gpu.main() == 0 and "No GPU, so nothing was run" in capsys.readouterr().out
+    assert gpu.main() == 0
+    assert "No GPU, so nothing was run" in capsys.readouterr().out
     machine(cuda=1, error=NO_KERNELS)
-    assert gpu.main() == 1 and "no kernel image" in capsys.readouterr().out
+    assert gpu.main() == 1
+    assert "no kernel image" in capsys.readouterr().out

@@ -35,7 +35,8 @@ def blobs(count, latents=6):
 
 def test_nearest_is_exact_and_never_the_image_itself():
     distances, rows = neighbours.nearest(np.array([[0.0], [1], [3], [7], [7], [7]]), 2)
-    assert rows[:3].tolist() == [[1, 2], [0, 2], [1, 0]] and distances[:3].tolist() == [[1, 3], [1, 2], [2, 3]]
+    assert rows[:3].tolist() == [[1, 2], [0, 2], [1, 0]]
+    assert distances[:3].tolist() == [[1, 3], [1, 2], [2, 3]]
     assert [sorted(each) for each in rows[3:].tolist()] == [[4, 5], [3, 5], [3, 4]]
 
 
@@ -45,12 +46,15 @@ def test_a_rotation_changes_no_neighbours_and_a_moved_image_changes_most():
     assert (neighbours.changed(codes, 3 * turned)[0] == 10).all()
     turned[7] = turned[8] + 0.01
     kept, order = neighbours.changed(codes, turned)
-    assert order[0] == 7 and kept[7] == 0 and np.delete(kept, 7).min() >= 8
+    assert order[0] == 7
+    assert kept[7] == 0
+    assert np.delete(kept, 7).min() >= 8
 
 
 def test_samples_of_two_sizes_are_compared_on_the_images_that_both_hold():
     codes, rows = blobs(300)[0], neighbours.sample(300, 100)
-    assert set(rows) < set(neighbours.sample(300, 200)) and rows.max() > 280
+    assert set(rows) < set(neighbours.sample(300, 200))
+    assert rows.max() > 280
     found = explore_worker.changes({"codes": codes}, {"codes": codes[rows], "rows": rows})
     assert (found["kept"] >= 0).nonzero()[0].tolist() == rows.tolist() == sorted(found["ranked"])
     assert (found["kept"][rows] == 10).all()
@@ -60,7 +64,9 @@ def test_the_embedding_keeps_classes_apart_also_past_the_codes_that_it_is_fitted
     monkeypatch.setattr(neighbours, "MAX_FITTED", 150)
     (codes, labels), shares = blobs(400, 60), []
     near = neighbours.nearest(neighbours.embed(codes, shares.append), 5)[1]
-    assert (labels[near] == labels[:, None]).all() and shares == sorted(shares) and 0.5 < shares[-1] <= 1
+    assert (labels[near] == labels[:, None]).all()
+    assert shares == sorted(shares)
+    assert 0.5 < shares[-1] <= 1
 
 
 @pytest.mark.parametrize("shape", [(1, 3), (4, 1), (6, 1), (6, 80)], ids=str)
@@ -76,7 +82,8 @@ def test_a_survey_agrees_with_the_model(name, mnist):
     found = measure(model, mnist.pixels[:50])
     assert torch.allclose(found["codes"].float(), model.encode(x), atol=1e-3, rtol=1e-3)
     assert torch.allclose(found["error"], (model.reconstruct(x) - x).square().mean((1, 2, 3)), atol=1e-6)
-    assert ("classes" in found) == model.can("classify") and ("kl" in found) == model.variational
+    assert ("classes" in found) == model.can("classify")
+    assert ("kl" in found) == model.variational
     if model.variational:
         kl = torch.distributions.kl_divergence(model.posterior(x), torch.distributions.Normal(0, 1)).sum(1)
         assert torch.allclose(found["kl"], kl, atol=1e-3)
@@ -84,7 +91,8 @@ def test_a_survey_agrees_with_the_model(name, mnist):
 
 def test_the_basis_has_the_mean_the_spreads_and_the_two_widest_axes(generator):
     mean, spread, *axes = basis_of(5 + torch.randn(4000, 3, generator=generator) * torch.tensor([1, 9.0, 3]))
-    assert mean.tolist() == pytest.approx([5] * 3, abs=0.3) and spread.tolist() == pytest.approx([1, 9, 3], rel=0.05)
+    assert mean.tolist() == pytest.approx([5] * 3, abs=0.3)
+    assert spread.tolist() == pytest.approx([1, 9, 3], rel=0.05)
     assert torch.allclose(torch.stack(axes).abs(), torch.eye(3)[1:], atol=0.03)
 
 
@@ -96,7 +104,8 @@ def test_the_shipped_surveys_are_of_the_shipped_models():
     """If not, run `python -m aeviz.ui.server.explore_site`."""
     digits, survey, rows = aeviz.load_dataset("mnist", "all"), shipped("vae-20", "survey"), slice(None, None, 70)
     fresh = measure(aeviz.load("vae-20", "cpu"), digits.pixels[rows])
-    assert survey["labels"].tolist() == digits.labels.tolist() and len(digits) == 70_000
+    assert survey["labels"].tolist() == digits.labels.tolist()
+    assert len(digits) == 70_000
     assert np.abs(survey["codes"][rows] - fresh["codes"].numpy()).max() <= explore_site.CODE_STEP
     for name in ("error", "kl", "brightness"):
         assert np.allclose(survey[name][rows], fresh[name], rtol=2e-3)
@@ -187,10 +196,12 @@ def test_the_embedding_is_made_in_the_background_and_cached(room):
     url, home, host = room
     key = fetch(url, "tiny", "about.json", **host)[1]["key"]
     status, content, _ = ask(f"{url}/aeviz/explore/tiny/embedding.bin", **host)
-    assert status == 202 and json.loads(content)["working"] == "t-SNE"
+    assert status == 202
+    assert json.loads(content)["working"] == "t-SNE"
     points = fetch(url, "tiny", "embedding.bin", **host)[1]["points"]
     cached = surveys.read_tensors(home / "cache" / "surveys" / key / "embedding.bin.gz")["points"]
-    assert points.shape == (200, 2) and (points == cached).all()
+    assert points.shape == (200, 2)
+    assert (points == cached).all()
 
 
 @pytest.mark.parametrize(
@@ -200,13 +211,15 @@ def test_points_that_are_not_on_the_map_are_refused(points, room):
     url, _, host = room
     fetch(url, "tiny", "about.json", **host)
     status, answer = fetch(url, "tiny", f"thumbnails.bin?points={points}", **host)
-    assert status == 400 and "points" in answer["error"]
+    assert status == 400
+    assert "points" in answer["error"]
 
 
 def test_sharing_a_model_does_not_share_its_images(room):
     url, _, host = room
     fetch(url, "tiny", "about.json", **host)
-    assert b'"tiny"' in ask(f"{url}/aeviz/catalog.json")[1] and fetch(url, "vae-20", "about.json")[1]["count"] == 70_000
+    assert b'"tiny"' in ask(f"{url}/aeviz/catalog.json")[1]
+    assert fetch(url, "vae-20", "about.json")[1]["count"] == 70_000
     names = ["about.json", "survey.bin", "files.json", "embedding.bin", "audit.bin", "changes/vae-20.bin"]
     for visitor in ({}, {"Cookie": f"{access.COOKIE}={'a' * 32}"}):
         for name in [*names, "thumbnails.bin?points=0", "image.bin?points=0"]:
@@ -221,11 +234,13 @@ def test_names_stay_with_their_owner_and_travel_with_the_model(room, tmp_path):
     hers = {"latents": {"1": "<b>slant"}, "directions": [{"name": "../=thick", "vector": [1.0, 0.0, 0.0, 2.0]}]}
     assert ask(address, json.dumps(hers).encode(), **host)[0] == 200
     assert json.loads(ask(address, **visitor)[1])["names"] == hers
-    assert ask(address, b"{}")[0] == 403 and ask(address, b"{}", **visitor)[0] == 200
+    assert ask(address, b"{}")[0] == 403
+    assert ask(address, b"{}", **visitor)[0] == 200
     assert ask(address.replace("tiny", "vae-2"), b"{}", **visitor)[0] == 200
     assert ask(address, b'{"latents": {"4": "x"}}', **host)[0] == 400
     assert json.loads(ask(address, **visitor)[1])["names"]["latents"] == {}
-    assert len(list(home.glob("visitors/*/names/*"))) == 2 and not (home / "names").exists()
+    assert len(list(home.glob("visitors/*/names/*"))) == 2
+    assert not (home / "names").exists()
     assert not (paths.SHIPPED / "vae-2" / "names.json").exists()
     (tmp_path / "tiny.zip").write_bytes(library.model_archive(home / "models" / "tiny"))
     name = library.import_model(tmp_path / "tiny.zip", tmp_path)
@@ -240,7 +255,8 @@ def test_images_that_have_changed_or_gone_are_said_to(room, mnist):
     key = fetch(url, "fleeting", "about.json", **host)[1]["key"]
     shutil.rmtree(folder / "7")
     about = fetch(url, "fleeting", "about.json", **host)[1]
-    assert about["count"] == 18 and "not trained on exactly these images" in about["warning"]
+    assert about["count"] == 18
+    assert "not trained on exactly these images" in about["warning"]
     assert fetch(url, "fleeting", f"thumbnails.bin?points=0&key={key}", **host)[0] == 409
     shutil.rmtree(folder)
     assert "fleeting has been moved" in fetch(url, "fleeting", "about.json", **host)[1]["error"]
@@ -268,7 +284,8 @@ def test_past_the_limit_a_sample_is_shown_and_a_selection_gives_true_rows(home):
         about, survey = (fetch(url, "my-model", name)[1] for name in ("about.json", "survey.bin"))
         assert (about["count"], about["total"], about["thumbnail"], about["reports"]) == (50, 200, [1, 64, 48], True)
         rows = survey["rows"].tolist()
-        assert np.allclose(255 * survey["codes"][:, 0], rows, atol=0.1) and 70 < np.mean(rows) < 130
+        assert np.allclose(255 * survey["codes"][:, 0], rows, atol=0.1)
+        assert 70 < np.mean(rows) < 130
         assert fetch(url, "my-model", "thumbnails.bin?points=9")[1] == bytes([rows[9]]) * 64 * 48
         assert fetch(url, "my-model", "image.bin?points=9")[1] == bytes([rows[9]]) * 128 * 96
         assert ask(f"{url}/aeviz/explore/my-model/selection", bytes(3))[0] == 400

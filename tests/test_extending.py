@@ -55,7 +55,8 @@ def error_of(model, data):
 def test_the_loss_of_the_manual(mnist):
     scope = {}
     exec(EXAMPLES[0], scope)
-    assert error_of(scope["model"], mnist[:500]) < 0.4 and scope["model"].recipe.label == "own loss: free_bits"
+    assert error_of(scope["model"], mnist[:500]) < 0.4
+    assert scope["model"].recipe.label == "own loss: free_bits"
     assert catalog.items()["vae-quick"].summary["layers"]
 
 
@@ -63,8 +64,10 @@ def test_the_vq_vae_of_the_manual(mnist):
     scope = {}
     exec(EXAMPLES[1], scope)
     again, z = scope["again"], scope["again"].encode(mnist.pixels[:500])
-    assert len(EXAMPLES[1].splitlines()) < 60 and error_of(again, mnist[:500]) < 0.3
-    assert torch.equal(z, scope["model"].encode(mnist.pixels[:500])) and 16 < len(z.view(-1, 4).unique(dim=0)) <= 64
+    assert len(EXAMPLES[1].splitlines()) < 60
+    assert error_of(again, mnist[:500]) < 0.3
+    assert torch.equal(z, scope["model"].encode(mnist.pixels[:500]))
+    assert 16 < len(z.view(-1, 4).unique(dim=0)) <= 64
     assert "commitment" in read_card(scope["folder"]).history[-1]
 
 
@@ -72,7 +75,9 @@ def test_the_data_set_of_the_manual():
     scope = {}
     exec(EXAMPLES[2], scope)
     card = read_card(scope["folder"])
-    assert card.data.name == "bars" and card.data.held_out and card.measures["dci_informativeness"].value > 0.5
+    assert card.data.name == "bars"
+    assert card.data.held_out
+    assert card.measures["dci_informativeness"].value > 0.5
 
 
 @pytest.mark.parametrize("optimizer", ["soap", "adam"])
@@ -80,7 +85,9 @@ def test_the_data_set_of_the_manual():
 def test_any_layer_trains_saves_and_reloads(optimizer, objective, mnist):
     own, data = networks(), mnist[:512]
     model = aeviz.train(TINY.but(optimizer=optimizer, steps=120), data=data, networks=own, objective=objective)
-    assert model.encoder is own[0] and own[0].frozen == 1 and error_of(model, data) < 0.97
+    assert model.encoder is own[0]
+    assert own[0].frozen == 1
+    assert error_of(model, data) < 0.97
     folder = aeviz.save(model, test=mnist[-100:])
     card, again = read_card(folder), aeviz.load(folder, networks=networks())
     assert (card.format, card.recipe.network, card.recipe.hidden, card.recipe.latents) == (2, "own", (), 3)
@@ -94,7 +101,8 @@ def test_any_layer_trains_saves_and_reloads(optimizer, objective, mnist):
 
 def test_a_loss_gets_the_pair_the_labels_and_the_progress_with_our_networks(mnist):
     model = aeviz.train(TINY, data=mnist[mnist.labels == 7], objective=own_loss)
-    assert model.history[0]["label"] == 7 and 0 < model.history[0]["done"] < 0.05 < 0.95 < model.history[-1]["done"] < 1
+    assert model.history[0]["label"] == 7
+    assert 0 < model.history[0]["done"] < 0.05 < 0.95 < model.history[-1]["done"] < 1
     assert aeviz.load(aeviz.save(model, test=mnist[:50])).recipe.objective == "own:own_loss"
     with pytest.raises(aeviz.AevizError, match="objective="):
         aeviz.train(model.recipe, data=mnist[:64])
@@ -115,7 +123,8 @@ def test_own_code_resumes_to_the_same_weights(mnist, tmp_path):
 
 def test_a_built_in_loss_is_an_objective_like_any_other(tiny, mnist):
     same = aeviz.train(TINY, data=mnist[:512], objective=losses.beta_vae, device="cpu")
-    assert same.recipe == TINY and torch.equal(same.encode(mnist.pixels[:5]), tiny.encode(mnist.pixels[:5]))
+    assert same.recipe == TINY
+    assert torch.equal(same.encode(mnist.pixels[:5]), tiny.encode(mnist.pixels[:5]))
 
 
 @pytest.mark.parametrize(
@@ -158,12 +167,14 @@ def test_the_card_is_of_the_data_that_were_trained_on_whatever_their_name(loaded
     model = aeviz.train(TINY, data=aeviz.load_dataset(path) if loaded else path)
     card = read_card(aeviz.save(model))
     assert (card.recipe.data, card.data.credit, card.data.test_images, card.format) == (str(path), "", 30, 1)
-    assert card.measures["mse"].value < 0.1 and "digits" not in catalog.items()["tiny"].summary["can"]
+    assert card.measures["mse"].value < 0.1
+    assert "digits" not in catalog.items()["tiny"].summary["can"]
 
 
 def test_a_recipe_that_needs_no_later_field_is_stored_as_format_1_had_it():
     released = json.loads((ROOT / "tests" / "released" / "checkpoint" / "card.json").read_text())["recipe"]
-    assert list(TINY.model_dump()) == list(released) and TINY.but(objective="iwae").model_dump()["objective"] == "iwae"
+    assert list(TINY.model_dump()) == list(released)
+    assert TINY.but(objective="iwae").model_dump()["objective"] == "iwae"
 
 
 def batch_of(x, data_size=None):
@@ -180,8 +191,10 @@ def test_the_importance_weighted_loss_has_the_bounds_value_and_its_expected_grad
     fit = torch.stack([-terms.bernoulli_nll(model.decoder(each), x) for each in z])
     plain = -((fit + (Normal(0, 1).log_prob(z) - q.log_prob(z)).sum(-1)).logsumexp(0) - np.log(4)).mean()
     ours, theirs = (torch.autograd.grad(loss, [bias, model.decoder[0].bias]) for loss in (found, plain))
-    assert found.item() == pytest.approx(plain.item(), abs=1e-3) and torch.allclose(ours[1], theirs[1], atol=1e-4)
-    assert torch.allclose(ours[0], theirs[0], atol=0.25) and not torch.allclose(ours[0], theirs[0], atol=1e-4)
+    assert found.item() == pytest.approx(plain.item(), abs=1e-3)
+    assert torch.allclose(ours[1], theirs[1], atol=1e-4)
+    assert torch.allclose(ours[0], theirs[0], atol=0.25)
+    assert not torch.allclose(ours[0], theirs[0], atol=1e-4)
 
 
 @pytest.mark.parametrize(("twins", "expected"), [(True, 0.51), (False, 0)])
@@ -203,7 +216,8 @@ def test_a_conditional_model_takes_its_classes_from_the_data(mnist):
         aeviz.named_recipe("digits-style").but(hidden=(32,), steps=300, batch_size=64, latents=2), data=data
     )
     z = model.encode(data.pixels[:1])
-    assert model.recipe.classes == 3 and model.classify(model.decode(z, labels=[2, 0, 1])).tolist() == [2, 0, 1]
+    assert model.recipe.classes == 3
+    assert model.classify(model.decode(z, labels=[2, 0, 1])).tolist() == [2, 0, 1]
     for labels, cause in [([3], "from 0 to 2"), ([0.5], "whole numbers")]:
         with pytest.raises(aeviz.AevizError, match=cause):
             model.decode(z, labels=labels)

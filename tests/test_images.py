@@ -23,17 +23,22 @@ def test_a_small_digit_in_a_corner_comes_out_as_mnist_has_them(mnist):
     x = aeviz.read_digit(seven((900, 1200), box=(30, 30, 90), width=2))
     rows, columns = x[0].nonzero().T
     centre = [(x[0].sum(1 - axis) @ torch.arange(28.0) / x.sum()).item() for axis in (0, 1)]
-    assert x.shape == (1, 28, 28) and x.max() == 1 and x.median() == 0
+    assert x.shape == (1, 28, 28)
+    assert x.max() == 1
+    assert x.median() == 0
     assert max(rows.max() - rows.min(), columns.max() - columns.min()) + 1 == 20
     assert centre == pytest.approx([14, 14], abs=0.51)
     typical = np.median([stroke_width(each[0].numpy()) for each in mnist[:500].images])
-    assert stroke_width(x[0].numpy()) == pytest.approx(typical, abs=0.35) and pytest.approx(typical, abs=0.2) == STROKE
+    assert stroke_width(x[0].numpy()) == pytest.approx(typical, abs=0.35)
+    assert pytest.approx(typical, abs=0.2) == STROKE
 
 
 @pytest.mark.parametrize("ruled", [False, True])
 def test_paper_is_not_taken_for_ink(ruled):
     x = aeviz.read_digit(encoded(photo_of_seven(ruled), "JPEG"))
-    assert is_the_seven(x, 0.03) and x.max() > 0.95 and (x == 0).float().mean() > 0.8
+    assert is_the_seven(x, 0.03)
+    assert x.max() > 0.95
+    assert (x == 0).float().mean() > 0.8
 
 
 def turned(orientation, transpose):
@@ -117,7 +122,8 @@ def test_every_pngsuite_file_gives_a_digit_or_a_message():
             outcomes.append(x.shape == (1, 28, 28) and x.min() >= 0 and x.max() == 1)
         except aeviz.AevizError as error:
             outcomes.append("blank" in str(error))
-    assert len(outcomes) == 161 and all(outcomes)
+    assert len(outcomes) == 161
+    assert all(outcomes)
 
 
 @needs_shared

@@ -186,12 +186,14 @@ def test_published_layouts_keep_their_split_and_classes(layout, packed, tmp_path
     for data, part in zip(load_splits(tmp_path / f"set{'.zip' * packed}"), (slice(30), slice(30, 40)), strict=True):
         found = zip((image.numpy().tobytes() for image in data.pixels), classes(data), strict=True)
         assert sorted(found) == sorted(zip((image.tobytes() for image in PIXELS[part]), NAMES[part], strict=True))
-        assert len(set(data.files)) == len(data) and "own split" in said(data)
+        assert len(set(data.files)) == len(data)
+        assert "own split" in said(data)
 
 
 def test_what_is_left_out_is_named(tmp_path):
     data = everything(written(tmp_path, INTEL | {"seg_train/seg_train/7/cut.png": b"\x89PNG", "notes.pdf": b"%PDF"}))
-    assert all(name in said(data) for name in ("seg_pred", "7/cut.png", "notes.pdf")) and len(data) == 40
+    assert all(name in said(data) for name in ("seg_pred", "7/cut.png", "notes.pdf"))
+    assert len(data) == 40
     assert all(
         PNGS[int(file[-6:-4])] == encoded(Image.fromarray(x[0].numpy()))
         for file, x in zip(data.files, data.pixels, strict=True)
@@ -213,7 +215,8 @@ def test_a_class_may_be_called_train(tmp_path):
 
 def test_test_images_without_classes_are_unlabelled(tmp_path):
     data, test = load_splits(written(tmp_path, pictures("train/{y}/images/{i}.png", "val/images/{i}.png")))
-    assert sorted(classes(data)) == sorted(NAMES[:30]) and classes(test) == [None] * 10
+    assert sorted(classes(data)) == sorted(NAMES[:30])
+    assert classes(test) == [None] * 10
 
 
 @pytest.mark.parametrize("order", [slice(None), load_digits().target.argsort(kind="stable")], ids=["mixed", "sorted"])
@@ -222,15 +225,18 @@ def test_scikit_learns_digits(label, order, tmp_path):
     x, y = (each[order] for each in load_digits(return_X_y=True))
     np.savetxt(tmp_path / "digits.csv", np.c_[x, y] if label == "last" else np.c_[y, x], "%d", ",")
     data = everything(tmp_path / "digits.csv")
-    assert data.labels.tolist() == y.tolist() and np.array_equal(data.pixels.flatten(1), (x * 255 / 16).round())
-    assert f"the {label} column" in said(data) and "scaled from 0..16" in said(data)
+    assert data.labels.tolist() == y.tolist()
+    assert np.array_equal(data.pixels.flatten(1), (x * 255 / 16).round())
+    assert f"the {label} column" in said(data)
+    assert "scaled from 0..16" in said(data)
     assert data.files[1796] == "digits.csv[1796]"
 
 
 def test_options_settle_what_the_files_leave_open(tmp_path):
     lines = [f"{i % 3},{line}" for i, line in enumerate(table(header=False).splitlines())]
     (tmp_path / "a.csv").write_text("\n".join(["writer,numeral," + ",".join(f"p{i}" for i in range(784)), *lines]))
-    assert everything(tmp_path / "a.csv").labels is None and "label_column=" in said(everything(tmp_path / "a.csv"))
+    assert everything(tmp_path / "a.csv").labels is None
+    assert "label_column=" in said(everything(tmp_path / "a.csv"))
     for column in ("numeral", 1, "1"):
         assert classes(everything(tmp_path / "a.csv", label_column=column)) == NAMES
     with pytest.raises(aeviz.AevizError, match="no column 'digit'"):
@@ -246,7 +252,8 @@ def test_the_card_keeps_the_options(tmp_path):
     options = {"pixel_range": (-0.5, 0.5), "size": (8, 8), "seed": 3}
     folder = aeviz.save(aeviz.train(TINY.but(steps=2), data=aeviz.load_dataset(tmp_path / "a.npy", **options)))
     test = aeviz.load_dataset(tmp_path / "a.npy", "test", **options)
-    assert held_out(aeviz.load(folder), None).fingerprint == test.fingerprint and read_card(folder).format == 2
+    assert held_out(aeviz.load(folder), None).fingerprint == test.fingerprint
+    assert read_card(folder).format == 2
 
 
 def test_one_scale_holds_for_every_file_and_block(tmp_path, monkeypatch):
@@ -261,16 +268,16 @@ def test_one_scale_holds_for_every_file_and_block(tmp_path, monkeypatch):
 
 def test_values_slightly_past_the_range_are_clipped():
     data = everything(PIXELS / 255 * 1.06 - 0.03)
-    assert "clipped" in said(data) and np.abs(data.pixels[:, 0].numpy() - PIXELS.astype(int)).max() <= 8
+    assert "clipped" in said(data)
+    assert np.abs(data.pixels[:, 0].numpy() - PIXELS.astype(int)).max() <= 8
 
 
 def test_every_page_of_a_tiff_is_an_image(tmp_path):
     first, *rest = map(Image.fromarray, PIXELS[:20])
     first.save(tmp_path / "stack.tif", save_all=True, append_images=rest)
     for path in (tmp_path, tmp_path / "stack.tif"):
-        assert (
-            np.array_equal(everything(path).pixels[:, 0], PIXELS[:20]) and everything(path).files[19] == "stack.tif[19]"
-        )
+        assert np.array_equal(everything(path).pixels[:, 0], PIXELS[:20])
+        assert everything(path).files[19] == "stack.tif[19]"
 
 
 def test_arrays_pair_by_name_or_name_their_class(tmp_path):
@@ -279,7 +286,8 @@ def test_arrays_pair_by_name_or_name_their_class(tmp_path):
     pets = written(tmp_path / "pets", {"cat.npy": npy(PIXELS[:25].reshape(25, -1)), "dog.npy": npy(PIXELS[25:])})
     assert classes(everything(pets)) == ["cat"] * 25 + ["dog"] * 15
     parts = written(tmp_path / "parts", {"part-0.npy": npy(PIXELS[:25]), "part-1.npy": npy(PIXELS[25:])})
-    assert everything(parts).labels is None and np.array_equal(everything(parts).pixels[:, 0], PIXELS)
+    assert everything(parts).labels is None
+    assert np.array_equal(everything(parts).pixels[:, 0], PIXELS)
     with pytest.raises(aeviz.AevizError, match="not clear which array"):
         everything(written(tmp_path, {"two.npz": npy(clean=PIXELS, noisy=PIXELS)}) / "two.npz")
 
@@ -303,13 +311,15 @@ def test_an_empty_label_is_no_class(place, tmp_path):
     np.savez(tmp_path / "a.npz", x=PIXELS, y=np.r_[np.nan, np.nan, LABELS[2:]])
     for name in ("a.csv", "a.npz"):
         data = everything(tmp_path / name)
-        assert classes(data) == [None, None, *NAMES[2:]] and set(data.label_names) == set(NAMES[2:])
+        assert classes(data) == [None, None, *NAMES[2:]]
+        assert set(data.label_names) == set(NAMES[2:])
 
 
 def test_a_list_of_files_given_itself(tmp_path):
     written(tmp_path, pictures("images/{i}.png", "images/{i}.png") | {"some.csv": listing(5, 15, "images/{:02}.png")})
     data = everything(tmp_path / "some.csv")
-    assert np.array_equal(data.pixels[:, 0], PIXELS[5:15]) and classes(data) == NAMES[5:15]
+    assert np.array_equal(data.pixels[:, 0], PIXELS[5:15])
+    assert classes(data) == NAMES[5:15]
 
 
 def test_parquet_names_its_classes(tmp_path):
@@ -326,18 +336,22 @@ def test_celebas_image_folder_finds_the_lists_beside_it(inner, tmp_path):
         f"{i:06}.jpg  1 -1 {(-1) ** i:2}\n" for i in range(12)
     )
     test = aeviz.load_dataset(written(tmp_path, files) / inner, "test", label_column="Smiling")
-    assert test.files == [f"{i:06}.jpg" for i in range(8, 12)] and classes(test) == ["1", "-1", "1", "-1"]
+    assert test.files == [f"{i:06}.jpg" for i in range(8, 12)]
+    assert classes(test) == ["1", "-1", "1", "-1"]
 
 
 def test_size_replaces_the_reduction_of_large_pictures(tmp_path):
     written(tmp_path, {f"{i}.png": encoded(seven((300, 300))) for i in range(2)})
-    assert everything(tmp_path).shape == (1, 64, 64) and everything(tmp_path, size=(224, 224)).shape == (1, 224, 224)
+    assert everything(tmp_path).shape == (1, 64, 64)
+    assert everything(tmp_path, size=(224, 224)).shape == (1, 224, 224)
 
 
 def test_progress_rises_to_the_end(tmp_path):
     shares = []
     everything(written(tmp_path, {f"{i}.png": PNGS[i % 40] for i in range(300)}), on_progress=shares.append)
-    assert len(shares) > 2 and shares == sorted(shares) and shares[-1] == 1
+    assert len(shares) > 2
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
 
 
 def test_helper_processes_read_the_same(tmp_path, monkeypatch):
@@ -361,7 +375,8 @@ def test_a_huge_transparent_picture_is_reduced_before_it_is_composited(monkeypat
     composite = Image.alpha_composite
     monkeypatch.setattr(opening, "HUGE_PIXELS", 500_000)
     monkeypatch.setattr(Image, "alpha_composite", lambda a, b: sizes.append(a.size) or composite(a, b))
-    assert (aeviz.read_digit(encoded(picture)) - whole).abs().mean() < 0.01 and sizes == [(800, 600)]
+    assert (aeviz.read_digit(encoded(picture)) - whole).abs().mean() < 0.01
+    assert sizes == [(800, 600)]
 
 
 def test_sizes_near_a_limit_read_well():
@@ -373,4 +388,5 @@ def test_sizes_near_a_limit_read_well():
 def test_a_sample_has_every_class_in_its_share(labels):
     data = aeviz.Dataset("any", torch.zeros(len(labels), 1, 1, 1, dtype=torch.uint8), labels)
     counts = labels[fair_rows(data, 2000)].bincount(minlength=10)
-    assert counts.sum() == 2000 and counts.min() > 150
+    assert counts.sum() == 2000
+    assert counts.min() > 150

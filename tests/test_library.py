@@ -24,7 +24,8 @@ def upload(home, content):
 
 def test_renaming(saved, home):
     library.rename("tiny", "β-4", home)
-    assert aeviz.load("β-4").recipe.name == "β-4" and "tiny" not in aeviz.list_models()
+    assert aeviz.load("β-4").recipe.name == "β-4"
+    assert "tiny" not in aeviz.list_models()
     for name, cause in [("vae-2", "taken"), ("../out", "cannot name"), ("a\n", "cannot name")]:
         with pytest.raises(aeviz.AevizError, match=cause):
             library.rename("β-4", name, home)
@@ -35,7 +36,8 @@ def test_removing_can_be_undone_even_if_the_name_was_taken_since(saved, tiny, mn
     library.remove("tiny", home)
     assert "tiny" not in aeviz.list_models()
     aeviz.save(tiny, test=mnist[:50])
-    assert library.restore("tiny", home) == "tiny-run2" and library.removed(home) == []
+    assert library.restore("tiny", home) == "tiny-run2"
+    assert library.removed(home) == []
     assert (find_model("tiny-run2") / "weights.safetensors").read_bytes() == weights
 
 
@@ -43,7 +45,8 @@ def test_what_was_removed_long_ago_is_deleted(saved, home, monkeypatch):
     library.remove("tiny", home)
     later = time.time() + (library.DAYS_RESTORABLE + 1) * 86400
     monkeypatch.setattr(time, "time", lambda: later)
-    assert library.removed(home) == [] and not list(home.glob("removed/*/*"))
+    assert library.removed(home) == []
+    assert not list(home.glob("removed/*/*"))
 
 
 @pytest.mark.parametrize(("name", "cause"), [("vae-2", "shipped"), ("..", "No model"), ("../models/tiny", "No model")])
@@ -76,10 +79,13 @@ def test_uploads_of_one_name_are_told_apart_and_keep_their_path(home):
     assert (first.name, second.name) == ("digits.csv", "digits.csv (2)")
     library.rename(second.name, "My <own> digits", home)
     library.remove("My <own> digits", home)
-    assert uploads(home) == [first] and library.restore("My <own> digits", home) == "My <own> digits"
-    assert uploads(home)[1].path == second.path and second.path.read_bytes() == b"second"
+    assert uploads(home) == [first]
+    assert library.restore("My <own> digits", home) == "My <own> digits"
+    assert uploads(home)[1].path == second.path
+    assert second.path.read_bytes() == b"second"
 
 
 def test_a_folder_whose_name_has_a_newline_is_left_out(saved):
     shutil.copytree(saved, saved.with_name("a\nb"))
-    assert aeviz.list_models()[-1] == "tiny" and "a\nb" not in aeviz.list_models()
+    assert aeviz.list_models()[-1] == "tiny"
+    assert "a\nb" not in aeviz.list_models()

@@ -45,7 +45,8 @@ def test_both_gradient_estimators_average_to_the_truth(generator):
     q, epsilon = Normal(torch.tensor([0.2, 0.3]), torch.tensor([0.4, 0.3])), torch.randn(10**6, 2, generator=generator)
     truth = W.T @ (X - W @ q.loc) / NOISE**2
     score, path = (way(log_likelihood, q, epsilon) for way in (gradients.score_function, gradients.reparameterized))
-    assert torch.allclose(score.mean(0), truth, atol=0.3) and torch.allclose(path.mean(0), truth, atol=0.1)
+    assert torch.allclose(score.mean(0), truth, atol=0.3)
+    assert torch.allclose(path.mean(0), truth, atol=0.1)
     assert (score.std(0) > 2 * path.std(0)).all()
 
 

@@ -50,14 +50,17 @@ def test_make_says_so_before_it_installs_anything(tmp_path):
     stricter = (ROOT / "aeviz" / "platforms.py").read_text("utf-8").replace("(3, 11), (3, 14)", "(3, 1), (3, 2)")
     (tmp_path / "aeviz" / "platforms.py").write_text(stricter, "utf-8")
     made = subprocess.run(["make", "run", f"PYTHON={sys.executable}"], cwd=tmp_path, capture_output=True, text=True)
-    assert made.returncode and "need Python 3.1 to 3.2" in made.stderr and not (tmp_path / ".venv").exists()
+    assert made.returncode
+    assert "need Python 3.1 to 3.2" in made.stderr
+    assert not (tmp_path / ".venv").exists()
 
 
 def test_make_and_uv_install_versions_that_the_package_allows():
     lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
     pins = dict(line.split("==") for line in lines if not line.startswith("#"))
     ranges = [each for each in map(Requirement, PROJECT["project"]["dependencies"]) if each.name in pins]
-    assert len(ranges) > 15 and all(pins[each.name] in each.specifier for each in ranges)
+    assert len(ranges) > 15
+    assert all(pins[each.name] in each.specifier for each in ranges)
     assert set(PROJECT["dependency-groups"]["tested"]) <= {"pip", *lines}
     pythons = PROJECT["tool"]["uv"]["dependency-groups"]["tested"]["requires-python"]
     assert pythons == f">=3.{platforms.OLDEST_PYTHON[1]},<3.{platforms.NEWEST_PYTHON[1] + 1}"
@@ -77,7 +80,9 @@ def test_a_log_gets_a_few_lines_and_no_bars(seconds, leave, lines, capsys, monke
     monkeypatch.setattr(terminal, "LOGGED_SECONDS", seconds)
     assert sum(terminal.bar(iterable=range(1000), desc="work", leave=leave)) == 499_500
     log = capsys.readouterr().err
-    assert "\r" not in log and log.count("\n") == lines and log.count("work: ") == lines
+    assert "\r" not in log
+    assert log.count("\n") == lines
+    assert log.count("work: ") == lines
     assert not leave or "1000/1000" in log.splitlines()[-1]
 
 
@@ -102,8 +107,10 @@ def examine(machine, monkeypatch):  # noqa: F811
 
 def test_the_doctor_gives_versions_and_the_reason_for_the_device(examine):
     status, said = examine()
-    assert status == 0 and said.endswith("Nothing is amiss.")
-    assert f"torch {importlib.metadata.version('torch')}" in said and f"models {len(aeviz.list_models())} whole" in said
+    assert status == 0
+    assert said.endswith("Nothing is amiss.")
+    assert f"torch {importlib.metadata.version('torch')}" in said
+    assert f"models {len(aeviz.list_models())} whole" in said
     assert "device CPU, since PyTorch finds no CUDA or MPS device" in said
     assert "device CPU, since it was asked for" in examine("--device", "cpu")[1]
 
@@ -112,10 +119,14 @@ def test_the_doctor_explains_a_card_that_is_not_used(examine, machine, monkeypat
     monkeypatch.setattr(doctor, "_nvidia_cards", lambda: "GeForce GTX 1060, 560.94")
     monkeypatch.setattr(torch.version, "cuda", None)
     status, said = examine()
-    assert status == 1 and "cannot use the NVIDIA card (GeForce GTX 1060, 560.94). It is built with no CUDA" in said
+    assert status == 1
+    assert "cannot use the NVIDIA card (GeForce GTX 1060, 560.94). It is built with no CUDA" in said
     machine(cuda=1, error=NO_KERNELS)
     status, said = examine()
-    assert status == 1 and "CPU, since the GPU fails" in said and "no kernel image" in said and "install.md" in said
+    assert status == 1
+    assert "CPU, since the GPU fails" in said
+    assert "no kernel image" in said
+    assert "install.md" in said
 
 
 def test_the_doctor_finds_every_fault_in_one_visit(examine, tiny, mnist, monkeypatch):
@@ -124,11 +135,14 @@ def test_the_doctor_finds_every_fault_in_one_visit(examine, tiny, mnist, monkeyp
     monkeypatch.setattr(importlib.metadata, "version", lambda name: "3.7" if name == "anyio" else version(name))
     monkeypatch.setitem(sys.modules, "torch", None)
     status, said = examine()
-    assert status == 1 and 'pip install "anyio>=' in said and "aeviz remove tiny" in said
+    assert status == 1
+    assert 'pip install "anyio>=' in said
+    assert "aeviz remove tiny" in said
     assert "device: ModuleNotFoundError" in said
 
 
 def test_the_doctor_finds_a_folder_that_cannot_be_written(examine, home):
     home.touch()
     status, said = examine()
-    assert status == 1 and "Set AEVIZ_HOME" in said
+    assert status == 1
+    assert "Set AEVIZ_HOME" in said

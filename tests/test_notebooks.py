@@ -79,8 +79,10 @@ def drawn_by(url, name):
 def test_a_view_displays_once_and_again_when_asked(kernel, code):
     (shown,) = kernel.run(code)
     url = kernel.value("view.url")
-    assert url.endswith("/explore.html") and f'src="{url}"' in shown["data"]["text/html"]
-    assert json.loads(beside(url, "catalog.json")[1])["featured"] == ["vae-2"] and kernel.value("view.selection") == []
+    assert url.endswith("/explore.html")
+    assert f'src="{url}"' in shown["data"]["text/html"]
+    assert json.loads(beside(url, "catalog.json")[1])["featured"] == ["vae-2"]
+    assert kernel.value("view.selection") == []
     assert ask(re.sub("/[0-9a-f]{32}/.*", "/catalog.json", url))[0] == 404
     assert len(kernel.run("view")) == 1
     assert kernel.value("before == (os.environ['MPLBACKEND'], plotly.io.templates.default)")
@@ -95,10 +97,12 @@ second = aeviz.show([mine, model], data.pixels)""")
     first, second = kernel.value("[first.url, second.url]")
     expected = aeviz.load("vae-2", "cpu").logits(torch.zeros(1, 2)).detach().flatten().numpy()
     assert json.loads(beside(second, "catalog.json")[1])["featured"] == ["vae-2", "vae-2-2"]
-    assert np.allclose(drawn_by(first, "vae-2"), expected, atol=1e-4) and not drawn_by(second, "vae-2").any()
+    assert np.allclose(drawn_by(first, "vae-2"), expected, atol=1e-4)
+    assert not drawn_by(second, "vae-2").any()
     assert np.allclose(drawn_by(second, "vae-2-2"), expected, atol=1e-4)
     kernel.run("first.close(); first.close()")
-    assert beside(first, "catalog.json")[0] == 404 and beside(second, "catalog.json")[0] == 200
+    assert beside(first, "catalog.json")[0] == 404
+    assert beside(second, "catalog.json")[0] == 200
 
 
 def test_running_a_cell_again_leaks_nothing(kernel):
@@ -111,9 +115,11 @@ def test_running_a_cell_again_leaks_nothing(kernel):
         assert drawn_by(urls[-1], "vae-2").any()
         wait_until(lambda: beside(urls[-1], "explore/vae-2/about.json")[0] == 200, 60)
     assert [beside(url, "alive")[0] for url in urls] == [404] * 4 + [204]
-    assert kernel.value(count) == models + 1 and kernel.value(servers) == 1
+    assert kernel.value(count) == models + 1
+    assert kernel.value(servers) == 1
     kernel.run("view.close()")
-    assert kernel.value(count) == models and kernel.value(servers) == 0
+    assert kernel.value(count) == models
+    assert kernel.value(servers) == 0
     with pytest.raises(OSError):
         ask(urls[-1])
 
@@ -155,7 +161,8 @@ from unittest import mock
 colab = mock.Mock()
 with mock.patch.dict(sys.modules, {"google.colab": colab}): view = aeviz.show(model, data, height=500)""")
     (port,), options = kernel.value("colab.output.serve_kernel_port_as_iframe.call_args")
-    assert kernel.value("view.url") == f"http://127.0.0.1:{port}{options['path']}" and options["height"] == "500"
+    assert kernel.value("view.url") == f"http://127.0.0.1:{port}{options['path']}"
+    assert options["height"] == "500"
 
 
 def pictures(html):
@@ -165,10 +172,15 @@ def pictures(html):
 
 def test_a_data_set_displays_its_images_and_keeps_text_text(mnist, cats):
     html = replace(mnist, name="<i>$a$", label_names=("<script>",) * 10)[np.arange(5)[::-1]]._repr_html_()
-    assert pictures(html).equal(mnist.pixels[:5, 0].flip(0)) and "5 images of 1×28×28" in html
-    assert "<script" not in html and "<i>" not in html and "$a$" not in html
-    assert pictures(cats._repr_html_()).shape == (24, 48, 48, 3) and "smile" in repr(cats)
-    assert "0 images" in mnist[[]]._repr_html_() and pictures(mnist[3]._repr_html_()).equal(mnist.pixels[3])
+    assert pictures(html).equal(mnist.pixels[:5, 0].flip(0))
+    assert "5 images of 1×28×28" in html
+    assert "<script" not in html
+    assert "<i>" not in html
+    assert "$a$" not in html
+    assert pictures(cats._repr_html_()).shape == (24, 48, 48, 3)
+    assert "smile" in repr(cats)
+    assert "0 images" in mnist[[]]._repr_html_()
+    assert pictures(mnist[3]._repr_html_()).equal(mnist.pixels[3])
 
 
 @pytest.mark.parametrize("name", ["vae-20", "ksparse-25", "digits-style", "wrapped"])
@@ -177,12 +189,14 @@ def test_a_model_displays_its_reconstructions(name, mnist):
     if name == "wrapped":
         model = aeviz.wrap(model.encoder, model.decoder, mnist[:5], output="logits")
     x, rebuilt = pictures(html := model._repr_html_()).unflatten(0, (-1, 2, 1)).unbind(1)
-    assert (model.reconstruct(x) - rebuilt / 255).abs().max() < 0.01 and f"{model.latents:,} latents" in html
+    assert (model.reconstruct(x) - rebuilt / 255).abs().max() < 0.01
+    assert f"{model.latents:,} latents" in html
 
 
 def test_a_saved_model_displays_without_its_images(mnist):
     aeviz.save(aeviz.train(TINY, data=mnist.pixels[:64]))
-    assert len(pictures(html := aeviz.load("tiny")._repr_html_())) == 12 and "prior" in html
+    assert len(pictures(html := aeviz.load("tiny")._repr_html_())) == 12
+    assert "prior" in html
 
 
 def test_the_example_goes_from_a_folder_to_an_audit(tmp_path):
@@ -192,5 +206,6 @@ def test_the_example_goes_from_a_folder_to_an_audit(tmp_path):
     pages = [output["data"]["text/html"] for output in outputs if "text/html" in output.get("data", {})]
     assert sum("<iframe" in page for page in pages) == 1
     doubted, unusual = (re.findall(r'title="([^"]+)"', page) for page in pages if ": 12 images" in page)
-    assert sum("misfiled" in file for file in doubted) >= 8 and sum("stray" in file for file in unusual) == 4
+    assert sum("misfiled" in file for file in doubted) >= 8
+    assert sum("stray" in file for file in unusual) == 4
     assert len((tmp_path / "audit.csv").read_text("utf-8").splitlines()) == 2005

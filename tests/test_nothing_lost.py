@@ -53,7 +53,8 @@ def test_a_failed_save_says_where_the_model_is(full, splits, home, tmp_path, mon
     with pytest.raises(aeviz.AevizError, match="No space") as raised:
         train_and_save(TINY, splits=splits)
     kept = re.search(r"kept in (.*)\.$", str(raised.value))[1]
-    assert aeviz.load(kept).history[-1]["step"] == TINY.steps and kept.startswith(str(home)) == (full == "models")
+    assert aeviz.load(kept).history[-1]["step"] == TINY.steps
+    assert kept.startswith(str(home)) == (full == "models")
 
 
 def test_what_a_killed_save_left_is_cleared_by_the_next(tiny, mnist, home):

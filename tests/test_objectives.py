@@ -57,7 +57,8 @@ def test_sparsity_pulls_stuck_units_toward_rho(activation):
     penalty = terms.sparsity_penalty(u, 0.05, activation)
     penalty.backward()
     assert 0 < penalty < math.inf
-    assert (u.grad[:, 0] < 0).all() and (u.grad[:, 1] > 0).all()
+    assert (u.grad[:, 0] < 0).all()
+    assert (u.grad[:, 1] > 0).all()
 
 
 def test_top_k_keeps_the_largest():
@@ -69,7 +70,9 @@ def test_noise_is_clipped_and_absent_at_level_0(kind, mnist, generator):
     x = mnist[:50].images
     assert torch.equal(noise.corrupt(x, kind, 0, generator), x)
     noisy = noise.corrupt(x, kind, 0.7, generator)
-    assert noisy.min() >= 0 and noisy.max() <= 1 and not torch.equal(noisy, x)
+    assert noisy.min() >= 0
+    assert noisy.max() <= 1
+    assert not torch.equal(noisy, x)
 
 
 def test_noise_levels_mean_what_they_say(generator):

@@ -109,13 +109,15 @@ ARRAYS = {
 def test_arrays(kind, tmp_path):
     np.save(tmp_path / "a.npy", ARRAYS[kind])
     np.savez_compressed(tmp_path / "a.npz", images=ARRAYS[kind], labels=LABELS)
-    assert contents(tmp_path / "a.npy") == UNLABELLED and contents(tmp_path / "a.npz") == LABELLED
+    assert contents(tmp_path / "a.npy") == UNLABELLED
+    assert contents(tmp_path / "a.npz") == LABELLED
 
 
 def test_a_split_is_seeded_or_kept(tmp_path):
     np.save(tmp_path / "a.npy", PIXELS)
     first, again, other = (aeviz.load_dataset(tmp_path / "a.npy", "test", seed=seed) for seed in (0, 0, 1))
-    assert len(first) == 4 and first.fingerprint == again.fingerprint != other.fingerprint
+    assert len(first) == 4
+    assert first.fingerprint == again.fingerprint != other.fingerprint
     np.savez(tmp_path / "keras.npz", x_train=PIXELS[:30], y_train=LABELS[:30], x_test=PIXELS[30:], y_test=LABELS[30:])
     assert torch.equal(aeviz.load_dataset(tmp_path / "keras.npz", "test").pixels, DIGITS.pixels[30:])
 
@@ -125,7 +127,8 @@ def test_idx_files_gzipped_or_not(tmp_path):
     (tmp_path / "train-labels-idx1-ubyte.gz").write_bytes(gzip.compress(idx(LABELS[:30])))
     (tmp_path / "t10k-images-idx3-ubyte").write_bytes(idx(PIXELS[30:]))
     (tmp_path / "t10k-labels-idx1-ubyte").write_bytes(idx(LABELS[30:]))
-    assert contents(tmp_path) == LABELLED and len(aeviz.load_dataset(tmp_path, "test")) == 10
+    assert contents(tmp_path) == LABELLED
+    assert len(aeviz.load_dataset(tmp_path, "test")) == 10
     assert aeviz.load_dataset(tmp_path / "t10k-images-idx3-ubyte").labels is not None
 
 
@@ -133,7 +136,8 @@ def test_idx_files_gzipped_or_not(tmp_path):
 def test_the_real_fashion_mnist():
     train, test = load_splits(FASHION)
     assert (len(train), len(test), train.shape) == (60_000, 10_000, (1, 28, 28))
-    assert test.labels.bincount().tolist() == [1000] * 10 and test.labels[:3].tolist() == [9, 2, 1]
+    assert test.labels.bincount().tolist() == [1000] * 10
+    assert test.labels[:3].tolist() == [9, 2, 1]
 
 
 def test_the_published_dsprites_layout(tmp_path):
@@ -142,7 +146,8 @@ def test_the_published_dsprites_layout(tmp_path):
     metadata = np.array({"title": "a pickle, which must stay shut"})
     np.savez(tmp_path / "d.npz", imgs=images, latents_classes=classes, latents_values=classes / 2, metadata=metadata)
     data = aeviz.load_dataset(tmp_path / "d.npz")
-    assert data.factor_names == ("shape", "size", "rotation", "x", "y") and data.pixels.unique().tolist() == [0, 255]
+    assert data.factor_names == ("shape", "size", "rotation", "x", "y")
+    assert data.pixels.unique().tolist() == [0, 255]
 
 
 def test_a_zip_and_a_folder_of_images(tmp_path):
@@ -161,7 +166,8 @@ def test_a_zip_and_a_folder_of_images(tmp_path):
         (tmp_path / "a" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "a" / name).write_bytes(content)
     for path in (tmp_path / "a.zip", tmp_path / "a"):
-        assert contents(path) == LABELLED and aeviz.load_dataset(path).skipped == 4
+        assert contents(path) == LABELLED
+        assert aeviz.load_dataset(path).skipped == 4
 
 
 def test_mixed_sizes_are_held_in_one(tmp_path):
@@ -180,7 +186,8 @@ def test_the_celeba_recipe_trains_on_that_layout(listing, line, tmp_path):
     listed = "".join(line.format(f"{i + 1:06}.jpg", i // 5) for i in range(12))
     (tmp_path / f"list_eval_partition.{listing}").write_text(listed)
     test = aeviz.load_dataset(tmp_path, "test")
-    assert test.pixels.shape == (2, 3, 64, 64) and test.images[:, 2].mean() < 0.03  # only the central 148 pixels
+    assert test.pixels.shape == (2, 3, 64, 64)
+    assert test.images[:, 2].mean() < 0.03
     model = aeviz.train(aeviz.named_recipe("celeba-beta").but(data=str(tmp_path), steps=3))
     assert aeviz.load(aeviz.save(model)).reconstruct(test.pixels).shape == test.pixels.shape
 

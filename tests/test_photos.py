@@ -76,7 +76,9 @@ NO_DIGIT = {
 @pytest.mark.parametrize("kind", NO_DIGIT)
 def test_without_a_digit_there_is_advice(kind):
     reading = find_digit(NO_DIGIT[kind]())
-    assert reading.pixels is None and reading.box == (0, 0, 1, 1) and "take the photo again" in reading.doubt
+    assert reading.pixels is None
+    assert reading.box == (0, 0, 1, 1)
+    assert "take the photo again" in reading.doubt
     with pytest.raises(aeviz.AevizError, match="take the photo again"):
         aeviz.read_digit(NO_DIGIT[kind]())
 
@@ -87,17 +89,24 @@ def test_the_box_is_around_the_ink_in_the_upright_picture():
     reading = find_digit(encoded(photo.transpose(Image.Transpose.ROTATE_90), "JPEG", exif=exif))
     ink = np.divide(photo.convert("L").point(lambda value: value < 60).getbbox(), 2 * photo.size)
     margins = (reading.box - ink) * (-1, -1, 1, 1)
-    assert (margins > 0.03).all() and (margins < 0.15).all()
-    assert reading.preview.size == (640, 533) and reading.doubt == "" and reading.pixels.dtype == np.float32
+    assert (margins > 0.03).all()
+    assert (margins < 0.15).all()
+    assert reading.preview.size == (640, 533)
+    assert reading.doubt == ""
+    assert reading.pixels.dtype == np.float32
 
 
 def test_two_digits_raise_a_doubt_that_a_crop_settles():
     both = drawn("ellipse", (400, 50, 530, 250), None, 0, 14, sheet=ImageOps.expand(SHEET, (0, 0, 300, 0), (240,) * 3))
     assert "more than one" in find_digit(both).doubt
     left, right, between = (find_digit(both, (a, 0, b, 1)) for a, b in [(0, 0.5), (0.55, 1), (0.42, 0.6)])
-    assert is_the_seven(left.pixels) and not is_the_seven(right.pixels, 0.1) and left.doubt == right.doubt == ""
-    assert 0.55 <= right.box[0] < 400 / 600 and right.preview.size == both.size
-    assert between.pixels is None and between.box == (0.42, 0, 0.6, 1)
+    assert is_the_seven(left.pixels)
+    assert not is_the_seven(right.pixels, 0.1)
+    assert left.doubt == right.doubt == ""
+    assert 0.55 <= right.box[0] < 400 / 600
+    assert right.preview.size == both.size
+    assert between.pixels is None
+    assert between.box == (0.42, 0, 0.6, 1)
     assert is_the_seven(find_digit(both, left.box).pixels)
 
 

@@ -27,13 +27,15 @@ def test_the_latent_map_has_the_codes_under_their_own_numbers(tiny, mnist):
 def test_learning_curves_have_every_term_of_every_model(tiny):
     figure = plots.learning_curves(tiny, "vae-2")
     assert [note.text for note in figure.layout.annotations] == ["loss", "distortion", "rate", "beta"]
-    assert list(figure.data[4].y) == [row["rate"] for row in tiny.history] and figure.data[5].name == "vae-2"
+    assert list(figure.data[4].y) == [row["rate"] for row in tiny.history]
+    assert figure.data[5].name == "vae-2"
 
 
 def test_the_factor_heat_map(cats, tiny):
     model = aeviz.load("cats-beta")
     (cells,) = plots.factor_heat_map(model, cats).data
-    assert np.allclose(cells.z, information(model.encode(cats.pixels), cats.factors)) and cells.y == cats.factor_names
+    assert np.allclose(cells.z, information(model.encode(cats.pixels), cats.factors))
+    assert cells.y == cats.factor_names
     with pytest.raises(aeviz.AevizError, match="no true factors"):
         plots.factor_heat_map(tiny)
 
@@ -43,14 +45,18 @@ def test_a_sweeps_page_is_one_file_with_every_varied_field(mnist, tmp_path):
     for recipe in recipes:
         aeviz.save(aeviz.train(recipe, data=mnist[:64]), tmp_path / recipe.name, test=mnist[:20])
     page = write_summary(recipes, ["beta", "latents"], tmp_path, {})[-1].read_text("utf-8")
-    assert '"x":["1","2","1","2"]' in page and '"x":["2","2","3","3"]' in page
-    assert "<script src" not in page and len(page) > 10**6
+    assert '"x":["1","2","1","2"]' in page
+    assert '"x":["2","2","3","3"]' in page
+    assert "<script src" not in page
+    assert len(page) > 10**6
 
 
 def test_a_formula_has_its_roles_and_words():
     made = typeset(r"\decoder{f_\theta(z)} = \frac{\noise{a}}{b}")
     groups = [(group.get("data-symbol"), len(group)) for group in ET.fromstring(made["svg"])]
-    assert groups[0] == ("decoder", 5) and ("noise", 1) in groups and made["text"] == "f sub θ ( z ) = a over b"
+    assert groups[0] == ("decoder", 5)
+    assert ("noise", 1) in groups
+    assert made["text"] == "f sub θ ( z ) = a over b"
 
 
 @pytest.mark.parametrize("page", LECTURE)

@@ -54,7 +54,8 @@ def test_only_the_secret_makes_the_host(room):
     assert [ask(f"{room.base}/host?secret={wrong}")[0] for wrong in ("", secret[:-1], "%C3%A9")] == [403] * 3
     assert not get(room, "catalog.json", {"Cookie": room.host["Cookie"][:-1]})["server"]["isHost"]
     pages = [ask(f"{room.base}/{path}", **room.host)[1].decode() for path in ("", "class.html", "catalog.json")]
-    assert len(secret) >= 20 and secret not in "".join(pages) + room.host["Cookie"]
+    assert len(secret) >= 20
+    assert secret not in "".join(pages) + room.host["Cookie"]
     path = f"path:{room.home}".encode()
     assert ask(f"{room.base}/api/data/preview", path, **visitor(room))[0] == 403
 
@@ -67,7 +68,9 @@ def test_her_models_are_private_until_she_shares_them(room):
     def statuses(who):
         return {ask(f"{room.base}/{path}", body, **who)[0] for path, body in routes}
 
-    assert statuses(room.host) == {200} and statuses(guest) == {404} and own_models(room, guest) == {}
+    assert statuses(room.host) == {200}
+    assert statuses(guest) == {404}
+    assert own_models(room, guest) == {}
     assert ask(f"{room.base}/api/models/mine/shared", b"true", **guest)[0] == 403
     ask(f"{room.base}/api/models/mine/shared", b"true", **room.host)
     assert statuses(guest) == {200}
@@ -106,22 +109,24 @@ def test_a_visitor_keeps_twenty_uploads_and_small_ones_start_no_process(room, mn
     before = set(server.children())
     with concurrent.futures.ThreadPoolExecutor() as pool:
         both = pool.map(send, [19, 20])
-        assert set(server.children()) <= before and sorted(answer[0] for answer in both) == [200, 429]
+        assert set(server.children()) <= before
+        assert sorted(answer[0] for answer in both) == [200, 429]
     status, message, _ = send(21, bytes(30 * 2**20))
-    assert status == 429 and b"20 uploads" in message and len(list(room.home.glob("visitors/*/uploads/*/a*"))) == 20
+    assert status == 429
+    assert b"20 uploads" in message
+    assert len(list(room.home.glob("visitors/*/uploads/*/a*"))) == 20
 
 
 def test_light_pages_are_compressed_and_kept(room):
     status, page, headers = ask(f"{room.base}/")
-    assert (
-        status == 200
-        and b"static/js" not in page
-        and ask(f"{room.base}/", **{"If-None-Match": headers["ETag"]})[0] == 304
-    )
+    assert status == 200
+    assert b"static/js" not in page
+    assert ask(f"{room.base}/", **{"If-None-Match": headers["ETag"]})[0] == 304
     _, script, headers = ask(
         f"{room.base}/{re.search(r'script src=.(.*?js)', page.decode())[1]}", **{"Accept-Encoding": "gzip"}
     )
-    assert "immutable" in headers["Cache-Control"] and len(gzip.decompress(script)) > 3 * len(script)
+    assert "immutable" in headers["Cache-Control"]
+    assert len(gzip.decompress(script)) > 3 * len(script)
     assert {ask(f"{room.base}/{path}")[0] for path in ("models.html", "widgets/%2E%2E/shell.py", "studies/a")} <= {
         400,
         404,
@@ -151,7 +156,8 @@ def test_drawings_reach_only_the_host_who_can_hide_freeze_and_clear(room):
     files = set(room.home.rglob("*"))
     for who, z in [(one, [0, 0]), (two, [2, 2]), (one, [1, 1])]:
         draw(who, z)
-    assert seen() == seen(two, "drawings") == [[1, 1], [2, 2]] and seen(kind="drawings")[0] == [1, 1, PIXELS]
+    assert seen() == seen(two, "drawings") == [[1, 1], [2, 2]]
+    assert seen(kind="drawings")[0] == [1, 1, PIXELS]
     do("freeze")
     draw(two, [3, 3])
     do("hide", seat=get(room, "api/class?map", one)["seat"])
@@ -160,7 +166,8 @@ def test_drawings_reach_only_the_host_who_can_hide_freeze_and_clear(room):
     draw(one, [4, 4])
     assert seen() == seen(two) == [[3, 3]]
     do("clear")
-    assert seen() == [] and set(room.home.rglob("*")) == files
+    assert seen() == []
+    assert set(room.home.rglob("*")) == files
     bad = [{"z": [0, 1e9], "pixels": PIXELS}, {"z": [0, 0], "pixels": "<b>"}, {"z": [0, 0]}, {"name": "me"}]
     assert [post(room, "api/class/drawing", one, **each) for each in bad] == [400] * 4
 
@@ -174,7 +181,8 @@ def test_the_tally_is_hidden_from_everyone_until_it_is_revealed(room):
         for who, c in [(one, 0), (one, 1), (two, 1), (two, 2)]
     ]
     asked = [get(room, "api/class?tally", who)["question"] for who in (one, room.host)]
-    assert answers == [200, 200, 200, 400] and [(each["answers"], each["tally"]) for each in asked] == [(2, None)] * 2
+    assert answers == [200, 200, 200, 400]
+    assert [(each["answers"], each["tally"]) for each in asked] == [(2, None)] * 2
     post(room, "api/class/order", room.host, do="reveal")
     assert post(room, "api/class/answer", one, question=number, choice=0) == 409
     assert get(room, "api/class", two)["question"]["tally"] == [0, 2]
@@ -191,7 +199,8 @@ def test_a_seat_is_rate_limited_and_one_address_cannot_crowd_out_another(monkeyp
         clock[0] += 1
     for i in range(2 * classroom.MAX_SEATS):
         room.draw(room.seat(str(i), "a script"), classroom.Drawing((0, 0), PIXELS))
-    assert "hers" in room.seats and len(room.drawings) == classroom.MAX_SEATS - 1
+    assert "hers" in room.seats
+    assert len(room.drawings) == classroom.MAX_SEATS - 1
 
 
 def run_apart(coroutine):
@@ -212,10 +221,13 @@ def test_a_lane_shares_work_holds_no_thread_says_busy_and_lets_the_host_by(monke
         assert threading.active_count() <= threads + 1
         with pytest.raises(access.Refused, match="busy") as refusal:
             await lane.run("guest", int)
-        assert refusal.value.status == 503 and await lane.run("host", lambda: 7, "one") == 7 and not waiting.done()
+        assert refusal.value.status == 503
+        assert await lane.run("host", lambda: 7, "one") == 7
+        assert not waiting.done()
         go.set()
         await waiting
-        assert done == [1] and await lane.run("guest", lambda: 8) == 8
+        assert done == [1]
+        assert await lane.run("guest", lambda: 8) == 8
 
     run_apart(burst())
 
@@ -270,7 +282,8 @@ def test_the_lans_address_comes_before_a_tunnels_or_a_virtual_machines(monkeypat
     entries = {name: [SimpleNamespace(family=socket.AF_INET, address=address)] for name, address in cards.items()}
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
     monkeypatch.setattr(psutil, "net_if_stats", lambda: dict.fromkeys(cards, SimpleNamespace(isup=True)))
-    assert addresses.network_addresses()[0] == "192.168.178.23" and "127.0.0.1" not in addresses.network_addresses()
+    assert addresses.network_addresses()[0] == "192.168.178.23"
+    assert "127.0.0.1" not in addresses.network_addresses()
     monkeypatch.setenv(addresses.ADDRESS, "lectern.example")
     assert addresses.room_address() == "lectern.example"
 

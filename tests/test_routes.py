@@ -53,7 +53,8 @@ def test_it_listens_on_loopback_only(base):
 def test_weights_are_served_by_hash_for_good(base):
     model = next(each for each in json.loads(ask(f"{base}/catalog.json")[1])["models"] if each["name"] == "vae-2")
     status, content, headers = ask(f"{base}/files/{model['weights']}")
-    assert status == 200 and "immutable" in headers["Cache-Control"]
+    assert status == 200
+    assert "immutable" in headers["Cache-Control"]
     assert content == (aeviz.paths.SHIPPED / "vae-2" / "weights.safetensors").read_bytes()
 
 
@@ -91,7 +92,8 @@ def test_the_server_decodes_as_the_library_does(base):
 )
 def test_routes_check_their_input(base, path, body, status, cause):
     answer = ask(f"{base}/{path}", body)
-    assert answer[0] == status and cause in json.loads(answer[1])["error"]
+    assert answer[0] == status
+    assert cause in json.loads(answer[1])["error"]
 
 
 def test_a_huge_upload_is_refused_from_its_header(base):
@@ -128,7 +130,8 @@ def test_an_upload_that_needs_an_option_is_kept(base, mnist):
     kept = json.loads(ask(f"{base}/api/data?name=a.npy", file.getvalue())[1])
     assert kept["preview"] is None
     found = json.loads(ask(f"{base}/api/data/preview?pixel_range=-0.5,0.5&size=8", kept["data"].encode())[1])
-    assert found["shape"] == [1, 8, 8] and "scaled from -0.5..0.5" in found["notes"][1]
+    assert found["shape"] == [1, 8, 8]
+    assert "scaled from -0.5..0.5" in found["notes"][1]
 
 
 def test_a_damaged_copy_harms_no_other_model(tiny, mnist, home):
@@ -147,7 +150,8 @@ def test_in_a_room_visitors_cannot_write(home, mnist):
         for path, body in [("runs", order()), ("data?name=a.npy", array_file(mnist)), ("data/preview", b"path:/")]:
             assert ask(f"{url}/aeviz/api/{path}", body)[0] == 403
         assert len(ask(f"{url}/aeviz/api/read", encoded(seven()))[1]) == 784
-    assert [path.name for path in home.iterdir()] == ["log"] and "For the room:" in (home / "log").read_text()
+    assert [path.name for path in home.iterdir()] == ["log"]
+    assert "For the room:" in (home / "log").read_text()
 
 
 def test_visitors_who_may_train_see_only_their_own(home, mnist):
@@ -163,7 +167,8 @@ def test_visitors_who_may_train_see_only_their_own(home, mnist):
             for who in (one, other)
             for path in ("catalog.json", "api/training")
         ]
-        assert [("mine" in text) for text in seen] == [True, True, False, False] and str(home) not in "".join(seen)
+        assert [("mine" in text) for text in seen] == [True, True, False, False]
+        assert str(home) not in "".join(seen)
         for path, body in [
             (f"models/{name}/decoder", bytes(8)),
             ("runs", order(data=data)),

@@ -57,7 +57,8 @@ def test_studies_run(monkeypatch, tmp_path, cats):
     for name, rows in [("cats-seeds", "runs"), ("cats-run", "moments")]:
         studies.run_study(name, tmp_path / name, lambda _: None)
         found = json.loads((tmp_path / name).read_text())
-        assert set(found) == set(study(name)) and set(found[rows][-1]) == set(study(name)[rows][-1])
+        assert set(found) == set(study(name))
+        assert set(found[rows][-1]) == set(study(name)[rows][-1])
     assert found["moments"][-1]["beta"] < found["moments"][0]["beta"]
 
 
@@ -72,7 +73,8 @@ def test_the_cats_part_on_every_seed_and_the_median_ones_are_shipped(cats):
         model = aeviz.load(name)
         mig = disentanglement.mig(model.encode(cats.pixels), cats.factors)
         assert mig == pytest.approx(statistics.median(run["mig"] for run in runs[name]), abs=0.001)
-        assert least <= changes.factors_moved(model, cats) <= most and pixel_error(model, cats.pixels[:1000]) < 5e-4
+        assert least <= changes.factors_moved(model, cats) <= most
+        assert pixel_error(model, cats.pixels[:1000]) < 5e-4
     assert study("cats-run")["moments"][-1]["kl"] == pytest.approx(card("cats-beta").profiles["kl_per_latent"], abs=0.1)
 
 
@@ -100,7 +102,8 @@ def test_the_style_model_reads_digits_keeps_them_and_parts_their_style(mnist):
             assert judge.score(drawn.flatten(1), read[:300]) >= 0.97
     strength, latents = disentanglement.spearman(z, shape_of(mnist.images)).abs().max(1)
     names = study("readings")[card("digits-style").weights_sha256]
-    assert strength.min() > 0.5 and [names[str(j)] for j in latents.tolist()] == ["slant", "thickness", "width"]
+    assert strength.min() > 0.5
+    assert [names[str(j)] for j in latents.tolist()] == ["slant", "thickness", "width"]
 
 
 def test_iwae_is_likelier_than_the_vae(mnist):
@@ -111,19 +114,22 @@ def test_iwae_is_likelier_than_the_vae(mnist):
 
 
 def test_they_fit_their_budget():
-    assert aeviz.list_models() and set(aeviz.list_models()) == set(SHIPPED)
+    assert aeviz.list_models()
+    assert set(aeviz.list_models()) == set(SHIPPED)
     assert sum(path.stat().st_size for path in paths.SHIPPED.rglob("*")) < 48 * 2**20
 
 
 @pytest.mark.parametrize(("name", "most"), [("vae-2", 133), ("vae-20", 90)])
 def test_bounds(name, most, mnist):
     distortion, kl = bound_terms(aeviz.load(name), mnist.pixels)
-    assert distortion + kl.sum() <= most and RECIPES[name].binarize
+    assert distortion + kl.sum() <= most
+    assert RECIPES[name].binarize
 
 
 def test_the_denoiser_halves_the_error(mnist):
     plain, denoiser = aeviz.load("ae-32"), aeviz.load("dae")
-    assert pixel_error(plain, mnist.pixels) <= 0.005 and card("dae").parameters == card("ae-32").parameters
+    assert pixel_error(plain, mnist.pixels) <= 0.005
+    assert card("dae").parameters == card("ae-32").parameters
     for noise in [("gaussian", 0.5), ("masking", 0.5), ("salt_and_pepper", 0.2)]:
         assert pixel_error(denoiser, mnist.pixels, noise) <= pixel_error(plain, mnist.pixels, noise) / 2
 
@@ -131,14 +137,19 @@ def test_the_denoiser_halves_the_error(mnist):
 def test_sparse_fires_few_units_strongly(mnist):
     model = aeviz.load("sparse")
     report, z = evaluate(model, mnist), model.encode(mnist.pixels)
-    assert z.mean().item() == pytest.approx(0.05, abs=0.01) and report["dead_units"] < 0.05 and report["mse"] <= 0.012
-    assert z[z > 0.5].sum() > z.sum() / 2 and report["firing_units"] < 0.06 * model.latents
+    assert z.mean().item() == pytest.approx(0.05, abs=0.01)
+    assert report["dead_units"] < 0.05
+    assert report["mse"] <= 0.012
+    assert z[z > 0.5].sum() > z.sum() / 2
+    assert report["firing_units"] < 0.06 * model.latents
 
 
 @pytest.mark.parametrize("k", [70, 40, 25, 10])
 def test_ksparse_keeps_k_and_few_units_die(k, mnist):
     fires = aeviz.load(f"ksparse-{k}").encode(mnist.pixels) != 0
-    assert fires.shape[1] == 1000 and fires.sum(1).max() <= k and fires.any(0).float().mean() > 0.95
+    assert fires.shape[1] == 1000
+    assert fires.sum(1).max() <= k
+    assert fires.any(0).float().mean() > 0.95
 
 
 def test_ksparse_features_classify(mnist):
@@ -159,17 +170,21 @@ def test_pairs(source, least):
     for name, pick in zip(pair, (statistics.median, max), strict=True):
         runs = {run["seed"]: run for run in study(f"{source}-seeds")["runs"] if run["model"] == name}
         shipped = runs[RECIPES[name].seed]
-        assert len(runs) >= 5 and shipped["train_mig"] == pick(run["train_mig"] for run in runs.values())
+        assert len(runs) >= 5
+        assert shipped["train_mig"] == pick(run["train_mig"] for run in runs.values())
         assert shipped["mig"] == pytest.approx(card(name).measures["mig"].value, abs=0.01)
     if source == "threes":
         strength, latent = disentanglement.spearman(disentangled, test.factors).abs().max(1)
-        assert strength.min() >= 0.9 and len(latent.unique()) == 4
+        assert strength.min() >= 0.9
+        assert len(latent.unique()) == 4
 
 
 def test_the_ladder_of_threes_runs_from_1_to_collapse():
     rungs = sorted((card(name) for name in SHIPPED if RECIPES[name].data == "threes"), key=lambda c: c.recipe.beta)
     rates = [rung.measures["kl"].value for rung in rungs]
-    assert len(rungs) >= 5 and rates == sorted(rates, reverse=True) and rungs[-1].measures["active_units"].value == 0
+    assert len(rungs) >= 5
+    assert rates == sorted(rates, reverse=True)
+    assert rungs[-1].measures["active_units"].value == 0
 
 
 def test_aevb_ends_ahead_of_wake_sleep():

@@ -30,7 +30,8 @@ def results(tmp_path):
 
 def test_names_are_distinct_and_safe():
     recipes = grid_recipes(TINY, {"beta": [1, 1.0, 4], "data": ["a/b", "a_b"]})
-    assert len({recipe.name for recipe in recipes}) == len(recipes) == 4 and recipes[1].name == "tiny-beta=1-data=a_b"
+    assert len({recipe.name for recipe in recipes}) == len(recipes) == 4
+    assert recipes[1].name == "tiny-beta=1-data=a_b"
 
 
 @pytest.mark.parametrize(
@@ -65,12 +66,15 @@ def test_a_scheduler_without_aeviz_is_named(tmp_path):
 def test_a_sweep_survives_a_failure_and_skips_what_is_finished(sweep, tmp_path):
     command = [*sweep, "--set", "steps=20", "learning_rate=0.01,1000000", "seed=0,1"]
     first = run(*command)
-    assert first.returncode == 1 and "2 of 4 runs failed" in first.stderr
+    assert first.returncode == 1
+    assert "2 of 4 runs failed" in first.stderr
     assert [bool(row["mse"]) for row in results(tmp_path)] == [True, True, False, False]
-    assert "diverged" in results(tmp_path)[2]["failure"] and Image.open(tmp_path / "out" / "results.png").width > 500
+    assert "diverged" in results(tmp_path)[2]["failure"]
+    assert Image.open(tmp_path / "out" / "results.png").width > 500
     written = {card: card.stat().st_mtime_ns for card in (tmp_path / "out").glob("*/card.json")}
     assert run(*sweep, "--set", "steps=20", "learning_rate=0.01", "seed=0,1").returncode == 0
-    assert len(written) == 2 and all(card.stat().st_mtime_ns == time for card, time in written.items())
+    assert len(written) == 2
+    assert all(card.stat().st_mtime_ns == time for card, time in written.items())
     assert "other settings" in run(*sweep, "learning_rate=0.01", "seed=0").stderr
 
 

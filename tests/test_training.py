@@ -66,7 +66,8 @@ def test_no_tensor_is_left_on_the_cpu_and_no_step_reads_one_back(recipe, mnist):
             trainer.step()
         trainer.fit_codes_to_prior()
         assert trainer.model.reconstruct(x).is_meta
-    assert watch.seen > 100 and watch.strays == []
+    assert watch.seen > 100
+    assert watch.strays == []
 
 
 @pytest.mark.parametrize("delta", [2.0, 9.0])
@@ -89,7 +90,8 @@ def test_fitting_codes_to_the_prior_lowers_the_kl_and_changes_no_picture(mnist):
     before, kl = trainer.model.reconstruct(x), terms.rate(trainer.model.posterior(x)).mean()
     trainer.fit_codes_to_prior()
     q = trainer.model.posterior(x)
-    assert torch.allclose(trainer.model.reconstruct(x), before, atol=1e-5) and terms.rate(q).mean() < kl
+    assert torch.allclose(trainer.model.reconstruct(x), before, atol=1e-5)
+    assert terms.rate(q).mean() < kl
     assert torch.allclose((q.loc.square() + q.scale.square()).mean(0), torch.ones(4), atol=1e-4)
 
 
@@ -157,7 +159,8 @@ def test_a_basis_that_fails_in_float32_is_found_in_float64(failure, tiny, mnist,
 
 @pytest.mark.parametrize(("count", "kept_on"), [(100, "meta"), (101, "cpu")])
 def test_data_too_large_to_index_on_the_device_are_drawn_on_the_cpu(count, kept_on, mnist, monkeypatch):
-    assert devices.can_index(torch.device("mps"), 2**31 - 1) and not devices.can_index(torch.device("mps"), 2**31)
+    assert devices.can_index(torch.device("mps"), 2**31 - 1)
+    assert not devices.can_index(torch.device("mps"), 2**31)
     monkeypatch.setitem(devices.MAX_ELEMENTS, "meta", 100 * 784)
     assert Trainer(TINY, mnist.pixels[:count], torch.device("meta")).pixels.device.type == kept_on
 
@@ -200,7 +203,8 @@ def test_divergence_names_its_cause_and_keeps_good_weights(mnist):
 
 def test_collapse_gives_a_warning(mnist):
     report = evaluate(aeviz.train(TINY.but(beta=784, steps=200), data=mnist[:512]), mnist[:200])
-    assert report["active_units"] == 0 and "collapse" in report.warnings[0]
+    assert report["active_units"] == 0
+    assert "collapse" in report.warnings[0]
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tiny, mnist, tmp_path):

@@ -71,7 +71,8 @@ def test_encoders_as_they_are_written(kind, tiny, mnist):
     model = aeviz.wrap(encode, lambda z: tiny.decode(z.flatten(1)), mnist[:64], **options)
     for x in (mnist[:5].images, mnist[:1].images):
         q, expected = model.posterior(x), tiny.posterior(x)
-        assert torch.allclose(q.loc, expected.loc, atol=1e-4) and torch.allclose(q.scale, expected.scale, atol=1e-4)
+        assert torch.allclose(q.loc, expected.loc, atol=1e-4)
+        assert torch.allclose(q.scale, expected.scale, atol=1e-4)
     assert model.recipe.label == "wrapped VAE"
 
 
@@ -172,7 +173,8 @@ def test_the_users_model_is_left_as_it_is(route, mnist):
     assert torch.allclose(z, vae.eval().encode(x)[0], atol=1e-5)
     nn.init.zeros_(vae.front[1].weight)
     follows = route in ("dict", "uncopyable")
-    assert torch.equal(model.encode(x), z) != follows and ("follows" in " ".join(model.notes)) == follows
+    assert torch.equal(model.encode(x), z) != follows
+    assert ("follows" in " ".join(model.notes)) == follows
 
 
 @pytest.mark.filterwarnings("ignore:The decoder's output")
@@ -186,7 +188,8 @@ def test_the_autoencoder_of_diffusers(mnist):
     model = aeviz.wrap(vae.encode, vae.decode, mnist[:8], pixel_range=(-1, 1), size=(32, 32))
     x = model.test_data.images
     q = vae.encode(2 * x.expand(-1, 3, -1, -1) - 1).latent_dist
-    assert model.latents == 4 * 4 * 4 and torch.allclose(model.posterior(x).scale, q.std.flatten(1), atol=1e-4)
+    assert model.latents == 4 * 4 * 4
+    assert torch.allclose(model.posterior(x).scale, q.std.flatten(1), atol=1e-4)
     assert torch.allclose(
         model.reconstruct(x)[:, 0], (vae.decode(q.mean).sample.mean(1) / 2 + 0.5).clamp(0, 1), atol=1e-4
     )
@@ -239,12 +242,14 @@ def test_codes_quote_what_any_spreadsheet_would_split(tiny, mnist, tmp_path):
         tiny, tmp_path / "a.csv", replace(mnist[:2], labels=torch.tensor([0, -1]), label_names=("a;=2+2",))
     )
     _, labelled, unlabelled = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()
-    assert re.fullmatch(r'(-?[\d.e-]{1,13},){4}"a;=2\+2"', labelled) and unlabelled.endswith(",")
+    assert re.fullmatch(r'(-?[\d.e-]{1,13},){4}"a;=2\+2"', labelled)
+    assert unlabelled.endswith(",")
 
 
 def test_codes_export_with_labels_that_stay_text(tiny, mnist, tmp_path):
     data = replace(mnist[:3], labels=torch.arange(3), label_names=("=1+1", 'a,"b"', "-1"))
     aeviz.export_codes(tiny, tmp_path / "codes.csv", data)
     header, *rows = csv.reader((tmp_path / "codes.csv").read_text("utf-8-sig").splitlines())
-    assert header == ["z1", "z2", "z3", "z4", "label"] and [row[4] for row in rows] == ["'=1+1", 'a,"b"', "-1"]
+    assert header == ["z1", "z2", "z3", "z4", "label"]
+    assert [row[4] for row in rows] == ["'=1+1", 'a,"b"', "-1"]
     assert torch.allclose(torch.tensor([list(map(float, row[:4])) for row in rows]), tiny.encode(data.pixels))

@@ -229,7 +229,8 @@ def aim_projection(encoder: nn.Module, images: Tensor) -> None:
 def rescale_latents(encoder: nn.Module, decoder: nn.Module, mean: Tensor, sd: Tensor) -> None:
     """Make a Gaussian encoder give (z − mean) / sd in place of z, and the decoder expect that."""
     head, entry = list(encoder.children())[-1], next(decoder.children())
-    assert isinstance(head, nn.Linear) and isinstance(entry, nn.Linear)
+    assert isinstance(head, nn.Linear)
+    assert isinstance(entry, nn.Linear)
     latents = len(mean)
     head.weight[:latents] /= sd[:, None]
     head.bias[:latents] = (head.bias[:latents] - mean) / sd

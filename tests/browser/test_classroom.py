@@ -151,8 +151,10 @@ def test_a_finger_draws_without_scrolling(new_page, url):
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     settle(page)
     x = pixels(page, "Fed to the model")
-    assert x[6:23, 14].min() > 0.9 and x[:, :11].max() == 0
-    assert overflow(page)[1] > 0 and canvas(page, "Draw a digit").bounding_box() == box
+    assert x[6:23, 14].min() > 0.9
+    assert x[:, :11].max() == 0
+    assert overflow(page)[1] > 0
+    assert canvas(page, "Draw a digit").bounding_box() == box
 
 
 def test_the_keyboard_draws_and_moves_probes(page, url):

@@ -58,9 +58,13 @@ def test_each_latent_changes_one_factor_on_the_right_and_several_on_the_left(pag
         for changes, said in zip(moved[-1], page.locator(".changes").all_text_contents(), strict=True):
             named = np.isin(cats.factor_names, said.partition(": ")[2].split(", "))
             assert said.startswith(f"changes {named.sum()} thing")
-            assert changes[named].min() > 0.13 and (changes[~named] < 0.27).all()
+            assert changes[named].min() > 0.13
+            assert (changes[~named] < 0.27).all()
     left, right = (np.stack(moved) > 0.2).transpose(1, 0, 2)
-    assert start and (right.sum(0) == 1).all() and (right.sum(1) == 1).all() and left.sum(1).mean() > 2
+    assert start
+    assert (right.sum(0) == 1).all()
+    assert (right.sum(1) == 1).all()
+    assert left.sum(1).mean() > 2
 
 
 def test_it_moves_until_it_is_touched(new_page, url):
@@ -107,7 +111,8 @@ def test_the_headings_follow_the_scores_and_any_pair_opens(left, right, headings
     assert page.locator(".side h2").all_inner_texts() == (headings or [left, right])
     for tab in ("Causes", "Budget δ", "Rotate", "Scores"):
         press(page, tab)
-        assert page.locator(".stage :is(figure, table)").count() and "wrong" not in words(page, ".notices")
+        assert page.locator(".stage :is(figure, table)").count()
+        assert "wrong" not in words(page, ".notices")
 
 
 def test_the_cat_is_matched_by_hand_in_five_moves_on_a_phone(new_page, url, read):
@@ -130,7 +135,8 @@ def test_the_bars_are_of_the_cause_in_hand_alone(page, url, cats):
     for cause in cats.factor_names:
         slide(page, re.compile(f"^{cause}"), 0.85)
         lit.append([int(count) for count in re.findall(rf"{cause} moves (\d)", words(page))])
-    assert [right for _, right in lit] == [1] * 5 and min(left for left, _ in lit) >= 2
+    assert [right for _, right in lit] == [1] * 5
+    assert min(left for left, _ in lit) >= 2
     assert [row[0] for row in table(page, "Entangled: change with gaze")] == ["latent", "z1", "z2", "z3", "z4", "z5"]
 
 
@@ -142,7 +148,8 @@ def test_delta_picks_a_model_and_names_what_its_rows_do(page, url):
         unused = words(page, ".row-names .idle").count("unused")
         name = {1: "threes-vae", 7: "threes-beta"}.get(beta, f"threes-beta-{beta}")
         assert 4 - unused == read_card(find_model(name)).measures["active_units"].value
-    assert "raise δ" in words(page) and "Lower β" not in words(page, ".aeviz")
+    assert "raise δ" in words(page)
+    assert "Lower β" not in words(page, ".aeviz")
     unfold(page)
     assert table(page, "Rate against distortion")[0] == ["model", "beta", "rate", "distortion"]
     press(page, "Close")
@@ -157,7 +164,8 @@ def test_the_turned_axes_draw_and_score_as_python_does(page, url, cats):
     i, j = (LATENTS.index(name.split()[0]) for name in names)
     slide(page, "Angle", 45)
     turned = disentanglement.mig(disentanglement.rotate(model.encode(cats.pixels), i, j, 45), cats.factors)
-    assert number(page, "MIG is #") == pytest.approx(turned, abs=0.02) and words(page, ".row-names").count("+") == 2
+    assert number(page, "MIG is #") == pytest.approx(turned, abs=0.02)
+    assert words(page, ".row-names").count("+") == 2
     slide(page, "Angle", 90)
     swapped = page.locator(".row-names b").all_inner_texts()
     assert [name.split() for name in swapped] == [[a.split()[0], b.split()[1]] for a, b in (names, names[::-1])]
@@ -168,7 +176,8 @@ def test_saved_files_are_labelled_and_distinct(page, url, cats):
     gifs = [download(page, f"{side} as GIF").read_bytes() for side in SIDES]
     titles = page.locator(".saves li > span").all_inner_texts()
     rows = table(page, "Test codes of cats-beta")
-    assert gifs[0] != gifs[1] and len(set(titles)) == len(titles)
+    assert gifs[0] != gifs[1]
+    assert len(set(titles)) == len(titles)
     assert rows[0] == ["z1", "z2", "z3", "z4", "z5", *cats.factor_names]
     expected = aeviz.load("cats-beta").encode(cats.pixels[:1])[0].tolist() + cats.factors[0].tolist()
     assert list(map(float, rows[1])) == pytest.approx(expected, abs=2e-3)

@@ -87,8 +87,10 @@ def test_every_digit_is_a_point_until_the_wheel_brings_thumbnails_of_those_in_vi
     visit(page, f"{url}/explore")
     painted = colours(page, "Map")
     x, y = (STORED * painted.shape[:0:-1]).astype(int).T
-    assert "70,000 digits" in words(page) and (painted[:, y, x].amin(0) < 0.9).float().mean() > 0.98
-    assert black_share(page) == 0 and len(",".join(asked).split(",")) == 30  # the two galleries
+    assert "70,000 digits" in words(page)
+    assert (painted[:, y, x].amin(0) < 0.9).float().mean() > 0.98
+    assert black_share(page) == 0
+    assert len(",".join(asked).split(",")) == 30
     asked.clear()
     point_at(page, (0.5, 0.5))
     page.mouse.wheel(0, -400)  # by e, which is not yet enough
@@ -98,7 +100,8 @@ def test_every_digit_is_a_point_until_the_wheel_brings_thumbnails_of_those_in_vi
     wait_until(lambda: black_share(page) > 0.1, 20)
     settle(page)
     shown = [int(point) for point in ",".join(asked).split(",")]
-    assert 30 < len(shown) < 300 and np.abs(STORED[shown] - 0.5).max() < 0.55 / np.e**2
+    assert 30 < len(shown) < 300
+    assert np.abs(STORED[shown] - 0.5).max() < 0.55 / np.e**2
 
 
 def test_two_fingers_zoom_and_one_moves_the_map(new_page, url):
@@ -137,18 +140,22 @@ def test_a_click_shows_the_image_its_reconstruction_and_its_true_neighbours(page
 def test_anywhere_decodes_in_every_layout(page, url, vae, codes):
     places = shipped("vae-20", "embedding")["points"] / 65535
     open_with(page, url, "explore", at=places[77].tolist())
-    assert shows(page, DECODED, vae.decode(codes[77:78]), 0.05) and "t-SNE has no inverse" in words(page)
+    assert shows(page, DECODED, vae.decode(codes[77:78]), 0.05)
+    assert "t-SNE has no inverse" in words(page)
     point_at(page, (0.06, 0.9))  # where there are no points
-    assert not shows(page, DECODED, vae.decode(codes[77:78]), 0.5) and pixels(page, DECODED).max() > 0.9
+    assert not shows(page, DECODED, vae.decode(codes[77:78]), 0.5)
+    assert pixels(page, DECODED).max() > 0.9
     pick(page, "Layout", "two latents")
     pick(page, "Across", "z₃")
     pick(page, "Up", "z₆")
     point_at(page, on_canvas((0.8, 0.3)))
     z, (low, high) = codes.mean(0), codes[:, [2, 5]].aminmax(dim=0)
     z[[2, 5]] = low + torch.tensor([0.8, 0.3]) * (high - low)
-    assert shows(page, DECODED, vae.decode(z[None]), 0.06) and "gives z₃ and z₆" in words(page)
+    assert shows(page, DECODED, vae.decode(z[None]), 0.06)
+    assert "gives z₃ and z₆" in words(page)
     pick(page, "Layout", "PCA")
-    assert "principal components" in words(page) and not shows(page, DECODED, vae.decode(z[None]), 0.2)
+    assert "principal components" in words(page)
+    assert not shows(page, DECODED, vae.decode(z[None]), 0.2)
 
 
 def test_a_lasso_a_label_and_a_search_select_and_the_selection_saves(page, url, digits, codes):
@@ -161,12 +168,12 @@ def test_a_lasso_a_label_and_a_search_select_and_the_selection_saves(page, url, 
         press(page, "CSV")
     header, *lines = csv.reader(started.value.path().read_text("utf-8-sig").splitlines())
     rows, inside = [int(line[0]) for line in lines], Path(corners).contains_points(STORED).nonzero()[0]
-    assert f"{len(rows):,} selected" in words(page) and len(set(rows) ^ set(inside)) < 0.01 * len(inside)
+    assert f"{len(rows):,} selected" in words(page)
+    assert len(set(rows) ^ set(inside)) < 0.01 * len(inside)
     last, row = dict(zip(header, lines[-1], strict=True)), rows[-1]
     assert (last["file"], last["split"]) == (f"mnist/test[{row - 60_000}]", "test")
-    assert int(last["label"]) == digits.labels[row] and float(last["z20"]) == pytest.approx(
-        codes[row, 19].item(), abs=0.01
-    )
+    assert int(last["label"]) == digits.labels[row]
+    assert float(last["z20"]) == pytest.approx(codes[row, 19].item(), abs=0.01)
     press(page, "4")
     assert f"{int((digits.labels == 4).sum()):,} selected" in words(page)
     page.get_by_role("searchbox").fill("TEST[999")
@@ -178,7 +185,8 @@ def test_colours_follow_the_chosen_column(page, url):
     open_with(page, url, "explore", layout="latents", x=0, y=1, colour="latent 0")
     red, _, blue = colours(page, "Map")
     yellowness, third = (red - blue)[40:-40], red.shape[1] // 3
-    assert yellowness[:, 30:third].sum() < -100 and yellowness[:, -third:].sum() > 100
+    assert yellowness[:, 30:third].sum() < -100
+    assert yellowness[:, -third:].sum() > 100
     for name, key in [("split", "train test"), ("KL", r"KL \d"), ("error", r"error 0\.00")]:
         pick(page, "Colour", name)
         assert re.match(key, " ".join(words(page, ".key").split()))
@@ -234,7 +242,8 @@ def test_a_direction_moves_any_image_and_names_are_kept(new_page, home, digits, 
         for corners in boxes:
             drag(page, canvas(page, "Map"), corners)
         ones, zeros = (codes[Path(corners).contains_points(STORED)].mean(0) for corners in boxes)
-        assert shows(page, "Moved", vae.decode(codes[2:3] + zeros - ones), 0.06) and "closed" not in words(page)
+        assert shows(page, "Moved", vae.decode(codes[2:3] + zeros - ones), 0.06)
+        assert "closed" not in words(page)
         open_with(page, url, "manifold", model="vae-20", more=True)
         assert page.locator("option", has_text="z₁ my slant").count()
 
@@ -261,7 +270,8 @@ def test_two_shown_models_open_linked_on_a_folder_with_pca_until_the_embedding_i
         page.goto(f"{url}/explore")
         page.locator(".status", has_text="PCA for now").first.wait_for()
         settle(page, "linked")
-        assert "Does an island" in words(page, ".question") and words(page).count("400 images") == 2
+        assert "Does an island" in words(page, ".question")
+        assert words(page).count("400 images") == 2
         wait_until(lambda: "PCA for now" not in words(page))
         before = colours(page, "Right map")
         drag(page, canvas(page, "Left map"), [(0.2, 0.3), (0.6, 0.3), (0.6, 0.95), (0.2, 0.95)])
@@ -269,7 +279,8 @@ def test_two_shown_models_open_linked_on_a_folder_with_pca_until_the_embedding_i
         header, *lines = table(page, "Neighbours changed most")
         page.keyboard.press("Escape")
         rows = [int(line[0]) for line in lines]
-        assert 30 < len(rows) < 300 and [line[1].lstrip("'") for line in lines] == [data.files[row] for row in rows]
+        assert 30 < len(rows) < 300
+        assert [line[1].lstrip("'") for line in lines] == [data.files[row] for row in rows]
         wait_until(lambda: f"selected {sorted(rows)}" in (home / "log").read_text(), 20)
 
         both = [aeviz.load(name).encode(data.pixels) for name in ("vae-10", "ksparse-10")]
@@ -281,11 +292,14 @@ def test_two_shown_models_open_linked_on_a_folder_with_pca_until_the_embedding_i
         press(page, "Map")
         page.get_by_role("searchbox").fill("<b>7/=0.")
         settle(page)
-        assert words(page, ".file") == "<b>7/=0.png" and shows(page, "Original", mnist[:1].images, 1e-3)
+        assert words(page, ".file") == "<b>7/=0.png"
+        assert shows(page, "Original", mnist[:1].images, 1e-3)
         press(page, "Ranked")
         check(page, "Most doubtful label")
         doubts = [float(line[4]) for line in table(page, "Ranking")[1:]]
-        assert len(doubts) == 400 and doubts == sorted(doubts, reverse=True) and doubts[0] > 0.5 > doubts[200]
+        assert len(doubts) == 400
+        assert doubts == sorted(doubts, reverse=True)
+        assert doubts[0] > 0.5 > doubts[200]
 
 
 def test_the_static_site_explores_with_no_server(page, tmp_path, digits):
@@ -295,10 +309,13 @@ def test_the_static_site_explores_with_no_server(page, tmp_path, digits):
     command = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", port]
     with serving(command, port, tmp_path / "home", tmp_path, "/site/catalog.json") as url:
         visit(page, f"{url}/site/explore.html")
-        assert "70,000 digits" in words(page) and shows(page, "Original", digits[:1].images, 1e-3) and len(blocks) < 35
+        assert "70,000 digits" in words(page)
+        assert shows(page, "Original", digits[:1].images, 1e-3)
+        assert len(blocks) < 35
         for tab in ("Two models", "Ranked", "Directions"):
             press(page, tab)
-            assert words(page, ".notice, .empty") == "" and "70,000 digits" in words(page)
+            assert words(page, ".notice, .empty") == ""
+            assert "70,000 digits" in words(page)
         page.get_by_role("textbox", name="Name").fill("thick")
         press(page, "Keep")
         assert "Kept in this browser" in words(page)

@@ -56,11 +56,13 @@ def works_under(page, app, host_link):
     page.on("request", lambda request: request.url.startswith(("blob:", "data:", app)) or strays.append(request.url))
     visit(page, f"{app}/reconstruct/")
     x = draw_seven(page)
-    assert shows(page, "Autoencoder: output", aeviz.load("ae-32").reconstruct(x[None, None])) and not is_host(page)
+    assert shows(page, "Autoencoder: output", aeviz.load("ae-32").reconstruct(x[None, None]))
+    assert not is_host(page)
     go(page, "Denoise", "denoise")
     assert page.url == f"{app}/denoise"
     links = page.locator(".bar a").evaluate_all("links => links.map((link) => link.href)")
-    assert f"{app}/" in links and all(link.startswith(f"{app}/") for link in links)
+    assert f"{app}/" in links
+    assert all(link.startswith(f"{app}/") for link in links)
     page.locator("#aeviz-way-on").wait_for(state="detached")
     page.reload()
     settle(page, "denoise")
@@ -69,11 +71,13 @@ def works_under(page, app, host_link):
     press(page, "Share")
     assert page.get_by_label("Link", exact=True).input_value().startswith(f"{app}/")
     visit(page, app + host_link)
-    assert page.url == f"{app}/" and is_host(page)
+    assert page.url == f"{app}/"
+    assert is_host(page)
     page.goto(f"{app}/models")
     page.get_by_text("Import").first.wait_for()
     visit(page, f"{app}/aeviz")
-    assert page.url == f"{app}/aeviz/" and strays == []
+    assert page.url == f"{app}/aeviz/"
+    assert strays == []
 
 
 def test_behind_a_proxy_that_strips_the_prefix(page, behind, guarded):
@@ -94,11 +98,13 @@ def test_a_proxy_makes_nobody_the_host(location, new_page, behind, url, guarded)
     assert json.loads(ask(f"{url}/aeviz/catalog.json")[1])["server"]["isHost"]
     for app in (behind(url, location), behind(guarded[0], location)):
         server = json.loads(ask(f"{app}/aeviz/catalog.json", Host="localhost")[1])["server"]
-        assert not server["isHost"] and not server["mayTrain"]
+        assert not server["isHost"]
+        assert not server["mayTrain"]
         assert ask(f"{app}/aeviz/host?secret={SECRET}")[0] == 403
         visit(page := new_page(), f"{app}/aeviz/denoise.html")
         upload(page, "seven.png", encoded(seven()))
-        assert shows(page, "Clean", aeviz.read_digit(seven())) and not is_host(page)
+        assert shows(page, "Clean", aeviz.read_digit(seven()))
+        assert not is_host(page)
     page.goto(app + guarded[1])
     assert is_host(page)
 
@@ -123,7 +129,9 @@ def test_an_old_browser_is_led_to_the_light_page(address, light, browser, url):
           }""")
         page = context.new_page()
         page.goto(f"{url}/{address}")
-        assert page.get_by_text("needs Safari 18.4").is_visible() and not page.locator("#root *").count()
+        assert page.get_by_text("needs Safari 18.4").is_visible()
+        assert not page.locator("#root *").count()
         page.get_by_role("link", name="Open the light page").click()
         settle(page)
-        assert page.url == f"{url}/aeviz/{light}" and page.locator(".stage canvas").count()
+        assert page.url == f"{url}/aeviz/{light}"
+        assert page.locator(".stage canvas").count()

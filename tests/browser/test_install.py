@@ -42,4 +42,5 @@ def test_installed_elsewhere(source, page, tmp_path, home):
     port = free_port()
     with serving([tmp_path / "venv/bin/aeviz", "app", "--no-browser", "--port", port], port, home, tmp_path) as url:
         visit(page, f"{url}/traverse")
-        assert pixels(page, "Decoded").max() > 0.5 and (site / "aeviz" / "_app" / "app.py").exists()
+        assert pixels(page, "Decoded").max() > 0.5
+        assert (site / "aeviz" / "_app" / "app.py").exists()

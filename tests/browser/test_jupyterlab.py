@@ -84,7 +84,8 @@ def lasso(page, frame):
     with page.expect_download() as started:
         press(frame, "CSV")
     rows = [int(line["row"]) for line in csv.DictReader(started.value.path().read_text("utf-8-sig").splitlines())]
-    assert len(rows) > 10 and f"{len(rows)} selected" in words(frame)
+    assert len(rows) > 10
+    assert f"{len(rows)} selected" in words(frame)
     return rows
 
 
@@ -94,11 +95,13 @@ def test_what_is_lassoed_comes_back_to_python(lab):
     rows = lasso(lab, first)
 
     second = view_in(run(lab, 2), 200)
-    assert f"{BASE}proxy/" in second.url and f"{BASE}proxy/" not in first.url
+    assert f"{BASE}proxy/" in second.url
+    assert f"{BASE}proxy/" not in first.url
     others = lasso(lab, second)
     assert printed(run(lab, 3), "both") == [rows, others]
 
     lab.route(re.match(r"http://[^/]+/", first.url)[0] + "**", lambda route: route.abort())
     third = view_in(run(lab, 4), 100, "iframe[src*=proxy]")
-    assert f"{BASE}proxy/" in third.url and "selected" not in words(third)  # the second's lasso is its own
+    assert f"{BASE}proxy/" in third.url
+    assert "selected" not in words(third)
     run(lab, 5).get_by_text("This view does not answer").wait_for()

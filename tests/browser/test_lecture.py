@@ -35,7 +35,8 @@ def test_home_plays_before_any_click_and_says_where_to_start(new_page, url):
     visit(page, url)
     before = pixels(page, "Decoded")
     page.wait_for_timeout(2000)
-    assert not shows(page, "Decoded", before, 0.1) and page.locator(".bar nav a").count() == 4
+    assert not shows(page, "Decoded", before, 0.1)
+    assert page.locator(".bar nav a").count() == 4
     page.get_by_role("link", name="Start here").click()
     settle(page, "causes")
 
@@ -45,7 +46,8 @@ def test_the_diagram_follows_the_pen_and_its_code_can_be_dragged(page, url):
     check(page, "8")
     before = [pixels(page, f"The {half}") for half in ("encoder", "decoder")]
     model, x = aeviz.load("ae-8"), draw_seven(page)
-    assert not shows(page, "The encoder", before[0], 0.3) and not shows(page, "The decoder", before[1], 0.1)
+    assert not shows(page, "The encoder", before[0], 0.3)
+    assert not shows(page, "The decoder", before[1], 0.1)
     assert words(page, ".funnel .note") == "256, 128 128, 256"
     drag(page, canvas(page, "The code"), [(0.5, 0.3), (0.9, 0.3)])
     z, read = torch.tensor([[float(row[1]) for row in table(page, "The code")[1:]]]), model.encode(x[None, None])
@@ -57,10 +59,12 @@ def test_pointing_at_a_term_lights_its_part_in_its_one_colour(page, url):
     visit(page, f"{url}/reconstruct")
     symbol = page.locator(".formula g[data-symbol=encoder]")
     symbol.hover()
-    assert page.locator(".stage .lit").all_inner_texts()[0].startswith("encoder") and words(page, "b.lit") == "encoder"
+    assert page.locator(".stage .lit").all_inner_texts()[0].startswith("encoder")
+    assert words(page, "b.lit") == "encoder"
     inks = [symbol.evaluate("it => getComputedStyle(it).fill")]
     inks += [page.locator(each).evaluate("it => getComputedStyle(it).color") for each in ("b.lit", ".funnel.lit")]
-    assert len(set(inks)) == 1 and "g sub φ" in page.locator(".formula svg").get_attribute("aria-label")
+    assert len(set(inks)) == 1
+    assert "g sub φ" in page.locator(".formula svg").get_attribute("aria-label")
 
 
 def test_the_first_picture_does_not_wait_for_the_formula(page, url):
@@ -81,7 +85,8 @@ def test_scenes_keep_their_own_settings_and_reset_keeps_the_drawing(page, url):
     press(page, "Keep the top k")
     assert shows(page, "Their sum", model.decode(model.encode(x[None, None], k=2)))
     press(page, "Reset")
-    assert term(page, "code") == "25 of 1000" and shows(page, "Fed to the model", x)
+    assert term(page, "code") == "25 of 1000"
+    assert shows(page, "Fed to the model", x)
 
 
 def test_the_terms_of_the_elbo_are_pythons(page, url, mnist):
@@ -92,14 +97,16 @@ def test_the_terms_of_the_elbo_are_pythons(page, url, mnist):
     q = Normal(*torch.tensor([float(each.replace("−", "-")) for each in shown]).view(2, 2))
     posterior = likelihood.true_posterior(likelihood.log_likelihood_of(aeviz.load("vae-2"), mnist.images[90].round()))
     assert float(term(page, "truth")) == pytest.approx(posterior.log_evidence, abs=0.02)
-    assert float(term(page, "gap")) == pytest.approx(posterior.gap(q), rel=0.1) and posterior.gap(q) > 1
+    assert float(term(page, "gap")) == pytest.approx(posterior.gap(q), rel=0.1)
+    assert posterior.gap(q) > 1
 
 
 @pytest.mark.parametrize(("digit", "most"), [(59, 5), (48, 5), (98, 1)])
 def test_climbing_ends_on_a_small_gap_that_is_never_negative(digit, most, page, url):
     open_with(page, url, "elbo", digit, scene="gap")
     press(page, "Climb")
-    assert 0 <= float(term(page, "gap")) < most and "local best" in words(page)
+    assert 0 <= float(term(page, "gap")) < most
+    assert "local best" in words(page)
 
 
 def test_nothing_of_an_earlier_digit_passes_for_current(page, url):
@@ -111,10 +118,12 @@ def test_nothing_of_an_earlier_digit_passes_for_current(page, url):
     assert "Level with the encoder" in words(page)
     page.route("**/posterior*", lambda route: route.abort())
     press(page, "Another")
-    assert term(page, "gap") == "…" and page.locator(".stage [inert]").count()
+    assert term(page, "gap") == "…"
+    assert page.locator(".stage [inert]").count()
     page.unroute("**/posterior*")
     press(page, "Try again")
-    assert float(term(page, "gap")) >= 0 and words(page, ".notices") == ""
+    assert float(term(page, "gap")) >= 0
+    assert words(page, ".notices") == ""
 
 
 def test_a_failed_download_keeps_the_picker_and_a_warning_ends_with_its_model(page, url):
@@ -122,7 +131,8 @@ def test_a_failed_download_keeps_the_picker_and_a_warning_ends_with_its_model(pa
     assert "collapse" in words(page, ".notices")
     page.route(f"**/{read_card(find_model('frey-2')).weights_sha256}", lambda route: route.abort())
     pick(page, "Model", "frey-2")
-    assert "cannot be reached" in words(page) and words(page, ".notices") == ""
+    assert "cannot be reached" in words(page)
+    assert words(page, ".notices") == ""
     pick(page, "Model", "vae-2")
     assert pixels(page, "At the probe").max() > 0.5
 

@@ -45,11 +45,13 @@ def test_a_drawing_is_reconstructed_and_follows_the_visitor(page, url):
     check(page, "2")
     assert shows(page, "Autoencoder: output", aeviz.load("ae-2").reconstruct(x[None, None]), 0.06)
     go(page, "Denoise", "denoise")
-    assert page.url == f"{url}/denoise" and shows(page, "Clean", x)
+    assert page.url == f"{url}/denoise"
+    assert shows(page, "Clean", x)
     page.go_back()
     settle(page, "reconstruct")
     press(page, "Clear")
-    assert pixels(page, "Fed to the model").max() == 0 and page.get_by_text("The pad is empty").is_visible()
+    assert pixels(page, "Fed to the model").max() == 0
+    assert page.get_by_text("The pad is empty").is_visible()
     press(page, "Undo")
     assert shows(page, "Fed to the model", x)
 
@@ -61,7 +63,8 @@ def test_a_photo_is_read_corrupted_and_denoised(page, url):
     upload(page, "photo.png", photo)
     x = aeviz.read_digit(photo)
     upload(page, "notes.pdf", b"%PDF-1.7")
-    assert "PDF" in page.get_by_role("alert").inner_text() and shows(page, "Clean", x)
+    assert "PDF" in page.get_by_role("alert").inner_text()
+    assert shows(page, "Clean", x)
     for noise in ("Gaussian", "Masking", "Salt & pepper", "Block"):
         check(page, noise)
         slide(page, "Noise level", 0.35)
@@ -92,7 +95,8 @@ def test_the_manifold_follows_the_probe_without_the_server(page, url):
     sent.clear()
     drag(page, canvas(page, "Every tile, decoded"), [(0.5, 0.5), (0.25, 0.125)], release=False)
     z = ndtri(torch.tensor([0.25, 0.875]))
-    assert shows(page, "At the probe", model.decode(z[None]), 0.05) and stat(page, "of the prior") == "0.44%"
+    assert shows(page, "At the probe", model.decode(z[None]), 0.05)
+    assert stat(page, "of the prior") == "0.44%"
     page.mouse.up()
     slide(page, "Grid", 2)
     assert sent == []
@@ -110,20 +114,21 @@ def test_a_slider_moves_its_own_latent_while_it_is_held(page, url):
     top = slider(page, f"z{'₁₂₃₄₅₆₇₈'[latent]}")
     drag(page, top, [(0.5, 0.5), (0.85, 0.5)], release=False)
     z[0, latent] = float(top.input_value())
-    assert z[0, latent] > 2 and shows(page, "Decoded", model.decode(z, label), 0.05)
+    assert z[0, latent] > 2
+    assert shows(page, "Decoded", model.decode(z, label), 0.05)
     page.mouse.up()
     page.keyboard.press("Home")
     settle(page)
     z[0, latent] = -3
-    assert (
-        shows(page, "Decoded", model.decode(z, label), 0.05) and page.get_by_text("Trained with labels:").is_visible()
-    )
+    assert shows(page, "Decoded", model.decode(z, label), 0.05)
+    assert page.get_by_text("Trained with labels:").is_visible()
     page.get_by_role("button", name="Play").click()
     page.wait_for_timeout(500)
     assert not shows(page, "Decoded", model.decode(z, label), 0.3)
     drag(page, top, [(0.5, 0.5)])  # taking hold stops it
     page.wait_for_timeout(200)
-    assert abs(float(top.input_value())) < 0.1 and page.get_by_role("button", name="Play").is_visible()
+    assert abs(float(top.input_value())) < 0.1
+    assert page.get_by_role("button", name="Play").is_visible()
 
 
 def test_the_sliders_are_ordered_named_and_counted_at_every_beta(page, url):
@@ -182,4 +187,5 @@ def test_a_slow_upload_says_so_and_loses_to_a_newer_drawing(page, url):
     canvas(page, "Draw a digit").click()
     held[0].continue_()
     settle(page)
-    assert pixels(page, "Fed to the model").sum() < 10 and page.get_by_text("Upload").is_visible()
+    assert pixels(page, "Fed to the model").sum() < 10
+    assert page.get_by_text("Upload").is_visible()

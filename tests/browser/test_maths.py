@@ -48,12 +48,10 @@ def test_the_browser_runs_each_model_as_pytorch_does(name, js, mnist, generator)
       return [model.summary.weights, [...await model.encode(x)], [...await model.reconstruct(x)],
         [...await model.aside.decode(given.z)], (await model.posterior(x)).sigma];"""
     local, code, output, decoded, sigma = js(body, {"name": name, "x": x.flatten().tolist(), "z": z.flatten().tolist()})
-    assert (
-        local
-        and close(code, model.encode(x))
-        and close(output, model.reconstruct(x))
-        and close(decoded, model.decode(z))
-    )
+    assert local
+    assert close(code, model.encode(x))
+    assert close(output, model.reconstruct(x))
+    assert close(decoded, model.decode(z))
     assert not model.variational or close(sigma, model.posterior(x).scale)
 
 
@@ -96,7 +94,8 @@ def test_the_inverse_cdf_and_the_normal_draws(js):
     steps, (mean, variance) = js("""const { inverseCdf, Random } = await use("maths/gaussian");
       const z = new Random(0).normals(10000), mean = (values) => values.reduce((a, b) => a + b) / values.length;
       return [(await use("maths/manifold")).quantiles(500).map(inverseCdf), [mean(z), mean(z.map((v) => v * v))]];""")
-    assert close(steps, manifold.steps(500), 1e-5) and [mean, variance] == pytest.approx([0, 1], abs=0.04)
+    assert close(steps, manifold.steps(500), 1e-5)
+    assert [mean, variance] == pytest.approx([0, 1], abs=0.04)
 
 
 def test_noise_levels(js):

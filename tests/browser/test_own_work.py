@@ -55,7 +55,8 @@ def test_upload_train_reload_and_open_everywhere(page, mnist, home):
             if menu == "Compare":
                 unfold(page)
             assert "my-my-shapes-vae-2" in [each.input_value() for each in page.locator("select").all()]
-            assert page.locator(".stage figure").count() >= 2 and "wrong" not in page.get_by_role("alert").inner_text()
+            assert page.locator(".stage figure").count() >= 2
+            assert "wrong" not in page.get_by_role("alert").inner_text()
             go(page, "Train", "train")
 
 
@@ -76,7 +77,8 @@ def test_a_convolutional_model_is_served_with_one_request_in_flight(page, mnist,
           };
         }""")
         x = draw_seven(page)
-        assert shows(page, "Autoencoder: output", model.reconstruct(x[None, None])) and page.evaluate("most") == 1
+        assert shows(page, "Autoencoder: output", model.reconstruct(x[None, None]))
+        assert page.evaluate("most") == 1
 
 
 def test_five_lines_open_the_app_on_any_networks(page, home):

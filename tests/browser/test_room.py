@@ -65,7 +65,10 @@ def test_home_costs_a_student_at_most_1_6_mb_and_then_nothing(student, room):
         visit(student, f"{room.light}/")
         student.locator(".formula svg").wait_for()
         sizes.append(student.evaluate("performance.getEntries().flatMap((entry) => entry.transferSize ?? [])"))
-    assert 1.2e6 < sum(sizes[0]) <= 1.6e6 and len(sizes[0]) < 20 and sum(sizes[1]) < 5000 and sockets == []
+    assert 1.2e6 < sum(sizes[0]) <= 1.6e6
+    assert len(sizes[0]) < 20
+    assert sum(sizes[1]) < 5000
+    assert sockets == []
     x = draw_seven(student)
     assert shows(student, "Decoded", aeviz.load("vae-2").reconstruct(x[None, None]))
 
@@ -75,7 +78,8 @@ def test_a_link_holds_no_secret_and_a_private_model_opens_once_it_is_shared(lect
     open_with(lecturer, room.url, "traverse", model="conv")
     press(lecturer, "Share")
     link = lecturer.get_by_role("textbox", name="Link").input_value()
-    assert link.startswith(f"{room.light}/traverse.html?link=") and room.link.partition("=")[2] not in link
+    assert link.startswith(f"{room.light}/traverse.html?link=")
+    assert room.link.partition("=")[2] not in link
     visit(student, link)
     assert "“conv”, which is not here" in student.get_by_role("alert").inner_text()
     press(lecturer, "Share the model")
@@ -112,7 +116,8 @@ def test_a_photo_is_shrunk_upright_and_a_busy_server_is_asked_again(student, roo
     student.get_by_text("You are in the queue").wait_for()
     settle(student)
     sent = bytes(student.evaluate("async () => [...new Uint8Array(await sent.arrayBuffer())]"))
-    assert Image.open(io.BytesIO(sent)).size == (1280, 960) and len(sent) < len(photo) / 5
+    assert Image.open(io.BytesIO(sent)).size == (1280, 960)
+    assert len(sent) < len(photo) / 5
     assert (pixels(student, "Fed to the model") - aeviz.read_digit(photo)).abs().mean() < 0.02
     assert student.get_by_role("alert").inner_text() == ""
     upload(student, "cut.jpg", photo[:2] + bytes([255]) + bytes(300_000))

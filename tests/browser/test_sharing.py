@@ -46,7 +46,8 @@ def test_a_link_restores_the_model_sliders_seed_and_drawing(new_page, url):
     assert lecturer.get_by_alt_text("QR code").evaluate("image => image.decode().then(() => image.width)") > 300
     drawn = io.BytesIO()
     segno.make_qr(link, error="l").save(drawn, kind="svg", light="white", omitsize=True)
-    assert ask(f"{url}/aeviz/api/qr", link.encode())[1] == drawn.getvalue() and len(link) < 700
+    assert ask(f"{url}/aeviz/api/qr", link.encode())[1] == drawn.getvalue()
+    assert len(link) < 700
     visit(student, link)
     assert all(shows(student, name, pixels(lecturer, name), 1e-6) for name in ("Clean", "Corrupted", "Plain AE"))
     visit(other, f"{url}/denoise")
@@ -57,7 +58,8 @@ def test_a_version_1_link_opens(page, url):
     content = {"page": "traverse", "settings": {"model": "vae-2", "moved": [0, 0]}, "digit": [[128, 20, 128, 230]]}
     visit(page, f"{url}/traverse?link={link_of(content)}")
     assert shows(page, "Decoded", aeviz.load("vae-2").decode(torch.zeros(1, 2)))
-    assert pixels(page, "Fed to the model")[6:23, 14].min() > 0.9 and page.get_by_role("alert").inner_text() == ""
+    assert pixels(page, "Fed to the model")[6:23, 14].min() > 0.9
+    assert page.get_by_role("alert").inner_text() == ""
 
 
 @pytest.mark.parametrize("name", sorted(RELEASED_LINKS))
@@ -89,7 +91,8 @@ GOOD = {"page": "manifold", "settings": {}, "digit": 0}
 def test_a_bad_link_opens_the_page_with_a_notice(link, notice, page, url):
     visit(page, f"{url}/manifold?link={link}")
     assert notice in page.get_by_role("alert").inner_text()
-    assert pixels(page, "At the probe").max() > 0.5 and stat(page, "of the prior") == "0.44%"
+    assert pixels(page, "At the probe").max() > 0.5
+    assert stat(page, "of the prior") == "0.44%"
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("digits-beta", 0.001), ("portraits-beta", 0.025)])
@@ -100,12 +103,15 @@ def test_pictures_and_traversals_download(name, tolerance, page, url):
     shown = pixels(page, "Decoded")
     large = np.asarray(Image.open(download(page, "Decoded as PNG")))[..., 0]
     scale = len(large) // len(shown)
-    assert len(large) >= 1000 and np.array_equal(large, (255 * shown).round().numpy().repeat(scale, 0).repeat(scale, 1))
+    assert len(large) >= 1000
+    assert np.array_equal(large, (255 * shown).round().numpy().repeat(scale, 0).repeat(scale, 1))
     gif = Image.open(download(page, "Traversal grid as GIF"))
     frames = [np.asarray(gif.seek(i) or gif.convert("RGB")) for i in range(gif.n_frames)]
-    assert len(frames) == 40 and np.abs(frames[10] / 255 - frames[30] / 255).max() > 0.3
+    assert len(frames) == 40
+    assert np.abs(frames[10] / 255 - frames[30] / 255).max() > 0.3
     codes = table(page, f"Test codes of {name}")
-    assert codes[0][:2] == ["z1", "z2"] and len(codes) > 80
+    assert codes[0][:2] == ["z1", "z2"]
+    assert len(codes) > 80
     press(page, "Close")
     slide(page, "z", 0)  # which is where the first frame has the first row's latent
     scale = len(frames[0]) // len(pixels(page, "Traversal grid"))

@@ -39,7 +39,8 @@ def from_the_nearest_digit(image):
 def map_(page, show):
     before = digit_in(pixels(page, "Decoded"))
     show()
-    assert digit_in(pixels(page, "Decoded")) != before and from_the_nearest_digit(pixels(page, "Decoded")) < 20
+    assert digit_in(pixels(page, "Decoded")) != before
+    assert from_the_nearest_digit(pixels(page, "Decoded")) < 20
 
 
 @promise
@@ -47,7 +48,8 @@ def causes(page, show):
     before = pixels(page, "10,000 pixels, 3 causes")
     show()
     moved, noise = pixels(page, "10,000 pixels, 3 causes"), pixels(page, "10,000 random pixels")
-    assert (moved - before).abs().max() > 0.9 and moved.sum().item() == pytest.approx(before.sum().item(), rel=0.02)
+    assert (moved - before).abs().max() > 0.9
+    assert moved.sum().item() == pytest.approx(before.sum().item(), rel=0.02)
     assert noise.mean() > 5 * moved.mean()
 
 
@@ -60,14 +62,16 @@ def blend(page, show):
 @promise
 def count(page, show):
     show()
-    assert 2.5 < float(stat(page, "intrinsic")) < 3.5 and int(stat(page, "principal")) > 24
+    assert 2.5 < float(stat(page, "intrinsic")) < 3.5
+    assert int(stat(page, "principal")) > 24
 
 
 @promise
 def reconstruct(page, show):
     show()
     smiley, output = pixels(page, "Fed to the model"), pixels(page, "Autoencoder: output")
-    assert "2 numbers" in words(page) and from_the_nearest_digit(output) < 0.6 * from_the_nearest_digit(smiley)
+    assert "2 numbers" in words(page)
+    assert from_the_nearest_digit(output) < 0.6 * from_the_nearest_digit(smiley)
 
 
 @promise
@@ -76,7 +80,8 @@ def denoise(page, show):
     show()
     clean, corrupted, output = (pixels(page, name) for name in ("Clean", "Corrupted", "Denoising AE"))
     hidden = clean - corrupted > 0.5
-    assert 10 < hidden.sum() < 0.6 * (clean > 0.5).sum() and 0.1 < output[hidden].mean() < 0.7 * clean[hidden].mean()
+    assert 10 < hidden.sum() < 0.6 * (clean > 0.5).sum()
+    assert 0.1 < output[hidden].mean() < 0.7 * clean[hidden].mean()
 
 
 @promise
@@ -89,7 +94,8 @@ def sparsity(page, show):
 def topk(page, show):
     show()
     filters, x = tiles(page, "The filters kept")[:, 0] - 0.5, pixels(page, "Fed to the model")
-    assert term(page, "code") == "10 of 1000" and torch.cosine_similarity(filters[0].flatten(), x.flatten(), 0) > 0.4
+    assert term(page, "code") == "10 of 1000"
+    assert torch.cosine_similarity(filters[0].flatten(), x.flatten(), 0) > 0.4
 
 
 @promise
@@ -133,14 +139,16 @@ def codes(page, show):
 @promise
 def estimate(page, show):
     show()
-    assert "Samples\n10" in words(page) and float(stat(page, "from the prior")) > 10 * float(stat(page, "the encoder"))
+    assert "Samples\n10" in words(page)
+    assert float(stat(page, "from the prior")) > 10 * float(stat(page, "the encoder"))
 
 
 @promise
 def gap(page, show):
     before = float(term(page, "gap"))
     show()
-    assert 0 < float(term(page, "gap")) < before and "You beat the encoder" in words(page)
+    assert 0 < float(term(page, "gap")) < before
+    assert "You beat the encoder" in words(page)
 
 
 @promise
@@ -157,13 +165,15 @@ def reparameterize(page, show):
 
     before = spreads()
     show()
-    assert spreads()[0] > 3 * before[0] and spreads()[1] == 0.2 < before[1]
+    assert spreads()[0] > 3 * before[0]
+    assert spreads()[1] == 0.2 < before[1]
 
 
 @promise
 def curves(page, show):
     show()
-    assert number(page, "Of 200 latents AEVB uses #") < 100 and float(stat(page, "AEVB")) > float(stat(page, "Wake"))
+    assert number(page, "Of 200 latents AEVB uses #") < 100
+    assert float(stat(page, "AEVB")) > float(stat(page, "Wake"))
 
 
 @promise
@@ -171,7 +181,8 @@ def sorting(page, show):
     before = float(term(page, "loss"))
     show()
     slider = page.get_by_role("slider")
-    assert float(term(page, "loss")) > before and slider.input_value() == slider.get_attribute("max")
+    assert float(term(page, "loss")) > before
+    assert slider.input_value() == slider.get_attribute("max")
 
 
 @promise
@@ -185,42 +196,50 @@ def traverse(page, show):
     show()
     strip = page.locator('canvas[aria-label^="Along"]').get_attribute("aria-label")
     row = tiles(page, strip)
-    assert {digit_in(tile[0]) for tile in row} == {3} and (row[0] - row[-1]).abs().max() > 0.8
+    assert {digit_in(tile[0]) for tile in row} == {3}
+    assert (row[0] - row[-1]).abs().max() > 0.8
 
 
 @promise
 def latents(page, show):
     show()
     left, right = (int(count) for count in re.findall(r"changes (\d)", words(page)))
-    assert left > 2 and right == 1
+    assert left > 2
+    assert right == 1
 
 
 @promise
 def match(page, show):
     show()
-    assert stat(page, "Disentangled") == "5 moves ✓" and int(page.locator(".stat b").nth(1).inner_text().split()[0]) > 7
+    assert stat(page, "Disentangled") == "5 moves ✓"
+    assert int(page.locator(".stat b").nth(1).inner_text().split()[0]) > 7
 
 
 @promise
 def factors(page, show):
     show()
     left, right = (int(count) for count in re.findall(r"ears moves? (\d)", words(page)))
-    assert left > 2 and right == 1
+    assert left > 2
+    assert right == 1
 
 
 @promise
 def admitted(page, show):
     first = words(page, ".row-names")
     show()
-    assert "backdrop" in first and "smile" not in first and "ears" not in first
-    assert "5 factors of 5" in words(page) and "+" not in words(page, ".row-names")
+    assert "backdrop" in first
+    assert "smile" not in first
+    assert "ears" not in first
+    assert "5 factors of 5" in words(page)
+    assert "+" not in words(page, ".row-names")
 
 
 @promise
 def budget(page, show):
     assert "Every factor has a row" in words(page)
     show()
-    assert words(page, ".row-names").count("unused") >= 2 and re.search("No row changes.*size", words(page))
+    assert words(page, ".row-names").count("unused") >= 2
+    assert re.search("No row changes.*size", words(page))
 
 
 @promise
@@ -252,7 +271,8 @@ def style(page, show):
     before = shape_of(tiles(page, "Every class in that style"))[:, 0]
     show()
     sheet = tiles(page, "Every class in that style")
-    assert (shape_of(sheet)[:, 0] > before + 0.1).all() and "reads 1" in words(page)
+    assert (shape_of(sheet)[:, 0] > before + 0.1).all()
+    assert "reads 1" in words(page)
     assert [digit_in(tile[0]) for tile in sheet] == list(range(10))
 
 
@@ -278,7 +298,8 @@ def explore(page, show):
 
     show()
     digits, rows = aeviz.load_dataset("mnist", "all"), [int(row[0]) for row in table(page, "Selection")[1:]]
-    assert len(rows) > 500 and (digits.labels[rows] == 7).float().mean() > 0.95
+    assert len(rows) > 500
+    assert (digits.labels[rows] == 7).float().mean() > 0.95
     assert crossbar(digits.pixels[rows]) > 1.4 * crossbar(digits.pixels[digits.labels == 7])
 
 
@@ -286,7 +307,8 @@ def explore(page, show):
 def morph(page, show):
     show()
     film = tiles(page, "The path at 12 stops")
-    assert list(dict.fromkeys(digit_in(tile[0]) for tile in film)) == [4, 9, 7] and (film.amax((1, 2, 3)) > 0.9).all()
+    assert list(dict.fromkeys(digit_in(tile[0]) for tile in film)) == [4, 9, 7]
+    assert (film.amax((1, 2, 3)) > 0.9).all()
     assert shows(page, "Decoded at the pointer", film[-1])
 
 
@@ -304,7 +326,8 @@ def linked(page, show):
     rows = torch.tensor([int(row[0]) for row in table(page, "Neighbours changed most")[1:]])
     places = read_tensors(SHIPPED / "vae-5" / "survey" / "embedding.bin.gz")["points"][rows] / 65535
     strayed = (abs(places - np.median(places, 0)).max(1) > 0.1).mean()
-    assert 0.05 < strayed < 0.5 and number(page, "keep # of") < 5
+    assert 0.05 < strayed < 0.5
+    assert number(page, "keep # of") < 5
 
 
 @promise

@@ -50,7 +50,8 @@ def walk(page, address):
     visit(page, address)
     while True:
         seen.append(scene := page.locator(".stage").get_attribute("data-scene"))
-        assert not page.locator(".empty, .notice").count() and page.locator(".stage > *").count(), scene
+        assert not page.locator(".empty, .notice").count(), scene
+        assert page.locator(".stage > *").count(), scene
         at, count = page.locator(".place").text_content().split(" / ")
         if at == count:
             assert missing == []
@@ -76,10 +77,12 @@ def test_it_computes_what_the_app_does(page, site):
     visit(page, f"{site}/generate.html?embed=codes")
     flat = pixels(page, "20 latents, seen flat")
     check(page, "t-SNE")
-    assert not shows(page, "20 latents, seen flat", flat) and page.get_by_role("alert").inner_text() == ""
+    assert not shows(page, "20 latents, seen flat", flat)
+    assert page.get_by_role("alert").inner_text() == ""
     visit(page, f"{site}/elbo.html?link={link_of({'page': 'elbo', 'settings': {'scene': 'gap'}, 'digit': 59}, 2)}")
     press(page, "Climb")
-    assert float(term(page, "truth")) == pytest.approx(-117.26, abs=0.025) and float(term(page, "gap")) >= 0
+    assert float(term(page, "truth")) == pytest.approx(-117.26, abs=0.025)
+    assert float(term(page, "gap")) >= 0
     visit(page, share(page))
     assert page.locator(".stage").get_attribute("data-scene") == "gap"
 
@@ -107,7 +110,8 @@ def test_scenes_are_embedded_alone_in_a_page_of_another_origin(page, site, tmp_p
 def test_a_site_of_one_model_has_only_pages_that_work(model, pages, page, tmp_path, home):
     printed = run("export", tmp_path / "my site", "--model", model, check=True).stdout
     written = {path.stem for path in (tmp_path / "my site").glob("*.html")}
-    assert written >= set(pages) and not written & {"home", "dimensions", "learning"}
+    assert written >= set(pages)
+    assert not written & {"home", "dimensions", "learning"}
     port, (_, *hint) = free_port(), shlex.split(re.search("To try them: (.*)", printed)[1])
     with serving([*AEVIZ, *hint, "--port", port], port, home, probe="/") as url:
         assert len(walk(page, url)) >= len(pages)
@@ -128,10 +132,12 @@ def test_the_example_course(way, page, tmp_path, home):
     with app_server(home, "--course", EXAMPLE) if way == "app" else static_host(tmp_path / "www", home) as url:
         assert walk(page, url) == ["map", "reconstruct", "holes", "notes", "manifold", "latents", "match"]
         visit(page, f"{url}/loss" + ".html" * (way == "export"))
-        assert page.locator(".prose svg").count() == 5 and page.title() == "The loss · VAEs in 20 minutes"
+        assert page.locator(".prose svg").count() == 5
+        assert page.title() == "The loss · VAEs in 20 minutes"
         press(page, "Next")
         settle(page, "manifold")
-        assert "find the smile" in words(page, ".try") and pixels(page, "At the probe").shape == (28, 20)
+        assert "find the smile" in words(page, ".try")
+        assert pixels(page, "At the probe").shape == (28, 20)
         pick(page, "Model", "vae-2")
         page.reload()
         settle(page)

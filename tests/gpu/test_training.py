@@ -22,7 +22,8 @@ def test_recipe(recipe, device, mnist, agree):
     """A GPU draws other random numbers, so the runs differ as those of two seeds do. On the CPU it is two seeds."""
     data = mnist[:512]
     there = aeviz.train(recipe.but(seed=1), data=data, device=device)
-    assert there.device.type == device.type and error_of(there, data) < 0.95 * data.images.var(0).mean()
+    assert there.device.type == device.type
+    assert error_of(there, data) < 0.95 * data.images.var(0).mean()
     agree(error_of(there, data), error_of(aeviz.train(recipe, data=data, device="cpu"), data), 0.2)
 
 
@@ -34,7 +35,8 @@ def test_own_networks_and_loss(device, mnist):
     torch.manual_seed(0)
     networks, data = (nn.Sequential(nn.Flatten(), nn.Dropout(0.1), nn.Linear(784, 8)), nn.Linear(8, 784)), mnist[:512]
     model = aeviz.train(TINY.but(steps=150), data=data, networks=networks, objective=loss, device=device)
-    assert model.device.type == device.type and error_of(model, data) < 0.9 * data.images.var(0).mean()
+    assert model.device.type == device.type
+    assert error_of(model, data) < 0.9 * data.images.var(0).mean()
 
 
 @trains

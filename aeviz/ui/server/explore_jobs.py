@@ -41,7 +41,8 @@ class _Job:
         threading.Thread(target=self._follow, daemon=True).start()
 
     def _follow(self) -> None:
-        assert self.process and self.process.stdout
+        assert self.process
+        assert self.process.stdout
         with self.process:
             for line in self.process.stdout:
                 with contextlib.suppress(ValueError, TypeError, AttributeError):
