@@ -9,7 +9,7 @@ import sys
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from aeviz.ui.slides import LECTURE, slide_of
+from aeviz.ui.lecture.slides import LECTURE, slide_of
 from benchmarks.servers import streamlit
 from tests.browser.driving import launch, visit
 

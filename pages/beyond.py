@@ -1,6 +1,6 @@
 """Three models past the lecture, each one loss function and one recipe."""
 
-from aeviz.ui.slides import Scene, Slide, draw, put
+from aeviz.ui.lecture.slides import Scene, Slide, draw, put
 
 SLANTED_ONE = [[185, 40, 162, 75, 139, 110, 116, 145, 93, 180, 70, 215]]
 

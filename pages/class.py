@@ -1,6 +1,6 @@
 """The class map."""
 
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.lecture.slides import Scene, Slide
 
 SLIDE = Slide(
     page="class",

@@ -1,6 +1,6 @@
 """Entangled against disentangled codes."""
 
-from aeviz.ui.slides import Scene, Slide, derivation, press, put
+from aeviz.ui.lecture.slides import Scene, Slide, derivation, press, put
 
 PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta"]}
 FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"

@@ -1,6 +1,6 @@
 """The denoising autoencoder."""
 
-from aeviz.ui.slides import Scene, Slide, put
+from aeviz.ui.lecture.slides import Scene, Slide, put
 
 SLIDE = Slide(
     page="denoise",

@@ -1,6 +1,6 @@
 """Data lie near a low-dimensional manifold."""
 
-from aeviz.ui.slides import Scene, Slide, put
+from aeviz.ui.lecture.slides import Scene, Slide, put
 
 MODELS = {"models": ["threes-100"]}
 

@@ -1,6 +1,6 @@
 """The evidence lower bound and its gap."""
 
-from aeviz.ui.slides import Scene, Slide, derivation, press, put
+from aeviz.ui.lecture.slides import Scene, Slide, derivation, press, put
 
 MODELS = {"models": ["vae-2"]}
 GAP = r"\gap{\mathrm{KL}(q_\varphi(z \mid x) \,\|\, p_\theta(z \mid x))}"

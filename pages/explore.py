@@ -3,7 +3,7 @@
 from math import cos, sin, tau
 
 from aeviz.store.surveys import SHIPPED_SURVEYS
-from aeviz.ui.slides import Scene, Slide, put
+from aeviz.ui.lecture.slides import Scene, Slide, put
 
 GIVEN = {
     "models": [*SHIPPED_SURVEYS, "vae-2", "ae-32", "digits-style", "cats-beta", "cats-vae"],

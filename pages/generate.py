@@ -1,6 +1,6 @@
 """The variational autoencoder as a generative model."""
 
-from aeviz.ui.slides import Scene, Slide, press, put
+from aeviz.ui.lecture.slides import Scene, Slide, press, put
 
 SLIDE = Slide(
     page="generate",

@@ -1,6 +1,6 @@
 """The map of the lecture."""
 
-from aeviz.ui.slides import Scene, Slide, put
+from aeviz.ui.lecture.slides import Scene, Slide, put
 
 SLIDE = Slide(
     page="home",

@@ -7,7 +7,7 @@ import streamlit as st
 
 from aeviz import plots
 from aeviz.ui import kit
-from aeviz.ui.library import last_changed, manage
+from aeviz.ui.hosts.streamlit.models_page import last_changed, manage
 
 st.header("Every model, and how it was made", anchor=False)
 about, pictures = st.columns(2, gap="large")

@@ -1,6 +1,6 @@
 """The plain autoencoder."""
 
-from aeviz.ui.slides import Scene, Slide, draw, put
+from aeviz.ui.lecture.slides import Scene, Slide, draw, put
 
 SMILEY = [
     [90, 70, 90, 100],

@@ -1,6 +1,6 @@
 """The reparameterization trick."""
 
-from aeviz.ui.slides import Scene, Slide, derivation, put
+from aeviz.ui.lecture.slides import Scene, Slide, derivation, put
 
 SLIDE = Slide(
     page="reparameterize",

@@ -1,6 +1,6 @@
 """Sparse and k-sparse autoencoders."""
 
-from aeviz.ui.slides import Scene, Slide, draw, put
+from aeviz.ui.lecture.slides import Scene, Slide, draw, put
 
 SEVEN = [[65, 55, 95, 54, 125, 53, 155, 52, 185, 52, 168, 90, 150, 128, 132, 166, 115, 205]]
 

@@ -1,6 +1,6 @@
 """Train a model of your own."""
 
-from aeviz.ui.slides import Scene, Slide
+from aeviz.ui.lecture.slides import Scene, Slide
 
 SLIDE = Slide(
     page="train",

@@ -1,6 +1,6 @@
 """β-VAE traversals."""
 
-from aeviz.ui.slides import Scene, Slide, press, put
+from aeviz.ui.lecture.slides import Scene, Slide, press, put
 
 SLIDE = Slide(
     page="traverse",

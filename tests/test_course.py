@@ -3,8 +3,8 @@
 import pytest
 
 from aeviz.errors import AevizError
-from aeviz.ui.course import load_course
-from aeviz.ui.slides import scripts, slide_of
+from aeviz.ui.lecture.course import load_course
+from aeviz.ui.lecture.slides import scripts, slide_of
 from tests.browser.driving import link_of
 from tests.support import ROOT, encoded, run, seven
 

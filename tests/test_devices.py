@@ -82,7 +82,7 @@ def test_a_python_page_runs_its_models_under_the_devices_lock(tmp_path, monkeypa
     monkeypatch.setitem(devices.LOCKS, devices.pick_device().type, lock := threading.RLock())
     held, run = [], aeviz.Autoencoder.run_decoder
     monkeypatch.setattr(aeviz.Autoencoder, "run_decoder", lambda *given: held.append(lock._is_owned()) or run(*given))
-    assert not AppTest.from_file(ROOT / "aeviz/ui/shell.py", default_timeout=120).run().exception
+    assert not AppTest.from_file(ROOT / "aeviz/ui/hosts/streamlit/shell.py", default_timeout=120).run().exception
     assert held
     assert all(held)
 

@@ -62,7 +62,7 @@ def started(tmp_path_factory):
 @pytest.fixture
 def kernel(started):
     yield started
-    started.run("from aeviz.ui.notebook.view import _open\nfor each in list(_open): each.close()")
+    started.run("from aeviz.ui.hosts.notebook.view import _open\nfor each in list(_open): each.close()")
 
 
 def beside(url, path, body=None):

@@ -10,9 +10,9 @@ from aeviz import plots
 from aeviz.analysis.disentanglement import information
 from aeviz.datasets import NAMED, STAGES
 from aeviz.experiments.reports import write_summary
-from aeviz.ui.formulas import typeset
+from aeviz.ui.lecture.formulas import typeset
+from aeviz.ui.lecture.slides import LECTURE, slide_of
 from aeviz.ui.server.summaries import BUILT_IN
-from aeviz.ui.slides import LECTURE, slide_of
 from tests.support import TINY
 
 

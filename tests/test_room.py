@@ -17,7 +17,8 @@ import pytest
 from starlette.requests import Request
 
 import aeviz
-from aeviz.ui.server import access, addresses, classroom, doorway, lanes
+from aeviz.ui.features.classroom import room as classroom
+from aeviz.ui.server import access, addresses, doorway, lanes
 from tests.support import AEVIZ, app_server, ask, free_port, host_cookie, host_link, serving, wait_until
 from tests.test_routes import array_file, order, status_of
 

@@ -71,7 +71,7 @@ def export(
     course: Course = None,
 ) -> None:
     """Write a static site that any web host can serve, with no Python."""
-    from aeviz.ui.export import export_site
+    from aeviz.ui.hosts.static.export import export_site
 
     pages = export_site(folder, models or [], course)
     print(f"Wrote these pages to {folder}: {', '.join(pages)}")

@@ -11,7 +11,7 @@ import streamlit as st
 from starlette.requests import Request
 
 from aeviz.constants import DIGIT_SIDE, FIRST_DIGIT
-from aeviz.ui.component import mount
+from aeviz.ui.hosts.streamlit.component import mount
 from aeviz.ui.server import access, assets
 from aeviz.ui.server.catalog import Item
 

@@ -13,7 +13,7 @@ from aeviz.store.checkpoints import describe, held_out, load
 from aeviz.ui.server import catalog
 
 if TYPE_CHECKING:
-    from aeviz.ui.notebook.view import View
+    from aeviz.ui.hosts.notebook.view import View
 
 Model = Autoencoder | str | os.PathLike[str]
 
@@ -68,7 +68,7 @@ def show(model: Model | Sequence[Model], data: Data | None = None, **options: An
         data = as_dataset(data, "all")
     tests, options = [_test_images(each, data) for each in models], {"page": "explore"} | options
     if _in_a_notebook():
-        from aeviz.ui.notebook.view import open_view
+        from aeviz.ui.hosts.notebook.view import open_view
 
         return open_view(models, lambda copies: _items(copies, tests, data, selection), selection, **options)
 

@@ -10,7 +10,7 @@ import zlib
 
 import torch
 
-from aeviz.ui.course import load_course
+from aeviz.ui.lecture.course import load_course
 
 DESK, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
 SEVEN = [(0.25, 0.2), (0.7, 0.2), (0.4, 0.8)]

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import Locator
 
-from aeviz.ui.slides import LECTURE, slide_of
+from aeviz.ui.lecture.slides import LECTURE, slide_of
 from tests.browser.driving import (
     DESK,
     PHONE,

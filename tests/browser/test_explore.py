@@ -11,7 +11,7 @@ import torch
 from matplotlib.path import Path
 
 import aeviz
-from aeviz.ui.export import export_site
+from aeviz.ui.hosts.static.export import export_site
 from tests.browser.driving import (
     PHONE,
     canvas,

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 from playwright.sync_api import Error
 
 import aeviz
-from aeviz.ui.course import load_course
+from aeviz.ui.lecture.course import load_course
 from tests.browser.driving import (
     PHONE,
     canvas,

@@ -9,7 +9,7 @@ import torch
 import aeviz
 from aeviz.paths import SHIPPED
 from aeviz.store.surveys import read_tensors
-from aeviz.ui.slides import LECTURE, slide_of
+from aeviz.ui.lecture.slides import LECTURE, slide_of
 from tests.browser.driving import number, pick, pixels, press, show_me, shows, stat, table, term, visit, words
 from tests.test_shipped import shape_of
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import aeviz
-from aeviz.ui.course import load_course
-from aeviz.ui.export import export_site
+from aeviz.ui.hosts.static.export import export_site
+from aeviz.ui.lecture.course import load_course
 from tests.browser.driving import (
     check,
     draw_seven,

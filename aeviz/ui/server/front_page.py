@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from aeviz.ui import course
+from aeviz.ui.lecture import course
 from aeviz.ui.server.routes import BASE
 
 # Streamlit's bundle calls an iterator helper as it loads. The script is written for the oldest of browsers.

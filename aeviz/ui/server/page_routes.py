@@ -8,9 +8,9 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from aeviz.ui import course
-from aeviz.ui.formulas import formulas_file
-from aeviz.ui.light import BUNDLE, bundle, light_page
+from aeviz.ui.lecture import course
+from aeviz.ui.lecture.formulas import formulas_file
+from aeviz.ui.lecture.static_page import BUNDLE, bundle, light_page
 from aeviz.ui.server import access, assets
 from aeviz.ui.server.caching import ASK_FIRST, FOR_GOOD, Packed, packed_file
 from aeviz.ui.server.lanes import QUICK

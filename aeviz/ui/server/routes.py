@@ -34,7 +34,7 @@ from aeviz.ui.server.http import body, checked, named_item, visible
 from aeviz.ui.server.lanes import QUICK
 
 BASE = "/aeviz"
-SHELL = paths.PACKAGE / "ui" / "shell.py"
+SHELL = paths.PACKAGE / "ui" / "hosts" / "streamlit" / "shell.py"
 LONGEST_QR_LINK = 2900  # bytes; the largest QR code holds a little more
 MAX_FILES_KEPT = 24
 

@@ -9,7 +9,7 @@ from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.model.layers import dense_layers
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import Card
-from aeviz.ui.server.fits import scenes_for
+from aeviz.ui.lecture.scene_requirements import scenes_for
 
 LADDER_FIELDS = {"name", "seed", "examples", "beta", "beta_start", "delta", "rho", "k"}
 KNOWN_OF_WRAPPED = {"name", "network", "bottleneck", "latents", "size"}

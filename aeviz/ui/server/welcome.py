@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from aeviz.ui import course
+from aeviz.ui.lecture import course
 from aeviz.ui.server import access, addresses, processes
 from aeviz.ui.server.lanes import APART, SLOW
 

@@ -12,9 +12,9 @@ from starlette.responses import JSONResponse, Response
 from aeviz.constants import DIGIT_SIDE
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Strict, first_problem
-from aeviz.ui.course_file import MAX_CHOICES, Words
+from aeviz.ui.features.classroom.room import Classroom, Drawing, Question, Seat
+from aeviz.ui.lecture.course_file import MAX_CHOICES, Words
 from aeviz.ui.server.access import Refused, is_host, require_host
-from aeviz.ui.server.classroom import Classroom, Drawing, Question, Seat
 from aeviz.ui.server.http import body
 
 COOKIE = "aeviz_seat"

@@ -10,10 +10,10 @@ from typing import Any
 
 from aeviz.errors import AevizError
 from aeviz.store.cards import list_models
-from aeviz.ui.course_file import CourseFile, PageEntry, SceneEntry, entry_name, read_course, read_text
-from aeviz.ui.formulas import typeset
-from aeviz.ui.links import read_link
-from aeviz.ui.slides import Scene, Slide, script_of, scripts, slide_of
+from aeviz.ui.lecture.course_file import CourseFile, PageEntry, SceneEntry, entry_name, read_course, read_text
+from aeviz.ui.lecture.formulas import typeset
+from aeviz.ui.lecture.links import read_link
+from aeviz.ui.lecture.slides import Scene, Slide, script_of, scripts, slide_of
 
 COURSE = "AEVIZ_COURSE"
 LECTURE_FILE = script_of("*").with_name("lecture.toml")
@@ -101,7 +101,7 @@ def _scene(entry: SceneEntry, slide: Slide, page: PageEntry) -> Scene:
 
 
 def _notes(entry: PageEntry, folder: Path) -> Slide:
-    from aeviz.ui.notes import notes_html
+    from aeviz.ui.lecture.notes import notes_html
 
     if entry.source or entry.scene or (entry.file and entry.markdown is not None):
         raise AevizError("A page has one of these: markdown, a file of it, or scenes.")

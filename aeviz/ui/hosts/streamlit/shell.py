@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from aeviz.ui.component import present, streamlit_page
-from aeviz.ui.course import current
+from aeviz.ui.hosts.streamlit.component import present, streamlit_page
+from aeviz.ui.lecture.course import current
 
 ROOM_FOR_THE_BAR = """<style>
 [data-testid=stHeader] { display: none }

@@ -8,12 +8,12 @@ from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import require_free, write_folder
 from aeviz.store.cards import find_model, read_card
-from aeviz.ui.course import CLASS, Course, load_course
-from aeviz.ui.formulas import formulas_file
-from aeviz.ui.light import light_page
+from aeviz.ui.lecture.course import CLASS, Course, load_course
+from aeviz.ui.lecture.formulas import formulas_file
+from aeviz.ui.lecture.scene_requirements import FITS
+from aeviz.ui.lecture.slides import Scene, Slide
+from aeviz.ui.lecture.static_page import light_page
 from aeviz.ui.server import assets, catalog, explore_routes, projections
-from aeviz.ui.server.fits import FITS
-from aeviz.ui.slides import Scene, Slide
 
 NEED_A_SERVER = ("train", CLASS)
 

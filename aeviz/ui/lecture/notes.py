@@ -13,7 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from aeviz.errors import AevizError
 from aeviz.files import past_limit
-from aeviz.ui.formulas import typeset
+from aeviz.ui.lecture.formulas import typeset
 
 MAX_PICTURE_BYTES = 2 * 2**20
 

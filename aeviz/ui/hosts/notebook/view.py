@@ -12,8 +12,8 @@ import IPython
 from aeviz.devices import pick_device, using
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
-from aeviz.ui.notebook.frame import display_frame
-from aeviz.ui.notebook.server import Server, serve
+from aeviz.ui.hosts.notebook.frame import display_frame
+from aeviz.ui.hosts.notebook.server import Server, serve
 from aeviz.ui.server.catalog import Item
 from aeviz.wrapping import Wrapped
 

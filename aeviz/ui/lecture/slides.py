@@ -1,7 +1,7 @@
 """A page as data: its words and its scenes. The app and the static site both show these.
 
 In words, {role|text} has a symbol's colour, and _{…} and ^{…} are a subscript and a superscript. Formulas are LaTeX,
-in which \\role{…} does the same. `aeviz.ui.formulas.ROLES` lists the roles.
+in which \\role{…} does the same. `aeviz.ui.lecture.formulas.ROLES` lists the roles.
 """
 
 import ast
@@ -133,6 +133,6 @@ def __getattr__(name: str) -> tuple[str, ...]:
     """`LECTURE` has the names of the lecture's pages, in order. Its file is read when they are asked for."""
     if name != "LECTURE":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from aeviz.ui.course import load_course
+    from aeviz.ui.lecture.course import load_course
 
     return tuple(load_course().chapters)

@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from aeviz.ui.course import Course, current
+from aeviz.ui.lecture.course import Course, current
+from aeviz.ui.lecture.slides import Slide, script_of
 from aeviz.ui.server.routes import BASE
-from aeviz.ui.slides import Slide, script_of
 
 # A page is directly under the app's address, whatever prefix that has.
 LOADER = """

@@ -1,0 +1,1 @@
+"""A folder for each feature: its routes and its logic."""

@@ -1,0 +1,1 @@
+"""The class map and the host's questions."""

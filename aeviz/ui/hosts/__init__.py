@@ -1,0 +1,1 @@
+"""Three ways to serve one app: Streamlit, a notebook and a static site."""

@@ -1,0 +1,1 @@
+"""The app as files that any web server can serve."""

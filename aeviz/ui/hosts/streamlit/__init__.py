@@ -1,0 +1,1 @@
+"""The app inside Streamlit. No other package imports it."""

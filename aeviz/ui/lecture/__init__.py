@@ -1,0 +1,1 @@
+"""Slides, courses and formulas: what the pages say. Nothing here knows of a server."""
