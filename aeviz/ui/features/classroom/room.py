@@ -10,7 +10,6 @@ from aeviz.ui.server.access import Refused
 
 MAX_SEATS = 600
 PER_SECOND, AT_ONCE = 5, 15  # messages from one seat
-UNWATCHED_SECONDS = 120  # after which a question closes, if the host's page has stopped asking for its tally
 
 _numbers = itertools.count(int(time.time()))  # a restarted server repeats none that a phone remembers
 
@@ -41,7 +40,6 @@ class Question:
     number: int = field(default_factory=lambda: next(_numbers))
     answers: dict[int, int] = field(default_factory=dict)  # by seat
     is_revealed: bool = False
-    watched: float = field(default_factory=time.monotonic)
 
     def described(self) -> dict[str, Any]:
         """Until it is revealed the tally goes to no one, since the host's screen is the projector."""
@@ -59,7 +57,7 @@ class Classroom:
         self.drawings: dict[int, Drawing] = {}
         self.frozen: dict[int, Drawing] | None = None  # what the map shows meanwhile
         self.hidden: set[int] = set()
-        self._question: Question | None = None
+        self.question: Question | None = None
 
     def seat(self, token: str, network: str) -> Seat:
         """The seat that sends a message, if it may. In a full room, the address with the most seats gives one up."""
@@ -80,8 +78,8 @@ class Classroom:
         self.drawings.pop(seat, None)
         if seat not in (self.frozen or ()):
             self.hidden.discard(seat)
-        if self._question:
-            self._question.answers.pop(seat, None)
+        if self.question:
+            self.question.answers.pop(seat, None)
 
     def draw(self, seat: Seat, drawing: Drawing | None) -> None:
         """Replace a seat's drawing, or take it away."""
@@ -100,15 +98,13 @@ class Classroom:
         """Start afresh."""
         self.drawings, self.frozen, self.hidden = {}, None, set()
 
-    @property
-    def question(self) -> Question | None:
-        if self._question and time.monotonic() - self._question.watched > UNWATCHED_SECONDS:
-            self._question = None
-        return self._question
-
-    @question.setter
-    def question(self, question: Question | None) -> None:
-        self._question = question
+    def ask(self, text: str, choices: tuple[str, ...]) -> None:
+        """Open a question. Asking it again changes nothing, and one that has answers stays until the host ends it."""
+        if self.question and (self.question.text, self.question.choices) == (text, choices):
+            return
+        if self.question and self.question.answers:
+            raise Refused(409, "Another question is still open. End it first.")
+        self.question = Question(text, choices)
 
     def answer(self, seat: Seat, number: int, choice: int) -> None:
         """A seat has one answer, which it can change until the tally is revealed."""

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import time
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError
@@ -12,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from aeviz.constants import DIGIT_SIDE
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Strict, first_problem
-from aeviz.ui.features.classroom.room import Classroom, Drawing, Question, Seat
+from aeviz.ui.features.classroom.room import Classroom, Drawing, Seat
 from aeviz.ui.lecture.course_file import MAX_CHOICES, Words
 from aeviz.ui.server.access import Refused, is_host, require_host
 from aeviz.ui.server.http import body
@@ -43,6 +42,7 @@ class Order(Strict):
 
     do: Literal["hide", "unhide", "freeze", "thaw", "clear", "ask", "reveal", "close"]
     seat: int = 0
+    question: int | None = None  # the one to reveal or close, so that a stale tab cannot end a later one
     text: Words = ""
     choices: tuple[Words, ...] = Field((), max_length=MAX_CHOICES)
 
@@ -66,19 +66,25 @@ def _seat(request: Request) -> Seat:
 
 
 async def state(request: Request) -> Response:
-    """The open question and, with `?map`, the codes on the map. Only the host gets drawings, with `?map=drawings`."""
+    """The open question and, with `?map`, the codes on the map.
+
+    `?map=mine` adds the visitor's own drawing. Only the host gets everyone's, with `?map=drawings`.
+    """
     token, question, hosts = _token(request), ROOM.question, is_host(request)
     seat = ROOM.seats[token].number if token in ROOM.seats else None
-    if question and hosts and "tally" in request.query_params:
-        question.watched = time.monotonic()
     content: dict[str, Any] = {
         "question": question and question.described() | {"mine": question.answers.get(seat or 0)}
     }
     if "map" in request.query_params:
-        raw = hosts and request.query_params["map"] == "drawings"
-        dots = [[number, *drawing.z, *[drawing.pixels] * raw] for number, drawing in ROOM.shown.items()]
-        mine = {"seat": seat, "isSent": seat in ROOM.drawings}
-        content |= {"dots": dots, "frozen": ROOM.frozen is not None, "hidden": len(ROOM.hidden) * hosts, **mine}
+        wanted = request.query_params["map"]
+        if hosts and wanted == "drawings":
+            content["dots"] = [[number, *drawing.z, drawing.pixels] for number, drawing in ROOM.shown.items()]
+        else:
+            content["dots"] = [[number, *drawing.z] for number, drawing in ROOM.shown.items()]
+        if wanted == "mine" and seat in ROOM.drawings:
+            content["drawing"] = ROOM.drawings[seat]._asdict()
+        content |= {"seat": seat, "isSent": seat in ROOM.drawings}
+        content |= {"frozen": ROOM.frozen is not None, "hidden": len(ROOM.hidden) if hosts else 0}
     response = JSONResponse(content, headers={"Cache-Control": "no-store", "Content-Encoding": "identity"})
     if token is None:
         response.set_cookie(COOKIE, secrets.token_hex(16), httponly=True, samesite="strict")
@@ -116,7 +122,9 @@ async def order(request: Request) -> Response:
         case Order(do="clear"):
             ROOM.clear()
         case Order(do="ask", text=text, choices=choices):
-            ROOM.question = Question(text, choices)
+            ROOM.ask(text, choices)
+        case Order(question=int(number)) if ROOM.question and number != ROOM.question.number:
+            raise Refused(409, "That question has ended, and another is open.")
         case Order(do="reveal") if ROOM.question:
             ROOM.question.is_revealed = True
         case Order(do="close"):
