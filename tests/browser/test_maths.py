@@ -20,9 +20,9 @@ from tests.test_shipped import SHIPPED
 
 PRELUDE = """async (given) => {
   const use = (name) => import(`/aeviz/widgets/${name}.js`);
-  const { models } = await (await use("data/catalog")).loadCatalog();
+  const { models } = await (await use("models/catalog")).loadCatalog();
   const named = (name) => models.find((model) => model.name === name);
-  const open = async (name) => (await use("data/model")).loadModel(named(name));
+  const open = async (name) => (await use("models/model")).loadModel(named(name));
   const floats = (list) => Float32Array.from(list);
 """
 
@@ -80,7 +80,7 @@ def test_factors_are_drawn_alike(name, js, generator):
 
 
 def test_factors_are_read_alike(js, cats):
-    body = """const { reader } = await (await use("data/catalog")).loadAtlas(named("cats-beta"));
+    body = """const { reader } = await (await use("models/catalog")).loadPreviewCodes(named("cats-beta"));
       return [...reader(floats(given))];"""
     assert close(js(body, cats[:1].images.flatten().tolist()), changes.reader_of(cats)(cats[:1].images), 0.03)
 
@@ -111,7 +111,7 @@ def test_mig_of_rotated_codes(js):
     atlas = load_file(paths.SHIPPED / "threes-beta" / "atlas.safetensors")
     i, j = atlas["codes"].float().var(0).topk(2).indices.tolist()
     body = """const s = await use("maths/scores");
-      const atlas = await (await use("data/catalog")).loadAtlas(named("threes-beta"));
+      const atlas = await (await use("models/catalog")).loadPreviewCodes(named("threes-beta"));
       return s.mig(s.information(s.rotate(atlas.latents, ...given, 30), atlas.factors.map(s.factorClasses)));"""
     expected = disentanglement.mig(disentanglement.rotate(atlas["codes"].float(), i, j, 30), atlas["factors"].float())
     assert js(body, [i, j]) == pytest.approx(expected, abs=1e-3)

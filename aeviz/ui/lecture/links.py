@@ -1,4 +1,4 @@
-"""Reading a link that Share made. The browser makes and follows them: widgets/shell/links.js."""
+"""Reading a link that Share made. The browser makes and follows them: widgets/lecture/links.js."""
 
 import base64
 import json

@@ -9,7 +9,7 @@ from typing import Any
 
 from aeviz.ui.server.assets import WIDGETS
 
-ENTRY, BUNDLE = "shell/site.js", "shell/bundle.js"
+ENTRY, BUNDLE = "hosts/site.js", "hosts/bundle.js"
 IMPORT = re.compile(r'^(?:import|export|\})[^"\n]* from "(\.[^"]+)";$', re.MULTILINE)
 TEMPLATE = """<!doctype html>
 <html lang="en">

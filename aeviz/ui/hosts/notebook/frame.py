@@ -10,7 +10,7 @@ from IPython.display import display
 
 from aeviz.ui.server.assets import WIDGETS
 
-FINDER = WIDGETS / "shell" / "finder.js"
+FINDER = WIDGETS / "hosts" / "finder.js"
 FRAME = """<div id="{id}">
 <p hidden>This view does not answer. Run its cell again. If Jupyter is on another machine or in a container, install
 jupyter-server-proxy there and restart Jupyter, or forward port {port}.</p>

@@ -19,8 +19,8 @@ export default function (component) {{
 
 
 def mount(module: str, key: str, data: object, *values: str) -> Any:
-    """Show the widget in `widgets/shell/MODULE.js`. The result holds the named values that it sends back."""
-    loader = LOADER.format(address=f"{BASE}/widgets/shell/{module}.js")
+    """Show the widget in `widgets/hosts/MODULE.js`. The result holds the named values that it sends back."""
+    loader = LOADER.format(address=f"{BASE}/widgets/hosts/{module}.js")
     component = st.components.v2.component(f"aeviz_{module}", js=loader)  # registering needs a running app
     callbacks: dict[str, Any] = {f"on_{name}_change": lambda: None for name in values}
     return component(key=key, data=json.dumps(data).encode(), **callbacks)  # for a dict, Streamlit would import pandas

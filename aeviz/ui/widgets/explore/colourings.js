@@ -1,10 +1,11 @@
 // What the points' colours stand for, and the key to them.
-import { axisLabel } from "../data/axes.js";
+
 import { column, linspace, quantilesOf, range } from "../maths/arrays.js";
+import { axisLabel } from "../models/axes.js";
 import { el } from "../parts/dom.js";
 import { colours, ramp } from "../parts/theme.js";
 
-/** @typedef {import("./survey.js").Survey} Survey */
+/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 /**
  * `shades` has each point's place in the palette. Classes have `names`, and a quantity has `ends`.
  * @typedef {{shades: Uint16Array, palette: string[], names?: string[], ends?: number[]}} Colouring
@@ -36,10 +37,10 @@ export function byValue(values, ends) {
   return { shades, palette: linspace(0, 1, SHADES).map(ramp), ends: [low, high] };
 }
 
-/** @param {Survey} survey @param {import("../data/names.js").Names} names @returns {Option[]} */
-export function colouringsOf(survey, names) {
-  const [{ labels }, { words, splits }] = [survey.known, survey.about];
-  const factorsFirst = [...survey.columns].sort(
+/** @param {DatasetEncoding} encoding @param {import("../models/names.js").Names} names @returns {Option[]} */
+export function colouringsOf(encoding, names) {
+  const [{ labels }, { words, splits }] = [encoding.known, encoding.about];
+  const factorsFirst = [...encoding.columns].sort(
     (a, b) => Number(b.key.startsWith("factor")) - Number(a.key.startsWith("factor")),
   );
   return [
@@ -50,14 +51,14 @@ export function colouringsOf(survey, names) {
       name: "split",
       make: () =>
         byClass(
-          new Float32Array(survey.count).map((_, i) => survey.inSplit(i)[0]),
+          new Float32Array(encoding.count).map((_, i) => encoding.inSplit(i)[0]),
           splits.map(([name]) => name),
         ),
     },
-    ...range(survey.width).map((latent) => ({
+    ...range(encoding.width).map((latent) => ({
       key: `latent ${latent}`,
       name: axisLabel({ latent, names }),
-      make: () => byValue(column(survey.codes, latent, survey.width)),
+      make: () => byValue(column(encoding.codes, latent, encoding.width)),
     })),
   ];
 }

@@ -8,7 +8,7 @@ import { units } from "../parts/theme.js";
 import { csvOf, download } from "../saving/files.js";
 import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
 
-/** @typedef {import("./survey.js").Survey} Survey */
+/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 /** @typedef {import("../parts/theme.js").Size} Size */
 /** `scores` has a column for the table, by its name. @typedef {{title: string, points: ArrayLike<number>, under?: (place: number) => string, scores?: [string, ArrayLike<number>]}} Listing */
 
@@ -17,31 +17,31 @@ const MAX_TABLED_LATENTS = 128;
 /** As many digits as travel to the browser. @param {number} value */
 const rounded = (value) => Number(value.toPrecision(4));
 
-/** @param {Survey} survey @param {Listing} listing @returns {Promise<import("../parts/figure.js").Table>} */
-async function tableOf(survey, { points, scores }) {
-  const [nameOf, { columns }] = [await survey.fileNames(), survey];
-  const latents = survey.width <= MAX_TABLED_LATENTS ? range(survey.width) : [];
+/** @param {DatasetEncoding} encoding @param {Listing} listing @returns {Promise<import("../parts/figure.js").Table>} */
+async function tableOf(encoding, { points, scores }) {
+  const [nameOf, { columns }] = [await encoding.fileNames(), encoding];
+  const latents = encoding.width <= MAX_TABLED_LATENTS ? range(encoding.width) : [];
   const header = ["row", "file", "split", "label", ...(scores ? [scores[0]] : []), ...columns.map(({ name }) => name)];
   const lines = Array.from(points, (point, place) => [
-    survey.known.order?.[point] ?? survey.rowOf(point),
+    encoding.known.order?.[point] ?? encoding.rowOf(point),
     nameOf(point),
-    survey.splitOf(point),
-    survey.labelOf(point),
+    encoding.splitOf(point),
+    encoding.labelOf(point),
     ...(scores ? [scores[1][place]] : []),
     ...columns.map(({ values }) => rounded(values[point])),
-    ...latents.map((j) => rounded(survey.codes[point * survey.width + j])),
+    ...latents.map((j) => rounded(encoding.codes[point * encoding.width + j])),
   ]);
   return [[...header, ...latents.map((j) => `z${j + 1}`)], ...lines];
 }
 
 /**
- * @param {import("../shell/lesson.js").Lesson} lesson @param {Survey} survey @param {string} name
+ * @param {import("../lecture/context.js").SceneContext} context @param {DatasetEncoding} encoding @param {string} name
  * @param {{width: Size, across: Size, lines: Size, picked: Cell<number>, paged?: boolean}} options
  */
-export function gallery(lesson, survey, name, { width, across, lines, picked, paged = true }) {
+export function gallery(context, encoding, name, { width, across, lines, picked, paged = true }) {
   const perPage = units(across) * units(lines);
   const [listing, page] = [new Cell(/** @type {Listing} */ ({ title: name, points: [] })), new Cell(0)];
-  const [, tall, wide] = survey.about.thumbnail;
+  const [, tall, wide] = encoding.about.thumbnail;
   const tiles = range(perPage).map((i) => {
     const [canvas, under] = [el("canvas", { width: wide, height: tall }), el("span")];
     const node = button("", () => picked.set(listing.value.points[page.value * perPage + i]), { class: "unused" });
@@ -53,7 +53,7 @@ export function gallery(lesson, survey, name, { width, across, lines, picked, pa
     { class: "tiles", role: "group", style: `--across:${units(across)}` },
     ...tiles.map(({ node }) => node),
   );
-  const table = () => tableOf(survey, listing.value);
+  const table = () => tableOf(encoding, listing.value);
   const { node, rename } = figure(name, width, grid, { csv: table });
   node.classList.add("gallery");
 
@@ -63,8 +63,8 @@ export function gallery(lesson, survey, name, { width, across, lines, picked, pa
       "aria-label": by < 0 ? "Previous page" : "Next page",
     }),
   );
-  const save = async () => download(csvOf(await table()), `${survey.summary.name} ${name}`, "csv");
-  const saver = button("CSV", () => lesson.attempt(save), { title: "Save all of them as a table" });
+  const save = async () => download(csvOf(await table()), `${encoding.summary.name} ${name}`, "csv");
+  const saver = button("CSV", () => context.attempt(save), { title: "Save all of them as a table" });
   const pager = el("div", { class: "pager" }, back, place, on, saver);
   if (paged) node.append(pager);
 
@@ -74,21 +74,21 @@ export function gallery(lesson, survey, name, { width, across, lines, picked, pa
     }
   };
   picked.listen(mark);
-  lesson.watch([listing, page], async (isStale) => {
+  context.watch([listing, page], async (isStale) => {
     const [{ title, points, under }, first] = [listing.value, page.value * perPage];
     const shown = range(Math.min(perPage, points.length - first)).map((i) => points[first + i]);
     rename(name, title);
     place.textContent = shown.length ? `${grouped(first + 1)}–${grouped(first + shown.length)}` : "";
     [back.disabled, on.disabled, saver.disabled] = [first === 0, first + perPage >= points.length, !points.length];
-    const [nameOf] = await Promise.all([survey.fileNames(), fetchThumbnails(survey, shown)]);
+    const [nameOf] = await Promise.all([encoding.fileNames(), fetchThumbnails(encoding, shown)]);
     if (isStale()) return;
     for (const [i, tile] of tiles.entries()) {
-      const image = thumbnailsOf(survey).get(shown[i]);
+      const image = thumbnailsOf(encoding).get(shown[i]);
       tile.node.classList.toggle("unused", !image);
       if (!image) continue;
       contextOf(tile.canvas).drawImage(image, 0, 0);
       tile.under.textContent = under?.(first + i) ?? "";
-      tile.node.title = [nameOf(shown[i]), survey.labelOf(shown[i])].filter(Boolean).join(" · ");
+      tile.node.title = [nameOf(shown[i]), encoding.labelOf(shown[i])].filter(Boolean).join(" · ");
       tile.node.setAttribute("aria-label", tile.node.title);
     }
     mark();

@@ -81,12 +81,12 @@ export function enclosed(points, line) {
   });
 }
 
-/** The place at a share of a line's length. @param {number[]} line x, y, x, y… @param {number} share */
-export function along(line, share) {
+/** The place at a fraction of a line's length. @param {number[]} line x, y, x, y… @param {number} fraction */
+export function along(line, fraction) {
   const lengths = line
     .slice(2)
     .flatMap((_, i) => (i % 2 ? [] : Math.hypot(line[i + 2] - line[i], line[i + 3] - line[i + 1])));
-  let left = share * lengths.reduce((a, b) => a + b, 0);
+  let left = fraction * lengths.reduce((a, b) => a + b, 0);
   for (const [n, length] of lengths.entries()) {
     if (left < length)
       return [0, 1].map((j) => line[2 * n + j] + (left / length) * (line[2 * n + 2 + j] - line[2 * n + j]));

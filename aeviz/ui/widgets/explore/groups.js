@@ -2,22 +2,22 @@
 import { enclosed, isLine, those } from "./geometry.js";
 import { isLayout, layoutOf } from "./layouts.js";
 
-/** @typedef {import("./survey.js").Survey} Survey */
+/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 /**
  * A lasso `on` a layout, a label, part of a file's name, or the tenth at one `end` of a column.
  * @typedef {{lasso: number[], on: string} | {label: number} | {search: string} | {column: string, end: -1 | 1}} Group
  */
 
-/** @param {Survey} survey @param {any} group */
-export function isGroup(survey, group) {
+/** @param {DatasetEncoding} encoding @param {any} group */
+export function isGroup(encoding, group) {
   if (group?.constructor !== Object) return false;
-  if ("lasso" in group) return isLine(group.lasso, 3) && isLayout(survey, group.on);
-  if ("label" in group) return Number.isInteger(group.label) && group.label in survey.about.words.labels;
+  if ("lasso" in group) return isLine(group.lasso, 3) && isLayout(encoding, group.on);
+  if ("label" in group) return Number.isInteger(group.label) && group.label in encoding.about.words.labels;
   if ("search" in group) return typeof group.search === "string";
-  return survey.columns.some(({ key }) => key === group.column) && Math.abs(group.end) === 1;
+  return encoding.columns.some(({ key }) => key === group.column) && Math.abs(group.end) === 1;
 }
 
-/** It is taken within each class, or else it would mostly tell the classes apart. @param {Survey} survey @param {Float32Array} values @param {number} end */
+/** It is taken within each class, or else it would mostly tell the classes apart. @param {DatasetEncoding} encoding @param {Float32Array} values @param {number} end */
 function tenth({ known: { labels }, count }, values, end) {
   /** @type {Map<number, number[]>} */
   const classes = new Map();
@@ -32,26 +32,26 @@ function tenth({ known: { labels }, count }, values, end) {
   return those(count, (i) => end * values[i] >= (cuts.get(labels?.[i] ?? 0) ?? 0));
 }
 
-/** Its points, in order. @param {Survey} survey @param {Group} group @param {AbortSignal} signal */
-export async function membersOf(survey, group, signal) {
-  if ("lasso" in group) return enclosed((await layoutOf(survey, group.on, signal)).points, group.lasso);
-  if ("label" in group) return those(survey.count, (i) => survey.known.labels?.[i] === group.label);
+/** Its points, in order. @param {DatasetEncoding} encoding @param {Group} group @param {AbortSignal} signal */
+export async function membersOf(encoding, group, signal) {
+  if ("lasso" in group) return enclosed((await layoutOf(encoding, group.on, signal)).points, group.lasso);
+  if ("label" in group) return those(encoding.count, (i) => encoding.known.labels?.[i] === group.label);
   if ("search" in group) {
-    const [nameOf, wanted] = [await survey.fileNames(), group.search.toLowerCase()];
-    return those(survey.count, (i) => nameOf(i).toLowerCase().includes(wanted));
+    const [nameOf, wanted] = [await encoding.fileNames(), group.search.toLowerCase()];
+    return those(encoding.count, (i) => nameOf(i).toLowerCase().includes(wanted));
   }
-  return tenth(survey, survey.columns.filter(({ key }) => key === group.column)[0].values, group.end);
+  return tenth(encoding, encoding.columns.filter(({ key }) => key === group.column)[0].values, group.end);
 }
 
-/** @param {Survey} survey @param {Group} group */
-export function groupName(survey, group) {
+/** @param {DatasetEncoding} encoding @param {Group} group */
+export function groupName(encoding, group) {
   if ("lasso" in group) return "lasso";
-  if ("label" in group) return survey.about.words.labels[group.label];
+  if ("label" in group) return encoding.about.words.labels[group.label];
   if ("search" in group) return group.search;
-  return `${group.end < 0 ? "low" : "high"} ${survey.columns.find(({ key }) => key === group.column)?.name}`;
+  return `${group.end < 0 ? "low" : "high"} ${encoding.columns.find(({ key }) => key === group.column)?.name}`;
 }
 
-/** The same images in another survey of the same data, as far as its sample holds them. @param {Survey} from @param {Survey} to @param {Int32Array} points */
+/** The same images in another encoding of the same data, as far as its sample holds them. @param {DatasetEncoding} from @param {DatasetEncoding} to @param {Int32Array} points */
 export function inOther(from, to, points) {
   if (from.count === to.count) return points;
   const rows = new Set(points.map(from.rowOf));

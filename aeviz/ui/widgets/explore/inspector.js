@@ -6,23 +6,23 @@ import { gallery } from "./gallery.js";
 import { closest } from "./geometry.js";
 import { original } from "./thumbnails.js";
 
-/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 /** @typedef {import("../data/cells.js").Cell<number>} Picked */
 
 const NEIGHBOURS = 10; // as in aeviz/analysis/neighbours.py
 
-/** @param {Lesson} lesson @param {import("./survey.js").Survey} survey @param {number} usual */
-export const pickedCell = (lesson, { count }, usual = 0) =>
-  lesson.cell("picked", usual, (point) => Number.isInteger(point) && point >= 0 && point < count);
+/** @param {SceneContext} context @param {import("./encoding.js").DatasetEncoding} encoding @param {number} usual */
+export const pickedCell = (context, { count }, usual = 0) =>
+  context.cell("picked", usual, (point) => Number.isInteger(point) && point >= 0 && point < count);
 
 /**
  * Joins the picked image to its neighbours on the map, and shows them in a row. −1 picks none.
- * @param {Lesson} lesson @param {import("./viewer.js").Viewer} viewer @param {Picked} picked
+ * @param {SceneContext} context @param {import("./viewer.js").Viewer} viewer @param {Picked} picked
  * @param {string} name @param {import("../parts/theme.js").Size} width
  */
-export function neighbourStrip(lesson, { map }, picked, name, width, withItself = false) {
-  const { survey } = map;
-  const strip = gallery(lesson, survey, name, {
+export function neighbourStrip(context, { map }, picked, name, width, withItself = false) {
+  const { encoding } = map;
+  const strip = gallery(context, encoding, name, {
     width,
     across: NEIGHBOURS + Number(withItself),
     lines: 1,
@@ -34,8 +34,8 @@ export function neighbourStrip(lesson, { map }, picked, name, width, withItself 
   map.onPick = (point) => picked.set(point);
   map.marks.push((marker) => picked.value >= 0 && marker.picked(picked.value, points));
   picked.listen(() => picked.value >= 0 && map.reveal(picked.value));
-  lesson.watch([picked], () => {
-    const near = picked.value < 0 ? [] : closest(survey.codes, survey.code(picked.value), NEIGHBOURS, picked.value);
+  context.watch([picked], () => {
+    const near = picked.value < 0 ? [] : closest(encoding.codes, encoding.code(picked.value), NEIGHBOURS, picked.value);
     points = near.map(({ index }) => index);
     const shown = withItself && near.length ? [{ index: picked.value, distance: 0 }, ...near] : near;
     strip.show({
@@ -48,25 +48,25 @@ export function neighbourStrip(lesson, { map }, picked, name, width, withItself 
   return strip.node;
 }
 
-/** @param {Lesson} lesson @param {import("./opening.js").Opened} opened @param {Picked} picked @param {number} side of each picture */
-export function inspector(lesson, { survey, model }, picked, side) {
+/** @param {SceneContext} context @param {import("./loading.js").Opened} opened @param {Picked} picked @param {number} side of each picture */
+export function inspector(context, { encoding, model }, picked, side) {
   const [own, rebuilt] = [picture("Original", side), picture("Rebuilt", side)];
   const [file, facts] = [el("p", { class: "file" }), el("dl")];
-  lesson.watch([picked], async () => {
+  context.watch([picked], async () => {
     const point = picked.value;
     const [image, pixels, nameOf] = await Promise.all([
-      original(survey, point),
-      model.decode(survey.code(point), survey.classOf(point)),
-      survey.fileNames(),
+      original(encoding, point),
+      model.decode(encoding.code(point), encoding.classOf(point)),
+      encoding.fileNames(),
     ]);
     own.draw(image);
     rebuilt.show(pixels, model.shape);
     file.replaceChildren(el("bdi", {}, nameOf(point)));
     file.title = nameOf(point);
-    const measured = survey.columns.filter(({ key }) => ["error", "kl"].includes(key));
+    const measured = encoding.columns.filter(({ key }) => ["error", "kl"].includes(key));
     const lines = [
-      ["label", survey.labelOf(point)],
-      ["split", survey.splitOf(point)],
+      ["label", encoding.labelOf(point)],
+      ["split", encoding.splitOf(point)],
       ...measured.map(({ name, values }) => [name, brief(values[point])]),
     ];
     facts.replaceChildren(

@@ -1,9 +1,10 @@
 // Where the images lie on the map, and the way back from a place to a code. Places run from 0 to 1, with y up.
-import { symbol } from "../data/axes.js";
+
 import { row } from "../maths/arrays.js";
+import { symbol } from "../models/axes.js";
 import { blendAt, closest, meanOf } from "./geometry.js";
 
-/** @typedef {import("./survey.js").Survey} Survey */
+/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 /**
  * @typedef {object} Layout
  * @property {string} id "embedding", "pca", or the numbers of two latents
@@ -31,12 +32,12 @@ function fit(points) {
 
 /**
  * The codes along two directions at right angles.
- * @param {Survey} survey @param {string} id @param {Float32Array[]} directions @param {string[]} names
+ * @param {DatasetEncoding} encoding @param {string} id @param {Float32Array[]} directions @param {string[]} names
  * @param {number[]} origins what each axis reads at the mean code @param {string} how @returns {Layout}
  */
-function linear(survey, id, directions, names, origins, how) {
-  const { codes, count, width } = survey;
-  const centre = row(survey.basis, 0, width);
+function linear(encoding, id, directions, names, origins, how) {
+  const { codes, count, width } = encoding;
+  const centre = row(encoding.basis, 0, width);
   const points = new Float32Array(2 * count);
   for (const [axis, direction] of directions.entries()) {
     const used = Int32Array.from(direction.keys()).filter((j) => direction[j] !== 0);
@@ -53,26 +54,26 @@ function linear(survey, id, directions, names, origins, how) {
     const [x, y] = axes.map(({ low, span }, axis) => low + span * at[axis] - origins[axis]);
     return {
       z: centre.map((value, j) => value + x * directions[0][j] + y * directions[1][j]),
-      label: survey.known.classes ? survey.classOf(closest(points, at, 1)[0].index) : 0,
+      label: encoding.known.classes ? encoding.classOf(closest(points, at, 1)[0].index) : 0,
     };
   };
   return { id, points, axes, codeAt, how };
 }
 
-/** @param {Survey} survey */
-export function principalLayout(survey) {
-  const directions = [2, 3].map((i) => row(survey.basis, i, survey.width));
+/** @param {DatasetEncoding} encoding */
+export function principalLayout(encoding) {
+  const directions = [2, 3].map((i) => row(encoding.basis, i, encoding.width));
   const how = "The pointer gives the first two principal components. The others stay at their mean.";
-  return linear(survey, "pca", directions, ["PC 1", "PC 2"], [0, 0], how);
+  return linear(encoding, "pca", directions, ["PC 1", "PC 2"], [0, 0], how);
 }
 
-/** @param {Survey} survey @param {number[]} latents */
-export function latentLayout(survey, latents) {
-  const directions = latents.map((latent) => new Float32Array(survey.width).fill(1, latent, latent + 1));
-  const [names, origins] = [latents.map(symbol), latents.map((latent) => survey.basis[latent])];
-  const rest = survey.width > 2 ? "The other latents stay at their mean." : "That is the whole code.";
+/** @param {DatasetEncoding} encoding @param {number[]} latents */
+export function latentLayout(encoding, latents) {
+  const directions = latents.map((latent) => new Float32Array(encoding.width).fill(1, latent, latent + 1));
+  const [names, origins] = [latents.map(symbol), latents.map((latent) => encoding.basis[latent])];
+  const rest = encoding.width > 2 ? "The other latents stay at their mean." : "That is the whole code.";
   return linear(
-    survey,
+    encoding,
     latents.join(" "),
     directions,
     names,
@@ -81,28 +82,28 @@ export function latentLayout(survey, latents) {
   );
 }
 
-/** @param {Survey} survey @param {AbortSignal} signal @param {(progress: import("./survey.js").Progress) => void} [onProgress] @returns {Promise<Layout>} */
-export async function embeddedLayout(survey, signal, onProgress) {
-  const points = (await survey.part("embedding", signal, onProgress)).points.slice();
+/** @param {DatasetEncoding} encoding @param {AbortSignal} signal @param {(progress: import("./encoding.js").Progress) => void} [onProgress] @returns {Promise<Layout>} */
+export async function embeddedLayout(encoding, signal, onProgress) {
+  const points = (await encoding.part("embedding", signal, onProgress)).points.slice();
   fit(points);
   /** @param {number[]} at */
   const codeAt = (at) => {
     const blend = blendAt(points, at, BLENDED);
     const [near, weights] = [blend.map(({ index }) => index), blend.map(({ weight }) => weight)];
-    return { z: meanOf(survey.codes, survey.width, near, weights), label: survey.classOf(near[0]) };
+    return { z: meanOf(encoding.codes, encoding.width, near, weights), label: encoding.classOf(near[0]) };
   };
   const how = `t-SNE has no inverse, so this blends the codes of the ${BLENDED} nearest points, the nearest most.`;
   return { id: "embedding", points, axes: null, codeAt, how };
 }
 
-/** @param {Survey} survey @param {unknown} id */
-export const isLayout = (survey, id) =>
+/** @param {DatasetEncoding} encoding @param {unknown} id */
+export const isLayout = (encoding, id) =>
   id === "embedding" ||
   id === "pca" ||
-  (typeof id === "string" && /^\d+ \d+$/.test(id) && id.split(" ").every((latent) => Number(latent) < survey.width));
+  (typeof id === "string" && /^\d+ \d+$/.test(id) && id.split(" ").every((latent) => Number(latent) < encoding.width));
 
-/** @param {Survey} survey @param {string} id @param {AbortSignal} signal */
-export async function layoutOf(survey, id, signal) {
-  if (id === "embedding") return embeddedLayout(survey, signal);
-  return id === "pca" ? principalLayout(survey) : latentLayout(survey, id.split(" ").map(Number));
+/** @param {DatasetEncoding} encoding @param {string} id @param {AbortSignal} signal */
+export async function layoutOf(encoding, id, signal) {
+  if (id === "embedding") return embeddedLayout(encoding, signal);
+  return id === "pca" ? principalLayout(encoding) : latentLayout(encoding, id.split(" ").map(Number));
 }

@@ -59,21 +59,21 @@ export class PointMap {
   draws = () => false;
 
   /**
-   * @param {import("../shell/lesson.js").Lesson} lesson @param {import("./survey.js").Survey} survey @param {Cell<Content>} content
+   * @param {import("../lecture/context.js").SceneContext} context @param {import("./encoding.js").DatasetEncoding} encoding @param {Cell<Content>} content
    * @param {string} title @param {import("../parts/theme.js").Size[]} size @param {string} prefix of its settings
    */
-  constructor(lesson, survey, content, title, size, prefix) {
-    this.lesson = lesson;
-    this.survey = survey;
+  constructor(context, encoding, content, title, size, prefix) {
+    this.context = context;
+    this.encoding = encoding;
     this.content = content;
     this.size = size.map((side) => units(side) * UNIT);
     this.sharp = Math.min(2, sharpness());
     const [width, height] = this.size.map((side) => Math.round(side * this.sharp));
     this.canvas = el("canvas", { class: "plane", width, height });
     this.figure = figure(title, size[0], this.canvas, { png: () => this.canvas });
-    this.view = lesson.numbers(`${prefix}view`, WHOLE, -1, MAX_ZOOM);
+    this.view = context.numbers(`${prefix}view`, WHOLE, -1, MAX_ZOOM);
     /** The place that is decoded. */
-    this.at = lesson.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
+    this.at = context.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
     const middle = this.size.map((side) => side / 2);
     const zoom = el(
       "div",
@@ -97,8 +97,8 @@ export class PointMap {
 
   /** Paints the points, and again whenever they change or the view leaves what is painted. */
   async start() {
-    const paint = painter(this.lesson.signal);
-    await this.lesson.watch([this.view, this.content], async () => {
+    const paint = painter(this.context.signal);
+    await this.context.watch([this.view, this.content], async () => {
       const [old, view, content] = [this.#painted.value, this.view.value, this.content.value];
       const strayed = (old?.view ?? view).map((value, j) => Math.abs(value - view[j]) * view[2]);
       if (old?.content === content && strayed[2] === 0 && Math.max(...strayed) < MARGIN / 3) return;
@@ -114,8 +114,8 @@ export class PointMap {
       old?.bitmap.close();
       await this.redraw();
     });
-    this.lesson.watch([this.view, this.#painted], async () => {
-      if (await fetchThumbnails(this.survey, this.#thumbnailsInView())) await this.redraw();
+    this.context.watch([this.view, this.#painted], async () => {
+      if (await fetchThumbnails(this.encoding, this.#thumbnailsInView())) await this.redraw();
     });
   }
 
@@ -168,7 +168,7 @@ export class PointMap {
   }
 
   /** The side of a thumbnail at this zoom, or 0 while there are only points. @param {View} view */
-  #thumbnailAt = (view) => (view[2] >= Math.min(3, Math.sqrt(this.survey.count / 300)) ? THUMBNAIL : 0);
+  #thumbnailAt = (view) => (view[2] >= Math.min(3, Math.sqrt(this.encoding.count / 300)) ? THUMBNAIL : 0);
 
   /** @param {View} view @returns {import("./painter.js").Region} */
   #regionAt(view) {
@@ -201,25 +201,25 @@ export class PointMap {
   redraw = () => {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
-      if (this.#painted.value && !this.lesson.signal.aborted) this.#compose(this.#painted.value);
+      if (this.#painted.value && !this.context.signal.aborted) this.#compose(this.#painted.value);
     });
     return document.hidden || new Promise(requestAnimationFrame);
   };
 
   /** @param {Painted} painted */
   #compose({ bitmap, view, content }) {
-    const [context, { width, height }] = [contextOf(this.canvas), this.canvas];
-    context.resetTransform();
-    context.fillStyle = colours.card;
-    context.fillRect(0, 0, width, height);
+    const [ctx, { width, height }] = [contextOf(this.canvas), this.canvas];
+    ctx.resetTransform();
+    ctx.fillStyle = colours.card;
+    ctx.fillRect(0, 0, width, height);
     const scale = this.#spans()[0] / this.#spans(view)[0];
     const [wide, tall] = [bitmap.width * scale, bitmap.height * scale];
     const [x, y] = this.pixelOf(view).map((at) => at * this.sharp);
-    context.drawImage(bitmap, Math.round(x - wide / 2), Math.round(y - tall / 2), wide, tall);
+    ctx.drawImage(bitmap, Math.round(x - wide / 2), Math.round(y - tall / 2), wide, tall);
 
-    context.scale(this.sharp, this.sharp);
-    const marker = new Marker(context, this.size, content.layout.points, (place) => this.pixelOf(place));
-    const [store, { shades, palette }, { selected }] = [thumbnailsOf(this.survey), content.colouring, content];
+    ctx.scale(this.sharp, this.sharp);
+    const marker = new Marker(ctx, this.size, content.layout.points, (place) => this.pixelOf(place));
+    const [store, { shades, palette }, { selected }] = [thumbnailsOf(this.encoding), content.colouring, content];
     for (const point of this.#thumbnailsInView()) {
       const [image, isFaded] = [store.get(point), Boolean(selected && !holds(selected, point))];
       if (image) marker.thumbnail(point, image, THUMBNAIL, palette[shades[point]], isFaded);

@@ -4,40 +4,40 @@ import { colours, FONT, smallText } from "../parts/theme.js";
 import { linearTicks } from "../parts/ticks.js";
 
 export class Marker {
-  /** @param {CanvasRenderingContext2D} context @param {number[]} size @param {Float32Array} points @param {(place: ArrayLike<number>) => number[]} pixelOf */
-  constructor(context, size, points, pixelOf) {
-    this.context = context;
+  /** @param {CanvasRenderingContext2D} ctx @param {number[]} size @param {Float32Array} points @param {(place: ArrayLike<number>) => number[]} pixelOf */
+  constructor(ctx, size, points, pixelOf) {
+    this.ctx = ctx;
     this.size = size;
     this.points = points;
     this.pixelOf = pixelOf;
-    Object.assign(context, { lineJoin: "round", lineCap: "round", textBaseline: "middle" });
+    Object.assign(ctx, { lineJoin: "round", lineCap: "round", textBaseline: "middle" });
   }
 
   /** The current path, with a rim that sets it off from the points. @param {string} colour @param {number} width */
   #stroke(colour, width) {
-    Object.assign(this.context, { strokeStyle: colours.card, lineWidth: width + 3 }).stroke();
-    Object.assign(this.context, { strokeStyle: colour, lineWidth: width }).stroke();
+    Object.assign(this.ctx, { strokeStyle: colours.card, lineWidth: width + 3 }).stroke();
+    Object.assign(this.ctx, { strokeStyle: colour, lineWidth: width }).stroke();
   }
 
   /** @param {number} point @param {HTMLCanvasElement} image @param {number} side @param {string} colour @param {boolean} isFaded */
   thumbnail(point, image, side, colour, isFaded) {
-    const { context } = this;
+    const { ctx } = this;
     const [wide, tall] = [image.width, image.height].map(
       (length) => (length * side) / Math.max(image.width, image.height),
     );
     const [x, y] = this.pixelOf(row(this.points, point, 2));
     const [left, top] = [Math.round(x - wide / 2), Math.round(y - tall / 2)];
-    Object.assign(context, { fillStyle: colour, globalAlpha: isFaded ? 0.15 : 1 });
-    context.fillRect(left - 1, top - 1, wide + 2, tall + 3);
-    context.drawImage(image, left, top, wide, tall);
-    context.globalAlpha = 1;
+    Object.assign(ctx, { fillStyle: colour, globalAlpha: isFaded ? 0.15 : 1 });
+    ctx.fillRect(left - 1, top - 1, wide + 2, tall + 3);
+    ctx.drawImage(image, left, top, wide, tall);
+    ctx.globalAlpha = 1;
   }
 
   /** @param {ArrayLike<number>} place @param {number} radius @param {string} colour @param {number} width */
   #circle(place, radius, colour, width) {
     const [x, y] = this.pixelOf(place);
-    this.context.beginPath();
-    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    this.ctx.beginPath();
+    this.ctx.arc(x, y, radius, 0, 2 * Math.PI);
     this.#stroke(colour, width);
   }
 
@@ -56,24 +56,24 @@ export class Marker {
 
   /** @param {number[]} line x, y, x, y… @param {string} colour */
   line(line, colour, width = 2) {
-    this.context.beginPath();
+    this.ctx.beginPath();
     for (let i = 0; i < line.length; i += 2) {
       const [x, y] = this.pixelOf([line[i], line[i + 1]]);
-      this.context.lineTo(x, y);
+      this.ctx.lineTo(x, y);
     }
     this.#stroke(colour, width);
   }
 
   /** @param {ArrayLike<number>} from @param {ArrayLike<number>} to @param {string} colour */
   arrow(from, to, colour) {
-    const [[x0, y0], [x, y], { context }] = [this.pixelOf(from), this.pixelOf(to), this];
+    const [[x0, y0], [x, y], { ctx }] = [this.pixelOf(from), this.pixelOf(to), this];
     const angle = Math.atan2(y - y0, x - x0);
-    context.beginPath();
-    context.moveTo(x0, y0);
-    context.lineTo(x, y);
+    ctx.beginPath();
+    ctx.moveTo(x0, y0);
+    ctx.lineTo(x, y);
     for (const turn of [-0.45, 0.45]) {
-      context.moveTo(x, y);
-      context.lineTo(x - 13 * Math.cos(angle + turn), y - 13 * Math.sin(angle + turn));
+      ctx.moveTo(x, y);
+      ctx.lineTo(x - 13 * Math.cos(angle + turn), y - 13 * Math.sin(angle + turn));
     }
     this.#stroke(colour, 3.5);
   }
@@ -81,9 +81,9 @@ export class Marker {
   /** @param {string} text @param {number[]} pixel @param {string} colour @param {CanvasTextAlign} textAlign */
   write(text, [x, y], colour, textAlign = "center", size = smallText, weight = 400) {
     const font = `${weight} ${size}px ${FONT}`;
-    Object.assign(this.context, { font, textAlign, fillStyle: colour, strokeStyle: colours.card, lineWidth: 4 });
-    this.context.strokeText(text, x, y);
-    this.context.fillText(text, x, y);
+    Object.assign(this.ctx, { font, textAlign, fillStyle: colour, strokeStyle: colours.card, lineWidth: 4 });
+    this.ctx.strokeText(text, x, y);
+    this.ctx.fillText(text, x, y);
   }
 
   /** Names at their places, but for any that would cover an earlier one. @param {{text: string, place: number[]}[]} names */

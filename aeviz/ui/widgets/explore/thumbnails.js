@@ -4,7 +4,7 @@ import { ask, askBytes, once } from "../data/server.js";
 import { range } from "../maths/arrays.js";
 import { toCanvas } from "../parts/images.js";
 
-/** @typedef {import("./survey.js").Survey} Survey */
+/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 
 const [MAX_KEPT, MAX_ASKED] = [3000, 256];
 
@@ -23,38 +23,38 @@ async function fromBlock({ folder, size }, bytes, point) {
   return new Uint8Array(await unpacked(`${Math.floor(place / size)}.bin`), (place % size) * bytes, bytes);
 }
 
-/** @param {Survey} survey @param {number[]} points @param {boolean} whole at the model's size, and not as thumbnails */
-async function fetched(survey, points, whole) {
-  const { blocks, thumbnail } = survey.about;
-  const shape = whole ? survey.summary.shape : thumbnail;
+/** @param {DatasetEncoding} encoding @param {number[]} points @param {boolean} whole at the model's size, and not as thumbnails */
+async function fetched(encoding, points, whole) {
+  const { blocks, thumbnail } = encoding.about;
+  const shape = whole ? encoding.summary.shape : thumbnail;
   const bytes = sizeOf(shape);
   /** @param {Uint8Array} image */
   const asImage = (image) => ({ pixels: toPixels(image), shape });
   if (blocks) return Promise.all(points.map((point) => fromBlock(blocks, bytes, point).then(asImage)));
-  const content = await askBytes(`${survey.path(whole ? "image.bin" : "thumbnails.bin")}&points=${points}`);
+  const content = await askBytes(`${encoding.path(whole ? "image.bin" : "thumbnails.bin")}&points=${points}`);
   return points.map((_, i) => asImage(new Uint8Array(content, i * bytes, bytes)));
 }
 
-/** One image as the model takes it. @param {Survey} survey @param {number} point */
-export const original = async (survey, point) => (await fetched(survey, [point], true))[0];
+/** One image as the model takes it. @param {DatasetEncoding} encoding @param {number} point */
+export const original = async (encoding, point) => (await fetched(encoding, [point], true))[0];
 
-/** @type {WeakMap<Survey, Map<number, HTMLCanvasElement>>} */
+/** @type {WeakMap<DatasetEncoding, Map<number, HTMLCanvasElement>>} */
 const stores = new WeakMap();
 
-/** The thumbnails that have arrived, by point. @param {Survey} survey */
-export function thumbnailsOf(survey) {
-  const store = stores.get(survey) ?? /** @type {Map<number, HTMLCanvasElement>} */ (new Map());
-  stores.set(survey, store);
+/** The thumbnails that have arrived, by point. @param {DatasetEncoding} encoding */
+export function thumbnailsOf(encoding) {
+  const store = stores.get(encoding) ?? /** @type {Map<number, HTMLCanvasElement>} */ (new Map());
+  stores.set(encoding, store);
   return store;
 }
 
-/** @param {Survey} survey @param {number[]} points @returns {Promise<boolean>} whether any was new */
-export async function fetchThumbnails(survey, points) {
-  const store = thumbnailsOf(survey);
+/** @param {DatasetEncoding} encoding @param {number[]} points @returns {Promise<boolean>} whether any was new */
+export async function fetchThumbnails(encoding, points) {
+  const store = thumbnailsOf(encoding);
   const missing = points.filter((point) => !store.has(point));
   for (const part of range(Math.ceil(missing.length / MAX_ASKED))) {
     const asked = missing.slice(part * MAX_ASKED, (part + 1) * MAX_ASKED);
-    for (const [i, image] of (await fetched(survey, asked, false)).entries()) store.set(asked[i], toCanvas(image));
+    for (const [i, image] of (await fetched(encoding, asked, false)).entries()) store.set(asked[i], toCanvas(image));
   }
   if (store.size > MAX_KEPT) {
     const wanted = new Set(points);

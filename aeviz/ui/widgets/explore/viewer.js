@@ -1,8 +1,9 @@
 // A map with what every scene gives it: a choice of layout and colours, and the picture that is decoded at the pointer.
-import { axisLabel } from "../data/axes.js";
+
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { descending, quantilesOf, range, row } from "../maths/arrays.js";
+import { axisLabel } from "../models/axes.js";
 import { button, note, select } from "../parts/controls.js";
 import { el, grouped, percent, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
@@ -10,17 +11,17 @@ import { colouringsOf, keyOf } from "./colourings.js";
 import { embeddedLayout, latentLayout, principalLayout } from "./layouts.js";
 import { PointMap } from "./map.js";
 
-/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 /** @typedef {import("../parts/theme.js").Size} Size */
 /** @typedef {import("./map.js").Content} Content */
 
 const [MAX_NAMED, SAMPLED] = [30, 4000];
 
-/** "70,000 digits". @param {import("./survey.js").Survey} survey @param {number} count */
+/** "70,000 digits". @param {import("./encoding.js").DatasetEncoding} encoding @param {number} count */
 export const imagesOf = ({ summary: { noun }, about }, count) =>
   `${grouped(count)} ${!about.name || /\d$/.test(noun) ? "image" : noun}${count === 1 ? "" : "s"}`;
 
-/** @param {import("./survey.js").Progress} progress */
+/** @param {import("./encoding.js").Progress} progress */
 export const progressText = ({ working, share }) => (share === null ? `${working}…` : `${working}: ${percent(share)}`);
 
 /** Each class's name at the median of its points. @param {Content} content */
@@ -38,9 +39,9 @@ function classNames({ layout: { points }, colouring: { shades, names = [] } }) {
   });
 }
 
-/** The settings that choose a layout, and their controls. @param {Lesson} lesson @param {import("./opening.js").Opened} opened @param {string} prefix */
-function layoutChoice(lesson, { survey, names }, prefix) {
-  const { width } = survey;
+/** The settings that choose a layout, and their controls. @param {SceneContext} context @param {import("./loading.js").Opened} opened @param {string} prefix */
+function layoutChoice(context, { encoding, names }, prefix) {
+  const { width } = encoding;
   /** @type {[string, string][]} */
   const kinds = [
     ["embedding", "t-SNE"],
@@ -48,15 +49,15 @@ function layoutChoice(lesson, { survey, names }, prefix) {
     ["latents", "two latents"],
   ];
   const offered = kinds.slice(0, width > 1 ? 3 : 2);
-  const kind = lesson.choice(
+  const kind = context.choice(
     `${prefix}layout`,
     ["pca", "latents"][width - 1] ?? "embedding",
     offered.map(([key]) => key),
   );
-  const widest = descending(row(survey.basis, 1, width))
+  const widest = descending(row(encoding.basis, 1, width))
     .slice(0, 2)
     .sort((a, b) => a - b);
-  const latents = width > 1 ? lesson.twoOf([`${prefix}x`, `${prefix}y`], widest, range(width)) : [];
+  const latents = width > 1 ? context.twoOf([`${prefix}x`, `${prefix}y`], widest, range(width)) : [];
   /** @type {[number, string][]} */
   const options = range(width).map((latent) => [latent, axisLabel({ latent, names })]);
   const pair = el("div", { class: "axes" }, ...latents.map((cell, j) => select(["Across", "Up"][j], cell, options)));
@@ -67,39 +68,39 @@ function layoutChoice(lesson, { survey, names }, prefix) {
 }
 
 /**
- * @param {Lesson} lesson @param {import("./opening.js").Opened} opened
+ * @param {SceneContext} context @param {import("./loading.js").Opened} opened
  * @param {object} options without `decoded`, the decoded picture is set into the map's corner
  * @param {Size[]} options.size @param {Size} [options.decoded] @param {string} [options.title] @param {string} [options.prefix] of its settings
  * @param {import("./colourings.js").Option[]} [options.colourings] before the usual ones
  * @param {(label: number) => void} [options.onLabel] when it is pressed in the key
  */
 export async function viewer(
-  lesson,
+  context,
   opened,
   { size, decoded: side, title = "Map", prefix = "", colourings = [], onLabel },
 ) {
-  const { survey, model } = opened;
-  const { kind, latents, pair, field } = layoutChoice(lesson, opened, prefix);
-  const options = [...colourings, ...colouringsOf(survey, opened.names)];
-  const colour = lesson.choice(
+  const { encoding, model } = opened;
+  const { kind, latents, pair, field } = layoutChoice(context, opened, prefix);
+  const options = [...colourings, ...colouringsOf(encoding, opened.names)];
+  const colour = context.choice(
     `${prefix}colour`,
     options[0].key,
     options.map(({ key }) => key),
   );
   const coloured = () => options.filter(({ key }) => key === colour.value)[0];
   const content = new Cell(
-    /** @type {Content} */ ({ layout: principalLayout(survey), colouring: coloured().make(), selected: null }),
+    /** @type {Content} */ ({ layout: principalLayout(encoding), colouring: coloured().make(), selected: null }),
   );
   /** @param {Partial<Content>} changes */
   const change = (changes) => content.set({ ...content.value, ...changes });
   const layout = new Cell(content.value.layout);
   layout.listen(() => change({ layout: layout.value }));
 
-  const map = new PointMap(lesson, survey, content, title, size, prefix);
-  const { count, total } = survey.about;
+  const map = new PointMap(context, encoding, content, title, size, prefix);
+  const { count, total } = encoding.about;
   map.figure.rename(
     title,
-    count < total ? `A fair sample: ${grouped(count)} of ${imagesOf(survey, total)}` : imagesOf(survey, count),
+    count < total ? `A fair sample: ${grouped(count)} of ${imagesOf(encoding, total)}` : imagesOf(encoding, count),
   );
   const [key, status] = [
     el("div", { class: "key", tabindex: 0, role: "group", "aria-label": "Key" }),
@@ -126,7 +127,7 @@ export async function viewer(
 
   // The embedding may take minutes, during which the page is not busy and PCA stands in.
   let asking = new AbortController();
-  lesson.signal.addEventListener("abort", () => asking.abort());
+  context.signal.addEventListener("abort", () => asking.abort());
   /** @returns {Promise<void>} */
   const embed = () =>
     new Promise((standIn) => {
@@ -135,12 +136,12 @@ export async function viewer(
       /** @param {string} text */
       const meanwhile = (text) => {
         if (signal.aborted) return;
-        if (!waited && layout.value.id !== "pca") layout.set(principalLayout(survey));
+        if (!waited && layout.value.id !== "pca") layout.set(principalLayout(encoding));
         status.textContent = `PCA for now. ${text}`;
         waited = true;
         standIn();
       };
-      embeddedLayout(survey, signal, (progress) => meanwhile(progressText(progress)))
+      embeddedLayout(encoding, signal, (progress) => meanwhile(progressText(progress)))
         .then((embedded) => {
           if (signal.aborted) return;
           status.textContent = "";
@@ -151,16 +152,16 @@ export async function viewer(
         .finally(standIn);
     });
   for (const cell of [kind, ...latents]) cell.listen(map.showAll);
-  await lesson.watch([kind, ...latents], async () => {
+  await context.watch([kind, ...latents], async () => {
     asking.abort();
     asking = new AbortController();
     status.textContent = "";
     if (kind.value === "embedding") return embed();
     layout.set(
       kind.value === "pca"
-        ? principalLayout(survey)
+        ? principalLayout(encoding)
         : latentLayout(
-            survey,
+            encoding,
             latents.map(({ value }) => value),
           ),
     );
@@ -176,7 +177,7 @@ export async function viewer(
     decoded.show(await model.decode(z, label), model.shape);
     if (how.textContent !== layout.value.how) decoded.canvas.title = how.textContent = layout.value.how;
   };
-  lesson.watch([map.at, layout], decode);
+  context.watch([map.at, layout], decode);
 
   return {
     map,
@@ -196,7 +197,7 @@ export async function viewer(
     select: (selected) => change({ selected }),
     /** Buttons that say what a drag does. The first moves the map, and the others draw. @param {string[]} names @param {string} usual */
     tools(names, usual = names[0]) {
-      const tool = lesson.choice(`${prefix}tool`, usual, names);
+      const tool = context.choice(`${prefix}tool`, usual, names);
       const nodes = names.map((name) => button(name, () => tool.set(name)));
       const show = () => {
         for (const node of nodes) node.setAttribute("aria-pressed", String(node.textContent === tool.value));

@@ -83,7 +83,7 @@ export function nearest(rows, point) {
 }
 
 /**
- * [bin centre, share of all values] for equal bins. Values outside the bins count toward none.
+ * [bin centre, fraction of all values] for equal bins. Values outside the bins count toward none.
  * @param {ArrayLike<number>} values @param {number} low @param {number} high @param {number} bins
  */
 export function histogram(values, low, high, bins) {
@@ -95,8 +95,8 @@ export function histogram(values, low, high, bins) {
   return points;
 }
 
-/** The values below which these shares of all values lie. @param {Float32Array} values @param {number[]} shares */
-export function quantilesOf(values, shares) {
+/** The values below which these fractions of all values lie. @param {Float32Array} values @param {number[]} fractions */
+export function quantilesOf(values, fractions) {
   const sorted = values.slice().sort();
-  return shares.map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+  return fractions.map((fraction) => sorted[Math.round(fraction * (sorted.length - 1))]);
 }

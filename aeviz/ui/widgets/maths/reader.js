@@ -17,12 +17,12 @@ function pooled(x, [channels, height, width]) {
   return sums.map((total, i) => total / counts[i]);
 }
 
-/** Gives each factor as a share of its range, or null if the atlas stores no reader. @param {Record<string, import("./dense.js").Tensor>} atlas @param {number[]} shape */
-export function factorReader(atlas, shape) {
+/** Gives each factor as a fraction of its range, or null if the tensors hold no reader. @param {Record<string, import("./dense.js").Tensor>} tensors @param {number[]} shape */
+export function factorReader(tensors, shape) {
   /** @type {import("./dense.js").Rows[]} */
   const layers = [];
-  for (let i = 0; atlas[`reader.${i}.weight`]; i++) {
-    layers.push(linear(atlas[`reader.${i}.weight`], atlas[`reader.${i}.bias`]));
+  for (let i = 0; tensors[`reader.${i}.weight`]; i++) {
+    layers.push(linear(tensors[`reader.${i}.weight`], tensors[`reader.${i}.bias`]));
   }
   /** @param {Float32Array} x */
   const read = (x) =>

@@ -21,7 +21,7 @@ function entropy(a, b) {
   const { MAX_LEVELS, BINS } = limits;
   const counts = new Float64Array(MAX_LEVELS * BINS);
   for (let i = 0; i < a.length; i++) counts[a[i] * BINS + (b ? b[i] : 0)] += 1 / a.length;
-  return counts.reduce((total, share) => (share ? total - share * Math.log(share) : total), 0);
+  return counts.reduce((total, fraction) => (fraction ? total - fraction * Math.log(fraction) : total), 0);
 }
 
 /** I(zⱼ; vₖ) / H(vₖ), as [factor][latent]. @param {Float32Array[]} codes @param {Uint8Array[]} classes */
@@ -34,10 +34,10 @@ export function information(codes, classes) {
   });
 }
 
-/** The mutual information gap. @param {number[][]} shares from `information` */
-export const mig = (shares) =>
+/** The mutual information gap. @param {number[][]} fractions from `information` */
+export const mig = (fractions) =>
   mean(
-    shares.map((each) => {
+    fractions.map((each) => {
       const [best, second] = descending(each);
       return each[best] - (each[second] ?? 0);
     }),

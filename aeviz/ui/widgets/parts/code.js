@@ -1,6 +1,7 @@
 // A code as bars, one for each latent. They can be dragged.
-import { symbol } from "../data/axes.js";
+
 import { clamp } from "../maths/arrays.js";
+import { symbol } from "../models/axes.js";
 import { contextOf, el, symbolOf } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
@@ -23,35 +24,35 @@ export function codeBars(title, role, across, tall) {
     /** @param {ArrayLike<number>} values @param {number} reach at either edge @param {number[]} [spreads] drawn as a band about each value */
     show(values, reach, spreads) {
       shown = { values, reach };
-      const [context, step] = [contextOf(canvas), height / values.length];
+      const [ctx, step] = [contextOf(canvas), height / values.length];
       /** @param {number} value */
       const x = (value) => (width / 2) * (1 + clamp(value / reach, -1, 1));
-      context.setTransform(sharp, 0, 0, sharp, 0, 0);
-      context.fillStyle = colours.card;
-      context.fillRect(0, 0, width, height);
-      context.fillStyle = colours.line;
-      context.fillRect(width / 2 - 0.5, 0, 1, height);
+      ctx.setTransform(sharp, 0, 0, sharp, 0, 0);
+      ctx.fillStyle = colours.card;
+      ctx.fillRect(0, 0, width, height);
+      ctx.fillStyle = colours.line;
+      ctx.fillRect(width / 2 - 0.5, 0, 1, height);
       const thick = Math.min(22, Math.max(0.72 * step, 0.6));
       for (let j = 0; j < values.length; j++) {
         const [top, at] = [(j + 0.5) * step - thick / 2, x(values[j])];
         const [from, to] = spreads ? [x(values[j] - spreads[j]), x(values[j] + spreads[j])] : [width / 2, at];
-        context.fillStyle = spreads ? between(colours.card, colours[role], 0.45) : colours[role];
-        context.fillRect(from, top, to - from, thick);
-        context.fillStyle = colours[role];
-        context.fillRect(at - 1, top - (spreads ? 3 : 0), 2, thick + (spreads ? 6 : 0));
+        ctx.fillStyle = spreads ? between(colours.card, colours[role], 0.45) : colours[role];
+        ctx.fillRect(from, top, to - from, thick);
+        ctx.fillStyle = colours[role];
+        ctx.fillRect(at - 1, top - (spreads ? 3 : 0), 2, thick + (spreads ? 6 : 0));
         if (role !== "code" || step < smallText + 2 || width < 6 * smallText) continue;
-        Object.assign(context, { font: `${smallText}px ${FONT}`, textBaseline: "middle", fillStyle: colours.quiet });
-        context.fillText(symbol(j), 5, top + thick / 2);
+        Object.assign(ctx, { font: `${smallText}px ${FONT}`, textBaseline: "middle", fillStyle: colours.quiet });
+        ctx.fillText(symbol(j), 5, top + thick / 2);
       }
     },
     /** @param {(z: number[]) => void} onMove */
     drag(onMove) {
       let held = 0;
-      /** @param {number} share */
-      const rowAt = (share) => Math.min(shown.values.length - 1, Math.floor(share * shown.values.length));
-      /** @param {number} share */
-      const move = (share) =>
-        onMove(Array.from(shown.values, (value, j) => (j === held ? (2 * share - 1) * shown.reach : value)));
+      /** @param {number} fraction */
+      const rowAt = (fraction) => Math.min(shown.values.length - 1, Math.floor(fraction * shown.values.length));
+      /** @param {number} fraction */
+      const move = (fraction) =>
+        onMove(Array.from(shown.values, (value, j) => (j === held ? (2 * fraction - 1) * shown.reach : value)));
       followPointer(canvas, ([right, below], starting) => {
         if (starting) held = rowAt(below);
         move(right);
@@ -70,12 +71,12 @@ export function codeBars(title, role, across, tall) {
   };
 }
 
-/** A code that the visitor has set by hand. It lasts until the input changes. @param {import("../shell/lesson.js").Lesson} lesson @param {import("../data/cells.js").Cell<any>[]} inputs */
-export function draggedCode(lesson, inputs) {
+/** A code that the visitor has set by hand. It lasts until the input changes. @param {import("../lecture/context.js").SceneContext} context @param {import("../data/cells.js").Cell<any>[]} inputs */
+export function draggedCode(context, inputs) {
   /** @param {any} list */
   const valid = (list) => list === null || (Array.isArray(list) && list.every((value) => Math.abs(value) < 1e4));
-  const cell = lesson.cell("code", /** @type {number[] | null} */ (null), valid);
-  for (const input of inputs) input.listen(() => cell.set(null), lesson.signal);
+  const cell = context.cell("code", /** @type {number[] | null} */ (null), valid);
+  for (const input of inputs) input.listen(() => cell.set(null), context.signal);
   /** @param {ArrayLike<number>} z the encoder's own */
   const or = (z) => (cell.value?.length === z.length ? cell.value : z);
   return { cell, or };

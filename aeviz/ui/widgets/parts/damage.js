@@ -6,24 +6,24 @@ import { contextOf, el } from "./dom.js";
 import { followPen } from "./dragging.js";
 import { colours } from "./theme.js";
 
-const BRUSHES = { erase: { to: 0, width: 0.16 }, scribble: { to: 1, width: 0.06 } }; // shares of the image
+const BRUSHES = { erase: { to: 0, width: 0.16 }, scribble: { to: 1, width: 0.06 } }; // fractions of the image
 
-/** @param {import("../shell/lesson.js").Lesson} lesson @param {HTMLCanvasElement} canvas */
-export function damageOn(lesson, canvas) {
+/** @param {import("../lecture/context.js").SceneContext} context @param {HTMLCanvasElement} canvas */
+export function damageOn(context, canvas) {
   const kinds = Object.keys(BRUSHES);
-  const brush = lesson.choice("brush", "none", ["none", ...kinds]);
-  const marks = kinds.map((key) => lesson.cell(key, /** @type {number[][]} */ ([]), isDrawing));
+  const brush = context.choice("brush", "none", ["none", ...kinds]);
+  const marks = kinds.map((key) => context.cell(key, /** @type {number[][]} */ ([]), isDrawing));
   const glaze = el("canvas", { class: "glaze", width: 1, height: 1 });
   followPen(canvas, (at, starting) => {
     const cell = marks[kinds.indexOf(brush.value)];
-    const point = at.map((share) => Math.round(share * PAD));
+    const point = at.map((fraction) => Math.round(fraction * PAD));
     if (!cell || cell.value.flat().length + 2 > MAX_STROKE_NUMBERS) return;
     cell.set(
       starting ? [...cell.value, point] : [...cell.value.slice(0, -1), [...(cell.value.at(-1) ?? []), ...point]],
     );
   }).append(glaze);
   // With no brush in hand, a finger on the picture scrolls the page.
-  lesson.watch([brush], () => canvas.classList.toggle("draggable", brush.value !== "none"));
+  context.watch([brush], () => canvas.classList.toggle("draggable", brush.value !== "none"));
 
   /** @param {number} b which brush @param {number[]} shape */
   const inkOf = (b, [, height, width]) => {
@@ -47,10 +47,10 @@ export function damageOn(lesson, canvas) {
     /** Tints what was erased. @param {number[]} shape @param {Float32Array | null} kept 0 where a block covers the image */
     outline(shape, kept) {
       const [, height, width] = shape;
-      const context = contextOf(Object.assign(glaze, { width, height }));
-      context.fillStyle = colours.noise;
+      const ctx = contextOf(Object.assign(glaze, { width, height }));
+      ctx.fillStyle = colours.noise;
       for (const [i, ink] of inkOf(0, shape).entries()) {
-        if (ink > 0.5 || kept?.[i] === 0) context.fillRect(i % width, Math.floor(i / width), 1, 1);
+        if (ink > 0.5 || kept?.[i] === 0) ctx.fillRect(i % width, Math.floor(i / width), 1, 1);
       }
     },
   };

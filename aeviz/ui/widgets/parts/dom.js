@@ -57,8 +57,8 @@ export const fixed = (value, digits = 2) =>
     .replace(/^-(?=[0.]*$)/, "")
     .replace("-", "−");
 
-/** @param {number} share @param {number} digits */
-export const percent = (share, digits = 0) => `${fixed(100 * share, digits)}%`;
+/** @param {number} fraction @param {number} digits */
+export const percent = (fraction, digits = 0) => `${fixed(100 * fraction, digits)}%`;
 
 /** @param {number} count */
 export const grouped = (count) => Math.round(count).toLocaleString("en");

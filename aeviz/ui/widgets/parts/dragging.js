@@ -1,4 +1,4 @@
-// Dragging with a mouse, a pen, a finger or the keyboard. Positions are shares of the element, from its top left.
+// Dragging with a mouse, a pen, a finger or the keyboard. Positions are fractions of the element, from its top left.
 import { clamp } from "../maths/arrays.js";
 import { el } from "./dom.js";
 
@@ -39,7 +39,7 @@ export function followArrows(node, from, onMove, step = 0.02) {
     const direction = ARROWS[event.key];
     if (!direction) return;
     event.preventDefault();
-    onMove(from().map((share, i) => clamp(share + direction[i] * step * (event.shiftKey ? 4 : 1), 0, 1)));
+    onMove(from().map((fraction, i) => clamp(fraction + direction[i] * step * (event.shiftKey ? 4 : 1), 0, 1)));
   });
 }
 

@@ -1,16 +1,16 @@
 // What the two scenes about p(x) share: a 2-latent VAE, an image, and its true posterior.
 import { Cell } from "../data/cells.js";
-import { loadModel } from "../data/model.js";
-import { observed, truePosterior } from "../data/posterior.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
+import { observed, truePosterior } from "../models/posterior.js";
 import { contextOf, down, el } from "./dom.js";
 import { INPUT_WIDTH, modelInput } from "./input.js";
-import { modelPicker } from "./picker.js";
 import { boxAround } from "./plane.js";
 import { between, colours } from "./theme.js";
 
 /**
  * Shades each patch by its density. Full colour is the posterior's own peak wherever that lies, so a view that holds
- * little of the mass is pale. @param {import("./pen.js").Pen} pen @param {import("../data/posterior.js").Patch[]} patches
+ * little of the mass is pale. @param {import("./pen.js").Pen} pen @param {import("../models/posterior.js").Patch[]} patches
  * @param {number} peak the highest log density
  */
 export function drawPosterior(pen, patches, peak) {
@@ -19,19 +19,19 @@ export function drawPosterior(pen, patches, peak) {
     if (strength > 0.01) pen.fill(boxAround(side / 2, z), between(colours.card, colours.truth, strength));
   }
   // Shrunk to one pixel for each of the finest patches and stretched back, the steps between them vanish.
-  const { context, box, side } = pen;
+  const { ctx, box, side } = pen;
   const across = Math.min(side, Math.ceil((box[1] - box[0]) / (patches[0]?.side ?? 1)));
   const small = el("canvas", { width: across, height: across });
-  Object.assign(contextOf(small), { imageSmoothingQuality: "high" }).drawImage(context.canvas, 0, 0, across, across);
-  Object.assign(context, { imageSmoothingQuality: "high" }).drawImage(small, 0, 0, side, side);
+  Object.assign(contextOf(small), { imageSmoothingQuality: "high" }).drawImage(ctx.canvas, 0, 0, across, across);
+  Object.assign(ctx, { imageSmoothingQuality: "high" }).drawImage(small, 0, 0, side, side);
 }
 
-/** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../shell/lesson.js").Lesson} lesson */
-export async function evidenceInput(lesson) {
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "q", "peak"] });
+/** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../lecture/context.js").SceneContext} context */
+export async function evidenceInput(context) {
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "q", "peak"] });
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
-    modelInput(lesson, picker.summary(), { result: "Before it is cut at ½" }),
+    modelInput(context, picker.summary(), { result: "Before it is cut at ½" }),
   ]);
   const examine = async () => {
     const seen = await observed(model, await input.pixels());
@@ -40,7 +40,7 @@ export async function evidenceInput(lesson) {
   let examined = input.cell.value;
   const found = new Cell(await examine());
   const stale = new Cell(false);
-  lesson.watch([input.cell, input.drawing], async () => {
+  context.watch([input.cell, input.drawing], async () => {
     const wanted = input.cell.value;
     stale.set(wanted !== examined);
     if (input.drawing.value || wanted === examined) return;
@@ -57,7 +57,7 @@ export async function evidenceInput(lesson) {
     stamp: () => String(found.value.x.reduce((hash, value, i) => (Math.imul(hash, 31) + value * (i + 1)) | 0, 0)),
     /** Greys these out, and takes them out of reach, while they are of an earlier image. @param {HTMLElement[]} nodes */
     dependents: (...nodes) =>
-      lesson.watch([stale], () => {
+      context.watch([stale], () => {
         for (const node of nodes) Object.assign(node, { inert: stale.value }).classList.toggle("waiting", stale.value);
       }),
   };

@@ -8,8 +8,8 @@ const FORMATS = {
   size: (value) => `× ${fixed(value)}`,
 };
 
-/** @param {import("../shell/lesson.js").Lesson} lesson @param {import("../maths/stage.js").Stage} stage */
-export function factorSliders(lesson, stage) {
+/** @param {import("../lecture/context.js").SceneContext} context @param {import("../maths/stage.js").Stage} stage */
+export function factorSliders(context, stage) {
   const middle = stage.factors.map(({ low, high }) => (low + high) / 2);
   const scales = stage.factors.map(({ name, low, high, levels, words }) => ({
     min: low,
@@ -22,7 +22,7 @@ export function factorSliders(lesson, stage) {
       `${fixed(value, 1)} px`,
   }));
   const cells = stage.factors.map(({ name }, k) =>
-    lesson.number(name, lesson.given.starts?.[name] ?? middle[k], scales[k]),
+    context.number(name, context.given.starts?.[name] ?? middle[k], scales[k]),
   );
   return {
     cells,

@@ -10,7 +10,7 @@ import { units } from "./theme.js";
  * @property {() => HTMLCanvasElement} [png]
  * @property {() => SVGElement} [svg]
  * @property {() => Table | Promise<Table>} [csv]
- * @property {(t: number) => Promise<Image>} [gif] the frame at a share t of the loop
+ * @property {(t: number) => Promise<Image>} [gif] the frame at a fraction t of the loop
  * @property {number} [frames]
  */
 

@@ -20,8 +20,8 @@ function funnel(role, proportions) {
   });
   const sizes = el("p", { class: "note" });
   const node = el("div", { class: "funnel", style: `--width:${width / UNIT}` }, el("b", {}, role), canvas, sizes);
-  const context = contextOf(canvas);
-  /** Half of the height at a share of the way from the image to the code. @param {number} t */
+  const ctx = contextOf(canvas);
+  /** Half of the height at a fraction of the way from the image to the code. @param {number} t */
   const reach = (t) => (height + (neck - height) * t * t * (3 - 2 * t)) / 2;
   const outline = new Path2D();
   for (let i = 0; i <= 41; i++) {
@@ -47,7 +47,7 @@ function funnel(role, proportions) {
     if (cells.width < across || cells.height < down) Object.assign(cells, { width: across, height: down });
     contextOf(cells).putImageData(image, 0, 0);
     const [wide, high] = [across * step, down * step];
-    context.drawImage(cells, 0, 0, across, down, t * width - wide / 2, (height - high) / 2, wide, high);
+    ctx.drawImage(cells, 0, 0, across, down, t * width - wide / 2, (height - high) / 2, wide, high);
   };
   /** @param {Float32Array[]} layers in the order in which they run @param {boolean} [asleep] */
   const light = (layers, asleep = false) => {
@@ -55,10 +55,10 @@ function funnel(role, proportions) {
     const mirror = role === "decoder" ? -1 : 1;
     if (sizes.title !== text || !layers.length) {
       Object.assign(sizes, { title: text, textContent: width > 50 * layers.length ? text : "" });
-      context.setTransform(mirror * sharp, 0, 0, sharp, mirror < 0 ? canvas.width : 0, 0);
-      context.clearRect(0, 0, width, height);
-      Object.assign(context, { fillStyle: between(colours.paper, colours[role], 0.2), imageSmoothingEnabled: false });
-      context.fill(outline);
+      ctx.setTransform(mirror * sharp, 0, 0, sharp, mirror < 0 ? canvas.width : 0, 0);
+      ctx.clearRect(0, 0, width, height);
+      Object.assign(ctx, { fillStyle: between(colours.paper, colours[role], 0.2), imageSmoothingEnabled: false });
+      ctx.fill(outline);
     }
     const inwards = mirror < 0 ? [...layers].reverse() : layers;
     for (const [i, values] of inwards.entries()) {

@@ -67,8 +67,8 @@ export function toCanvas({ pixels, shape: [channels, height, width] }, canvas = 
 export function enlarged(canvas, side) {
   const scale = Math.ceil(side / Math.max(canvas.width, canvas.height));
   const large = el("canvas", { width: canvas.width * scale, height: canvas.height * scale });
-  const context = contextOf(large);
-  context.imageSmoothingEnabled = false;
-  context.drawImage(canvas, 0, 0, large.width, large.height);
+  const ctx = contextOf(large);
+  ctx.imageSmoothingEnabled = false;
+  ctx.drawImage(canvas, 0, 0, large.width, large.height);
   return large;
 }

@@ -1,12 +1,13 @@
 // What a model is fed: the digit pad for MNIST models, and examples or an upload for any other.
 import { fromBase64, toBase64, toPixels } from "../data/bytes.js";
-import { can, loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
 import { digit, digitPixels, isUpload, MAX_STROKE_NUMBERS, replaceDigit, undoDigit } from "../data/digit.js";
 import { digitShape, limits } from "../data/limits.js";
 import { askBytes } from "../data/server.js";
 import { row } from "../maths/arrays.js";
 import { PAD } from "../maths/strokes.js";
+import { can, loadPreviewCodes } from "../models/catalog.js";
+import { readPhoto, uploadButton } from "../uploads/photo.js";
 import { button, buttons } from "./controls.js";
 import { contextOf, el, symbolOf } from "./dom.js";
 import { followPen } from "./dragging.js";
@@ -14,9 +15,8 @@ import { figure } from "./figure.js";
 import { enlarged, toCanvas } from "./images.js";
 import { picture } from "./picture.js";
 import { sharpness, UNIT, units } from "./theme.js";
-import { readPhoto, uploadButton } from "./upload.js";
 
-/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 /**
  * @typedef {object} Input
  * @property {HTMLElement} node
@@ -33,26 +33,26 @@ const SHORTEST_MOVE = 2; // of PAD; finer steps would only lengthen a link
 
 /** @param {HTMLCanvasElement} canvas @param {import("../data/digit.js").Digit} value @param {Float32Array} pixels */
 function paintPad(canvas, value, pixels) {
-  const context = contextOf(canvas);
-  context.setTransform(canvas.width / PAD, 0, 0, canvas.width / PAD, 0, 0);
-  context.fillRect(0, 0, PAD, PAD);
-  context.imageSmoothingEnabled = false;
-  if (!Array.isArray(value)) return context.drawImage(toCanvas({ pixels, shape: digitShape() }), 0, 0, PAD, PAD);
-  Object.assign(context, { strokeStyle: "#fff", lineWidth: 19, lineCap: "round", lineJoin: "round" });
-  context.beginPath();
+  const ctx = contextOf(canvas);
+  ctx.setTransform(canvas.width / PAD, 0, 0, canvas.width / PAD, 0, 0);
+  ctx.fillRect(0, 0, PAD, PAD);
+  ctx.imageSmoothingEnabled = false;
+  if (!Array.isArray(value)) return ctx.drawImage(toCanvas({ pixels, shape: digitShape() }), 0, 0, PAD, PAD);
+  Object.assign(ctx, { strokeStyle: "#fff", lineWidth: 19, lineCap: "round", lineJoin: "round" });
+  ctx.beginPath();
   for (const stroke of value) {
-    context.moveTo(stroke[0] + 0.01, stroke[1]);
-    for (let i = 0; i < stroke.length; i += 2) context.lineTo(stroke[i], stroke[i + 1]);
+    ctx.moveTo(stroke[0] + 0.01, stroke[1]);
+    for (let i = 0; i < stroke.length; i += 2) ctx.lineTo(stroke[i], stroke[i + 1]);
   }
-  context.stroke();
+  ctx.stroke();
 }
 
 /** @param {number} width @param {HTMLElement} shown @param {HTMLElement} tools */
 const laidOut = (width, shown, tools) =>
   el("div", { class: "input", style: `--width:${units([width, PHONE_WIDTH])}` }, symbolOf("data", shown), tools);
 
-/** The pad, an upload or a test digit, with the small image that comes of it. @param {Lesson} lesson @returns {Input} */
-export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the model") {
+/** The pad, an upload or a test digit, with the small image that comes of it. @param {SceneContext} context @returns {Input} */
+export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the model") {
   const side = Math.round(units([width, PHONE_WIDTH]) * UNIT * sharpness());
   const canvas = el("canvas", { class: "pad", width: side, height: side });
   const pad = figure("Draw a digit", [width, PHONE_WIDTH], canvas, { png: () => enlarged(canvas, SAVED_SIDE) });
@@ -62,11 +62,11 @@ export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the mod
 
   /** @type {import("./dragging.js").OnDrag} */
   const extend = (at, starting) => {
-    const [x, y] = at.map((share) => Math.round(share * PAD));
+    const [x, y] = at.map((fraction) => Math.round(fraction * PAD));
     const strokes = Array.isArray(digit.value) ? digit.value : [];
     const last = strokes.at(-1);
     drawing.set(true);
-    if (strokes.flat().length + 2 > MAX_STROKE_NUMBERS) lesson.notify("The pad is full. Clear it to draw again.", pad);
+    if (strokes.flat().length + 2 > MAX_STROKE_NUMBERS) context.notify("The pad is full. Clear it to draw again.", pad);
     else if (starting || !last) replaceDigit([...strokes, [x, y]]);
     else if (Math.hypot(x - last[last.length - 2], y - last[last.length - 1]) >= SHORTEST_MOVE) {
       digit.set([...strokes.slice(0, -1), [...last, x, y]]);
@@ -77,13 +77,13 @@ export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the mod
   followPen(canvas, extend, () => drawing.set(false)).append(hint, fed.node);
 
   const pixels = () => digitPixels(digit.value);
-  lesson.watch([digit], async () => {
+  context.watch([digit], async () => {
     const [value, x] = [digit.value, await pixels()];
     paintPad(canvas, value, x);
     fed.show(x, digitShape());
     fed.node.classList.toggle("same", !Array.isArray(value));
     hint.hidden = !Array.isArray(value) || value.length > 0;
-    lesson.notify("", pad);
+    context.notify("", pad);
   });
   let tested = typeof digit.value === "number" ? digit.value : -1;
   const nextTest = () => {
@@ -94,7 +94,7 @@ export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the mod
     button("Clear", () => replaceDigit([])),
     button("Undo", undoDigit),
     button("Another", nextTest),
-    uploadButton(lesson, digit, (file, isWanted) => readPhoto(lesson, pad.node, file, isWanted)),
+    uploadButton(context, digit, (file, isWanted) => readPhoto(context, pad.node, file, isWanted)),
   );
   tools.classList.add("input-tools", units([width, PHONE_WIDTH]) < IN_ONE_ROW ? "narrow" : "wide");
   return { node: laidOut(width, pad.node, tools), tools, cell: digit, drawing, pixels };
@@ -102,16 +102,20 @@ export function digitInput(lesson, width = INPUT_WIDTH, result = "Fed to the mod
 
 /**
  * The input that suits a model. One that stores no examples starts from `otherwise`.
- * @param {Lesson} lesson @param {import("../data/catalog.js").Summary} model
+ * @param {SceneContext} context @param {import("../models/catalog.js").Summary} model
  * @param {{width?: number, result?: string, otherwise?: (number: number) => Promise<Float32Array>}} [options]
  * @returns {Promise<Input>}
  */
-export async function modelInput(lesson, model, { width = INPUT_WIDTH, result = "Fed to the model", otherwise } = {}) {
-  if (can("digits")(model)) return digitInput(lesson, width, result);
-  const { examples } = await loadAtlas(model);
+export async function modelInput(context, model, { width = INPUT_WIDTH, result = "Fed to the model", otherwise } = {}) {
+  if (can("digits")(model)) return digitInput(context, width, result);
+  const { examples } = await loadPreviewCodes(model);
   const size = model.shape[0] * model.shape[1] * model.shape[2];
   /** @type {Cell<number | string>} */
-  const cell = lesson.cell("image", 0, (value) => (Number.isSafeInteger(value) && value >= 0) || isUpload(value, size));
+  const cell = context.cell(
+    "image",
+    0,
+    (value) => (Number.isSafeInteger(value) && value >= 0) || isUpload(value, size),
+  );
   const pixels = async () => {
     if (typeof cell.value === "string") return toPixels(fromBase64(cell.value));
     return examples.length || !otherwise
@@ -119,14 +123,14 @@ export async function modelInput(lesson, model, { width = INPUT_WIDTH, result = 
       : otherwise(cell.value);
   };
   const fed = picture(result, [width, PHONE_WIDTH]);
-  lesson.watch([cell], async () => {
+  context.watch([cell], async () => {
     fed.rename(examples.length || typeof cell.value === "string" ? result : "A decoded test code");
     fed.show(await pixels(), model.shape);
   });
   const tools = buttons(
     button("Another", () => cell.set(typeof cell.value === "number" ? cell.value + 1 : 0)),
     uploadButton(
-      lesson,
+      context,
       cell,
       async (file, isWanted) => {
         const read = await askBytes(`api/read?model=${encodeURIComponent(model.name)}`, file);

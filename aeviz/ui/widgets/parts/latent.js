@@ -1,9 +1,9 @@
 // A slider for one latent. It may run from right to left, but its value is always the latent's own.
-import { axisLabel, valueAt } from "../data/axes.js";
+import { axisLabel, valueAt } from "../models/axes.js";
 import { rawSlider } from "./controls.js";
 import { fixed, symbolOf } from "./dom.js";
 
-/** @typedef {import("../data/axes.js").Axis} Axis */
+/** @typedef {import("../models/axes.js").Axis} Axis */
 
 /** It takes and gives slider positions, from −reach to reach. @param {number} reach @param {(position: number) => void} onMove */
 export function latentSlider(reach, onMove) {

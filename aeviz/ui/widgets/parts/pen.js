@@ -5,9 +5,9 @@ import { colours, FONT, smallText } from "./theme.js";
 /** Left, right, bottom, top. @typedef {number[]} Box */
 
 export class Pen {
-  /** @param {CanvasRenderingContext2D} context @param {Box} box @param {number} side */
-  constructor(context, box, side) {
-    this.context = context;
+  /** @param {CanvasRenderingContext2D} ctx @param {Box} box @param {number} side */
+  constructor(ctx, box, side) {
+    this.ctx = ctx;
     this.box = box;
     this.side = side;
   }
@@ -20,13 +20,13 @@ export class Pen {
 
   /** @param {ArrayLike<number>[]} points @param {string} colour @param {number} width @param {number[]} dash */
   line(points, colour, width = 2, dash = []) {
-    const { context } = this;
-    Object.assign(context, { strokeStyle: colour, lineWidth: width, lineJoin: "round" });
-    context.setLineDash(dash);
-    context.beginPath();
-    for (const point of points) context.lineTo(...this.place(point));
-    context.stroke();
-    context.setLineDash([]);
+    const { ctx } = this;
+    Object.assign(ctx, { strokeStyle: colour, lineWidth: width, lineJoin: "round" });
+    ctx.setLineDash(dash);
+    ctx.beginPath();
+    for (const point of points) ctx.lineTo(...this.place(point));
+    ctx.stroke();
+    ctx.setLineDash([]);
   }
 
   /** @param {Box} box @param {string} colour @param {number} width */
@@ -45,8 +45,8 @@ export class Pen {
   /** @param {Box} box @param {string} colour */
   fill([left, right, bottom, top], colour) {
     const [[x, y], [endX, endY]] = [this.place([left, top]), this.place([right, bottom])];
-    this.context.fillStyle = colour;
-    this.context.fillRect(x, y, endX - x + 0.6, endY - y + 0.6); // the overlap hides seams
+    this.ctx.fillStyle = colour;
+    this.ctx.fillRect(x, y, endX - x + 0.6, endY - y + 0.6); // the overlap hides seams
   }
 
   /** The contour of a Gaussian at `reach` standard deviations. @param {import("../maths/likelihood.js").Gaussian} q @param {number} reach @param {string} colour @param {number} width @param {number[]} dash */
@@ -61,17 +61,17 @@ export class Pen {
 
   /** @param {ArrayLike<number>} point @param {string} colour @param {number} radius */
   dot(point, colour, radius = 2) {
-    this.context.fillStyle = colour;
-    this.context.beginPath();
-    this.context.arc(...this.place(point), radius, 0, 2 * Math.PI);
-    this.context.fill();
+    this.ctx.fillStyle = colour;
+    this.ctx.beginPath();
+    this.ctx.arc(...this.place(point), radius, 0, 2 * Math.PI);
+    this.ctx.fill();
   }
 
   /** A point of a large cloud: square, which is much quicker. @param {ArrayLike<number>} point @param {string} colour */
   speck(point, colour) {
     const [x, y] = this.place(point);
-    this.context.fillStyle = colour;
-    this.context.fillRect(x - 2, y - 2, 4, 4);
+    this.ctx.fillStyle = colour;
+    this.ctx.fillRect(x - 2, y - 2, 4, 4);
   }
 
   /** What the user drags. @param {ArrayLike<number>} point @param {string} colour @param {number} radius */
@@ -83,15 +83,15 @@ export class Pen {
 
   /** @param {string} text @param {[number, number]} at in pixels @param {string} colour @param {CanvasTextAlign} align @param {number} size */
   write(text, at, colour, align = "center", size = smallText) {
-    const { context } = this;
-    Object.assign(context, {
+    const { ctx } = this;
+    Object.assign(ctx, {
       font: `600 ${Math.max(size, smallText)}px ${FONT}`,
       textAlign: align,
       textBaseline: "middle",
     });
-    Object.assign(context, { fillStyle: colour, strokeStyle: colours.card, lineWidth: size / 2.5, lineJoin: "round" });
-    context.strokeText(text, ...at);
-    context.fillText(text, ...at);
+    Object.assign(ctx, { fillStyle: colour, strokeStyle: colours.card, lineWidth: size / 2.5, lineJoin: "round" });
+    ctx.strokeText(text, ...at);
+    ctx.fillText(text, ...at);
   }
 
   /** Text just above a point. @param {string} text @param {ArrayLike<number>} point @param {string} colour */
@@ -103,8 +103,8 @@ export class Pen {
 
   /** Draws faintly. @param {number} opacity @param {() => void} draw */
   faded(opacity, draw) {
-    this.context.globalAlpha = opacity;
+    this.ctx.globalAlpha = opacity;
     draw();
-    this.context.globalAlpha = 1;
+    this.ctx.globalAlpha = 1;
   }
 }

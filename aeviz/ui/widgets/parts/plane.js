@@ -38,9 +38,9 @@ export function plane(title, size) {
 
   /** @param {HTMLCanvasElement} target */
   const penOn = (target) => {
-    const context = contextOf(target);
-    context.setTransform(target.width / side, 0, 0, target.width / side, 0, 0);
-    return new Pen(context, view.box, side);
+    const ctx = contextOf(target);
+    ctx.setTransform(target.width / side, 0, 0, target.width / side, 0, 0);
+    return new Pen(ctx, view.box, side);
   };
   /** @param {Pen} pen */
   const drawBackdrop = (pen) => {
@@ -50,7 +50,7 @@ export function plane(title, size) {
   };
   const repaint = () => {
     const pen = penOn(canvas);
-    pen.context.drawImage(under, 0, 0, side, side);
+    pen.ctx.drawImage(under, 0, 0, side, side);
     view.marks(pen);
   };
   const png = () => {

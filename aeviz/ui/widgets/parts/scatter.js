@@ -25,14 +25,14 @@ export function classKey(names) {
 export function drawCodes(pen, points, labels, names) {
   const glyphs = glyphsOf(names);
   const size = pen.side > 380 || smallText > 13 ? smallText : 11;
-  Object.assign(pen.context, { font: `700 ${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen.ctx, { font: `700 ${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
   const count = Math.min(points.length / 2, MAX_POINTS, Math.round((pen.side / size) ** 2 * 1.1));
   pen.faded(labels ? 0.85 : 0.45, () => {
     for (const i of range(count).map((n) => Math.floor((n * points.length) / 2 / count))) {
       if (!labels || labels[i] < 0) pen.dot(row(points, i, 2), colours.quiet);
       else {
-        pen.context.fillStyle = colours.classes[labels[i] % colours.classes.length];
-        pen.context.fillText(glyphs[labels[i]], ...pen.place(row(points, i, 2)));
+        pen.ctx.fillStyle = colours.classes[labels[i] % colours.classes.length];
+        pen.ctx.fillText(glyphs[labels[i]], ...pen.place(row(points, i, 2)));
       }
     }
   });

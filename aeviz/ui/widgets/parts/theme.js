@@ -88,12 +88,12 @@ export const sharpness = () => devicePixelRatio * (PHONE.matches ? 1 : Math.max(
 /** Red, green and blue from 0 to 255. @param {string} colour as #rrggbb */
 export const channelsOf = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
 
-/** @param {string} from @param {string} to @param {number} share */
-export function between(from, to, share) {
+/** @param {string} from @param {string} to @param {number} fraction */
+export function between(from, to, fraction) {
   const ends = channelsOf(to);
-  const mixed = channelsOf(from).map((start, i) => Math.round(start + share * (ends[i] - start)));
+  const mixed = channelsOf(from).map((start, i) => Math.round(start + fraction * (ends[i] - start)));
   return `#${mixed.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }
 
-/** Low to high, from dark blue to yellow. @param {number} share */
-export const ramp = (share) => between("#3450e0", "#f2b705", share);
+/** Low to high, from dark blue to yellow. @param {number} fraction */
+export const ramp = (fraction) => between("#3450e0", "#f2b705", fraction);

@@ -1,7 +1,8 @@
 // A figure as a file.
+
+import { breath } from "../data/pacing.js";
 import { contextOf, el } from "../parts/dom.js";
 import { enlarged, toCanvas } from "../parts/images.js";
-import { breath } from "../shell/pacing.js";
 import { gifOf } from "./gif.js";
 
 /** @typedef {import("../parts/figure.js").Saves} Saves */

@@ -1,6 +1,6 @@
 // Stored moments of one training run: as β falls, the factors are admitted one by one.
-import { movedFactors, symbol } from "../data/axes.js";
-import { loadStudy } from "../data/catalog.js";
+import { movedFactors, symbol } from "../models/axes.js";
+import { loadStudy } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
 import { buttons, sentence, slider } from "../parts/controls.js";
 import { contextOf, counted, down, el, fixed, grouped, onPhone } from "../parts/dom.js";
@@ -10,22 +10,22 @@ import { colours } from "../parts/theme.js";
 
 /** @typedef {{images_seen: number, beta: number, kl: number[], changes: number[][], sheet: string}} Moment */
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
   /** @type {{factors: string[], moments: Moment[]}} */
-  const { factors, moments } = await loadStudy(lesson.given.study);
+  const { factors, moments } = await loadStudy(context.given.study);
   const sheets = moments.map(({ sheet }) => el("img", { src: `data:image/webp;base64,${sheet}` }));
   await Promise.all(sheets.map((image) => image.decode()));
   const format = (/** @type {number} */ i) =>
     `β = ${fixed(moments[i].beta, 0)}, ${grouped(moments[i].images_seen)} images seen`;
   const scale = { min: 0, max: moments.length - 1, step: 1, format };
-  const moment = lesson.number("moment", lesson.given.opens_at, scale);
-  const play = lesson.player("Play", 10, (t) => moment.set(Math.floor(t * moments.length)));
+  const moment = context.number("moment", context.given.opens_at, scale);
+  const play = context.player("Play", 10, (t) => moment.set(Math.floor(t * moments.length)));
 
   const grid = picture("Each row sweeps one latent", [28, 16.5]);
   const rows = labelledRows(grid, [12, 6.6]);
   const told = sentence();
-  await lesson.watch([moment], () => {
+  await context.watch([moment], () => {
     const [{ changes, kl, beta }, sheet] = [moments[moment.value], sheets[moment.value]];
     Object.assign(grid.canvas, { width: sheet.width, height: sheet.height });
     contextOf(grid.canvas).drawImage(sheet, 0, 0);
@@ -41,13 +41,13 @@ export default async function (lesson) {
     told.say(
       `At {prior|β = ${fixed(beta, 0)}} the code holds ${counted(admitted.length, "factor")} of ${factors.length}.`,
     );
-    lesson.value("prior", `β = ${fixed(beta, 0)}`);
+    context.value("prior", `β = ${fixed(beta, 0)}`);
   });
 
-  const curve = lesson.more("The nats of each latent") ? chart("KL of each latent", [33, 23.5], [17, 12]) : undefined;
+  const curve = context.more("The nats of each latent") ? chart("KL of each latent", [33, 23.5], [17, 12]) : undefined;
   const last = moments[scale.max];
   if (curve) {
-    lesson.watchSlowly([moment], () =>
+    context.watchSlowly([moment], () =>
       curve.draw({
         x: { label: "images seen", low: 0, high: last.images_seen },
         y: { label: "nats", low: 0, high: 1.1 * Math.max(...last.kl) },

@@ -1,24 +1,25 @@
 // The straight line between two images, in pixel space and in latent space.
-import { loadStage } from "../data/catalog.js";
-import { loadModel } from "../data/model.js";
+
 import { linspace, mix, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
+import { loadStage } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { buttons, slider } from "../parts/controls.js";
 import { across, down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 
 const STEPS = 5;
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const summary = modelPicker(lesson, lesson.fits).summary();
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const summary = modelPicker(context, context.fits).summary();
   const [model, stage] = await Promise.all([loadModel(summary), loadStage(summary)]);
-  const scale = { min: 0, max: 1, format: (/** @type {number} */ share) => percent(share) };
-  const t = lesson.number("t", 0.5, scale);
-  const seed = lesson.seed("Another pair");
-  const more = lesson.more("Step by step");
+  const scale = { min: 0, max: 1, format: (/** @type {number} */ fraction) => percent(fraction) };
+  const t = context.number("t", 0.5, scale);
+  const seed = context.seed("Another pair");
+  const more = context.more("Step by step");
   const ends = ["From", "To"].map((title) => picture(title, [9, 7]));
   const titles = ["Blend of pixels", "Blend of codes"];
   const blends = titles.map((title) => picture(title, [more ? 21.5 : 27, 11.3]));
@@ -37,24 +38,27 @@ export default async function (lesson) {
       ),
     );
     const [from, to] = [await model.encode(a), await model.encode(b)];
-    /** @type {((share: number) => Promise<Float32Array>)[]} */
-    const paths = [async (share) => mix(a, b, share), (share) => model.decode(mix(from, to, share))];
+    /** @type {((fraction: number) => Promise<Float32Array>)[]} */
+    const paths = [async (fraction) => mix(a, b, fraction), (fraction) => model.decode(mix(from, to, fraction))];
     return { a, b, paths };
   };
   let pair = await ways();
-  await lesson.watch([seed.cell], async () => {
+  await context.watch([seed.cell], async () => {
     pair = await ways();
     for (const [i, x] of [pair.a, pair.b].entries()) ends[i].show(x, model.shape);
     for (const [i, path] of pair.paths.entries()) {
       if (more) strips[i].tile(stack(await Promise.all(linspace(0, 1, STEPS).map(path))), model.shape, STEPS);
       blends[i].show(await path(t.value), model.shape);
-      blends[i].saves.gif = async (share) => ({ pixels: await path(1 - Math.abs(2 * share - 1)), shape: model.shape });
+      blends[i].saves.gif = async (fraction) => ({
+        pixels: await path(1 - Math.abs(2 * fraction - 1)),
+        shape: model.shape,
+      });
     }
   });
-  lesson.watch([t], async () => {
+  context.watch([t], async () => {
     for (const [i, path] of pair.paths.entries()) blends[i].show(await path(t.value), model.shape);
   });
-  const play = lesson.player("Play", 4, (share) => t.set(1 - Math.abs(2 * share - 1)));
+  const play = context.player("Play", 4, (fraction) => t.set(1 - Math.abs(2 * fraction - 1)));
   const [pixels, codes] = blends.map((blend, i) =>
     el("div", { class: "half" }, symbolOf(i ? "code" : "data", blend.node), more && strips[i].node),
   );

@@ -1,31 +1,32 @@
 // Drag δ: the best model of a ladder whose KL stays within it.
-import { ladderAxes, symbol } from "../data/axes.js";
-import { ladderOf } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
 import { extent, range } from "../maths/arrays.js";
 import { swing, traversal, withValue } from "../maths/traversal.js";
+import { ladderAxes, symbol } from "../models/axes.js";
+import { ladderOf } from "../models/catalog.js";
+import { centralImages, sideOf } from "../models/pair.js";
+import { modelPicker } from "../models/picker.js";
 import { chart } from "../parts/chart.js";
 import { sentence, slider } from "../parts/controls.js";
 import { down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
-import { centralImages, sideOf } from "../parts/pair.js";
-import { modelPicker } from "../parts/picker.js";
 import { strip } from "../parts/picture.js";
 import { labelledRows } from "../parts/rows.js";
 import { colours } from "../parts/theme.js";
 
 const [ROWS, STEPS, REACH] = [5, 7, 2];
 
-/** @typedef {import("../data/catalog.js").Summary} Summary */
+/** @typedef {import("../models/catalog.js").Summary} Summary */
 
 /** @param {Summary[]} ladder @param {Summary} chosen @param {number} delta @param {number} widest @returns {import("../parts/chart.js").Plot} */
 function ratePlot(ladder, { measures, recipe }, delta, widest) {
   const points = ladder.map((each) => [each.measures.kl, each.measures.distortion]);
   const [low, high] = extent(points.map(([, distortion]) => distortion));
   const margin = 0.12 * (high - low) || 10;
-  const tangent = [-0.15, 0.15].map((share) => [
-    measures.kl + share * widest,
-    measures.distortion - recipe.beta * share * widest,
+  const tangent = [-0.15, 0.15].map((fraction) => [
+    measures.kl + fraction * widest,
+    measures.distortion - recipe.beta * fraction * widest,
   ]);
   const labels = ladder.map((each) => String(each.rung));
   return {
@@ -49,24 +50,24 @@ function ratePlot(ladder, { measures, recipe }, delta, widest) {
   };
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("Rate against distortion");
-  const picker = modelPicker(lesson, lesson.fits, { key: "right", forgets: ["delta"] });
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const more = context.more("Rate against distortion");
+  const picker = modelPicker(context, context.fits, { key: "right", forgets: ["delta"] });
   const ladder = ladderOf(picker.models, picker.summary()).sort((a, b) => a.measures.kl - b.measures.kl);
   const widest = Math.ceil(1.1 * ladder[ladder.length - 1].measures.kl) || 1;
   const scale = { min: 0, max: widest, step: 0.05, format: (/** @type {number} */ nats) => `${fixed(nats, 1)} nats` };
-  const delta = lesson.number("delta", Math.ceil(10 * picker.summary().measures.kl + 2) / 10, scale);
+  const delta = context.number("delta", Math.ceil(10 * picker.summary().measures.kl + 2) / 10, scale);
   const chosen = new Cell(ladder[0]);
-  await lesson.watch([delta], () => {
+  await context.watch([delta], () => {
     const within = ladder.filter(({ measures }) => measures.kl <= delta.value);
     chosen.set(within.sort((a, b) => a.measures.distortion - b.measures.distortion)[0] ?? ladder[0]);
-    lesson.value("prior", `${fixed(chosen.value.measures.kl, 1)} nats, δ = ${fixed(delta.value, 1)}`);
-    lesson.value("decoder", fixed(-chosen.value.measures.distortion, 1));
+    context.value("prior", `${fixed(chosen.value.measures.kl, 1)} nats, δ = ${fixed(delta.value, 1)}`);
+    context.value("decoder", fixed(-chosen.value.measures.distortion, 1));
   });
 
   /** @param {Summary} summary */
-  const open = async (summary) => sideOf(lesson, summary, await ladderAxes(picker.models, summary));
+  const open = async (summary) => sideOf(context, summary, await ladderAxes(picker.models, summary));
   const central = centralImages(await open(picker.summary()))[0];
   const slots = range(Math.min(ROWS, picker.summary().recipe.latents));
   const grid = strip("Each row sweeps one latent", [more ? 30 : 38, 17], STEPS, slots.length);
@@ -84,7 +85,7 @@ export default async function (lesson) {
       : "Every factor has a row.";
     told.say(`${pick} ${measures.active_units ? (lost ? kept : "") : "Its code is empty: raise δ."}`);
   };
-  await lesson.watch([chosen], async () => {
+  await context.watch([chosen], async () => {
     const side = await open(chosen.value);
     const [start, { shape, data }] = [side.stored(central), side.summary];
     grid.tile(await side.decode(slots.flatMap((slot) => traversal(start, slot, STEPS, REACH))), shape, STEPS);
@@ -104,7 +105,8 @@ export default async function (lesson) {
   delta.listen(() => queueMicrotask(say));
 
   const curve = more ? chart("Rate against distortion", [34, 23.5], [15.5, 13]) : undefined;
-  if (curve) lesson.watchSlowly([delta, chosen], () => curve.draw(ratePlot(ladder, chosen.value, delta.value, widest)));
+  if (curve)
+    context.watchSlowly([delta, chosen], () => curve.draw(ratePlot(ladder, chosen.value, delta.value, widest)));
   const controls = down(
     more ? 34 : 26,
     symbolOf("prior", slider("Budget δ", delta, scale)),

@@ -10,16 +10,16 @@ import { factorSliders } from "../parts/factors.js";
 import { digitInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
   /** @type {import("../maths/stage.js").Stage} */
-  const stage = await stored(`stages/${lesson.given.data}.json`);
+  const stage = await stored(`stages/${context.given.data}.json`);
   const shape = [1, stage.side, stage.side];
-  const factors = factorSliders(lesson, stage);
-  const own = lesson.choice("own", false, [false, true]);
-  const more = lesson.more("Random pixels, and your digit");
-  const input = digitInput(lesson, 14, "Your digit, prepared");
-  input.cell.listen(() => own.set(true), lesson.signal);
+  const factors = factorSliders(context, stage);
+  const own = context.choice("own", false, [false, true]);
+  const more = context.more("Random pixels, and your digit");
+  const input = digitInput(context, 14, "Your digit, prepared");
+  input.cell.listen(() => own.set(true), context.signal);
 
   const moved = picture("10,000 pixels, 3 causes", [28, 16]);
   followPointer(moved.canvas, ([right, below]) => {
@@ -27,8 +27,8 @@ export default async function (lesson) {
       factors.cells[k].set(clamp(offset * stage.side, stage.factors[k].low, stage.factors[k].high));
     }
   });
-  await lesson.watch([own, input.cell, ...factors.cells], async () => {
-    lesson.value(
+  await context.watch([own, input.cell, ...factors.cells], async () => {
+    context.value(
       "code",
       `(${factors
         .values()
@@ -40,9 +40,9 @@ export default async function (lesson) {
     moved.show(drawFactors(own.value ? { ...stage, zoom, stamps: [x] } : stage, factors.values()), shape);
   });
 
-  const seed = lesson.seed("Draw random pixels again");
+  const seed = context.seed("Draw random pixels again");
   const noise = picture("10,000 random pixels", [15, 16]);
-  lesson.watch([seed.cell], () => {
+  context.watch([seed.cell], () => {
     const random = new Random(seed.cell.value);
     noise.show(
       new Float32Array(stage.side ** 2).map(() => random.uniform()),

@@ -1,25 +1,26 @@
 // The class map. A student draws, and sees her own dot among the others. The host sees every digit.
+
+import { invitation } from "../classroom/invitation.js";
+import { followClass, tell } from "../classroom/polling.js";
 import { fromBase64, toBase64, toPixels } from "../data/bytes.js";
-import { loadAtlas } from "../data/catalog.js";
 import { Cell } from "../data/cells.js";
-import { followClass, tell } from "../data/classroom.js";
-import { loadModel } from "../data/model.js";
 import { Problem, pause } from "../data/server.js";
+import { fileOf } from "../lecture/links.js";
 import { clamp, nearest, row, stack } from "../maths/arrays.js";
+import { loadPreviewCodes } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
 import { button, buttons, choice, sentence } from "../parts/controls.js";
 import { counted, down, onPhone, symbolOf } from "../parts/dom.js";
 import { toCanvas } from "../parts/images.js";
 import { digitInput } from "../parts/input.js";
-import { invitation } from "../parts/invitation.js";
 import { picture } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { drawCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
-import { fileOf } from "../shell/links.js";
 
-/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
-/** @typedef {import("../data/classroom.js").State} State */
-/** @typedef {{lesson: Lesson, model: import("../data/model.js").Model, map: import("../parts/plane.js").Plane}} Board */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
+/** @typedef {import("../classroom/polling.js").State} State */
+/** @typedef {{context: SceneContext, model: import("../models/model.js").Model, map: import("../parts/plane.js").Plane}} Board */
 
 const [REACH, EDGE] = [3.2, 3]; // a code beyond the edge is drawn on it
 const [HOST_MS, STUDENT_MS, SEND_MS] = [300, 2000, 250];
@@ -27,38 +28,38 @@ const [HOST_MS, STUDENT_MS, SEND_MS] = [300, 2000, 250];
 /** @param {ArrayLike<number>} z */
 const onMap = (z) => Array.from(z, (value) => clamp(value, -EDGE, EDGE));
 
-/** @param {Lesson} lesson @param {() => string} query @param {number} ms */
-function classState(lesson, query, ms) {
+/** @param {SceneContext} context @param {() => string} query @param {number} ms */
+function classState(context, query, ms) {
   /** @type {Cell<State>} */
   const state = new Cell(/** @type {any} */ ({ dots: [], hidden: 0 }));
-  const look = followClass(query, ms, lesson.signal, (heard) => {
-    lesson.notify(heard ? "" : "The server cannot be reached. The map goes on when it is back.", state);
+  const look = followClass(query, ms, context.signal, (heard) => {
+    context.notify(heard ? "" : "The server cannot be reached. The map goes on when it is back.", state);
     if (heard) state.set(heard);
   });
   return { state, look };
 }
 
 /** @param {Board} board */
-async function forStudent({ lesson, model, map }) {
-  const [input, decoded, told] = [digitInput(lesson, 22), picture("Decoded", [17, 8]), sentence()];
-  const { state, look } = classState(lesson, () => "map", STUDENT_MS);
+async function forStudent({ context, model, map }) {
+  const [input, decoded, told] = [digitInput(context, 22), picture("Decoded", [17, 8]), sentence()];
+  const { state, look } = classState(context, () => "map", STUDENT_MS);
   const [z, before] = [new Cell(/** @type {number[] | null} */ (null)), input.cell.value];
   await look();
-  await lesson.watch([input.cell], async () => {
+  await context.watch([input.cell], async () => {
     const x = await input.pixels();
     z.set(x.some(Boolean) ? [...(await model.encode(x))] : null);
     decoded.show(z.value ? await model.decode(z.value) : x, model.shape);
   });
   // Only what she does on this page is sent, and not a drawing that she brought along.
   let isJoined = false;
-  lesson.watch([z], async () => {
+  context.watch([z], async () => {
     isJoined ||= input.cell.value !== before;
     if (!isJoined) return;
     const pixels = toBase64(Uint8Array.from(await input.pixels(), (value) => Math.round(255 * value)));
     await tell("drawing", { z: z.value, pixels });
     await (state.value.isSent === Boolean(z.value) ? pause(SEND_MS) : look());
   });
-  lesson.watch([z, state], () => {
+  context.watch([z, state], () => {
     const { dots, seat, frozen, isSent } = state.value;
     const others = dots.filter(([number]) => number !== seat);
     map.marks((pen) => {
@@ -74,13 +75,13 @@ async function forStudent({ lesson, model, map }) {
 }
 
 /** @param {Board} board */
-async function forHost({ lesson, model, map }) {
+async function forHost({ context, model, map }) {
   const raw = new Cell(false); // no setting, so that neither a link nor a reload turns it on
-  const { state, look } = classState(lesson, () => (raw.value ? "map=drawings" : "map"), HOST_MS);
+  const { state, look } = classState(context, () => (raw.value ? "map=drawings" : "map"), HOST_MS);
   raw.listen(look);
   const marked = new Cell(0);
   /** @param {object} message */
-  const order = (message) => lesson.attempt(() => tell("order", message).then(look));
+  const order = (message) => context.attempt(() => tell("order", message).then(look));
   const hide = button("Hide marked", () => order({ do: "hide", seat: marked.value }));
   const unhide = button("", () => order({ do: "unhide" }));
   const freeze = button("Freeze", () => order({ do: state.value.frozen ? "thaw" : "freeze" }));
@@ -97,7 +98,7 @@ async function forHost({ lesson, model, map }) {
 
   /** By code or drawing, so that only what has changed is decoded. @type {Map<string, {pixels: Float32Array, canvas: HTMLCanvasElement}>} */
   let tiles = new Map();
-  await lesson.watch([state, marked, raw], async () => {
+  await context.watch([state, marked, raw], async () => {
     const { dots, frozen, hidden } = state.value;
     const [points, at, size] = [places(), markedAt(), model.shape[1] * model.shape[2]];
     const keys = dots.map(([, a, b, drawing]) => (raw.value && drawing) || `${a} ${b}`);
@@ -114,7 +115,7 @@ async function forHost({ lesson, model, map }) {
     map.marks((pen) => {
       for (const [i, { canvas }] of shown.entries()) {
         const [[x, y], side] = [pen.place(row(points, i, 2)), (pen.side * half) / REACH];
-        pen.context.drawImage(canvas, x - side / 2, y - side / 2, side, side);
+        pen.ctx.drawImage(canvas, x - side / 2, y - side / 2, side, side);
       }
       if (at >= 0) pen.outline(boxAround(1.15 * half, row(points, at, 2)), colours.code, 3);
     });
@@ -135,23 +136,23 @@ async function forHost({ lesson, model, map }) {
   ]);
   const clear = button("Clear", () => order({ do: "clear" }));
   return [
-    onPhone(3, down(22, await invitation(lesson, fileOf(lesson.page, lesson.around.outline)), told.node)),
+    onPhone(3, down(22, await invitation(context, fileOf(context.page, context.around.outline)), told.node)),
     map.node,
     down(21, symbolOf("decoder", wall.node), kind, buttons(freeze, clear, hide, unhide)),
   ];
 }
 
-/** @param {Lesson} lesson */
-export default async function (lesson) {
-  const { server, models } = lesson.catalog;
+/** @param {SceneContext} context */
+export default async function (context) {
+  const { server, models } = context.catalog;
   if (!server?.inRoom) throw new Problem("The class map needs a room. Start with: aeviz app --room");
-  const [summary] = models.filter(({ name }) => lesson.given.models.includes(name));
-  const [model, atlas] = await Promise.all([loadModel(summary), loadAtlas(summary)]);
+  const [summary] = models.filter(({ name }) => context.given.models.includes(name));
+  const [model, previewCodes] = await Promise.all([loadModel(summary), loadPreviewCodes(summary)]);
   const map = plane("The class map", [28, 15]);
   symbolOf("code", map.node);
   map.backdrop(boxAround(REACH), ["z₁", "z₂"], (pen) => {
-    drawCodes(pen, atlas.codes, atlas.labels, summary.data.label_names);
+    drawCodes(pen, previewCodes.codes, previewCodes.labels, summary.data.label_names);
     pen.faded(0.62, () => pen.fill(pen.box, colours.card));
   });
-  return (server.isHost ? forHost : forStudent)({ lesson, model, map });
+  return (server.isHost ? forHost : forStudent)({ context, model, map });
 }

@@ -1,13 +1,14 @@
 // A longer code seen flat, and the straight line from the visitor's image to one on the map.
-import { loadAtlas } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
-import { loadModel, routeOf } from "../data/model.js";
 import { askFloats, once } from "../data/server.js";
 import { linspace, mix, nearest, row, stack } from "../maths/arrays.js";
+import { loadPreviewCodes } from "../models/catalog.js";
+import { loadModel, routeOf } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { choice, slider } from "../parts/controls.js";
 import { across, down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { INPUT_WIDTH, modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
@@ -15,19 +16,19 @@ import { colours } from "../parts/theme.js";
 
 const STEPS = 8;
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "target"] });
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "target"] });
   const summary = picker.summary();
-  const [model, atlas, input] = await Promise.all([
+  const [model, previewCodes, input] = await Promise.all([
     loadModel(summary),
-    loadAtlas(summary),
-    modelInput(lesson, summary),
+    loadPreviewCodes(summary),
+    modelInput(context, summary),
   ]);
-  const method = lesson.choice("projection", "pca", ["pca", "tsne"]);
-  const target = lesson.number("target", 0, { min: 0, max: atlas.latents[0].length - 1, step: 1 });
-  const scale = { min: 0, max: 1, format: (/** @type {number} */ share) => percent(share) };
-  const t = lesson.number("t", 0.5, scale);
+  const method = context.choice("projection", "pca", ["pca", "tsne"]);
+  const target = context.number("target", 0, { min: 0, max: previewCodes.latents[0].length - 1, step: 1 });
+  const scale = { min: 0, max: 1, format: (/** @type {number} */ fraction) => percent(fraction) };
+  const t = context.number("t", 0.5, scale);
 
   const map = plane(`${model.latents} latents, seen flat`, [27.5, 14.5]);
   const progress = el("progress", { "aria-label": "Computing the map" });
@@ -36,35 +37,38 @@ export default async function (lesson) {
     () => row(points.value, target.value, 2),
     (point) => target.set(nearest(points.value, point)),
   );
-  lesson.watch([method], async () => {
+  context.watch([method], async () => {
     const route = routeOf(summary, `projections/${method.value}`);
     const axes = method.value === "pca" ? ["PC 1", "PC 2"] : ["t-SNE 1", "t-SNE 2"];
     progress.hidden = false;
     const flat = await once(route, () => askFloats(route)).finally(() => Object.assign(progress, { hidden: true }));
-    showCodes(map, flat, atlas.labels, summary.data.label_names, { axes });
+    showCodes(map, flat, previewCodes.labels, summary.data.label_names, { axes });
     points.set(flat);
   });
 
-  const more = lesson.more("Step by step");
+  const more = context.more("Step by step");
   const [between, steps] = [picture("Between the two", [17, 8]), strip("From yours to the probe", [32, 23.5], STEPS)];
-  const ends = async () => [await model.encode(await input.pixels()), row(atlas.codes, target.value, model.latents)];
-  lesson.watchSlowly([input.cell, target], async () => {
+  const ends = async () => [
+    await model.encode(await input.pixels()),
+    row(previewCodes.codes, target.value, model.latents),
+  ];
+  context.watchSlowly([input.cell, target], async () => {
     if (!more) return;
     const [from, to] = await ends();
     steps.tile(
-      await model.aside.decode(stack(linspace(0, 1, STEPS).map((share) => mix(from, to, share)))),
+      await model.aside.decode(stack(linspace(0, 1, STEPS).map((fraction) => mix(from, to, fraction)))),
       model.shape,
       STEPS,
     );
   });
-  await lesson.watch([input.cell, target, t, points], async () => {
+  await context.watch([input.cell, target, t, points], async () => {
     const [from, to] = await ends();
     between.show(await model.decode(mix(from, to, t.value)), model.shape);
-    between.saves.gif = async (share) => ({
-      pixels: await model.decode(mix(from, to, 1 - Math.abs(2 * share - 1))),
+    between.saves.gif = async (fraction) => ({
+      pixels: await model.decode(mix(from, to, 1 - Math.abs(2 * fraction - 1))),
       shape: model.shape,
     });
-    const mapped = atlas.codes.subarray(0, (points.value.length / 2) * model.latents);
+    const mapped = previewCodes.codes.subarray(0, (points.value.length / 2) * model.latents);
     const [start, now] = [from, mix(from, to, t.value)].map((z) => row(points.value, nearest(mapped, z), 2));
     map.marks((pen) => {
       if (!mapped.length) return;

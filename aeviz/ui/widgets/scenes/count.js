@@ -1,31 +1,34 @@
 // The codes of the moved 3s as a cloud to turn, and two ways of counting their dimensions.
-import { loadAtlas, loadStudy } from "../data/catalog.js";
+
 import { clamp, descending, deviation, extent, mean, range } from "../maths/arrays.js";
 import { turn } from "../maths/scores.js";
+import { loadPreviewCodes, loadStudy } from "../models/catalog.js";
+import { modelPicker } from "../models/picker.js";
 import { chart } from "../parts/chart.js";
 import { choice, slider, stat } from "../parts/controls.js";
 import { across, down, fixed, symbolOf } from "../parts/dom.js";
-import { modelPicker } from "../parts/picker.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours, ramp } from "../parts/theme.js";
 
 const HELD = 0.95; // of the variance
 const [REACH, SHOWN] = [3, 1000];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const summary = modelPicker(lesson, lesson.fits).summary();
-  const [atlas, study] = await Promise.all([loadAtlas(summary), loadStudy("dimensions")]);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const summary = modelPicker(context, context.fits).summary();
+  const [previewCodes, study] = await Promise.all([loadPreviewCodes(summary), loadStudy("dimensions")]);
   const names = summary.data.factor_names;
   const scale = { min: -180, max: 180, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
-  const [spin, tilt] = [lesson.number("spin", 30, scale), lesson.number("tilt", 20, scale)];
-  const factor = lesson.choice("colour", 0, range(names.length));
+  const [spin, tilt] = [context.number("spin", 30, scale), context.number("tilt", 20, scale)];
+  const factor = context.choice("colour", 0, range(names.length));
 
   const cloud = plane("The 3 latents of the test images", [27.5, 20]);
   cloud.backdrop(boxAround(REACH), null, () => {});
   cloud.saves.csv = () => [
     ["z1", "z2", "z3", ...names],
-    ...range(atlas.latents[0].length).map((i) => [...atlas.latents, ...atlas.factors].map((each) => each[i])),
+    ...range(previewCodes.latents[0].length).map((i) =>
+      [...previewCodes.latents, ...previewCodes.factors].map((each) => each[i]),
+    ),
   ];
   let grip = [0, 0];
   /** @param {number[]} point */
@@ -41,19 +44,21 @@ export default async function (lesson) {
     },
     moveTo,
   );
-  const spread = Math.max(...atlas.latents.map(deviation));
-  const centres = atlas.latents.map(mean);
-  const points = range(atlas.latents[0].length).map((i) => atlas.latents.map((z, j) => (z[i] - centres[j]) / spread));
+  const spread = Math.max(...previewCodes.latents.map(deviation));
+  const centres = previewCodes.latents.map(mean);
+  const points = range(previewCodes.latents[0].length).map((i) =>
+    previewCodes.latents.map((z, j) => (z[i] - centres[j]) / spread),
+  );
   /** @param {number[]} point */
   const seen = ([x, y, z]) => {
     const [right, away] = turn(x, z, spin.value);
     return [right, ...turn(y, away, tilt.value)];
   };
-  const inks = atlas.factors.map((values) => {
+  const inks = previewCodes.factors.map((values) => {
     const [low, high] = extent(values);
     return Array.from(values.subarray(0, SHOWN), (value) => ramp((value - low) / (high - low)));
   });
-  await lesson.watch([spin, tilt, factor], () => {
+  await context.watch([spin, tilt, factor], () => {
     const [units, shown] = [range(3).map((j) => seen(range(3).map((k) => Number(j === k)))), points.slice(0, SHOWN)];
     const flat = shown.map(([x, y, z]) => range(3).map((k) => x * units[0][k] + y * units[1][k] + z * units[2][k]));
     cloud.marks((pen) => {
@@ -70,13 +75,15 @@ export default async function (lesson) {
 
   /** @type {number[]} */
   const explained = study.explained;
-  const needed = explained.findIndex((share) => share >= HELD) + 1;
-  const more = lesson.more("What PCA needs");
+  const needed = explained.findIndex((fraction) => fraction >= HELD) + 1;
+  const more = context.more("What PCA needs");
   const curve = chart("Flat directions: what PCA needs", 31, [17, 15]);
   curve.draw({
     x: { label: "principal components", low: 0, high: explained.length },
-    y: { label: "share of the variance", low: 0, high: 1 },
-    series: [{ name: "PCA", kind: "line", colour: colours.quiet, points: explained.map((share, i) => [i + 1, share]) }],
+    y: { label: "fraction of the variance", low: 0, high: 1 },
+    series: [
+      { name: "PCA", kind: "line", colour: colours.quiet, points: explained.map((fraction, i) => [i + 1, fraction]) },
+    ],
     rules: [{ x: needed, label: "" }],
   });
   const counts = [

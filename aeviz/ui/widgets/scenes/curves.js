@@ -1,6 +1,7 @@
 // The lower bound during training, for AEVB and for wake-sleep.
-import { loadStudy } from "../data/catalog.js";
+
 import { extent } from "../maths/arrays.js";
+import { loadStudy } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
 import { choice, sentence, slider, stat, stepper } from "../parts/controls.js";
 import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
@@ -11,27 +12,27 @@ import { between, colours } from "../parts/theme.js";
 /** @type {Record<string, string>} */
 const METHODS = { aevb: "AEVB", "wake-sleep": "Wake-sleep" };
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const source = lesson.choice("data", "mnist", ["mnist", "frey"]);
-  source.listen(lesson.restart);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const source = context.choice("data", "mnist", ["mnist", "frey"]);
+  source.listen(context.restart);
   /** @type {{runs: {latents: number, method: string, moments: Moment[]}[]}} */
   const { runs } = await loadStudy(`${source.value}-curves`);
   const sizes = [...new Set(runs.map(({ latents }) => latents))];
-  const latents = lesson.choice("latents", 20, sizes);
+  const latents = context.choice("latents", 20, sizes);
   const seen = runs[0].moments.map(({ images_seen }) => images_seen);
   const scale = { min: 0, max: seen.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(seen[i]) };
-  const moment = lesson.number("seen", scale.max, scale);
+  const moment = context.number("seen", scale.max, scale);
 
   const inks = [colours.loss, between(colours.quiet, colours.card, 0.4)];
-  const more = lesson.more("Active units");
+  const more = context.more("Active units");
   const bounds = chart("The lower bound, in nats per image", [50, 23.5], [27.5, 14]);
   const active = chart("Active units", [24.5, 23.5], [9, 11]);
   const scores = Object.values(METHODS).map((name, i) => stat(`${name}, test`, i ? colours.quiet : colours.loss));
   const told = sentence();
   const [low, high] = extent(runs.flatMap(({ moments }) => moments.flatMap(({ train, test }) => [train, test])));
   const x = { label: "training images seen", low: seen[0], high: seen[scale.max], log: true };
-  await lesson.watch([latents, moment], () => {
+  await context.watch([latents, moment], () => {
     const pair = runs.filter((run) => run.latents === latents.value);
     /** @param {Moment[]} moments @param {keyof Moment} key */
     const upToNow = (moments, key) => moments.slice(0, moment.value + 1).map((each) => [each.images_seen, each[key]]);
@@ -79,7 +80,7 @@ export default async function (lesson) {
     for (const [i, { moments }] of pair.entries()) scores[i].show(fixed(moments[moment.value].test, 1));
     const used = pair.map(({ moments }) => moments[moment.value].active);
     told.say(`Of ${latents.value} latents AEVB uses {code|${used[0]}}, and wake-sleep ${used[1]}.`);
-    lesson.value("loss", fixed(pair[0].moments[moment.value].test, 1));
+    context.value("loss", fixed(pair[0].moments[moment.value].test, 1));
   });
   return [
     symbolOf("loss", bounds.node),

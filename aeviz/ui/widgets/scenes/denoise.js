@@ -1,9 +1,11 @@
 // Noise before the hourglass, and a loss that reaches back to the clean image.
-import { isNoisy, loadProfiles } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
-import { loadModel } from "../data/model.js";
 import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
 import { corrupt, NOISE_NAMES } from "../maths/noise.js";
+import { isNoisy, loadProfiles } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { chart } from "../parts/chart.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { buttons, choice, note, sentence, slider } from "../parts/controls.js";
@@ -11,11 +13,10 @@ import { damageOn } from "../parts/damage.js";
 import { across, down, el, fixed, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 import { colours, PHONE } from "../parts/theme.js";
 
-/** @typedef {import("../data/catalog.js").Summary} Summary */
+/** @typedef {import("../models/catalog.js").Summary} Summary */
 
 /** The model and its closest opposite, the denoiser first. @param {Summary[]} models @param {Summary} chosen */
 function pairOf(models, chosen) {
@@ -24,28 +25,28 @@ function pairOf(models, chosen) {
   return [chosen, ...(partner ? [partner] : [])].sort((a, b) => Number(isNoisy(b)) - Number(isNoisy(a)));
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("Compare with a plain autoencoder");
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const more = context.more("Compare with a plain autoencoder");
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
   const pair = pairOf(picker.models, picker.summary());
   const [size, { shape }] = [more ? 12.5 : 16, pair[0]];
   const [input, model] = await Promise.all([
-    modelInput(lesson, pair[0], { width: size, result: "Clean" }),
+    modelInput(context, pair[0], { width: size, result: "Clean" }),
     loadModel(pair[0]),
   ]);
   const scale = { min: 0, max: 1 };
-  const kind = lesson.choice("noise", "gaussian", Object.keys(NOISE_NAMES));
-  const level = lesson.number("level", 0.4, scale);
+  const kind = context.choice("noise", "gaussian", Object.keys(NOISE_NAMES));
+  const level = context.number("level", 0.4, scale);
   // A block at the level of unreadable noise would leave nothing to work from.
-  kind.listen(() => kind.value === "block" && level.set(Math.min(level.value, lesson.given.block)));
-  const seed = lesson.seed("New noise");
+  kind.listen(() => kind.value === "block" && level.set(Math.min(level.value, context.given.block)));
+  const seed = context.seed("New noise");
 
   const names = pair.map((each) => (isNoisy(each) ? "Denoising AE" : "Plain AE"));
   const [corrupted, output] = ["Corrupted", names[0]].map((title) => picture(title, [size, 11.3]));
-  const hand = damageOn(lesson, corrupted.canvas);
+  const hand = damageOn(context, corrupted.canvas);
   const causes = [input.cell, kind, level, seed.cell, ...hand.marks];
-  const dragged = draggedCode(lesson, causes);
+  const dragged = draggedCode(context, causes);
   const code = codeBars("Code", "code", [6.5, 8.5], [0.6 * size, 6]);
   code.drag((z) => dragged.cell.set(z));
   const glass = hourglass(symbolOf("noise", corrupted.node), code.node, symbolOf("decoder", output.node), {
@@ -59,7 +60,7 @@ export default async function (lesson) {
   loss.node.style.setProperty("--width", String(size));
 
   const seen = new Cell({ x: EMPTY, noisy: EMPTY, error: 0 });
-  await lesson.watch([...causes, dragged.cell], async () => {
+  await context.watch([...causes, dragged.cell], async () => {
     const x = await input.pixels();
     const noisy = hand.apply(corrupt(x, shape, kind.value, level.value, seed.cell.value), shape);
     const read = await model.read(noisy);
@@ -80,7 +81,7 @@ export default async function (lesson) {
     const before = meanSquaredError(x, noisy);
     const change = `${error < before ? "down" : "up"} from {noise|${fixed(before, 3)}}`;
     loss.say(`Scored against the {data|clean} image: off by {loss|${fixed(error, 3)}}, ${change}`);
-    lesson.value("loss", fixed(error * x.length, 1));
+    context.value("loss", fixed(error * x.length, 1));
     const top = pair[0].recipe.noise[kind.value];
     unseen.textContent = top
       ? `Trained on this noise, at levels up to ${top}.`
@@ -93,7 +94,7 @@ export default async function (lesson) {
     chart("Error against noise level", [23, 23.5], [8.6, 12]),
   ];
   if (more) {
-    await lesson.watchSlowly([seen], async () => {
+    await context.watchSlowly([seen], async () => {
       const { x, noisy, error } = seen.value;
       const errors = [error];
       rival.node.hidden = !pair[1];

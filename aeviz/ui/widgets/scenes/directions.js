@@ -1,23 +1,24 @@
 // The step from one group's mean code to another's, as a slider for any image.
-import { axisLabel, symbol } from "../data/axes.js";
+
 import { Cell } from "../data/cells.js";
-import { changeNames } from "../data/names.js";
 import { Problem } from "../data/server.js";
 import { meanOf } from "../explore/geometry.js";
 import { groupName, isGroup, membersOf } from "../explore/groups.js";
 import { pickedCell } from "../explore/inspector.js";
-import { explorePicker, whenSurveyed } from "../explore/opening.js";
-import { followLassos, report } from "../explore/selecting.js";
+import { explorePicker, whenEncoded } from "../explore/loading.js";
+import { followLassos, report } from "../explore/selection.js";
 import { original } from "../explore/thumbnails.js";
 import { imagesOf, viewer } from "../explore/viewer.js";
 import { range, stack } from "../maths/arrays.js";
+import { axisLabel, symbol } from "../models/axes.js";
+import { changeNames } from "../models/names.js";
 import { button, note, slider } from "../parts/controls.js";
 import { down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { picture, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
 /** @typedef {import("../explore/groups.js").Group} Group */
-/** @typedef {import("../explore/survey.js").Survey} Survey */
+/** @typedef {import("../explore/encoding.js").DatasetEncoding} DatasetEncoding */
 
 const [OTHERS, MAX_CLASSES] = [8, 1000];
 const LATENT_STEP = 2; // standard deviations
@@ -36,7 +37,7 @@ function changingSelect(label, cell, optionsOf) {
   return { node: el("label", { class: "field" }, el("span", {}, label), list), show };
 }
 
-/** The groups that need no lasso: the ends of each factor and of brightness, then the classes. @param {Survey} survey @returns {Group[]} */
+/** The groups that need no lasso: the ends of each factor and of brightness, then the classes. @param {DatasetEncoding} encoding @returns {Group[]} */
 function namedGroups({ columns, about }) {
   const keys = [...columns.map(({ key }) => key).filter((key) => key.startsWith("factor")), "brightness"];
   const ends = keys.flatMap((column) => /** @type {Group[]} */ ([-1, 1].map((end) => ({ column, end }))));
@@ -45,10 +46,10 @@ function namedGroups({ columns, about }) {
 
 /**
  * The form that names the direction or latent on the slider, and forgets a name.
- * @param {import("../shell/lesson.js").Lesson} lesson @param {import("../explore/opening.js").Opened} opened
+ * @param {import("../lecture/context.js").SceneContext} context @param {import("../explore/loading.js").Opened} opened
  * @param {Cell<string | number | null>} direction @param {Cell<Float32Array>} step @param {() => void} onChange
  */
-function naming(lesson, { survey, names }, direction, step, onChange) {
+function naming(context, { encoding, names }, direction, step, onChange) {
   const input = el("input", {
     type: "text",
     maxlength: 80,
@@ -59,9 +60,9 @@ function naming(lesson, { survey, names }, direction, step, onChange) {
   const status = el("p", { class: "note", role: "status" });
   /** An empty name forgets. @param {string} name */
   const rename = (name) =>
-    lesson.attempt(async () => {
+    context.attempt(async () => {
       const was = direction.value;
-      const where = await changeNames(survey.summary, (all) => {
+      const where = await changeNames(encoding.summary, (all) => {
         if (typeof was === "number") {
           if (name) all.latents[was] = name;
           else delete all.latents[was];
@@ -95,22 +96,26 @@ function naming(lesson, { survey, names }, direction, step, onChange) {
   return form;
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const picker = explorePicker(lesson);
-  return whenSurveyed(lesson, [picker.summary()], async (opened) => {
-    const { survey, model, names } = opened;
-    const { codes, width, count } = survey;
-    const offered = namedGroups(survey);
-    const ends = ["from", "to"].map((key, j) => lesson.cell(key, offered[j], (group) => isGroup(survey, group)));
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const picker = explorePicker(context);
+  return whenEncoded(context, [picker.summary()], async (opened) => {
+    const { encoding, model, names } = opened;
+    const { codes, width, count } = encoding;
+    const offered = namedGroups(encoding);
+    const ends = ["from", "to"].map((key, j) => context.cell(key, offered[j], (group) => isGroup(encoding, group)));
     const kept = (/** @type {unknown} */ name) => names.directions.find((each) => each.name === name);
     /** A kept direction's name, a latent's number, or null for the two groups. @type {Cell<string | number | null>} */
-    const direction = lesson.cell("direction", null, (v) => v === null || Boolean(kept(v)) || range(width).includes(v));
-    const [picked, scale] = [pickedCell(lesson, survey), { min: -2, max: 2 }];
-    const amount = lesson.number("amount", 0, scale);
+    const direction = context.cell(
+      "direction",
+      null,
+      (v) => v === null || Boolean(kept(v)) || range(width).includes(v),
+    );
+    const [picked, scale] = [pickedCell(context, encoding), { min: -2, max: 2 }];
+    const amount = context.number("amount", 0, scale);
     for (const end of ends) end.listen(() => direction.set(null));
 
-    const view = await viewer(lesson, opened, {
+    const view = await viewer(context, opened, {
       size: [
         [30, 23.5],
         [26, 17],
@@ -119,16 +124,16 @@ export default async function (lesson) {
     const { map, layout } = view;
     const tool = view.tools(["Move", "Lasso from", "Lasso to"]);
     const lassoed = async (/** @type {Group} */ lasso) => {
-      const points = await membersOf(survey, lasso, lesson.signal);
+      const points = await membersOf(encoding, lasso, context.signal);
       if (!points.length) throw new Problem("There is no image inside that lasso.");
       const isFirst = tool.value !== "Lasso to";
       ends[isFirst ? 0 : 1].set(lasso);
       tool.set(isFirst ? "Lasso to" : "Move");
-      await report(survey, points);
+      await report(encoding, points);
     };
     followLassos(
       view,
-      (lasso) => lesson.attempt(() => lassoed(lasso)),
+      (lasso) => context.attempt(() => lassoed(lasso)),
       () => (direction.value === null ? ends.map(({ value }) => value) : []),
     );
     map.onPick = (point) => picked.set(point);
@@ -141,22 +146,22 @@ export default async function (lesson) {
       marker.picked(picked.value, []);
     });
     picked.listen(map.redraw);
-    await lesson.watch([direction, layout, ...ends], async () => {
+    await context.watch([direction, layout, ...ends], async () => {
       const { value } = direction;
       if (value !== null) {
-        const along = (/** @type {number} */ j) => (j === value ? LATENT_STEP * survey.basis[width + j] : 0);
+        const along = (/** @type {number} */ j) => (j === value ? LATENT_STEP * encoding.basis[width + j] : 0);
         step.set(Float32Array.from(kept(value)?.vector ?? range(width).map(along)));
         told.textContent =
           typeof value === "number" ? `One step adds ${LATENT_STEP} standard deviations to ${symbol(value)}.` : "";
         centres = [];
         return view.select(null);
       }
-      const groups = await Promise.all(ends.map((end) => membersOf(survey, end.value, lesson.signal)));
+      const groups = await Promise.all(ends.map((end) => membersOf(encoding, end.value, context.signal)));
       const [from, to] = groups.map((points) => meanOf(codes, width, points));
       const isEmpty = groups.some(({ length }) => !length);
       step.set(to.map((mean, j) => (isEmpty ? 0 : mean - from[j])));
       centres = isEmpty ? [] : groups.map((points) => meanOf(layout.value.points, 2, points));
-      const [a, b] = groups.map(({ length }) => imagesOf(survey, length));
+      const [a, b] = groups.map(({ length }) => imagesOf(encoding, length));
       told.textContent = isEmpty
         ? "One of the groups is empty."
         : `One step leads from the mean code of ${a} to that of ${b}.`;
@@ -171,19 +176,19 @@ export default async function (lesson) {
     /** @param {number[]} points @param {number} by */
     const movedBy = (points, by, on = model) =>
       on.decode(
-        stack(points.map((point) => survey.code(point).map((z, j) => z + by * step.value[j]))),
-        points.map(survey.classOf),
+        stack(points.map((point) => encoding.code(point).map((z, j) => z + by * step.value[j]))),
+        points.map(encoding.classOf),
       );
     moved.saves.gif = async (t) => ({
       pixels: await movedBy([picked.value], 1.5 * Math.sin(2 * Math.PI * t)),
       shape: model.shape,
     });
-    lesson.watch([picked], async () => own.draw(await original(survey, picked.value)));
-    lesson.watch([picked, amount, step], async () => {
+    context.watch([picked], async () => own.draw(await original(encoding, picked.value)));
+    context.watch([picked, amount, step], async () => {
       moved.show(await movedBy([picked.value], amount.value), model.shape);
     });
-    lesson.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.aside), model.shape, OTHERS));
-    lesson.watchSlowly([amount, step], async () =>
+    context.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.aside), model.shape, OTHERS));
+    context.watchSlowly([amount, step], async () =>
       after.tile(await movedBy(others, amount.value, model.aside), model.shape, OTHERS),
     );
 
@@ -195,14 +200,14 @@ export default async function (lesson) {
     const groupFields = ends.map((end, j) => {
       const isListed = () => offered.some((group) => JSON.stringify(group) === JSON.stringify(end.value));
       const groups = () => (isListed() ? offered : [end.value, ...offered]);
-      return changingSelect(["From", "To"][j], end, () => groups().map((group) => [group, groupName(survey, group)]))
+      return changingSelect(["From", "To"][j], end, () => groups().map((group) => [group, groupName(encoding, group)]))
         .node;
     });
     const dim = () => groupFields.map((field) => Object.assign(field, { hidden: direction.value !== null }));
     direction.listen(dim);
     dim();
     await map.start();
-    const form = naming(lesson, opened, direction, step, list.show);
+    const form = naming(context, opened, direction, step, list.show);
     return [
       down(
         27,

@@ -1,9 +1,9 @@
 // Estimating p(x) by sampling: from the prior, and from the encoder.
 import { Cell } from "../data/cells.js";
-import { patchesNear } from "../data/posterior.js";
 import { range, row } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { logMeanExp, logWeights, PRIOR, reparameterize } from "../maths/likelihood.js";
+import { patchesNear } from "../models/posterior.js";
 import { chart } from "../parts/chart.js";
 import { buttons, slider, stat } from "../parts/controls.js";
 import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
@@ -15,22 +15,22 @@ const [MOST, AT_A_TIME] = [2000, 100];
 const SHOWN_NATS = 60;
 const COUNTS = [...new Set(range(81).map((i) => Math.round(MOST ** (i / 80))))];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const { node, found, dependents } = await evidenceInput(lesson);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const { node, found, dependents } = await evidenceInput(context);
   const scale = { min: 0, max: COUNTS.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
-  const count = lesson.number(
+  const count = context.number(
     "samples",
     COUNTS.findIndex((n) => n >= 100),
     scale,
   );
-  const seed = lesson.seed("Sample again");
+  const seed = context.seed("Sample again");
   const names = ["From the prior", "From the encoder"];
   const inks = [colours.prior, colours.encoder];
 
   /** @type {Cell<{z: Float32Array, weights: number[], curve: number[][]}[]>} */
   const runs = new Cell([]);
-  lesson.watchSlowly([found, seed.cell], async (isStale) => {
+  context.watchSlowly([found, seed.cell], async (isStale) => {
     const { q, logLikelihood } = found.value;
     const epsilon = new Random(seed.cell.value).normals(2 * MOST);
     /** @type {typeof runs.value} */
@@ -45,17 +45,17 @@ export default async function (lesson) {
     }
   });
 
-  const more = lesson.more("The estimate as it grows");
+  const more = context.more("The estimate as it grows");
   const map = plane("Where the samples fall", [more ? 23 : 28, 16]);
   const curves = chart("The estimate of log p(x)", [36.5, 23.5], [18.5, 15]);
   const misses = names.map((name, i) => stat(`nats off, ${name.toLowerCase()}`, inks[i]));
   dependents(map.node, curves.node, ...misses.map((each) => each.node));
-  lesson.watch([found], () =>
+  context.watch([found], () =>
     map.backdrop(boxAround(3.5), ["z₁", "z₂"], (pen) =>
       drawPosterior(pen, patchesNear(found.value.patches, [0, 0], 3.5), found.value.patches[0].logDensity),
     ),
   );
-  lesson.watch([runs, count], () => {
+  context.watch([runs, count], () => {
     const [n, { evidence, patches }] = [COUNTS[count.value], found.value];
     map.marks((pen) => {
       for (const [i, { z }] of runs.value.entries()) for (const s of range(n)) pen.speck(row(z, s, 2), inks[i]);
@@ -64,9 +64,9 @@ export default async function (lesson) {
     });
     for (const [i, { curve }] of runs.value.entries())
       misses[i].show(curve[count.value] ? fixed(Math.abs(curve[count.value][1] - evidence)) : "…");
-    lesson.value("truth", `log p(x) = ${fixed(evidence, 1)}`);
+    context.value("truth", `log p(x) = ${fixed(evidence, 1)}`);
   });
-  lesson.watchSlowly([runs, count], () => {
+  context.watchSlowly([runs, count], () => {
     const { evidence } = found.value;
     if (more)
       curves.draw({

@@ -1,14 +1,15 @@
 // Every image on a map that decodes.
+
+import { afterPaint } from "../data/pacing.js";
 import { gallery } from "../explore/gallery.js";
 import { those } from "../explore/geometry.js";
 import { isGroup, membersOf } from "../explore/groups.js";
 import { inspector, neighbourStrip, pickedCell } from "../explore/inspector.js";
-import { explorePicker, isNewlyShown, whenSurveyed } from "../explore/opening.js";
-import { followLassos, report } from "../explore/selecting.js";
+import { explorePicker, isNewlyShown, whenEncoded } from "../explore/loading.js";
+import { followLassos, report } from "../explore/selection.js";
 import { viewer } from "../explore/viewer.js";
 import { button } from "../parts/controls.js";
 import { down, el, grouped, onPhone } from "../parts/dom.js";
-import { afterPaint } from "../shell/pacing.js";
 
 /** @typedef {import("../data/cells.js").Cell<import("../explore/groups.js").Group | null>} Chosen */
 
@@ -30,34 +31,34 @@ function searchField(chosen) {
   return el("label", { class: "field" }, el("span", {}, "Search"), input);
 }
 
-/** An empty stage that presses another scene's tab, if the page has it. @param {import("../shell/lesson.js").Lesson} lesson @param {string} scene */
-function onToScene(lesson, scene) {
+/** An empty stage that presses another scene's tab, if the page has it. @param {import("../lecture/context.js").SceneContext} context @param {string} scene */
+function onToScene(context, scene) {
   const tab =
-    lesson.around.outline.find(({ page }) => page === lesson.page)?.scenes.findIndex(({ name }) => name === scene) ??
+    context.around.outline.find(({ page }) => page === context.page)?.scenes.findIndex(({ name }) => name === scene) ??
     -1;
   if (tab < 0) return null;
   const node = el("div");
-  lesson.attempt(() =>
+  context.attempt(() =>
     afterPaint().then(() => node.closest("main")?.querySelector(".tabs")?.querySelectorAll("button")[tab].click()),
   );
   return node;
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const pair = isNewlyShown(lesson) && lesson.catalog.featured.length > 1 && onToScene(lesson, "linked");
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const pair = isNewlyShown(context) && context.catalog.featured.length > 1 && onToScene(context, "linked");
   if (pair) return [pair];
-  const picker = explorePicker(lesson);
-  return whenSurveyed(lesson, [picker.summary()], async (opened) => {
-    const { survey } = opened;
-    const picked = pickedCell(lesson, survey);
+  const picker = explorePicker(context);
+  return whenEncoded(context, [picker.summary()], async (opened) => {
+    const { encoding } = opened;
+    const picked = pickedCell(context, encoding);
     /** @type {Chosen} */
-    const chosen = lesson.cell("chosen", null, (group) => group === null || isGroup(survey, group));
+    const chosen = context.cell("chosen", null, (group) => group === null || isGroup(encoding, group));
     const size = /** @type {[number, number][]} */ ([
       [36, 23.5],
       [26, 20],
     ]);
-    const view = await viewer(lesson, opened, { size, decoded: [13, 9], onLabel: (label) => chosen.set({ label }) });
+    const view = await viewer(context, opened, { size, decoded: [13, 9], onLabel: (label) => chosen.set({ label }) });
     view.decoded.rename("Decoded at the pointer", "At the pointer");
     view.tools(["Move", "Lasso"]);
     followLassos(
@@ -66,7 +67,7 @@ export default async function (lesson) {
       () => [chosen.value],
     );
 
-    const selection = gallery(lesson, survey, "Selection", {
+    const selection = gallery(context, encoding, "Selection", {
       width: [17, 23.5],
       across: [5, 7],
       lines: [4, 3],
@@ -75,18 +76,18 @@ export default async function (lesson) {
     const clear = button("Clear", () => chosen.set(null));
     selection.pager.append(clear);
     let isTouched = false;
-    lesson.watch([chosen], async () => {
-      const points = chosen.value && (await membersOf(survey, chosen.value, lesson.signal));
+    context.watch([chosen], async () => {
+      const points = chosen.value && (await membersOf(encoding, chosen.value, context.signal));
       const title = points ? `${grouped(points.length)} selected` : "Lasso some to see them here";
       clear.disabled = !points;
       view.select(points);
-      selection.show({ title, points: points ?? those(survey.count, () => true) });
+      selection.show({ title, points: points ?? those(encoding.count, () => true) });
       if (points?.length === 1) picked.set(points[0]);
-      if (points || isTouched) await report(survey, points);
+      if (points || isTouched) await report(encoding, points);
       isTouched = true;
     });
 
-    const neighbours = neighbourStrip(lesson, view, picked, "Its nearest neighbours in the full code", [21.5, 23.5]);
+    const neighbours = neighbourStrip(context, view, picked, "Its nearest neighbours in the full code", [21.5, 23.5]);
     const fields = [picker.node, view.layoutField, view.latentFields, view.colourField];
     await view.map.start();
     return [
@@ -94,7 +95,7 @@ export default async function (lesson) {
       down(
         21.5,
         el("div", { class: "decoding" }, view.decoded.node, view.how),
-        onPhone(1, inspector(lesson, opened, picked, 5)),
+        onPhone(1, inspector(context, opened, picked, 5)),
         onPhone(2, neighbours),
       ),
       down(17, onPhone(3, el("div", { class: "fields" }, ...fields, searchField(chosen))), onPhone(4, selection.node)),

@@ -1,33 +1,34 @@
 // Drag a true factor and watch both codes. Where no factors can be dragged, step through the test images.
-import { can, loadStage } from "../data/catalog.js";
-import { loadModel } from "../data/model.js";
+
 import { correlation } from "../maths/scores.js";
 import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
+import { can, loadStage } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { headingOf, modelPair } from "../models/pair.js";
 import { barAxis, bars, chart } from "../parts/chart.js";
 import { slider } from "../parts/controls.js";
 import { counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { factorSliders } from "../parts/factors.js";
 import { heatMap } from "../parts/heatmap.js";
-import { headingOf, modelPair } from "../parts/pair.js";
 import { picture } from "../parts/picture.js";
 
-/** @typedef {import("../parts/pair.js").Side} Side */
-/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
+/** @typedef {import("../models/pair.js").Side} Side */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 
 const [LIT_FROM, REACH] = [0.25, 2.5]; // in standard deviations of a latent
 
-/** What the factor in hand does to each code, with the others as they are. @param {Lesson} lesson @param {Side[]} sides */
-async function fromFactors(lesson, sides) {
+/** What the factor in hand does to each code, with the others as they are. @param {SceneContext} context @param {Side[]} sides */
+async function fromFactors(context, sides) {
   const [stage, models] = await Promise.all([
     loadStage(sides[1].summary),
     Promise.all(sides.map(({ summary }) => loadModel(summary))),
   ]);
-  const factors = factorSliders(lesson, stage);
+  const factors = factorSliders(context, stage);
   const away = factors
     .values()
     .map((value, k) => Math.abs(value - factors.middle[k]) / (stage.factors[k].high - stage.factors[k].low));
-  const held = lesson.choice("cause", away.indexOf(Math.max(...away)), [...away.keys()]);
+  const held = context.choice("cause", away.indexOf(Math.max(...away)), [...away.keys()]);
   for (const [k, cell] of factors.cells.entries()) cell.listen(() => held.set(k));
   const image = () => drawFactors(stage, factors.values());
   const codes = async () => {
@@ -41,15 +42,15 @@ async function fromFactors(lesson, sides) {
   return { ...factors, image, codes, title: "Drawn from its causes", cause: () => stage.factors[held.value].name };
 }
 
-/** @param {Lesson} lesson @param {Side[]} sides */
-function fromTestImages(lesson, sides) {
+/** @param {SceneContext} context @param {Side[]} sides */
+function fromTestImages(context, sides) {
   const scale = { min: 0, max: Math.min(199, sides[1].codes[0].length - 1), step: 1, format: String };
-  const index = lesson.number("index", 0, scale);
+  const index = context.number("index", 0, scale);
   return {
     cells: [index],
     nodes: [slider("Test image", index, scale)],
     image: () => sides[1].decode([sides[1].stored(index.value)]),
-    codes: async () => sides.map(({ atlas }) => atlas.latents.map((column) => column[index.value])),
+    codes: async () => sides.map(({ previewCodes }) => previewCodes.latents.map((column) => column[index.value])),
     title: "Its reconstruction",
     cause: () => "",
   };
@@ -65,16 +66,16 @@ function heatMapOf(side) {
     side.colour,
   );
   const shown = side.slots.map((slot) => side.codes[slot]);
-  const shares = side.shares().map((line) => side.slots.map((slot) => line[slot]));
-  map.draw(names.length ? names : side.symbols, side.symbols, names.length ? shares : correlation(shown, shown));
+  const fractions = side.fractions().map((line) => side.slots.map((slot) => line[slot]));
+  map.draw(names.length ? names : side.symbols, side.symbols, names.length ? fractions : correlation(shown, shown));
   return map.node;
 }
 
-/** @param {Lesson} lesson */
-export default async function (lesson) {
-  const { sides, pickers } = await modelPair(lesson);
-  const more = lesson.more("Every pair, and other models");
-  const source = can("draw")(sides[1].summary) ? await fromFactors(lesson, sides) : fromTestImages(lesson, sides);
+/** @param {SceneContext} context */
+export default async function (context) {
+  const { sides, pickers } = await modelPair(context);
+  const more = context.more("Every pair, and other models");
+  const source = can("draw")(sides[1].summary) ? await fromFactors(context, sides) : fromTestImages(context, sides);
   const image = picture(source.title, [20, 23.5], [source.nodes.length > 4 ? 11.5 : 14, 6.5]);
   image.node.classList.add("centred");
   const columns = sides.map((side, i) => {
@@ -90,8 +91,8 @@ export default async function (lesson) {
     );
     return { side, view, said, node };
   });
-  await lesson.watch(source.cells, async () => image.show(await source.image(), sides[1].summary.shape));
-  await lesson.watchSlowly(source.cells, async () => {
+  await context.watch(source.cells, async () => image.show(await source.image(), sides[1].summary.shape));
+  await context.watchSlowly(source.cells, async () => {
     const [codes, cause] = [await source.codes(), source.cause()];
     for (const [i, { side, view, said }] of columns.entries()) {
       const z = side.slots.map((slot) => codes[i][side.axes[slot].latent] / Math.abs(side.axes[slot].scale));

@@ -1,8 +1,8 @@
 // Drag q over the true posterior: the ELBO and the gap trade off, and their sum stays put.
 import { Cell } from "../data/cells.js";
-import { massOf, patchesNear, reachAround } from "../data/posterior.js";
 import { clamp } from "../maths/arrays.js";
 import { bound, climb } from "../maths/likelihood.js";
+import { massOf, patchesNear, reachAround } from "../models/posterior.js";
 import { button, buttons, note, rawSlider } from "../parts/controls.js";
 import { across, down, el, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
@@ -17,22 +17,22 @@ const LIMITS = [1, 1, 2, 2];
 const NAMES = ["μ₁", "μ₂", "σ₁", "σ₂"];
 const [CLEAR_LEAD, WORTH_A_SECOND_CLIMB] = [0.005, 0.5]; // nats
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const { node, model, found, stale, stamp, dependents } = await evidenceInput(lesson);
-  const offsets = lesson.numbers("q", [0, 0, 0, 0], -2, 2);
-  const atPeak = lesson.choice("peak", false, [false, true]);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const { node, model, found, stale, stamp, dependents } = await evidenceInput(context);
+  const offsets = context.numbers("q", [0, 0, 0, 0], -2, 2);
+  const atPeak = context.choice("peak", false, [false, true]);
   const backToEncoder = () => {
     atPeak.set(false);
     offsets.set([0, 0, 0, 0]);
   };
   // The offsets belong to one image, which may have been changed on another page.
-  const whose = lesson.cell("of", stamp(), (value) => typeof value === "string");
+  const whose = context.cell("of", stamp(), (value) => typeof value === "string");
   whose.listen(backToEncoder);
-  lesson.keep("of");
+  context.keep("of");
   whose.set(stamp());
   found.listen(() => whose.set(stamp()));
-  const more = lesson.more("The whole plane, and sliders");
+  const more = context.more("The whole plane, and sliders");
 
   const look = async () => {
     const { q, patches, logLikelihood } = found.value;
@@ -81,7 +81,7 @@ export default async function (lesson) {
     let reached = offsets.value;
     const score = async (/** @type {number[]} */ by) => (await bound(view.value.logLikelihood, gaussianAt(by))).elbo;
     for await (const point of climb(score, reached, LIMITS)) {
-      if (offsets.value !== reached || lesson.signal.aborted) return;
+      if (offsets.value !== reached || context.signal.aborted) return;
       reached = point;
       offsets.set(point);
     }
@@ -102,9 +102,9 @@ export default async function (lesson) {
     local.textContent = "This is a local best: no small change of q raises the ELBO.";
   };
   offsets.listen(() => Object.assign(local, { textContent: "" }));
-  const improve = button("Climb", () => lesson.attempt(climbBoth));
+  const improve = button("Climb", () => context.attempt(climbBoth));
 
-  await lesson.watch([found, atPeak], async () => {
+  await context.watch([found, atPeak], async () => {
     view.set(await look());
     const { x, q, patches, centre, reach } = view.value;
     const inView = patchesNear(patches, centre, reach);
@@ -126,17 +126,17 @@ export default async function (lesson) {
     elsewhere.textContent =
       massOf(inView) < 0.9 ? `${percent(1 - massOf(inView))} of the posterior lies outside this view.` : "";
   });
-  await lesson.watch([view, offsets], async () => {
+  await context.watch([view, offsets], async () => {
     const q = gaussianAt(offsets.value);
     map.marks((pen) => drawGaussian(pen, q, colours.encoder));
     for (const [j, each] of sliders.entries()) each.show(offsets.value[j]);
   });
-  await lesson.watchSlowly([view, offsets, stale], async () => {
+  await context.watchSlowly([view, offsets, stale], async () => {
     const [q, { logLikelihood, evidence, encoders }] = [gaussianAt(offsets.value), view.value];
     const { elbo, fit, rate } = await bound(logLikelihood, q);
     account.draw(evidence, elbo, encoders);
     const values = { truth: evidence, gap: evidence - elbo, decoder: fit, prior: rate };
-    for (const [role, value] of Object.entries(values)) lesson.value(role, stale.value ? "…" : fixed(value));
+    for (const [role, value] of Object.entries(values)) context.value(role, stale.value ? "…" : fixed(value));
     const lead = elbo - encoders;
     verdict.textContent =
       Math.abs(lead) <= CLEAR_LEAD

@@ -1,19 +1,20 @@
 // The maps of a plain autoencoder and of a VAE, each probed and sampled.
-import { can, isNoisy, loadAtlas } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
-import { loadModel } from "../data/model.js";
 import { range, row, stack } from "../maths/arrays.js";
 import { circle, fitGaussian, Random } from "../maths/gaussian.js";
+import { can, isNoisy, loadPreviewCodes } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { buttons } from "../parts/controls.js";
 import { down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
 
-/** @typedef {import("../shell/lesson.js").Lesson} Lesson */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 
 const [ACROSS, LINES, EDGE, LENS] = [10, 2, 3.5, 0.62];
 
@@ -27,17 +28,19 @@ function drawMagnified(pen, { mu, sigma }) {
   pen.label(`yours, × ${zoom}`, [mu[0], mu[1] + 0.7 * LENS], colours.encoder);
 }
 
-/** @param {Lesson} lesson @param {import("../data/catalog.js").Summary} summary @param {import("../parts/input.js").Input} input @param {Cell<number>} seed @param {boolean} more */
-async function side(lesson, summary, input, seed, more) {
-  const [model, atlas] = await Promise.all([loadModel(summary), loadAtlas(summary)]);
+/** @param {SceneContext} context @param {import("../models/catalog.js").Summary} summary @param {import("../parts/input.js").Input} input @param {Cell<number>} seed @param {boolean} more */
+async function side(context, summary, input, seed, more) {
+  const [model, previewCodes] = await Promise.all([loadModel(summary), loadPreviewCodes(summary)]);
   const variational = can("sample")(summary);
   const name = variational ? "VAE" : "Plain AE";
-  const fromNormal = variational ? (/** @type {ArrayLike<number>} */ e) => Array.from(e) : fitGaussian(atlas.codes);
-  const z = lesson.numbers(variational ? "vae" : "ae", fromNormal([1, 1]), -1e4, 1e4);
+  const fromNormal = variational
+    ? (/** @type {ArrayLike<number>} */ e) => Array.from(e)
+    : fitGaussian(previewCodes.codes);
+  const z = context.numbers(variational ? "vae" : "ae", fromNormal([1, 1]), -1e4, 1e4);
   const [map, decoded] = [plane(name, [more ? 21 : 28, 15]), picture("At the probe", [more ? 6 : 7.5, 7.6])];
   decoded.rename(`${name}, at the probe`);
   decoded.node.classList.add("bare");
-  showCodes(map, atlas.codes, atlas.labels, summary.data.label_names, {
+  showCodes(map, previewCodes.codes, previewCodes.labels, summary.data.label_names, {
     box: variational ? boxAround(EDGE) : undefined,
   });
   map.drag(
@@ -50,9 +53,9 @@ async function side(lesson, summary, input, seed, more) {
     return range(more ? ACROSS * LINES : 0).map((i) => fromNormal(row(epsilon, i, 2)));
   };
   const yours = new Cell(await model.posterior(await input.pixels()));
-  lesson.watch([input.cell], async () => yours.set(await model.posterior(await input.pixels())));
-  await lesson.watch([z], async () => decoded.show(await model.decode(z.value), model.shape));
-  await lesson.watch([z, yours, seed], () =>
+  context.watch([input.cell], async () => yours.set(await model.posterior(await input.pixels())));
+  await context.watch([z], async () => decoded.show(await model.decode(z.value), model.shape));
+  await context.watch([z, yours, seed], () =>
     map.marks((pen) => {
       pen.line(circle(2).map(fromNormal), variational ? colours.prior : colours.quiet, 2, [5, 5]);
       for (const point of draws()) pen.dot(point, colours.ink, 2.5);
@@ -65,27 +68,29 @@ async function side(lesson, summary, input, seed, more) {
     more &&
     strip(variational ? "Samples from the prior" : "Samples from the dashed Gaussian", [28, 23.5], ACROSS, LINES);
   if (samples)
-    await lesson.watch([seed], async () => samples.tile(await model.aside.decode(stack(draws())), model.shape, ACROSS));
+    await context.watch([seed], async () =>
+      samples.tile(await model.aside.decode(stack(draws())), model.shape, ACROSS),
+    );
   const shown = el("div", { class: "half with-inset" }, symbolOf("code", map.node), symbolOf("decoder", decoded.node));
   shown.style.alignSelf = "center";
   return down(28, shown, samples && onPhone(3, samples.node));
 }
 
-/** @param {Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("Sample from both");
-  const picker = modelPicker(lesson, lesson.fits, {
+/** @param {SceneContext} context */
+export default async function (context) {
+  const more = context.more("Sample from both");
+  const picker = modelPicker(context, context.fits, {
     forgets: ["image", "ae", "vae"],
   });
   const vae = picker.summary();
-  const plain = lesson.catalog.models.find(
+  const plain = context.catalog.models.find(
     (each) =>
       each.dataKey === vae.dataKey && each.recipe.latents === 2 && can("map", "denoise")(each) && !isNoisy(each),
   );
-  const input = await modelInput(lesson, vae);
-  const seed = lesson.seed("Sample again");
+  const input = await modelInput(context, vae);
+  const seed = context.seed("Sample again");
   const sides = await Promise.all(
-    [plain, vae].map((summary) => summary && side(lesson, summary, input, seed.cell, more)),
+    [plain, vae].map((summary) => summary && side(context, summary, input, seed.cell, more)),
   );
   return [onPhone(2, down(14, input.node, more && buttons(seed.node), picker.node)), ...sides];
 }

@@ -1,33 +1,34 @@
 // One slider moves the matched latent of both models, and each side says what that changes.
-import { byNumber, symbol, valueAt } from "../data/axes.js";
-import { can } from "../data/catalog.js";
+
 import { clamp, linspace, range, stack } from "../maths/arrays.js";
 import { swing, withValue } from "../maths/traversal.js";
+import { byNumber, symbol, valueAt } from "../models/axes.js";
+import { can } from "../models/catalog.js";
+import { centralImages, headingOf, modelPair } from "../models/pair.js";
 import { buttons, choice, rawSlider } from "../parts/controls.js";
 import { counted, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic, overGhost } from "../parts/images.js";
-import { centralImages, headingOf, modelPair } from "../parts/pair.js";
 import { picture, strip } from "../parts/picture.js";
 
-/** @typedef {import("../parts/pair.js").Side} Side */
+/** @typedef {import("../models/pair.js").Side} Side */
 
 const [STEPS, MAX_SLIDERS, SECONDS_EACH] = [7, 5, 4];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const { sides, pickers } = await modelPair(lesson);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const { sides, pickers } = await modelPair(context);
   const { shape, noun } = sides[1].summary;
   const count = Math.min(MAX_SLIDERS, sides[0].axes.length, sides[1].axes.filter(({ active }) => active).length || 1);
   const slots = byNumber(sides[1].axes, range(count));
-  const held = lesson.choice("held", 0, slots);
+  const held = context.choice("held", 0, slots);
   // From −1, the low end of the latent in hand, through 0, where the image has it, to 1.
-  const at = lesson.number("at", 0.9, { min: -1, max: 1 });
+  const at = context.number("at", 0.9, { min: -1, max: 1 });
   // A link of version 1 has several latents moved at once. The first touch puts them back.
   const still = range(count).map(() => 0);
-  const moves = lesson.numbers("moves", still, -2, 2);
+  const moves = context.numbers("moves", still, -2, 2);
   for (const cell of [held, at]) cell.listen(() => moves.set(still));
   held.listen(() => at.set(0));
-  const image = lesson.seed(`Another ${noun}`);
+  const image = context.seed(`Another ${noun}`);
   const images = centralImages(sides[1]);
 
   /** @param {Side} side */
@@ -39,7 +40,7 @@ export default async function (lesson) {
     return withValue(from, held.value, from[held.value] + Math.abs(position) * (toward - from[held.value]));
   };
 
-  const play = lesson.player("Play", SECONDS_EACH * count, (t) => {
+  const play = context.player("Play", SECONDS_EACH * count, (t) => {
     held.set(Math.floor(t * count));
     at.set(clamp(swing(t * count, 1.15), -1, 1));
   });
@@ -65,7 +66,7 @@ export default async function (lesson) {
       node: el("div", { class: "half" }, headingOf(side), view.node, steps.node, words),
     };
   });
-  lesson.files.push({
+  context.files.push({
     title: () => "Both sides",
     gif: async (t) =>
       mosaic(stack(await Promise.all(sides.map((side) => side.decode([moved(side, swing(t, 1))])))), shape, 2),
@@ -73,11 +74,11 @@ export default async function (lesson) {
 
   /** @type {Float32Array[]} */
   let ghosts = [];
-  await lesson.watch([image.cell], async () => {
+  await context.watch([image.cell], async () => {
     ghosts = await Promise.all(sides.map((side) => side.decode([start(side)])));
     original.show(ghosts[1], shape);
   });
-  await lesson.watch([held, at, moves, image.cell], async () => {
+  await context.watch([held, at, moves, image.cell], async () => {
     handle.show(at.value);
     const values = [];
     for (const [i, { side, view }] of columns.entries()) {
@@ -91,7 +92,7 @@ export default async function (lesson) {
     handle.input.setAttribute("aria-valuetext", values.join(" on the left, "));
     readout.replaceChildren(...values.map((text) => el("span", {}, text)));
   });
-  await lesson.watchSlowly([held, image.cell], async () => {
+  await context.watchSlowly([held, image.cell], async () => {
     for (const { side, steps, said, named } of columns) {
       const [name, changed] = [symbol(side.axes[held.value].latent), await side.sweeps(start(side), held.value)];
       said.textContent = changed
@@ -109,7 +110,7 @@ export default async function (lesson) {
     held,
     slots.map((slot) => [slot, symbol(sides[1].axes[slot].latent)]),
   );
-  const more = lesson.more("Other models");
+  const more = context.more("Other models");
   const middle = down(
     26,
     !more && original.node,

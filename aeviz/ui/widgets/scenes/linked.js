@@ -4,8 +4,8 @@ import { Problem } from "../data/server.js";
 import { gallery } from "../explore/gallery.js";
 import { inOther, isGroup, membersOf } from "../explore/groups.js";
 import { neighbourStrip, pickedCell } from "../explore/inspector.js";
-import { explorePicker, isExplorable, whenSurveyed } from "../explore/opening.js";
-import { followLassos, report } from "../explore/selecting.js";
+import { explorePicker, isExplorable, whenEncoded } from "../explore/loading.js";
+import { followLassos, report } from "../explore/selection.js";
 import { progressText, viewer } from "../explore/viewer.js";
 import { mean } from "../maths/arrays.js";
 import { button, sentence } from "../parts/controls.js";
@@ -13,43 +13,43 @@ import { down, el, fixed, grouped, onPhone } from "../parts/dom.js";
 
 /** @typedef {{side: number, group: import("../explore/groups.js").Group} | null} Chosen */
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-function twoModels(lesson) {
-  const { featured } = lesson.catalog;
-  const left = explorePicker(lesson, isExplorable(lesson), { label: "Left model" });
+/** @param {import("../lecture/context.js").SceneContext} context */
+function twoModels(context) {
+  const { featured } = context.catalog;
+  const left = explorePicker(context, isExplorable(context), { label: "Left model" });
   const own = left.summary();
-  /** @type {import("../data/catalog.js").Fits} */
+  /** @type {import("../models/catalog.js").Fits} */
   const isOther = (model) =>
-    isExplorable(lesson)(model) &&
+    isExplorable(context)(model) &&
     model !== own &&
     (model.dataKey === own.dataKey || [model, own].every(({ name }) => featured.includes(name)));
-  if (!lesson.catalog.models.some(isOther)) throw new Problem(`No other model here has the images of ${own.title}.`);
-  return [left, explorePicker(lesson, isOther, { key: "right", label: "Right model" })];
+  if (!context.catalog.models.some(isOther)) throw new Problem(`No other model here has the images of ${own.title}.`);
+  return [left, explorePicker(context, isOther, { key: "right", label: "Right model" })];
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const pickers = twoModels(lesson);
-  return whenSurveyed(
-    lesson,
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const pickers = twoModels(context);
+  return whenEncoded(
+    context,
     pickers.map((picker) => picker.summary()),
     async (...opened) => {
-      const surveys = opened.map(({ survey }) => survey);
-      const [left, right] = surveys;
+      const encodings = opened.map(({ encoding }) => encoding);
+      const [left, right] = encodings;
       if (left.about.images !== right.about.images)
         throw new Problem("These two models are not shown on the same images.");
       /** @type {Cell<Chosen>} */
-      const chosen = lesson.cell(
+      const chosen = context.cell(
         "chosen",
         null,
-        (v) => v === null || ([0, 1].includes(v.side) && isGroup(surveys[v.side], v.group)),
+        (v) => v === null || ([0, 1].includes(v.side) && isGroup(encodings[v.side], v.group)),
       );
       /** @type {Cell<Record<string, Float32Array> | null>} */
       const changes = new Cell(null);
-      const picked = [pickedCell(lesson, left), new Cell(-1)];
+      const picked = [pickedCell(context, left), new Cell(-1)];
       /** @param {number} side that was picked on */
       const link = (side) => {
-        const [same = -1] = inOther(surveys[side], surveys[1 - side], Int32Array.of(picked[side].value));
+        const [same = -1] = inOther(encodings[side], encodings[1 - side], Int32Array.of(picked[side].value));
         if (side === 0 || same >= 0) picked[1 - side].set(same);
       };
       for (const [side, cell] of picked.entries()) cell.listen(() => link(side));
@@ -57,7 +57,7 @@ export default async function (lesson) {
 
       const views = await Promise.all(
         opened.map((each, side) =>
-          viewer(lesson, each, {
+          viewer(context, each, {
             size: [
               [29.5, 23.5],
               [17, 14],
@@ -78,7 +78,7 @@ export default async function (lesson) {
       }
 
       const told = sentence();
-      const listed = gallery(lesson, left, "Neighbours changed most", {
+      const listed = gallery(context, left, "Neighbours changed most", {
         width: [15, 23.5],
         across: [4, 7],
         lines: [5, 2],
@@ -86,27 +86,27 @@ export default async function (lesson) {
       });
       const clear = button("Clear", () => chosen.set(null));
       listed.pager.append(clear);
-      lesson.attempt(
+      context.attempt(
         async () => {
           const name = `changes/${encodeURIComponent(right.summary.name)}`;
-          const found = await left.part(name, lesson.signal, (progress) =>
+          const found = await left.part(name, context.signal, (progress) =>
             told.node.replaceChildren(progressText(progress)),
           );
           if (picked[0].value === 0) picked[0].set(found.ranked[0]);
           changes.set(found);
         },
         "changes",
-        lesson.restart,
+        context.restart,
       );
       let isTouched = false;
-      lesson.watch([chosen, changes], async () => {
+      context.watch([chosen, changes], async () => {
         const { side = 0, group = null } = chosen.value ?? {};
-        const points = group && (await membersOf(surveys[side], group, lesson.signal));
-        const both = surveys.map((survey) => points && inOther(surveys[side], survey, points));
+        const points = group && (await membersOf(encodings[side], group, context.signal));
+        const both = encodings.map((encoding) => points && inOther(encodings[side], encoding, points));
         for (const [j, view] of views.entries()) view.select(both[j]);
         clear.disabled = !points;
-        const live = surveys[side].about.reports ? side : 1 - side;
-        if (points || isTouched) await report(surveys[live], both[live]);
+        const live = encodings[side].about.reports ? side : 1 - side;
+        if (points || isTouched) await report(encodings[live], both[live]);
         isTouched ||= Boolean(points);
         if (!changes.value) return;
         const { kept, ranked } = changes.value;
@@ -148,7 +148,7 @@ export default async function (lesson) {
         );
         pickers[side].node.hidden = false; // it also says which model this is
         const strip = neighbourStrip(
-          lesson,
+          context,
           view,
           picked[side],
           `The picked image and its neighbours, ${side ? "right" : "left"}`,

@@ -1,13 +1,14 @@
 // One probe on three linked views: the unit square, the latent plane and the decoded tiles.
-import { axisLabel, byNumber, ownAxes, symbol, toCode, valueAt } from "../data/axes.js";
-import { loadAtlas } from "../data/catalog.js";
-import { loadModel } from "../data/model.js";
+
 import { clamp, range, stack } from "../maths/arrays.js";
 import { quantiles, SPACINGS, stepMass, tour } from "../maths/manifold.js";
+import { axisLabel, byNumber, ownAxes, symbol, toCode, valueAt } from "../models/axes.js";
+import { loadPreviewCodes } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { buttons, choice, select, slider, stat } from "../parts/controls.js";
 import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { enlarged, mosaic, toCanvas } from "../parts/images.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, drawCodes } from "../parts/scatter.js";
@@ -20,19 +21,23 @@ const SQUARE = [0, 1, 0, 1];
 const GRID = { min: 2, max: 20, step: 1, format: (/** @type {number} */ n) => `${n} × ${n}` };
 const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["across", "up"] });
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const picker = modelPicker(context, context.fits, { forgets: ["across", "up"] });
   const summary = picker.summary();
-  const [model, atlas, axes] = await Promise.all([loadModel(summary), loadAtlas(summary), ownAxes(summary)]);
-  const u = lesson.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
-  const n = lesson.number("grid", 15, GRID);
-  const spacing = lesson.choice("spacing", "gaussian", Object.keys(SPACINGS));
-  const shown = lesson.twoOf(["across", "up"], byNumber(axes, [0, 1]), range(axes.length));
+  const [model, previewCodes, axes] = await Promise.all([
+    loadModel(summary),
+    loadPreviewCodes(summary),
+    ownAxes(summary),
+  ]);
+  const u = context.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
+  const n = context.number("grid", 15, GRID);
+  const spacing = context.choice("spacing", "gaussian", Object.keys(SPACINGS));
+  const shown = context.twoOf(["across", "up"], byNumber(axes, [0, 1]), range(axes.length));
   /** Slider positions as the two latents' own values. @param {ArrayLike<number>} point */
   const own = (point) => shown.map((cell, j) => valueAt(axes[cell.value], point[j]));
-  /** @param {number} share */
-  const toZ = (share) => SPACINGS[spacing.value].toZ(share);
+  /** @param {number} fraction */
+  const toZ = (fraction) => SPACINGS[spacing.value].toZ(fraction);
   /** @param {number[]} point on the unit square */
   const codeAt = (point) =>
     toCode(
@@ -45,10 +50,10 @@ export default async function (lesson) {
   const [square, latent] = [plane("Unit square", [13, 11.3]), plane("Latent plane", [13, 11.3])];
   const [tiles, decoded] = [plane("Every tile, decoded", SHEET), picture("At the probe", [14, 7.6])];
   const mass = stat("of the prior is in this tile", colours.prior);
-  const sweep = lesson.player("Play a sweep", 30, (t) => u.set(tour(t)));
+  const sweep = context.player("Play a sweep", 30, (t) => u.set(tour(t)));
   /** @param {number[]} point */
   const moveTo = (point) => {
-    u.set(point.map((share) => clamp(share, EDGE, 1 - EDGE)));
+    u.set(point.map((fraction) => clamp(fraction, EDGE, 1 - EDGE)));
   };
   for (const view of [square, tiles]) view.drag(() => u.value, moveTo);
   latent.drag(
@@ -59,8 +64,8 @@ export default async function (lesson) {
   decoded.saves.gif = async (t) => ({ pixels: await model.decode(codeAt(tour(t))), shape: model.shape });
   decoded.saves.frames = 150;
 
-  await lesson.watch([u, n, spacing, ...shown], async () => {
-    const cell = u.value.map((share) => Math.floor(share * n.value));
+  await context.watch([u, n, spacing, ...shown], async () => {
+    const cell = u.value.map((fraction) => Math.floor(fraction * n.value));
     for (const view of [square, tiles, latent]) {
       /** @param {number[]} point */
       const warp = (point) => (view === latent ? own(point.map(toZ)) : point);
@@ -70,8 +75,8 @@ export default async function (lesson) {
         if (view !== tiles) pen.probe(warp(u.value), colours.code, 6);
       });
     }
-    lesson.value("prior", u.value.map((share) => fixed(share)).join(", "));
-    lesson.value(
+    context.value("prior", u.value.map((fraction) => fixed(fraction)).join(", "));
+    context.value(
       "code",
       own(u.value.map(toZ))
         .map((value) => fixed(value))
@@ -86,7 +91,7 @@ export default async function (lesson) {
   tiles.canvas.style.aspectRatio = String(width / height);
   tiles.node.style.setProperty("--width", String(units(SHEET) * Math.min(1, width / height)));
   let decodedTiles = new Float32Array();
-  lesson.watchSlowly([n, spacing, ...shown], async (isStale) => {
+  context.watchSlowly([n, spacing, ...shown], async (isStale) => {
     const [side, size] = [n.value, channels * height * width];
     const edges = range(side + 1).map((i) => i / side);
     /** @param {import("../parts/pen.js").Pen} pen @param {number[]} lines @param {(point: number[]) => number[]} [warp] */
@@ -105,14 +110,16 @@ export default async function (lesson) {
           pen.line(ends.map(warp), colours.prior, 0.6);
     };
     const points = stack(
-      range(atlas.latents[0].length).map((i) => shown.map((cell) => atlas.latents[axes[cell.value].latent][i])),
+      range(previewCodes.latents[0].length).map((i) =>
+        shown.map((cell) => previewCodes.latents[axes[cell.value].latent][i]),
+      ),
     );
     square.backdrop(SQUARE, null, (pen) => rule(pen, edges));
     latent.backdrop(
       shown.flatMap((cell) => [-EXTENT, EXTENT].map((end) => valueAt(axes[cell.value], end))),
       shown.map((cell) => symbol(axes[cell.value].latent)),
       (pen) => {
-        pen.faded(0.5, () => drawCodes(pen, points, atlas.labels, summary.data.label_names));
+        pen.faded(0.5, () => drawCodes(pen, points, previewCodes.labels, summary.data.label_names));
         rule(pen, edges.map(toZ), own);
       },
     );
@@ -120,19 +127,19 @@ export default async function (lesson) {
     const steps = quantiles(side);
     for (const line of range(side)) {
       decodedTiles.set(
-        await model.aside.decode(stack(steps.map((share) => codeAt([share, steps[side - 1 - line]])))),
+        await model.aside.decode(stack(steps.map((fraction) => codeAt([fraction, steps[side - 1 - line]])))),
         line * side * size,
       );
       if (isStale() && n.value === side) break;
     }
     const image = toCanvas(mosaic(decodedTiles, model.shape, side));
-    tiles.backdrop(SQUARE, null, (pen) => pen.context.drawImage(image, 0, 0, pen.side, pen.side));
+    tiles.backdrop(SQUARE, null, (pen) => pen.ctx.drawImage(image, 0, 0, pen.side, pen.side));
     tiles.saves.png = () => enlarged(image, 1600);
   });
 
   /** @type {[number, string][]} */
   const slots = byNumber(axes).map((slot) => [slot, axisLabel(axes[slot])]);
-  const more = lesson.more("Grid size and axes");
+  const more = context.more("Grid size and axes");
   const steps = choice("Steps", spacing, [
     ["gaussian", "Inverse CDF"],
     ["linear", "Linear"],

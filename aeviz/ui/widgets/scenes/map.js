@@ -1,56 +1,57 @@
 // The first thing seen: digits pass through a real autoencoder with two latents, until someone takes hold.
-import { loadAtlas } from "../data/catalog.js";
+
 import { digit } from "../data/digit.js";
 import { limits } from "../data/limits.js";
-import { loadModel } from "../data/model.js";
+import { chaptersOf } from "../lecture/bar.js";
 import { inverseCdf } from "../maths/gaussian.js";
 import { tour } from "../maths/manifold.js";
+import { loadPreviewCodes } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { buttons } from "../parts/controls.js";
 import { down, el, fixed, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
-import { chaptersOf } from "../shell/bar.js";
 
 const [TOURED, SECONDS_EACH] = [20, 1.3];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-function chapters(lesson) {
-  const cards = chaptersOf(lesson.around.outline).map(([name, topics], i) => {
-    const link = lesson.around.link(topics[0].page, "");
+/** @param {import("../lecture/context.js").SceneContext} context */
+function chapters(context) {
+  const cards = chaptersOf(context.around.outline).map(([name, topics], i) => {
+    const link = context.around.link(topics[0].page, "");
     link.append(
       el("b", {}, i ? `${i + 1} · ${name}` : `Start here: ${name}`),
-      el("span", {}, lesson.given.chapters[name] ?? ""),
+      el("span", {}, context.given.chapters[name] ?? ""),
     );
     return el("li", {}, link);
   });
   return el("ol", { class: "topics" }, ...cards);
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  if (!lesson.catalog.models.some(lesson.fits)) return [down(77, chapters(lesson))];
-  const summary = modelPicker(lesson, lesson.fits).summary();
-  const [model, atlas, input] = await Promise.all([
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  if (!context.catalog.models.some(context.fits)) return [down(77, chapters(context))];
+  const summary = modelPicker(context, context.fits).summary();
+  const [model, previewCodes, input] = await Promise.all([
     loadModel(summary),
-    loadAtlas(summary),
-    modelInput(lesson, summary, { width: 19 }),
+    loadPreviewCodes(summary),
+    modelInput(context, summary, { width: 19 }),
   ]);
 
   // The point is where the encoder puts the input, until it is dragged free.
-  const z = lesson.numbers("z", [0, 0], -1e4, 1e4);
-  const free = lesson.choice("free", false, [false, true]);
+  const z = context.numbers("z", [0, 0], -1e4, 1e4);
+  const free = context.choice("free", false, [false, true]);
   let encoding = false;
   z.listen(() => encoding || free.set(true));
-  input.cell.listen(() => free.set(false), lesson.signal);
+  input.cell.listen(() => free.set(false), context.signal);
 
   const map = plane("Its code: drag it", [19.5, 14.5]);
   const decoded = picture("Decoded", [19, 11.3]);
   symbolOf("code", map.node).classList.add("centred");
-  showCodes(map, atlas.codes, atlas.labels, summary.data.label_names);
+  showCodes(map, previewCodes.codes, previewCodes.labels, summary.data.label_names);
   map.drag(
     () => z.value,
     (point) => z.set(point),
@@ -59,28 +60,28 @@ export default async function (lesson) {
   decoded.saves.frames = 150;
 
   const own = input.cell.value;
-  const wander = lesson.player("Play", TOURED * SECONDS_EACH, (t) => {
+  const wander = context.player("Play", TOURED * SECONDS_EACH, (t) => {
     const step = Math.floor(t * TOURED);
     input.cell.set(step ? (limits.FIRST_DIGIT + step) % limits.TEST_DIGITS : own);
   });
-  lesson.signal.addEventListener("abort", () => wander.playing.value && input.cell.set(own));
+  context.signal.addEventListener("abort", () => wander.playing.value && input.cell.set(own));
   wander.node.hidden = input.cell === digit && typeof own !== "number"; // a drawing is not played over
   const output = down(19, symbolOf("decoder", decoded.node), buttons(wander.node), classKey(summary.data.label_names));
   const glass = hourglass(input.node, map.node, output, { half: [9.75, 4.5], height: [19.5, 11], neck: [9, 6] });
-  await lesson.watch([input.cell, free], async () => {
+  await context.watch([input.cell, free], async () => {
     const read = await model.read(await input.pixels());
     glass.encoder(read.hidden, free.value);
     encoding = true;
     if (!free.value) z.set([...read.z]);
     encoding = false;
   });
-  await lesson.watch([z], async () => {
+  await context.watch([z], async () => {
     const { pixels, hidden } = await model.draw(z.value);
     decoded.show(pixels, model.shape);
     glass.decoder(hidden);
     map.marks((pen) => pen.probe(z.value));
-    lesson.value("code", `(${z.value.map((value) => fixed(value)).join(", ")})`);
+    context.value("code", `(${z.value.map((value) => fixed(value)).join(", ")})`);
   });
   if (!wander.node.hidden) wander.untilTouched();
-  return [down(77, glass.node, chapters(lesson))];
+  return [down(77, glass.node, chapters(context))];
 }

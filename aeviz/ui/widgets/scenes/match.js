@@ -1,19 +1,20 @@
 // Match the cat: reach a target with one model's sliders, then with the other's, and count the moves.
-import { byNumber } from "../data/axes.js";
-import { loadStage } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { descending, EMPTY, linspace, range, row } from "../maths/arrays.js";
 import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
+import { byNumber } from "../models/axes.js";
+import { loadStage } from "../models/catalog.js";
+import { centralImages, modelPair } from "../models/pair.js";
 import { button, buttons, choice, sentence, stat } from "../parts/controls.js";
 import { across, counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { latentSlider } from "../parts/latent.js";
-import { centralImages, modelPair } from "../parts/pair.js";
 import { picture } from "../parts/picture.js";
 import { STILL } from "../parts/theme.js";
 
-/** @typedef {import("../parts/pair.js").Side} Side */
+/** @typedef {import("../models/pair.js").Side} Side */
 
 const [REACH, MAX_SLIDERS] = [2.5, 5];
 const CLOSE = 0.1; // of a factor's range
@@ -40,28 +41,28 @@ async function obviousMove(side, values, slots, misses) {
   );
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const { sides } = await modelPair(lesson);
-  const [{ summary, atlas, read }, stage] = [sides[1], await loadStage(sides[1].summary)];
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const { sides } = await modelPair(context);
+  const [{ summary, previewCodes, read }, stage] = [sides[1], await loadStage(sides[1].summary)];
   if (!read) throw new Problem("The factors of this model's pictures cannot be read.");
   const [names, middle] = [summary.data.factor_names, centralImages(sides[1])[0]];
   /** @param {number} i */
-  const factorsOf = (i) => atlas.factors.map((column) => column[i]);
-  const targets = range(atlas.factors[0].length).filter((i) =>
+  const factorsOf = (i) => previewCodes.factors.map((column) => column[i]);
+  const targets = range(previewCodes.factors[0].length).filter((i) =>
     stage.factors.every(({ low, high }, k) => {
-      const away = Math.abs((atlas.factors[k][i] - low) / (high - low) - 0.5);
+      const away = Math.abs((previewCodes.factors[k][i] - low) / (high - low) - 0.5);
       return away > NEAREST && away < FARTHEST;
     }),
   );
-  const round = lesson.seed("New target");
-  const playing = lesson.choice("side", 1, [0, 1]);
+  const round = context.seed("New target");
+  const playing = context.choice("side", 1, [0, 1]);
   const games = sides.map((side, i) => ({
     side,
     slots: byNumber(side.axes, range(Math.min(MAX_SLIDERS, side.axes.length))),
-    values: lesson.numbers(`values${i}`, side.stored(middle), -2 * REACH, 2 * REACH),
-    moves: lesson.number(`moves${i}`, 0, { min: 0, max: 1e6, step: 1 }),
-    won: lesson.choice(`won${i}`, false, [false, true]),
+    values: context.numbers(`values${i}`, side.stored(middle), -2 * REACH, 2 * REACH),
+    moves: context.number(`moves${i}`, 0, { min: 0, max: 1e6, step: 1 }),
+    won: context.choice(`won${i}`, false, [false, true]),
     score: stat(side.heading, side.colour),
   }));
   const game = () => games[playing.value];
@@ -72,13 +73,13 @@ export default async function (lesson) {
 
   const [target, yours] = [picture("The target", [22, 11.3]), picture("Yours", [22, 11.3])];
   const goal = new Cell(EMPTY);
-  await lesson.watch([round.cell], () => {
+  await context.watch([round.cell], () => {
     const x = drawFactors(stage, factorsOf(targets[round.cell.value % targets.length]));
     target.show(x, summary.shape);
     goal.set(read(x));
   });
   /** @param {Float32Array} x */
-  const misses = (x) => Array.from(read(x), (share, k) => share - goal.value[k]);
+  const misses = (x) => Array.from(read(x), (fraction, k) => fraction - goal.value[k]);
 
   // A move is one drag, or a run of key presses on one slider.
   let inHand = -1;
@@ -95,7 +96,7 @@ export default async function (lesson) {
   for (const cell of [playing, round.cell]) cell.listen(() => (inHand = -1));
 
   const [checks, told] = [el("p", { class: "checks" }), sentence()];
-  await lesson.watch([playing, goal, ...games.flatMap(({ values, moves }) => [values, moves])], async () => {
+  await context.watch([playing, goal, ...games.flatMap(({ values, moves }) => [values, moves])], async () => {
     const { side, slots, values, won, moves } = game();
     for (const [place, each] of sliders.entries()) {
       each.node.hidden = place >= slots.length;
@@ -128,14 +129,14 @@ export default async function (lesson) {
     startOver([game()]);
     while (!won.value && moves.value < MAX_MOVES) {
       const next = await obviousMove(side, values.value, slots, misses);
-      if (mine !== robot || lesson.signal.aborted) return;
+      if (mine !== robot || context.signal.aborted) return;
       values.set(next);
       moves.set(moves.value + 1);
       await new Promise((resolve) => setTimeout(resolve, pace));
     }
   };
-  const auto = button("Let it play", () => lesson.attempt(letItPlay));
-  lesson.players.set(auto, () => robot++);
+  const auto = button("Let it play", () => context.attempt(letItPlay));
+  context.players.set(auto, () => robot++);
   const which = choice(
     "Play with",
     playing,

@@ -1,6 +1,6 @@
 // A path that is drawn across the map plays as a film.
 import { along, isLine } from "../explore/geometry.js";
-import { explorePicker, whenSurveyed } from "../explore/opening.js";
+import { explorePicker, whenEncoded } from "../explore/loading.js";
 import { viewer } from "../explore/viewer.js";
 import { linspace, mix, stack } from "../maths/arrays.js";
 import { slider } from "../parts/controls.js";
@@ -13,15 +13,15 @@ const [STOPS, SECONDS] = [12, 10];
 /** There and back again. @param {number} t */
 const swing = (t) => 1 - Math.abs(1 - 2 * t);
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const picker = explorePicker(lesson);
-  return whenSurveyed(lesson, [picker.summary()], async (opened) => {
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const picker = explorePicker(context);
+  return whenEncoded(context, [picker.summary()], async (opened) => {
     const { model } = opened;
-    const path = lesson.cell("path", [0.2, 0.35, 0.8, 0.65], (line) => isLine(line, 2));
-    const scale = { min: 0, max: 1, step: 0.002, format: (/** @type {number} */ share) => percent(share) };
-    const share = lesson.number("share", 0, scale);
-    const view = await viewer(lesson, opened, {
+    const path = context.cell("path", [0.2, 0.35, 0.8, 0.65], (line) => isLine(line, 2));
+    const scale = { min: 0, max: 1, step: 0.002, format: (/** @type {number} */ fraction) => percent(fraction) };
+    const fraction = context.number("share", 0, scale);
+    const view = await viewer(context, opened, {
       size: [
         [40, 23.5],
         [21.6, 17],
@@ -41,14 +41,14 @@ export default async function (lesson) {
     };
     let onPath = map.at.value;
     const follow = () => {
-      onPath = along(path.value, share.value);
+      onPath = along(path.value, fraction.value);
       map.at.set(onPath);
     };
     view.source.codeAt = () =>
-      map.at.value === onPath && stops.length ? codeAlong(share.value) : layout.value.codeAt(map.at.value);
-    share.listen(follow);
+      map.at.value === onPath && stops.length ? codeAlong(fraction.value) : layout.value.codeAt(map.at.value);
+    fraction.listen(follow);
     const film = strip(`The path at ${STOPS} stops`, [35.5, 23.5], STOPS);
-    await lesson.watch([path, layout], async () => {
+    await context.watch([path, layout], async () => {
       stops = linspace(0, 1, STOPS).map((t) => layout.value.codeAt(along(path.value, t)));
       follow();
       const [codes, labels] = [stack(stops.map(({ z }) => z)), stops.map(({ label }) => label)];
@@ -61,7 +61,7 @@ export default async function (lesson) {
       return { pixels: await model.decode(z, label), shape: model.shape };
     };
 
-    const player = lesson.player("Play", SECONDS, (t) => share.set(swing(t)));
+    const player = context.player("Play", SECONDS, (t) => fraction.set(swing(t)));
     map.marks.push((marker) => marker.line(path.value, colours.code, 3));
     map.onLine = (line) => {
       if (!isLine(line, 2)) return;
@@ -83,7 +83,7 @@ export default async function (lesson) {
       down(
         35.5,
         el("div", { class: "decoding" }, decoded.node, view.how),
-        el("div", { class: "playing" }, player.node, symbolOf("code", slider("Along the path", share, scale))),
+        el("div", { class: "playing" }, player.node, symbolOf("code", slider("Along the path", fraction, scale))),
         symbolOf("decoder", film.node),
       ),
     ];

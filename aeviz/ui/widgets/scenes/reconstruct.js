@@ -1,25 +1,26 @@
 // The hourglass: an image is squeezed into a code and rebuilt. PCA with as many components unfolds below.
-import { loadAtlas, sizesOf } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
-import { loadModel } from "../data/model.js";
 import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
 import { throughPca } from "../maths/pca.js";
+import { loadPreviewCodes, sizesOf } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { sentence } from "../parts/controls.js";
 import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
 import { errorMap } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("Compare with PCA");
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const more = context.more("Compare with PCA");
   const size = more ? 14 : 21;
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
-  const input = await modelInput(lesson, picker.summary(), { width: size });
-  const dragged = draggedCode(lesson, [input.cell, picker.cell]);
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
+  const input = await modelInput(context, picker.summary(), { width: size });
+  const dragged = draggedCode(context, [input.cell, picker.cell]);
   const code = codeBars("The code", "code", [11, 8.5], [0.66 * size, 9]);
   const [output, told] = [picture("Autoencoder: output", [size, 11.3]), sentence()];
   code.drag((z) => dragged.cell.set(z));
@@ -30,10 +31,10 @@ export default async function (lesson) {
   });
 
   const seen = new Cell({ x: EMPTY, drawn: EMPTY });
-  await lesson.watch([picker.cell, input.cell, dragged.cell], async () => {
-    const [model, atlas, x] = await Promise.all([
+  await context.watch([picker.cell, input.cell, dragged.cell], async () => {
+    const [model, previewCodes, x] = await Promise.all([
       loadModel(picker.summary()),
-      loadAtlas(picker.summary()),
+      loadPreviewCodes(picker.summary()),
       input.pixels(),
     ]);
     const read = await model.read(x);
@@ -44,13 +45,14 @@ export default async function (lesson) {
     code.rename("The code", `${z.length} numbers`);
     code.show(
       z,
-      1.1 * Math.max(1, ...extent(atlas.codes.length ? atlas.codes.subarray(0, 2000) : read.z).map(Math.abs)),
+      1.1 *
+        Math.max(1, ...extent(previewCodes.codes.length ? previewCodes.codes.subarray(0, 2000) : read.z).map(Math.abs)),
     );
     glass.encoder(read.hidden, z !== read.z);
     glass.decoder(hidden);
     const error = meanSquaredError(x, pixels);
     told.say(`Off by {loss|${fixed(error, 4)}} per pixel`);
-    lesson.value("loss", fixed(error * x.length, 1));
+    context.value("loss", fixed(error * x.length, 1));
     seen.set({ x, drawn: pixels });
   });
 
@@ -64,8 +66,8 @@ export default async function (lesson) {
     picture(title, [12.5, 7.4], [8.2, 7.4]),
   );
   const versus = sentence();
-  await lesson.watchSlowly([seen], async () => {
-    const [{ x, drawn }, { shape }, { pca }] = [seen.value, picker.summary(), await loadAtlas(picker.summary())];
+  await context.watchSlowly([seen], async () => {
+    const [{ x, drawn }, { shape }, { pca }] = [seen.value, picker.summary(), await loadPreviewCodes(picker.summary())];
     errors.draw(errorMap(x, drawn, shape));
     for (const { node } of [flat, missed]) node.hidden = !pca;
     if (!pca) return versus.say("No principal components are stored with this model.");

@@ -19,12 +19,12 @@ const [MEAN, WIDTH] = [
   { min: 0.1, max: 2 },
 ];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const mu = [-1, -0.5].map((usual, j) => lesson.number(`mu${j + 1}`, usual, MEAN));
-  const sigma = [0.8, 0.6].map((usual, j) => lesson.number(`sigma${j + 1}`, usual, WIDTH));
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const mu = [-1, -0.5].map((usual, j) => context.number(`mu${j + 1}`, usual, MEAN));
+  const sigma = [0.8, 0.6].map((usual, j) => context.number(`sigma${j + 1}`, usual, WIDTH));
   const q = () => ({ mu: mu.map((cell) => cell.value), sigma: sigma.map((cell) => cell.value) });
-  const seed = lesson.seed("Draw ε again");
+  const seed = context.seed("Draw ε again");
   let epsilon = new Random(seed.cell.value).normals(2 * DRAWS);
   seed.cell.listen(() => {
     epsilon = new Random(seed.cell.value).normals(2 * DRAWS);
@@ -46,21 +46,21 @@ export default async function (lesson) {
 
   const names = ["Score function", "Reparameterized"];
   const inks = [colours.quiet, colours.code];
-  const more = lesson.more("The two graphs");
+  const more = context.more("The two graphs");
   const charts = names.map((name) => chart(name, [more ? 41 : 54.5, 23.5], [12.7, 8]));
-  await lesson.watch([...mu, ...sigma, seed.cell], () => {
+  await context.watch([...mu, ...sigma, seed.cell], () => {
     const z = reparameterize(q(), epsilon.subarray(0, 2 * SHOWN));
     map.marks((pen) => {
       pen.faded(0.55, () => range(SHOWN).map((i) => pen.speck(row(z, i, 2), colours.code)));
       drawGaussian(pen, q(), colours.encoder);
     });
   });
-  await lesson.watchSlowly([...mu, ...sigma, seed.cell], () => {
+  await context.watchSlowly([...mu, ...sigma, seed.cell], () => {
     const { score, reparameterized, exact } = gradientEstimates(q(), epsilon, TARGET);
     const [low, high] = [-1, 1].map((side) => exact + side * REACH * deviation(score));
     for (const [i, estimates] of [score, reparameterized].entries()) {
       const [points, spread] = [histogram(estimates, low, high, BINS), deviation(estimates)];
-      const beyond = 1 - sum(points.map(([, share]) => share));
+      const beyond = 1 - sum(points.map(([, fraction]) => fraction));
       charts[i].remark(
         `mean ${fixed(mean(estimates))} ± ${fixed(spread / Math.sqrt(DRAWS))} · spread ${fixed(spread, 1)}`,
       );
@@ -70,9 +70,15 @@ export default async function (lesson) {
           low,
           high,
         },
-        y: { label: "", low: 0, high: 1.25 * Math.max(...points.map(([, share]) => share)), ticks: [] },
+        y: { label: "", low: 0, high: 1.25 * Math.max(...points.map(([, fraction]) => fraction)), ticks: [] },
         series: [
-          { name: "share of the estimates", kind: "bars", colour: inks[i], points, size: (0.9 * (high - low)) / BINS },
+          {
+            name: "fraction of the estimates",
+            kind: "bars",
+            colour: inks[i],
+            points,
+            size: (0.9 * (high - low)) / BINS,
+          },
         ],
         rules: [{ x: exact, label: `true: ${fixed(exact, 1)}` }],
       });

@@ -1,16 +1,16 @@
 // Recipes side by side, with every seed of each.
-import { loadStudy } from "../data/catalog.js";
+import { loadStudy } from "../models/catalog.js";
 import { choice, sentence } from "../parts/controls.js";
 import { down, el, fixed } from "../parts/dom.js";
 import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
 import { colours } from "../parts/theme.js";
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
   /** @type {{study: string, scores: string[], recipes: [string, string, "entangled" | "disentangled" | "prior"][]}} */
-  const { study, scores, recipes } = /** @type {any} */ (lesson.given);
+  const { study, scores, recipes } = /** @type {any} */ (context.given);
   const { runs } = await loadStudy(study);
-  const key = lesson.choice("score", scores[0], scores);
+  const key = context.choice("score", scores[0], scores);
   const spread = seedsChart(
     runs,
     recipes.map(([name, title, role]) => ({ name, title, colour: colours[role] })),
@@ -18,7 +18,7 @@ export default async function (lesson) {
     [27.5, 15],
   );
   const [meaning, told] = [el("p"), sentence()];
-  await lesson.watch([key], () => {
+  await context.watch([key], () => {
     const [, digits, words] = SCORES[key.value];
     spread.show(key.value);
     meaning.textContent = words;

@@ -1,14 +1,15 @@
 // Turn two latent axes: the samples stay, and the code gets entangled.
-import { ladderAxes, symbol, valueAt } from "../data/axes.js";
+
 import { extent, range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { correlation, information, mig, rotate, turn } from "../maths/scores.js";
 import { traversal, withValue } from "../maths/traversal.js";
+import { ladderAxes, symbol, valueAt } from "../models/axes.js";
+import { centralImages, sideOf } from "../models/pair.js";
+import { modelPicker } from "../models/picker.js";
 import { select, sentence, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone } from "../parts/dom.js";
 import { heatMap } from "../parts/heatmap.js";
-import { centralImages, sideOf } from "../parts/pair.js";
-import { modelPicker } from "../parts/picker.js";
 import { strip } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { labelledRows } from "../parts/rows.js";
@@ -17,18 +18,18 @@ import { ramp } from "../parts/theme.js";
 const [REACH, POINTS, EDGE] = [2, 900, 3];
 const ANGLE = { min: 0, max: 90, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("Samples, and other axes");
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const more = context.more("Samples, and other axes");
   const steps = more ? 7 : 5;
-  const picker = modelPicker(lesson, lesson.fits, {
+  const picker = modelPicker(context, context.fits, {
     key: "right",
     forgets: ["first", "second"],
   });
   const summary = picker.summary();
-  const side = await sideOf(lesson, summary, await ladderAxes(picker.models, summary));
-  const angle = lesson.number("angle", 0, ANGLE);
-  const turned = lesson.twoOf(["first", "second"], [0, 1], side.slots);
+  const side = await sideOf(context, summary, await ladderAxes(picker.models, summary));
+  const angle = context.number("angle", 0, ANGLE);
+  const turned = context.twoOf(["first", "second"], [0, 1], side.slots);
   const slots = () => turned.map((cell) => cell.value);
   /** @param {number[]} values @param {number} degrees */
   const turnedBy = (values, degrees) => {
@@ -39,15 +40,15 @@ export default async function (lesson) {
   /** The turned model's decoder first turns its code back. @param {number[]} values */
   const back = (values) => turnedBy(values, -angle.value);
 
-  const [names, shares] = [summary.data.factor_names, side.shares()];
+  const [names, fractions] = [summary.data.factor_names, side.fractions()];
   const start = side.stored(centralImages(side)[0]);
   const cloud = plane("The codes", [22, 11.3]);
   const grid = strip("Along each turned axis", [more ? 38 : 42, 16.5], steps, 2);
   const [rows, told] = [labelledRows(grid, [10, 6.6]), sentence()];
   const tints = () => {
-    const best = shares.map((line) => line[slots()[0]]);
+    const best = fractions.map((line) => line[slots()[0]]);
     const k = best.indexOf(Math.max(...best));
-    const values = side.atlas.factors[k] ?? side.codes[slots()[0]];
+    const values = side.previewCodes.factors[k] ?? side.codes[slots()[0]];
     const [low, high] = extent(values);
     return {
       name: names[k],
@@ -56,7 +57,7 @@ export default async function (lesson) {
   };
   let tinted = tints();
   turned[0].listen(() => (tinted = tints()));
-  await lesson.watch([angle, ...turned], () => {
+  await context.watch([angle, ...turned], () => {
     const axes = slots().map((slot) => side.axes[slot]);
     const [first, second] = slots().map((slot) => side.codes[slot]);
     cloud.remark(tinted.name ? `by ${tinted.name}` : "");
@@ -77,7 +78,7 @@ export default async function (lesson) {
   const map =
     more && heatMap(names.length ? "What each latent tells" : "Correlation of the codes", [22, 23.5], [10.5, 10]);
   const samples = more && strip("Samples: the same at every angle", [26, 23.5], steps, 2);
-  await lesson.watchSlowly([angle, ...turned], async () => {
+  await context.watchSlowly([angle, ...turned], async () => {
     const [[i, j], here] = [slots(), turnedBy(start, angle.value)];
     const lines = [i, j].map((slot) => traversal(here, slot, steps, REACH).map(back));
     grid.tile(await side.decodeAside(lines.flat()), summary.shape, steps);
@@ -87,9 +88,9 @@ export default async function (lesson) {
     );
     const codes = rotate(side.codes, i, j, angle.value);
     const fresh = information([codes[i], codes[j]], side.classes);
-    const now = shares.map((line, k) => withValue(withValue(line, i, fresh[k][0]), j, fresh[k][1]));
+    const now = fractions.map((line, k) => withValue(withValue(line, i, fresh[k][0]), j, fresh[k][1]));
     const score = names.length
-      ? `MIG is ${fixed(mig(now))}${angle.value ? `, against ${fixed(mig(shares))} at 0°` : ""}`
+      ? `MIG is ${fixed(mig(now))}${angle.value ? `, against ${fixed(mig(fractions))} at 0°` : ""}`
       : `the two correlate by ${fixed(correlation([codes[i]], [codes[j]])[0][0])}`;
     told.say(`At ${angle.value}°, ${score}.`);
     if (!map || !samples) return;

@@ -1,32 +1,33 @@
 // Draws from the prior, decoded, for several code lengths.
-import { sizesOf } from "../data/catalog.js";
-import { loadModel } from "../data/model.js";
+
 import { row } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
+import { sizesOf } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { buttons, sentence, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 
 const [SIDE, MAX_MODELS] = [6, 4];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const picker = modelPicker(lesson, lesson.fits);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const picker = modelPicker(context, context.fits);
   const sizes = sizesOf(picker.models, picker.summary());
-  const more = sizes.length > 1 && lesson.more("Every size side by side");
+  const more = sizes.length > 1 && context.more("Every size side by side");
   const first = Math.max(0, sizes.indexOf(picker.summary()) + 1 - MAX_MODELS);
   const shown = () => (more ? sizes.slice(first, first + MAX_MODELS) : [picker.summary()]);
   const scale = { min: 0, max: 2 };
-  const spread = lesson.number("spread", 1, scale);
-  const seed = lesson.seed("Sample again");
+  const spread = context.number("spread", 1, scale);
+  const seed = context.seed("Sample again");
 
   const [grids, told] = [shown().map(() => picture("", more ? [18.4, 11.3] : [28, 19])), sentence()];
   /** @type {Float32Array[]} */
   const sheets = [];
   // A line at a time, so that the sheets answer the slider at once. A new value goes on from the line that is due.
   let due = 0;
-  await lesson.watch([spread, seed.cell, picker.cell], async (isStale) => {
+  await context.watch([spread, seed.cell, picker.cell], async (isStale) => {
     for (let left = SIDE * grids.length; left > 0 && !isStale(); left--, due++) {
       const [i, line] = [due % grids.length, Math.floor(due / grids.length) % SIDE];
       const model = await loadModel(shown()[i]);

@@ -1,20 +1,21 @@
 // A VAE's hourglass, with μ, σ, ε and z at its waist. Given `gradient`, it shows the way back in place of the way on.
-import { loadModel } from "../data/model.js";
+
 import { Random } from "../maths/gaussian.js";
 import { rate, reparameterize } from "../maths/likelihood.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { buttons, choice, sentence } from "../parts/controls.js";
 import { across, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture } from "../parts/picture.js";
 
 const REACH = 3.2;
 
 /**
  * The gradient of −log p(x | z) at every hidden layer, and at μ. A draw that is not reparameterized stops it.
- * @param {NonNullable<import("../data/model.js").Model["layers"]>} layers @param {Float32Array} x
+ * @param {NonNullable<import("../models/model.js").Model["layers"]>} layers @param {Float32Array} x
  * @param {Float32Array} z @param {Float32Array} drawn @param {number[]} mu @param {boolean} passes
  */
 function wayBack(layers, x, z, drawn, mu, passes) {
@@ -33,19 +34,19 @@ function wayBack(layers, x, z, drawn, mu, passes) {
   return { encoder, decoder, atCode: Math.hypot(...atCode), atMean: Math.hypot(...atHeads.subarray(0, mu.length)) };
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const isBackward = Boolean(lesson.given.gradient);
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const isBackward = Boolean(context.given.gradient);
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
-    modelInput(lesson, picker.summary(), { width: 19 }),
+    modelInput(context, picker.summary(), { width: 19 }),
   ]);
-  const seed = lesson.seed("Draw ε again");
+  const seed = context.seed("Draw ε again");
   const way = isBackward
-    ? lesson.choice("way", "drawn", ["drawn", "aside"])
-    : lesson.choice("way", "aside", ["aside", "prior"]);
-  const dragged = draggedCode(lesson, [input.cell, seed.cell, way]);
+    ? context.choice("way", "drawn", ["drawn", "aside"])
+    : context.choice("way", "aside", ["aside", "prior"]);
+  const dragged = draggedCode(context, [input.cell, seed.cell, way]);
 
   /** @param {string} title @param {"encoder" | "noise" | "code"} role */
   const column = (title, role) => codeBars(title, role, [6.4, 4.5], [15, 9]);
@@ -60,7 +61,7 @@ export default async function (lesson) {
   });
   glass.node.classList.toggle("backward", isBackward);
 
-  await lesson.watch([input.cell, seed.cell, way, dragged.cell], async () => {
+  await context.watch([input.cell, seed.cell, way, dragged.cell], async () => {
     const x = await input.pixels();
     const read = await model.read(x);
     const q = way.value === "prior" ? { mu: read.q.mu.map(() => 0), sigma: read.q.mu.map(() => 1) } : read.q;

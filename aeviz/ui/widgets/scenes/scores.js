@@ -1,12 +1,12 @@
 // The two models' figures, and how much they depend on the seed.
-import { loadStudy } from "../data/catalog.js";
+import { loadStudy } from "../models/catalog.js";
+import { modelPair } from "../models/pair.js";
 import { note, select, sentence } from "../parts/controls.js";
 import { across, down, el, fixed, onPhone } from "../parts/dom.js";
 import { savesOf } from "../parts/figure.js";
-import { modelPair } from "../parts/pair.js";
 import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
 
-/** @typedef {import("../parts/pair.js").Side} Side */
+/** @typedef {import("../models/pair.js").Side} Side */
 
 /** @param {Side[]} sides @param {string[]} keys */
 function scoreTable(sides, keys) {
@@ -31,17 +31,17 @@ function scoreTable(sides, keys) {
   return table;
 }
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const { sides, pickers } = await modelPair(lesson);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const { sides, pickers } = await modelPair(context);
   const [left, right] = sides.map(({ summary }) => summary);
   const keys = Object.keys(SCORES).filter((key) => key in left.measures || key in right.measures);
   /** @type {Record<string, any>[]} */
   const runs = left.seeds && right.seeds ? (await loadStudy(right.seeds)).runs : [];
   const hasSeeds = [left, right].every(({ name }) => runs.some(({ model }) => model === name));
-  const whole = !hasSeeds || lesson.more("Every score");
+  const whole = !hasSeeds || context.more("Every score");
   const offered = hasSeeds ? keys.filter((key) => key in runs[0]) : keys;
-  const key = lesson.choice("score", offered[0], offered);
+  const key = context.choice("score", offered[0], offered);
   const groups = sides.map(({ summary, heading, colour }) => ({
     name: summary.name,
     title: heading,
@@ -50,7 +50,7 @@ export default async function (lesson) {
   }));
   const spread = hasSeeds && seedsChart(runs, groups, [whole ? 42 : 48, 23.5], [27.5, 15]);
   const [meaning, told] = [el("p"), sentence()];
-  await lesson.watch([key], () => {
+  await context.watch([key], () => {
     const [, digits, words] = SCORES[key.value];
     const ceiling =
       key.value === "mig"

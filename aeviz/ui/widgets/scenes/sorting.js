@@ -1,6 +1,7 @@
 // The 2-D map at stored moments of one training run.
-import { loadStudy } from "../data/catalog.js";
+
 import { extent, range } from "../maths/arrays.js";
+import { loadStudy } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
 import { buttons, slider } from "../parts/controls.js";
 import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
@@ -8,8 +9,8 @@ import { boxAround, plane } from "../parts/plane.js";
 import { showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
   /** @type {{labels: number[], moments: {images_seen: number, test: number, codes: number[]}[]}} */
   const { labels, moments } = await loadStudy("moving-map");
   const scale = {
@@ -18,21 +19,21 @@ export default async function (lesson) {
     step: 1,
     format: (/** @type {number} */ i) => grouped(moments[i].images_seen),
   };
-  const moment = lesson.number("moment", Math.round(moments.length / 2), scale);
-  const play = lesson.player("Play", 9, (t) => moment.set(Math.floor(t * moments.length)));
+  const moment = context.number("moment", Math.round(moments.length / 2), scale);
+  const play = context.player("Play", 9, (t) => moment.set(Math.floor(t * moments.length)));
 
   const map = plane("The codes of 1,000 test digits", [27.5, 21]);
-  const more = lesson.more("The bound");
+  const more = context.more("The bound");
   const bound = chart("The lower bound on those digits", [47, 23.5], [22.5, 14]);
   const points = moments.map(({ images_seen, test }) => [images_seen, test]);
   const [low, high] = extent(moments.map(({ test }) => test));
-  await lesson.watch([moment], () => {
+  await context.watch([moment], () => {
     showCodes(map, Float32Array.from(moments[moment.value].codes), labels, range(10).map(String), {
       box: boxAround(4),
     });
-    lesson.value("loss", fixed(moments[moment.value].test, 1));
+    context.value("loss", fixed(moments[moment.value].test, 1));
   });
-  lesson.watchSlowly([moment], () => {
+  context.watchSlowly([moment], () => {
     bound.remark(`${fixed(moments[moment.value].test, 1)} nats`);
     bound.draw({
       x: { label: "training images seen", low: points[0][0], high: points[scale.max][0], log: true },

@@ -1,9 +1,11 @@
 // Which units fire for this image, and how often each fires over the test set.
-import { ladderOf, loadProfiles } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
-import { filtersOf } from "../data/filters.js";
-import { loadModel } from "../data/model.js";
 import { clamp, descending, histogram, stack } from "../maths/arrays.js";
+import { ladderOf, loadProfiles } from "../models/catalog.js";
+import { filtersOf } from "../models/filters.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { chart } from "../parts/chart.js";
 import { draggedCode } from "../parts/code.js";
 import { sentence } from "../parts/controls.js";
@@ -12,20 +14,19 @@ import { followPointer } from "../parts/dragging.js";
 import { hourglass } from "../parts/hourglass.js";
 import { centredGreys, tinted } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
 const [STRONGEST, BINS] = [16, 60];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("What the units draw");
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const more = context.more("What the units draw");
   const size = more ? 13 : 21;
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
-  const input = await modelInput(lesson, picker.summary(), { width: size });
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
+  const input = await modelInput(context, picker.summary(), { width: size });
   const ladder = ladderOf(picker.models, picker.summary());
-  const dragged = draggedCode(lesson, [input.cell, picker.cell]);
+  const dragged = draggedCode(context, [input.cell, picker.cell]);
   const [units, output] = [picture("Units", [0.8 * size, 12.5]), picture("Output", [size, 11.3])];
   const told = sentence();
   symbolOf("code", units.node).classList.add("centred", "cells");
@@ -41,11 +42,11 @@ export default async function (lesson) {
   units.canvas.style.setProperty("--cells", String(side));
   let painting = 1;
   followPointer(units.canvas, (at, starting) => {
-    const [column, line] = at.map((share) => Math.min(side - 1, Math.floor(share * side)));
+    const [column, line] = at.map((fraction) => Math.min(side - 1, Math.floor(fraction * side)));
     if (starting) painting = code.value[line * side + column] > 0.5 ? 0 : 1;
     dragged.cell.set(Array.from(code.value, (value, j) => (j === line * side + column ? painting : value)));
   });
-  await lesson.watch([picker.cell, input.cell, dragged.cell], async () => {
+  await context.watch([picker.cell, input.cell, dragged.cell], async () => {
     const model = await loadModel(picker.summary());
     const read = await model.read(await input.pixels());
     const z = dragged.or(read.z);
@@ -60,7 +61,7 @@ export default async function (lesson) {
     glass.decoder(hidden);
     const count = firing.filter((value) => value > 0.5).length;
     told.say(`{code|${count} of ${z.length}} units fire: ${percent(count / z.length)}.`);
-    lesson.value("prior", `mean ρ̂ = ${fixed(model.summary.measures.mean_activation, 3)}`);
+    context.value("prior", `mean ρ̂ = ${fixed(model.summary.measures.mean_activation, 3)}`);
     code.set(z);
   });
 
@@ -75,7 +76,7 @@ export default async function (lesson) {
     ];
   const strongest = strip("What the strongest units draw", [30, 23.5], STRONGEST / 2, 2);
   const rates = chart("How often each unit fires, ρ̂", [25, 23.5], [8.6, 11]);
-  await lesson.watchSlowly([code], async () => {
+  await context.watchSlowly([code], async () => {
     const model = await loadModel(picker.summary());
     strongest.tile(
       stack((await filtersOf(model, descending(code.value).slice(0, STRONGEST))).map(centredGreys)),
@@ -83,11 +84,11 @@ export default async function (lesson) {
       STRONGEST / 2,
     );
   });
-  await lesson.watch([picker.cell], async () => {
+  await context.watch([picker.cell], async () => {
     const [summary, profiles] = [picker.summary(), await loadProfiles(picker.summary())];
     const high = Math.min(1, 1.6 * Math.max(...ladder.map(({ rung }) => rung)));
     const alive = profiles.rho_hat.filter((_, j) => !profiles.dead.includes(j));
-    const points = histogram(alive, 0, high, BINS).map(([at, share]) => [at, Math.round(share * alive.length)]);
+    const points = histogram(alive, 0, high, BINS).map(([at, fraction]) => [at, Math.round(fraction * alive.length)]);
     rates.remark(`${profiles.dead.length} dead`);
     rates.draw({
       x: { label: "", low: 0, high },

@@ -1,34 +1,35 @@
 // Draw one digit, and see all ten in that handwriting.
-import { loadModel } from "../data/model.js";
+
 import { range, stack } from "../maths/arrays.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { sentence } from "../parts/controls.js";
 import { down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { strip } from "../parts/picture.js";
 
 const [ACROSS, MAX_CLASSES, REACH] = [5, 10, 3.2];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "code"] });
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
   const {
     code: { classes },
     data,
   } = picker.summary();
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
-    modelInput(lesson, picker.summary(), { width: 17 }),
+    modelInput(context, picker.summary(), { width: 17 }),
   ]);
   const labels = range(Math.min(classes, MAX_CLASSES));
-  const dragged = draggedCode(lesson, [input.cell]);
+  const dragged = draggedCode(context, [input.cell]);
   const code = codeBars("Its style", "code", [9, 11.3], [17, 11.3]);
   const all = strip("Every class in that style", [48, 23.5], ACROSS, Math.ceil(labels.length / ACROSS));
   const told = sentence();
   code.node.style.alignSelf = "start";
   code.drag((z) => dragged.cell.set(z));
-  await lesson.watch([input.cell, dragged.cell], async () => {
+  await context.watch([input.cell, dragged.cell], async () => {
     const read = await model.read(await input.pixels());
     const z = dragged.or(read.z);
     all.tile(await model.decode(stack(labels.map(() => z)), labels), model.shape, ACROSS);

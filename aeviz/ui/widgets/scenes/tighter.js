@@ -1,15 +1,15 @@
 // Drag k: the importance-weighted bound of the visitor's image rises toward log p(x).
 import { Cell } from "../data/cells.js";
-import { loadModel } from "../data/model.js";
-import { observed } from "../data/posterior.js";
 import { extent, mean, range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { logMeanExp, logWeights, reparameterize } from "../maths/likelihood.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
+import { observed } from "../models/posterior.js";
 import { chart } from "../parts/chart.js";
 import { sentence, slider } from "../parts/controls.js";
 import { down, fixed, grouped, onPhone } from "../parts/dom.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { colours } from "../parts/theme.js";
 
 const [DOUBLINGS, AT_A_TIME] = [10, 64];
@@ -19,18 +19,18 @@ const COUNTS = range(DOUBLINGS + 1).map((i) => 2 ** i);
 const boundWith = (weights, k) =>
   mean(range(weights.length / k).map((i) => logMeanExp(weights.slice(i * k, (i + 1) * k))));
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image"] });
-  const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(lesson, picker.summary())]);
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const picker = modelPicker(context, context.fits, { forgets: ["image"] });
+  const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(context, picker.summary())]);
   const scale = { min: 0, max: DOUBLINGS, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
-  const doublings = lesson.number("k", 0, scale);
+  const doublings = context.number("k", 0, scale);
   const [view, told] = [chart("The bound for this image", [58, 23.5], [21, 13]), sentence()];
 
   /** For each k so far. @type {Cell<number[]>} */
   const bounds = new Cell([]);
-  await lesson.watch([], () => told.say("Sampling…"));
-  lesson.watchSlowly([input.cell, input.drawing], async (isStale) => {
+  await context.watch([], () => told.say("Sampling…"));
+  context.watchSlowly([input.cell, input.drawing], async (isStale) => {
     view.node.classList.add("waiting");
     if (input.drawing.value) return;
     const { q, logLikelihood } = await observed(model, await input.pixels());
@@ -44,7 +44,7 @@ export default async function (lesson) {
       view.node.classList.toggle("waiting", isStale());
     }
   });
-  await lesson.watch([bounds, doublings], () => {
+  await context.watch([bounds, doublings], () => {
     const points = bounds.value.map((bound, i) => [COUNTS[i], bound]);
     const [[low, high], now] = [points.length ? extent(bounds.value) : [-1, 0], points[doublings.value]];
     const done = points.length === COUNTS.length;
@@ -66,7 +66,7 @@ export default async function (lesson) {
     told.say(
       `With k = ${grouped(now[0])} the bound is {loss|${fixed(now[1], 1)}}${now[0] > 1 ? `, ${fixed(now[1] - low, 1)} nats above the ELBO` : ": the ELBO"}.`,
     );
-    lesson.value("loss", fixed(now[1], 1));
+    context.value("loss", fixed(now[1], 1));
   });
   return [
     onPhone(2, down(14, input.node, picker.node)),

@@ -1,23 +1,24 @@
 // A k-sparse autoencoder builds an image one filter at a time.
-import { ladderOf } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
-import { filtersOf } from "../data/filters.js";
-import { loadModel, topK } from "../data/model.js";
 import { descending, EMPTY, meanSquaredError, range, stack } from "../maths/arrays.js";
+import { ladderOf } from "../models/catalog.js";
+import { filtersOf } from "../models/filters.js";
+import { loadModel, topK } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { buttons, slider } from "../parts/controls.js";
 import { down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { centredGreys } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 
 const [MAX_KEPT, USED_ACROSS, GALLERY_ACROSS] = [100, 10, 6];
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("More of its filters");
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["image", "kept"] });
-  const input = await modelInput(lesson, picker.summary());
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const more = context.more("More of its filters");
+  const picker = modelPicker(context, context.fits, { forgets: ["image", "kept"] });
+  const input = await modelInput(context, picker.summary());
   const trained = () => picker.summary().rung;
   const scale = {
     min: 1,
@@ -25,19 +26,19 @@ export default async function (lesson) {
     step: 1,
     format: String,
   };
-  const kept = lesson.number("kept", trained(), scale);
+  const kept = context.number("kept", trained(), scale);
   picker.cell.listen(() => kept.set(Math.min(trained(), scale.max)));
-  const build = lesson.player("Build it filter by filter", 7, (t) => kept.set(1 + Math.floor(t * trained())));
+  const build = context.player("Build it filter by filter", 7, (t) => kept.set(1 + Math.floor(t * trained())));
 
   const [used, output] = [
     picture("The filters kept", [more ? 24 : 28, 11.3]),
     picture("Their sum", [more ? 15 : 18, 11.3]),
   ];
   const units = new Cell(EMPTY);
-  await lesson.watch([picker.cell, input.cell], async () =>
+  await context.watch([picker.cell, input.cell], async () =>
     units.set(await (await loadModel(picker.summary())).encoder(await input.pixels())),
   );
-  await lesson.watch([units, kept], async () => {
+  await context.watch([units, kept], async () => {
     const [model, x, h] = [await loadModel(picker.summary()), await input.pixels(), units.value];
     const drawn = await model.decode(topK(h, kept.value));
     output.show(drawn, model.shape);
@@ -46,9 +47,9 @@ export default async function (lesson) {
       pixels: await model.decode(topK(h, 1 + Math.floor(t * trained()))),
       shape: model.shape,
     });
-    lesson.value("code", `${kept.value} of ${h.length}`);
+    context.value("code", `${kept.value} of ${h.length}`);
   });
-  await lesson.watchSlowly([units, kept], async () => {
+  await context.watchSlowly([units, kept], async () => {
     const model = await loadModel(picker.summary());
     const filters = (await filtersOf(model, descending(units.value).slice(0, kept.value))).map(centredGreys);
     const side = Math.min(USED_ACROSS, Math.ceil(Math.sqrt(Math.max(kept.value, trained()))));
@@ -58,7 +59,7 @@ export default async function (lesson) {
 
   const gallery = more && strip("Some of all its filters", [19, 23.5], GALLERY_ACROSS, GALLERY_ACROSS);
   if (gallery) {
-    await lesson.watch([picker.cell], async () => {
+    await context.watch([picker.cell], async () => {
       const model = await loadModel(picker.summary());
       const filters = await filtersOf(model, range(Math.min(model.latents, GALLERY_ACROSS ** 2)));
       gallery.tile(stack(filters.map(centredGreys)), model.shape, GALLERY_ACROSS);

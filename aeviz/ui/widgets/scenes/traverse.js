@@ -1,17 +1,18 @@
 // One slider per latent, and one large picture that follows the slider in hand.
-import { axisLabel, ladderAxes, toCode, toSliders } from "../data/axes.js";
-import { isVae, ladderOf, loadAtlas } from "../data/catalog.js";
+
 import { Cell } from "../data/cells.js";
-import { loadModel } from "../data/model.js";
 import { descending, range, row, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { REACH, swing, traversal, withValue } from "../maths/traversal.js";
+import { axisLabel, ladderAxes, toCode, toSliders } from "../models/axes.js";
+import { isVae, ladderOf, loadPreviewCodes } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { button, buttons, note } from "../parts/controls.js";
 import { across, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
 import { latentSlider } from "../parts/latent.js";
-import { modelPicker } from "../parts/picker.js";
 import { picture, strip } from "../parts/picture.js";
 import { PHONE } from "../parts/theme.js";
 
@@ -19,52 +20,52 @@ const [MAX_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
 const SWING = 2.5;
 const MIN_NATS = 0.05; // a slider that carries less does nothing that can be seen
 
-/** @param {import("../shell/lesson.js").Lesson} lesson */
-export default async function (lesson) {
-  const more = lesson.more("Every latent at once");
-  const picker = modelPicker(lesson, lesson.fits, { forgets: ["moved", "held", "image", "sample"] });
+/** @param {import("../lecture/context.js").SceneContext} context */
+export default async function (context) {
+  const more = context.more("Every latent at once");
+  const picker = modelPicker(context, context.fits, { forgets: ["moved", "held", "image", "sample"] });
   const { latents } = picker.summary().recipe;
   const current = async () => {
     const summary = picker.summary();
-    const [model, all, atlas] = await Promise.all([
+    const [model, all, previewCodes] = await Promise.all([
       loadModel(summary),
       ladderAxes(picker.models, summary),
-      loadAtlas(summary),
+      loadPreviewCodes(summary),
     ]);
     const axes = all.map((axis) => ({ ...axis, active: axis.active && (axis.kl ?? 1) >= MIN_NATS }));
     /** @param {number[][]} lines of slider positions */
     const codes = (lines) => stack(lines.map((values) => toCode(axes, values)));
     /** @param {number} i */
-    const stored = (i) => toSliders(axes, row(atlas.codes, i % atlas.latents[0].length, latents));
+    const stored = (i) => toSliders(axes, row(previewCodes.codes, i % previewCodes.latents[0].length, latents));
     const order = descending(axes.map(({ kl, scale, active }) => (kl ?? Math.abs(scale)) + 1e6 * Number(active)));
     const rows = order.slice(0, Math.min(MAX_ROWS, axes.filter(({ active }) => active).length || 1));
     return { model, axes, codes, stored, order, rows };
   };
   /** @param {number} i */
   const otherwise = (i) => current().then(({ model, codes, stored }) => model.decode(codes([stored(i)])));
-  const input = await modelInput(lesson, picker.summary(), { otherwise });
+  const input = await modelInput(context, picker.summary(), { otherwise });
 
   // A slider shows the start's value until it is moved. The start is the input, or else a draw from the prior.
   const untouched = () => range(latents).map(() => null);
   /** @param {any} value */
   const isMove = (value) => value === null || (Number.isFinite(value) && Math.abs(value) <= REACH + 1e-6);
   /** @type {Cell<(number | null)[]>} */
-  const moved = lesson.cell(
+  const moved = context.cell(
     "moved",
     untouched(),
     (list) => Array.isArray(list) && list.length === latents && list.every(isMove),
   );
-  const sample = lesson.number("sample", 0, { min: 0, max: 2 ** 31, step: 1 });
-  const held = lesson.choice("held", (await current()).order[0], range(latents));
+  const sample = context.number("sample", 0, { min: 0, max: 2 ** 31, step: 1 });
+  const held = context.choice("held", (await current()).order[0], range(latents));
   const startOver = () => moved.set(untouched());
-  input.cell.listen(() => [sample.set(0), startOver()], lesson.signal);
+  input.cell.listen(() => [sample.set(0), startOver()], context.signal);
   sample.listen(startOver);
   /** @param {number} slot @param {number} position */
   const move = (slot, position) => {
     held.set(slot);
     moved.set(moved.value.map((old, i) => (i === slot ? position : old)));
   };
-  const play = lesson.player("Play", 4, (t) => move(held.value, swing(t, SWING)));
+  const play = context.player("Play", 4, (t) => move(held.value, swing(t, SWING)));
 
   const sliders = range(latents).map((slot) => latentSlider(REACH, (position) => move(slot, position)));
   const [open, folded, foldedTitle] = [
@@ -77,7 +78,7 @@ export default async function (lesson) {
   const decoded = picture("Decoded", [size, 11.3]);
   const grid = more ? picture("Traversal grid", [GRID_WIDTH, 23.5]) : strip("", [size, 23.5], STEPS);
   grid.node.classList.toggle("bare", !more);
-  await lesson.watch([picker.cell], async () => {
+  await context.watch([picker.cell], async () => {
     const { axes, rows, order, model } = await current();
     for (const [slot, axis] of axes.entries()) sliders[slot].follow(axis);
     const rest = order.slice(rows.length);
@@ -90,13 +91,13 @@ export default async function (lesson) {
     open.style.setProperty("--row", String(height));
     if (more) grid.canvas.style.setProperty("--height", String((PHONE.matches ? 3.3 : height) * rows.length));
     const { rung, measures } = model.summary;
-    lesson.value("prior", isVae(model.summary) ? `${rung} × ${fixed(measures.kl, 1)} nats` : "");
+    context.value("prior", isVae(model.summary) ? `${rung} × ${fixed(measures.kl, 1)} nats` : "");
   });
 
   const now = new Cell({ values: range(latents).map(() => 0), label: 0 });
   /** @type {{of: unknown[], start: ArrayLike<number>, label: number} | undefined} */
   let read;
-  await lesson.watch([picker.cell, input.cell, sample, moved, held], async () => {
+  await context.watch([picker.cell, input.cell, sample, moved, held], async () => {
     const { model, axes, codes } = await current();
     const of = [picker.cell.value, input.cell.value, sample.value];
     if (!read || read.of.some((each, i) => each !== of[i])) {
@@ -127,7 +128,7 @@ export default async function (lesson) {
       );
     };
   }
-  lesson.watchSlowly([now], async () => {
+  context.watchSlowly([now], async () => {
     const { axes, rows } = await current();
     if (!more) grid.rename(`Along ${axisLabel(axes[held.value])}`, "");
     grid.draw(

@@ -1,0 +1,92 @@
+// The Save, Share and Details dialogs.
+
+import { isLocal, publicAddress, qrCode } from "../classroom/invitation.js";
+import { ask, Problem, stored } from "../data/server.js";
+import { button, buttons, note } from "../parts/controls.js";
+import { openDialog as open } from "../parts/dialog.js";
+import { el, rich } from "../parts/dom.js";
+import { savesOf } from "../parts/figure.js";
+import { download, formatsOf } from "../saving/files.js";
+import { fileOf, makeLink } from "./links.js";
+
+/** @param {unknown} error */
+function told(error) {
+  if (!(error instanceof Problem)) throw error;
+  return error.message;
+}
+
+/** @param {HTMLElement} root @param {HTMLElement} stage @param {import("./context.js").SceneContext} context */
+export function openSave(root, stage, context) {
+  const status = el("p", { class: "note", role: "status" });
+  const shown = [...stage.querySelectorAll("*")].flatMap(
+    (node) => (!node.closest("[hidden]") && savesOf.get(node)) || [],
+  );
+  const all = [...shown, ...context.files];
+  const titles = all.map((saves) => saves.title());
+  const items = all.map((saves, i) => {
+    const before = titles.slice(0, i).filter((each) => each === titles[i]).length;
+    const title = before ? `${titles[i]} (${before + 1})` : titles[i];
+    const ways = formatsOf(saves).map(([ending, make]) => {
+      const save = async () => {
+        status.textContent = "Making the file…";
+        status.textContent = await make().then(
+          (blob) => download(blob, `${context.scene} ${title}`, ending) ?? "Saved.",
+          told,
+        );
+      };
+      return button(ending.toUpperCase(), save, { "aria-label": `${title} as ${ending.toUpperCase()}` });
+    });
+    return el("li", {}, el("span", {}, title), buttons(...ways));
+  });
+  open(root, "Save", el("ul", { class: "saves" }, ...items), status);
+}
+
+/** Offers to share the host's private models that a link names. @param {import("./context.js").SceneContext} context @param {unknown[]} settings */
+function privateModels({ catalog: { server } }, settings) {
+  const hers = server?.inRoom ? server.private : [];
+  return hers
+    .filter((name) => settings.includes(name))
+    .map((name) => {
+      const words = el("span", { role: "status" }, `${name} is private. Sharing it shows a few of its images too.`);
+      const share = button("Share the model", async () => {
+        words.textContent = await ask(`api/models/${encodeURIComponent(name)}/shared`, "true").then(() => {
+          hers.splice(hers.indexOf(name), 1);
+          share.remove();
+          return `${name} is shared with the room. The Models page takes that back.`;
+        }, told);
+      });
+      return el("div", { class: "link" }, words, share);
+    });
+}
+
+/** @param {HTMLElement} root @param {import("./context.js").SceneContext} context */
+export async function openShare(root, context) {
+  const { server } = context.catalog;
+  // Settings that were never changed go in too: the other side may start from another model.
+  const shown = Object.fromEntries([...context.cells].map(([key, cell]) => [key, cell.value]));
+  const address = publicAddress(fileOf(context.page, context.around.outline), server);
+  const link = await makeLink(address, context.page, { ...shown, scene: context.scene });
+  const field = el("input", { readonly: true, value: link, "aria-label": "Link" });
+  const isClosed = isLocal() && server && !server.inRoom;
+  const status = note(isClosed ? "Only this machine can open it. For phones, start with: aeviz app --room" : "");
+  const copy = button("Copy", async () => {
+    field.select();
+    // The clipboard API is absent over plain HTTP, which is how a room is served.
+    if (navigator.clipboard) await navigator.clipboard.writeText(link);
+    else document.execCommand("copy");
+    copy.textContent = "Copied";
+  });
+  const code = el("div", { class: "qr" });
+  const offers = privateModels(context, Object.values(shown));
+  open(root, "Share this view", server && code, el("div", { class: "link" }, field, copy), ...offers, status);
+  if (server) code.replaceWith(await qrCode(link).catch((error) => note(told(error))));
+}
+
+/** @param {HTMLElement} root @param {string} title @param {string[]} paragraphs @param {boolean} hasServer */
+export async function openDetails(root, title, paragraphs, hasServer) {
+  const server = note();
+  open(root, title, ...paragraphs.map((text) => el("p", {}, ...rich(text))), server);
+  if (!hasServer) return;
+  const { device } = await stored("api/device").catch(() => ({ device: "out of reach" }));
+  server.textContent = `Server: ${device}`;
+}

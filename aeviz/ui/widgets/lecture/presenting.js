@@ -1,0 +1,46 @@
+// The keys of a lecture, and where each press of the clicker leads. A clicker sends PageDown and PageUp, or arrows.
+
+/** @type {Record<string, number>} */
+const STEPS = { PageDown: 1, PageUp: -1, ArrowRight: 1, ArrowLeft: -1, ArrowDown: 1, ArrowUp: -1 };
+const TYPING = "textarea, [contenteditable], input:not([type=range], [type=radio], [type=file], [type=checkbox])";
+
+/** @typedef {{isOn: () => boolean, turn: (on: boolean) => void, step: (by: number) => void, reset: () => void, show: () => void, ask: () => void}} Talk */
+/** A page with no scenes is one stop, and a derivation has one for each line. @typedef {{page: string, scene?: string, line: number}} Stop */
+
+/** @param {import("./context.js").Topic[]} outline @returns {Stop[]} */
+export const stopsOf = (outline) =>
+  outline.flatMap(({ page, scenes }) =>
+    scenes.length
+      ? scenes.flatMap(({ name, lines }) => Array.from({ length: lines }, (_, line) => ({ page, scene: name, line })))
+      : { page, line: 0 },
+  );
+
+/** The page that has the keys. It keeps them until the next takes over, so that no press falls in between. @type {Talk | undefined} */
+let talk;
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const path = /** @type {Element[]} */ (event.composedPath());
+  if (!talk || event.ctrlKey || event.metaKey || event.altKey) return;
+  const dialog = /** @type {HTMLDialogElement | undefined} */ (path.find((node) => node.localName === "dialog"));
+  const key = event.key.toLowerCase();
+  if (talk.isOn() && event.key in STEPS && !event.shiftKey) {
+    dialog?.close();
+    talk.step(STEPS[event.key]);
+  } else if (dialog) return;
+  else if (key === "escape" && talk.isOn()) talk.turn(false);
+  else if (path[0].matches(TYPING) || (path[0].matches("select") && !talk.isOn())) return;
+  else if (key === "p") talk.turn(!talk.isOn());
+  else if (key === "a") talk.ask();
+  else if (key === "r") talk.reset();
+  else if (key === "s" || (talk.isOn() && (key === "." || key === "b"))) talk.show();
+  else return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** @param {Talk} next */
+export function followKeys(next) {
+  talk = next;
+  addEventListener("keydown", onKey, { capture: true });
+}

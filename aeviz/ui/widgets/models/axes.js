@@ -1,0 +1,116 @@
+// A model's latents as sliders. A slot is a slider's place; the latent in it keeps its own number and sign.
+
+import { limits } from "../data/limits.js";
+import { once } from "../data/server.js";
+import { descending, deviation, mean, range } from "../maths/arrays.js";
+import { correlation, isActive, matchLatents } from "../maths/scores.js";
+import { isVae, ladderOf, loadPreviewCodes, loadProfiles, loadStudy } from "./catalog.js";
+import { loadNames } from "./names.js";
+
+/** @typedef {import("./catalog.js").Summary} Summary */
+/** @typedef {import("./names.js").Names} Names */
+/**
+ * Slider position s stands for the latent's value `centre + scale × s`. A VAE's scale is ±1, the prior's.
+ * `name` says what it was found to do, and `names` are those that the user has given to the model's latents.
+ * @typedef {{latent: number, centre: number, scale: number, active: boolean, kl?: number, name?: string, names?: Names}} Axis
+ */
+
+const FOLLOWS_FROM = 0.9; // |Spearman| with a true factor
+const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
+
+/** z₁ for column 0 of the code, and so on. @param {number} latent */
+export const symbol = (latent) => `z${[...String(latent + 1)].map((digit) => SUBSCRIPTS[Number(digit)]).join("")}`;
+
+/** @param {Pick<Axis, "latent" | "name" | "names">} axis */
+export const axisLabel = ({ latent, name, names }) =>
+  `${symbol(latent)} ${names?.latents[latent] ?? name ?? ""}`.trim();
+
+/** The latent's own value at a slider position. @param {Axis} axis @param {number} position */
+export const valueAt = ({ centre, scale }, position) => centre + scale * position;
+
+/** The slots, in the order of their latents' numbers. @param {Axis[]} axes @param {number[]} [slots] */
+export const byNumber = (axes, slots = range(axes.length)) =>
+  [...slots].sort((a, b) => axes[a].latent - axes[b].latent);
+
+/** @param {Axis[]} axes @param {ArrayLike<number>} values one per slider */
+export function toCode(axes, values) {
+  const z = new Float32Array(axes.length);
+  for (const [slot, axis] of axes.entries()) z[axis.latent] = valueAt(axis, values[slot]);
+  return z;
+}
+
+/** @param {Axis[]} axes @param {ArrayLike<number>} z */
+export const toSliders = (axes, z) => axes.map(({ latent, centre, scale }) => (z[latent] - centre) / scale);
+
+/** The stored codes, as one column per slider. @param {Summary} model @param {Axis[]} axes */
+export async function sliderColumns(model, axes) {
+  const { latents } = await loadPreviewCodes(model);
+  return axes.map(({ latent, centre, scale }) => latents[latent].map((value) => (value - centre) / scale));
+}
+
+/** The factors that count as changed, the most changed first. @param {string[]} names @param {ArrayLike<number>} changes fractions of their ranges */
+export const movedFactors = (names, changes) =>
+  descending(changes)
+    .filter((k) => changes[k] > limits.MOVED_SHARE)
+    .map((k) => names[k]);
+
+/**
+ * Ordered by KL, or by spread where there is none. A latent that follows a factor is turned to grow with it.
+ * Links store slider positions, so this order and these signs must stay as they are.
+ * @param {Summary} model
+ */
+export const ownAxes = (model) =>
+  once(`axes ${model.name} ${model.atlas}`, async () => {
+    const [previewCodes, profiles, readings, names] = await Promise.all([
+      loadPreviewCodes(model),
+      loadProfiles(model),
+      loadStudy("readings"),
+      loadNames(model),
+    ]);
+    const factors = model.data.factor_names;
+    /** @type {Axis[]} */
+    const axes = previewCodes.latents.map((code, latent) => ({
+      latent,
+      centre: isVae(model) ? 0 : mean(code),
+      scale: isVae(model) ? 1 : deviation(code) || 1,
+      active: isVae(model) ? isActive(code) : deviation(code) > 0,
+      kl: profiles.kl_per_latent?.[latent],
+      name: readings[model.weights ?? ""]?.[latent],
+      names,
+    }));
+    for (const [k, latent] of (profiles.latent_per_factor ?? []).entries()) {
+      if (profiles.spearman_per_factor[k] < FOLLOWS_FROM) continue;
+      if (axes[latent].active) axes[latent].name = factors[k]; // all that a card without factor_changes knows
+      if (correlation([previewCodes.factors[k]], [previewCodes.latents[latent]])[0][0] < 0) axes[latent].scale *= -1;
+    }
+    for (const axis of profiles.factor_changes ? axes : []) {
+      const changes = profiles.factor_changes.slice(axis.latent * factors.length, (axis.latent + 1) * factors.length);
+      axis.name = movedFactors(factors, changes).join(" + ") || undefined;
+    }
+    return descending(axes.map((axis) => axis.kl ?? Math.abs(axis.scale))).map((latent) => axes[latent]);
+  });
+
+/** A model's axes in the order, and with the signs, that follow a leader's. @param {Summary} model @param {Summary} leader @param {Axis[]} led */
+export async function followingAxes(model, leader, led) {
+  const axes = await ownAxes(model);
+  const matches = matchLatents(
+    (await sliderColumns(leader, led)).slice(0, axes.length),
+    await sliderColumns(model, axes),
+  );
+  return matches.flatMap((match) =>
+    match ? [{ ...axes[match.latent], scale: match.sign * axes[match.latent].scale }] : [],
+  );
+}
+
+/**
+ * Axes that stay put along a ladder: the rung that leads it, or else the first, and each other follows its neighbour.
+ * @param {Summary[]} models @param {Summary} model @returns {Promise<Axis[]>}
+ */
+export function ladderAxes(models, model) {
+  return once(`ladder ${model.name} ${model.atlas}`, async () => {
+    const ladder = ladderOf(models, model);
+    const [here, leading] = [ladder.indexOf(model), ladder.findIndex(({ leads }) => leads)];
+    const neighbour = ladder[here + Math.sign(Math.max(leading, 0) - here)];
+    return neighbour === model ? ownAxes(model) : followingAxes(model, neighbour, await ladderAxes(models, neighbour));
+  });
+}

@@ -1,0 +1,146 @@
+// Two models of one data set, with their latents matched: the right one leads and the left one follows.
+
+import { limits } from "../data/limits.js";
+import { descending, deviation, quantilesOf, range, row, stack } from "../maths/arrays.js";
+import { factorClasses, information } from "../maths/scores.js";
+import { withValue } from "../maths/traversal.js";
+import { el, symbolOf } from "../parts/dom.js";
+import { colours } from "../parts/theme.js";
+import { byNumber, followingAxes, ladderAxes, movedFactors, sliderColumns, symbol, toCode } from "./axes.js";
+import { loadPreviewCodes } from "./catalog.js";
+import { loadModel } from "./model.js";
+import { modelPicker } from "./picker.js";
+
+/** @typedef {import("./catalog.js").Summary} Summary */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
+
+const MAX_SLOTS = 10;
+const [CLEAR_LEAD, CLEARLY_PARTED] = [0.15, 0.3]; // in MIG
+
+/** What reads the factors off this model's pictures. An older checkpoint borrows a shipped model's. @param {Summary[]} models @param {Summary} summary */
+async function readerFor(models, summary) {
+  const twin = models.find(({ shipped, dataKey }) => shipped && dataKey === summary.dataKey) ?? summary;
+  return (
+    (await loadPreviewCodes(summary)).reader ??
+    (summary.data.factor_names.length ? (await loadPreviewCodes(twin)).reader : null)
+  );
+}
+
+/** A model as its sliders see it. @param {SceneContext} context @param {Summary} summary @param {import("./axes.js").Axis[]} axes @param {keyof typeof colours} [role] */
+export async function sideOf(context, summary, axes, role = "code") {
+  const [previewCodes, codes, read] = await Promise.all([
+    loadPreviewCodes(summary),
+    sliderColumns(summary, axes),
+    readerFor(context.catalog.models, summary),
+  ]);
+  const classes = previewCodes.factors.map(factorClasses);
+  const slots = byNumber(axes, range(Math.min(MAX_SLOTS, axes.length)));
+  /** @param {number[][]} lines of slider positions */
+  const toRows = (lines) => stack(lines.map((values) => toCode(axes, values)));
+  /** @param {number[][]} lines */
+  const decode = async (lines) => (await loadModel(summary)).decode(toRows(lines));
+  /** @type {number[][]} */
+  const ends = [];
+  return {
+    summary,
+    axes,
+    role,
+    colour: String(colours[role]),
+    heading: role === "entangled" ? "Entangled" : role === "disentangled" ? "Disentangled" : summary.name,
+    codes,
+    previewCodes,
+    classes,
+    read,
+    /** The sliders that carry most, in the order of their latents' numbers, and their names. */
+    slots,
+    symbols: slots.map((slot) => symbol(axes[slot].latent)),
+    /** I(zⱼ; vₖ) / H(vₖ), as [factor][slot]. */
+    fractions: () => information(codes, classes),
+    /** The slider positions of a test image. @param {number} i */
+    stored: (i) => codes.map((code) => code[i % code.length]),
+    /** Between which a slider is swept. @param {number} slot */
+    endsOf: (slot) => (ends[slot] ??= quantilesOf(codes[slot], limits.SWEEP)),
+    decode,
+    /** `decode`, for what must not hold up a drag. @param {number[][]} lines */
+    decodeAside: async (lines) => (await loadModel(summary)).aside.decode(toRows(lines)),
+    /** The factors that differ between two decoded pictures, or null where none can be read. @param {number[]} from @param {number[]} to */
+    async changed(from, to) {
+      if (!read) return null;
+      const both = await decode([from, to]);
+      const [before, after] = [0, 1].map((i) => read(row(both, i, both.length / 2)));
+      return movedFactors(
+        summary.data.factor_names,
+        after.map((fraction, k) => Math.abs(fraction - before[k])),
+      );
+    },
+    /** What sweeping one slider changes. @param {number[]} start @param {number} slot @param {number[]} [between] */
+    sweeps(start, slot, between = undefined) {
+      const [low, high] = between ?? this.endsOf(slot);
+      return this.changed(withValue(start, slot, low), withValue(start, slot, high));
+    },
+  };
+}
+
+/** @typedef {Awaited<ReturnType<typeof sideOf>>} Side */
+
+/** Test images, the most central first. @param {Side} side */
+export function centralImages({ codes, previewCodes }) {
+  const columns = previewCodes.factors.length ? previewCodes.factors : codes;
+  const far = new Float32Array(codes[0].length);
+  for (const column of columns) {
+    const [middle, spread] = [
+      column.slice().sort()[column.length >> 1],
+      previewCodes.factors.length ? deviation(column) : 1,
+    ];
+    for (let i = 0; i < far.length; i++) far[i] += ((column[i] - middle) / spread) ** 2;
+  }
+  return descending(far).reverse();
+}
+
+/** Whether the scores say plainly that `a` parts the factors and `b` mixes them. @param {Summary} a @param {Summary} b */
+const isClearer = ({ measures: a }, { measures: b }) =>
+  a.mig >= Math.max(CLEARLY_PARTED, b.mig + CLEAR_LEAD) && !(a.factors_moved >= b.factors_moved);
+
+/** A side's heading, in large type. @param {Side} side */
+export const headingOf = ({ role, heading, summary }) =>
+  el(
+    "div",
+    { class: `side ${role}` },
+    symbolOf(role, el("h2", {}, heading)),
+    el("span", { class: "value" }, summary.label.replace(", scheduled", "")),
+  );
+
+/** @param {SceneContext} context */
+export async function modelPair(context) {
+  const { fits } = context;
+  const right = modelPicker(context, fits, { key: "right", label: "Right model", forgets: ["left"], shared: true });
+  const leader = right.summary();
+  /** @type {import("./catalog.js").Fits} */
+  const comparable = (model) => fits(model) && model.dataKey === leader.dataKey;
+  const others = context.catalog.models.filter((model) => comparable(model) && model !== leader);
+  const relatives = others.filter(({ ladder }) => ladder === leader.ladder);
+  const usual =
+    relatives.find(({ rung }) => rung === 1) ??
+    relatives.find(({ leads }) => leads) ??
+    relatives[0] ??
+    others[0] ??
+    leader;
+  const listed = [...(relatives.length ? relatives : others), leader].map(({ name }) => name);
+  const left = modelPicker(context, comparable, {
+    key: "left",
+    label: "Left model",
+    listed,
+    first: usual.name,
+    shared: true,
+  });
+  const pair = [left.summary(), leader];
+  const clearer = pair.findIndex((each, i) => isClearer(each, pair[1 - i]));
+  const led = await ladderAxes(right.models, leader);
+  const axes = [await followingAxes(pair[0], leader, led), led];
+  const sides = await Promise.all(
+    pair.map((each, i) =>
+      sideOf(context, each, axes[i], clearer < 0 ? "code" : clearer === i ? "disentangled" : "entangled"),
+    ),
+  );
+  return { sides, pickers: [left.node, right.node] };
+}

@@ -1,0 +1,166 @@
+// Training runs as they go: the queue, one run's loss and map, and where to open the result.
+
+import { askJson } from "../data/server.js";
+import { fitsScene } from "../lecture/context.js";
+import { extent } from "../maths/arrays.js";
+import { forgetCatalog, loadCatalog } from "../models/catalog.js";
+import { chart } from "../parts/chart.js";
+import { button, note } from "../parts/controls.js";
+import { across, down, el, grouped, percent } from "../parts/dom.js";
+import { plane } from "../parts/plane.js";
+import { classKey, showCodes } from "../parts/scatter.js";
+import { colours } from "../parts/theme.js";
+import { isOpen, loadRuns } from "./runs.js";
+
+/** @typedef {import("./runs.js").Run} Run */
+/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
+
+const SHOWN_ON = ["reconstruct", "denoise", "sparse", "generate", "elbo", "manifold", "traverse", "compare", "explore"];
+const MILLISECONDS_BETWEEN_LOOKS = 400;
+const ROWS = 3; // of the queue, unless more runs are unfinished
+
+/** @param {Run} run */
+function stateOf({ status, ahead, read = 1, step = 0, steps }) {
+  const starting = read < 1 ? `reading the data, ${percent(read)}` : "starting…";
+  const training = step === steps ? "measuring and saving…" : `step ${grouped(step)} of ${grouped(steps)}`;
+  const queued = ahead ? `waiting, ${ahead} ahead` : starting;
+  return { queued, running: step ? training : starting, done: "saved" }[/** @type {string} */ (status)] ?? status;
+}
+
+/** @param {Run} run */
+function headingOf(run) {
+  if (isOpen(run)) return `${run.name}: ${stateOf(run)}`;
+  if (run.status === "interrupted") return `${run.name} was interrupted. Resume goes on from its last snapshot.`;
+  return run.model ? `Saved as ${run.model}` : (run.error ?? `${run.name} was cancelled.`);
+}
+
+/** Compare's settings for a run: against the other of its pair, once both are saved. @param {Run} run @param {Run[]} runs */
+function comparisonOf(run, runs) {
+  const [left, right] = run.pair.map((id) => runs.find((each) => each.id === id)?.model);
+  return left && right ? { left, right } : { left: undefined, right: run.model };
+}
+
+/** @param {SceneContext} context @param {Run} run @param {Run[]} runs */
+async function linksTo(context, run, runs) {
+  const name = run.model;
+  const model = (await loadCatalog()).models.find((each) => each.name === name);
+  if (!model) return [note("It has since been renamed or removed.")];
+  /** @type {Record<string, object>} */
+  const settings = {
+    compare: comparisonOf(run, runs),
+    sparse: { model: name, scene: model.code.keeps ? "topk" : "sparsity" },
+    generate: { model: name, scene: model.recipe.latents === 2 ? "holes" : "codes" },
+  };
+  const topics = context.around.outline.filter(
+    ({ source, scenes }) => SHOWN_ON.includes(source) && scenes.some(({ name }) => fitsScene(model, name)),
+  );
+  const links = topics.map(({ page, source, menu }) =>
+    Object.assign(context.around.link(page, menu, settings[source] ?? { model: name }), { className: "button" }),
+  );
+  return [...links, ...model.warnings.map(note)];
+}
+
+/** A run's loss and map. */
+function runCharts() {
+  const [loss, map] = [chart("Loss per image", [17.5, 23.5], [14.5, 11]), plane("Test codes", [14.5, 23.5])];
+  const key = el("div", { class: "class-key" });
+  /** @param {Run | undefined} run */
+  const show = (run) => {
+    const { losses = [], codes = [], labels, labelNames = [], steps = 1000, latents } = run ?? {};
+    const values = losses.slice(Number(losses.length > 5)).map(([, value]) => value);
+    const [low, high] = losses.length ? extent(values) : [0, 1];
+    const margin = 0.1 * (high - low || 1);
+    loss.draw({
+      x: { label: "step", low: 0, high: steps },
+      y: { label: "", low: low - margin, high: high + margin, ticks: losses.length ? undefined : [] },
+      series: [{ name: "loss", kind: "line", colour: colours.loss, points: losses }],
+    });
+    const axes = latents === 2 ? ["z₁", "z₂"] : ["PC 1", "PC 2"];
+    if (codes.length) showCodes(map, Float32Array.from(codes), labels ?? undefined, labelNames, { axes });
+    else
+      map.backdrop([0, 1, 0, 1], null, (pen) =>
+        pen.write("The map forms here", [pen.side / 2, pen.side / 2], colours.quiet, "center", 15),
+      );
+    key.replaceChildren(classKey(labelNames));
+  };
+  return { nodes: [across(loss.node, map.node), key], show };
+}
+
+/** One line of the queue. It is kept and updated, so that a press or the focus is never lost to a redraw. @param {() => void} onPick @param {(verb: string) => void} onAct */
+function queueRow(onPick, onAct) {
+  const [name, state] = [button("", onPick, { class: "plain" }), el("span", { class: "value" })];
+  const [resume, cancel] = [button("Resume", () => onAct("resume")), button("Cancel", () => onAct("cancel"))];
+  const node = el("li", {}, name, state, resume, cancel);
+  /** @param {Run} run @param {boolean} isShown */
+  const show = (run, isShown) => {
+    if (name.textContent !== run.name) name.textContent = run.name;
+    name.setAttribute("aria-current", String(isShown));
+    state.textContent = stateOf(run);
+    resume.hidden = run.status !== "interrupted";
+    cancel.hidden = resume.hidden && !isOpen(run);
+  };
+  return { node, show };
+}
+
+/** Shows the run that is picked in the queue, or else the one under way. @param {SceneContext} context */
+export function runView(context) {
+  const [status, links, warning] = [el("p", { class: "verdict" }), el("div", { class: "links" }), note()];
+  const progress = el("progress", { "aria-label": "Training", hidden: true });
+  const [charts, queue] = [runCharts(), el("ol", { class: "queue", "aria-label": "Your runs" })];
+  /** @type {Map<string, ReturnType<typeof queueRow>>} */
+  const rows = new Map();
+  let [picked, linked, timer] = ["", "", 0];
+
+  /** @param {string} id */
+  const rowOf = (id) => {
+    const pick = () => {
+      picked = id;
+      context.attempt(look);
+    };
+    /** @param {string} verb */
+    const act = (verb) => context.attempt(() => askJson(`api/runs/${id}/${verb}`, "").then(look));
+    const row = rows.get(id) ?? queueRow(pick, act);
+    rows.set(id, row);
+    return row;
+  };
+
+  const look = async () => {
+    const { runs, ended } = await loadRuns();
+    if (context.signal.aborted) return;
+    const unfinished = runs.filter((each) => isOpen(each) || each.status === "interrupted");
+    const run = runs.find(({ id }) => id === picked) ?? runs.find(isOpen) ?? unfinished[0] ?? runs.at(-1);
+    const listed = runs.filter((each, i) => unfinished.includes(each) || i >= runs.length - ROWS);
+    for (const each of listed) rowOf(each.id).show(each, each === run);
+    const nodes = listed.map(({ id }) => rowOf(id).node);
+    if (nodes.some((node, i) => node !== queue.children[i])) queue.replaceChildren(...nodes);
+    charts.show(run);
+    status.textContent = run ? headingOf(run) : "Nothing has been trained yet.";
+    warning.textContent = (run && isOpen(run) && run.warning) || "";
+    Object.assign(progress, { hidden: !run || !isOpen(run), max: run?.steps ?? 1, value: run?.step ?? 0 });
+    const linking = run?.model ? JSON.stringify([run.id, comparisonOf(run, runs)]) : "";
+    if (linking !== linked) links.replaceChildren(...(run?.model ? await linksTo(context, run, runs) : []));
+    linked = linking;
+    clearTimeout(timer);
+    if (runs.some(isOpen)) timer = setTimeout(lookAgain, MILLISECONDS_BETWEEN_LOOKS);
+    const pair = ended.map((each) => comparisonOf(each, runs)).find(({ left }) => left);
+    const saved = pair && (await loadCatalog()).models.find(({ name }) => name === pair.right);
+    const compare = context.around.outline.find(({ source }) => source === "compare");
+    if (saved && compare && fitsScene(saved, "latents")) context.around.link(compare.page, "", pair).click();
+  };
+  const lookAgain = () => {
+    if (context.signal.aborted) return;
+    look().catch(() => {
+      status.textContent = "The server cannot be reached. Trying again…";
+      timer = setTimeout(lookAgain, 5 * MILLISECONDS_BETWEEN_LOOKS);
+    });
+  };
+  forgetCatalog(); // a run may have ended in another tab
+  return {
+    node: down(33, status, progress, links, warning, ...charts.nodes, queue),
+    /** Shows the runs afresh, following the one under way. */
+    follow() {
+      picked = "";
+      return look();
+    },
+  };
+}
