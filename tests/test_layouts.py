@@ -16,7 +16,7 @@ from PIL import Image
 from sklearn.datasets import load_digits, load_sample_image
 
 import aeviz
-from aeviz.datasets import load_splits
+from aeviz.datasets import files_stamp, load_splits
 from aeviz.datasets.base import fair_rows
 from aeviz.datasets.readers import arrays
 from aeviz.files import past_limit
@@ -204,6 +204,21 @@ def test_files_follow_their_images_or_are_dropped(tmp_path):
     data = everything(written(tmp_path, {"a.npy": npy(PIXELS)}) / "a.npy")
     assert data[10:][torch.tensor([5, 0])].files == ["a.npy[15]", "a.npy[10]"]
     assert replace(data, pixels=data.pixels[:3]).files == []
+
+
+def test_only_rows_that_their_origin_gives_again_are_reloadable(tmp_path):
+    data = everything(written(tmp_path, INTEL))
+    assert all(each.is_reloadable for each in (data, *load_splits(tmp_path), everything(data, size=8)))
+    changed = (data[::3], data[list(range(39, -1, -1))], replace(data, pixels=255 - data.pixels), *load_splits(data))
+    assert not any(each.is_reloadable for each in changed)
+    assert data.origin.split == "all"
+
+
+def test_the_stamp_changes_when_a_picture_moves_between_classes(tmp_path):
+    before = files_stamp(written(tmp_path, INTEL))
+    assert files_stamp(tmp_path) == before
+    (tmp_path / "seg_train/seg_train/7/00.png").rename(tmp_path / "seg_train/seg_train/2/00.png")
+    assert files_stamp(tmp_path) != before
 
 
 def test_a_class_may_be_called_train(tmp_path):

@@ -27,6 +27,7 @@ __all__ = [
     "Stage",
     "as_dataset",
     "data_of",
+    "files_stamp",
     "load_dataset",
     "load_splits",
     "splits_of",
@@ -62,7 +63,7 @@ def _named(name: str, split: Part, options: Reading) -> Dataset:
     if options.label_column is not None or options.pixel_range:
         raise AevizError(f"{name} is built in, so label_column= and pixel_range= have nothing to settle.")
     data = joined(NAMED[name]("train"), NAMED[name]("test")) if split == "all" else NAMED[name](split)
-    return replace(in_memory(data, options), origin=Origin(name, split, options=options))
+    return in_memory(data, options).loaded_from(Origin(name, split, options=options))
 
 
 def _from_files(
@@ -76,7 +77,14 @@ def _from_files(
     from aeviz.datasets.readers.detect import read_path
 
     whole, held_out = read_path(path, options, on_progress)
-    return replace(whole, origin=Origin(os.path.abspath(path), "all", options=options)), held_out
+    return whole.loaded_from(Origin(os.path.abspath(path), "all", options=options)), held_out
+
+
+def files_stamp(source: str | os.PathLike[str]) -> str:
+    """A key for caching what a path holds. It changes when any file that is read is added, moved, removed or saved."""
+    from aeviz.datasets.readers.detect import stamp
+
+    return "" if _is_named(source) else stamp(Path(source).expanduser())
 
 
 def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None = None, **options: Any) -> Splits:
@@ -90,7 +98,7 @@ def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None =
     data, test = split_by(*_from_files(source, reading, on_progress), seed)
     assert data.origin
     origin = replace(data.origin, split="train", seed=seed)
-    return replace(data, origin=origin), replace(test, origin=replace(origin, split="test"))
+    return data.loaded_from(origin), test.loaded_from(replace(origin, split="test"))
 
 
 def load_dataset(

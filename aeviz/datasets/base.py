@@ -25,7 +25,7 @@ NO_LABEL = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}  # in lower case
 
 @dataclass(frozen=True)
 class Origin:
-    """The arguments with which `load_dataset` gives these images again, or the other split of them."""
+    """The arguments of the `load_dataset` call that some images were taken from."""
 
     source: str  # a name, or a full path
     split: Part
@@ -45,11 +45,11 @@ class Dataset:
     factor_names: tuple[str, ...] = ()
     credit: str = ""
     skipped: int = 0  # files beside the images that were not images
-    origin: Origin | None = None  # None for images that came from memory
-    files: FileSources = field(
-        default_factory=FileSources
-    )  # where each image came from; empty unless they came from files
+    origin: Origin | None = None  # what these rows were taken from, perhaps among others; None for images in memory
+    files: FileSources = field(default_factory=FileSources)  # where each image came from, if from a file
     notes: tuple[str, ...] = ()  # each decision that the reader took
+    # Whether `origin` gives exactly these rows, in this order. No slice or `dataclasses.replace` inherits it.
+    is_reloadable: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         if self.files and len(self.files) != len(self):  # the pixels were replaced by others
@@ -62,6 +62,12 @@ class Dataset:
         if isinstance(rows, np.ndarray | list):  # such as an audit's order, or a view's selection
             rows = torch.from_numpy(np.array(rows, None if len(rows) else int))
         return self.with_rows(rows, self.pixels[rows])
+
+    def loaded_from(self, origin: Origin) -> "Dataset":
+        """The same images, marked as exactly those that `origin` gives."""
+        data = replace(self, origin=origin)
+        object.__setattr__(data, "is_reloadable", True)
+        return data
 
     def with_rows(self, rows: slice | Tensor, pixels: Tensor) -> "Dataset":
         """These pixels, with the labels, factors and files of these rows."""
@@ -180,4 +186,4 @@ def joined(train: Dataset, test: Dataset) -> Dataset:
 
     pixels = torch.cat([train.pixels, test.pixels])
     labels, factors = both(train.labels, test.labels), both(train.factors, test.factors)
-    return replace(train, pixels=pixels, labels=labels, factors=factors, files=FileSources(), notes=())
+    return replace(train, pixels=pixels, labels=labels, factors=factors, origin=None, files=FileSources(), notes=())

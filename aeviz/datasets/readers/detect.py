@@ -2,9 +2,11 @@
 
 import contextlib
 import csv
+import hashlib
 import itertools
 import lzma
 import math
+import os
 import struct
 import tarfile
 import zipfile
@@ -103,6 +105,11 @@ def _labels_beside(path: Path) -> list[Entry]:
     return [each for each in found if Path(each.handle).is_file()][:1]
 
 
+def _lists_pictures(entry: Entry) -> bool:
+    row = text.opening(entry).rows[-1]
+    return not is_pixel_table(entry) and len(row) < 16 and any(map(FILE_NAME.fullmatch, row))
+
+
 def _read_list(task: Task, path: Path) -> Marked:
     """A table that names picture files, which lie in its folder or below."""
     entry = file_entry(path)
@@ -125,8 +132,7 @@ def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
         alone = file_entry(path, path.name.lstrip("."))
         return _read_entries(task, [alone, *_labels_beside(path)], stack)
     if entry.suffix in TEXT_SUFFIXES or is_pixel_table(entry):
-        rows = text.opening(entry).rows
-        if not is_pixel_table(entry) and len(rows[-1]) < 16 and any(map(FILE_NAME.fullmatch, rows[-1])):
+        if _lists_pictures(entry):
             return _read_list(task, path)
         return table.read(task, [entry], [each for each in _labels_beside(path) if each.suffix in TEXT_SUFFIXES])[0]
     if entry.suffix in ARCHIVE_SUFFIXES or zipfile.is_zipfile(path):
@@ -135,6 +141,20 @@ def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
     if is_picture(entry):
         return folder.read(task, [entry], None)
     raise AevizError(f"This is not a data set. Give {KINDS}.")
+
+
+def stamp(path: Path) -> str:
+    """A hash of the name, size and time of each file that reading `path` looks at."""
+    digest = hashlib.sha256()
+    with contextlib.suppress(AevizError, *DAMAGE, *UNPACKING):  # reading it then says what is wrong
+        entries = folder_entries(path) if path.is_dir() else [file_entry(path), *_labels_beside(path)]
+        if path.is_file() and entries[0].suffix in TEXT_SUFFIXES and _lists_pictures(entries[0]):
+            entries = folder_entries(path.parent)
+        for entry in entries + (celeba.lists_beside(path) if path.stem == celeba.FOLDER else []):
+            if not entry.is_litter:
+                status = os.stat(entry.handle)
+                digest.update(ascii((entry.path, status.st_size, status.st_mtime_ns, status.st_ino)).encode())
+    return digest.hexdigest()
 
 
 def read_path(path: Path, options: Reading | None = None, on_progress: OnProgress | None = None) -> Marked:

@@ -46,7 +46,8 @@ def _resized(data: Dataset, task: Task) -> Dataset:
     note_size(task, data.shape[1:], shape)
     origin = data.origin and replace(data.origin, options=data.origin.options.model_copy(update={"size": shape[1:]}))
     pixels = torch.from_numpy(fitted(data.pixels.numpy(force=True), shape))
-    return replace(data, pixels=pixels, notes=(*data.notes, *task.notes), origin=origin)
+    resized = replace(data, pixels=pixels, notes=(*data.notes, *task.notes), origin=origin)
+    return resized.loaded_from(origin) if origin and data.is_reloadable else resized
 
 
 def in_memory(data: Any, options: Reading) -> Dataset:
