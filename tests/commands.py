@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import signal
 import sys
 import warnings
 from typing import NamedTuple
@@ -16,7 +17,7 @@ class Ran(NamedTuple):
     stderr: str
 
 
-def command(*arguments, cwd=".", check=False):
+def command(*arguments, cwd=".", check=False, input=""):
     """What the terminal would show. Use `support.run` only where the test needs a process, as for a signal."""
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
 
@@ -29,13 +30,16 @@ def command(*arguments, cwd=".", check=False):
         contextlib.redirect_stderr(err),
         warnings.catch_warnings(action="default", category=UserWarning),
         mock.patch.multiple(warnings, showwarning=show, formatwarning=warnings.formatwarning),
-        mock.patch.object(sys, "argv", ["aeviz", *map(str, arguments)]),
+        mock.patch.multiple(sys, argv=["aeviz", *map(str, arguments)], stdin=io.StringIO(input)),
     ):
+        on_sigterm = signal.getsignal(signal.SIGTERM)  # `train` and `sweep` replace it
         try:
             cli.main()
             status = 0
         except SystemExit as stop:
             status = stop.code or 0
+        finally:
+            signal.signal(signal.SIGTERM, on_sigterm)
         if isinstance(status, str):
             print(status, file=err)
             status = 1

@@ -1,7 +1,6 @@
 """`aeviz audit`."""
 
 import itertools
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,7 @@ from tqdm import tqdm
 
 from aeviz.cli.data import read_splits
 from aeviz.cli.options import Data, Device, LabelColumn, PixelRange, Size, data_changes, on_other_data
-from aeviz.errors import AevizError
+from aeviz.store.overwriting import require_not_input
 from aeviz.store.spreadsheets import write_table
 
 if TYPE_CHECKING:
@@ -42,8 +41,7 @@ def audit(
 
     loaded, out = load(model, device), out.expanduser()
     recipe = on_other_data(loaded.recipe, data_changes(data, label_column, pixel_range, size))
-    if os.path.isfile(out) and os.path.isfile(recipe.data) and out.samefile(recipe.data):
-        raise AevizError(f"{out} holds the data. Give --out another file.")
+    require_not_input(out, recipe.data, loaded.recipe.data)
     train, test = read_splits(recipe)
     with tqdm(total=len(train) + len(test), desc="Auditing", unit="image", delay=0.5, leave=False, disable=None) as bar:
         found = auditing.audit(loaded, joined(train, test), bar.update)

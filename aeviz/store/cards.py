@@ -17,6 +17,8 @@ from aeviz.recipes.schema import LATER_FIELDS, NAME_PATTERN, Recipe, Strict, fir
 
 FORMAT = 2  # the newest that is read. A card that format 1 can hold is written in format 1
 CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
+NAMES = "names.json"
+MODEL_FILES = (CARD, WEIGHTS, ATLAS, NAMES)
 
 
 class DataNote(Strict):

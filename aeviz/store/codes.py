@@ -6,12 +6,14 @@ from pathlib import Path
 from aeviz.datasets import Data
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.store.checkpoints import held_out
+from aeviz.store.overwriting import require_not_input
 from aeviz.store.spreadsheets import write_table
 
 
 def export_codes(model: Autoencoder, path: str | os.PathLike[str], data: Data | None = None) -> None:
     """Write a CSV with a row for each image, by default the test images: its code, label, true factors and file."""
-    data = held_out(model, data)
+    out, data = Path(path).expanduser(), held_out(model, data)
+    require_not_input(out, model.recipe.data, data.origin.source if data.origin else "")
     header = [f"z{j + 1}" for j in range(model.latents)]
     rows: list[list[object]] = model.encode(data.pixels).tolist()
     if data.labels is not None:
@@ -26,4 +28,4 @@ def export_codes(model: Autoencoder, path: str | os.PathLike[str], data: Data | 
         header.append("file")
         for row, file in zip(rows, data.files, strict=True):
             row.append(file)
-    write_table(Path(path).expanduser(), [header, *rows])
+    write_table(out, [header, *rows])

@@ -7,8 +7,8 @@ from pydantic import Field, FiniteFloat, NonNegativeInt, StringConstraints, Vali
 
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Strict, first_problem
+from aeviz.store.cards import NAMES as NAMES
 
-NAMES = "names.json"
 MAX_DIRECTIONS, MAX_NAMES_BYTES = 100, 4 * 2**20
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80)]
