@@ -20,8 +20,10 @@ def test_losses_are_nats_per_image(batch):
     assert rate.tolist() == pytest.approx([10] * batch)
 
 
-def test_test_loss_does_not_depend_on_the_batch_size(tiny, mnist):
-    (a, kl_a), (b, kl_b) = (bound_terms(tiny, mnist.pixels[:10], size) for size in (3, 10))
+def test_test_loss_does_not_depend_on_the_batch_size(tiny, mnist, monkeypatch):
+    a, kl_a = bound_terms(tiny, mnist.pixels[:10])
+    monkeypatch.setattr(aeviz.Autoencoder, "max_batch", 3)
+    b, kl_b = bound_terms(tiny, mnist.pixels[:10])
     assert a == pytest.approx(b, rel=1e-5)
     assert torch.allclose(kl_a, kl_b, atol=1e-5)
 

@@ -15,6 +15,7 @@ from aeviz.constants import MOVED_SHARE, READ_SIDE, SCORED_POINTS, SWEEP
 from aeviz.datasets import Dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
+from aeviz.model.memory import image_batches
 
 SWEPT_IMAGES, READ_IMAGES = 50, 5000
 COMPONENTS, HIDDEN = 32, (64, 64)
@@ -64,7 +65,7 @@ def _fit(data: Dataset) -> FactorReader:
 
     if data.factors is None:
         raise AevizError(f"{data.name} has no true factors to read.")
-    rows = torch.cat([_pooled(part.cpu().float() / 255) for part in data.pixels.split(1000)]).numpy()
+    rows = torch.cat([_pooled(part.cpu().float() / 255) for part in image_batches(data.pixels)]).numpy()
     low, high = data.factors.aminmax(dim=0)
     shares = ((data.factors - low) / (high - low).clamp(min=1e-12)).numpy(force=True)
     with warnings.catch_warnings():
@@ -84,7 +85,7 @@ def _fit(data: Dataset) -> FactorReader:
 def _sweep(model: Coder, data: Dataset) -> tuple[Tensor, Tensor]:
     """The codes (N, D), and what `factor_changes` returns."""
     reader, pixels = reader_of(data), data.pixels[spread_rows(len(data), SCORED_POINTS)]
-    codes = torch.cat([model.encode(part.float() / 255) for part in pixels.split(1000)])
+    codes = torch.cat([model.encode(part.float() / 255) for part in image_batches(pixels)])
     starts, changes = codes[spread_rows(len(codes), SWEPT_IMAGES)], []
     for latent, column in enumerate(codes.T):
         ends = starts.repeat(2, 1, 1)

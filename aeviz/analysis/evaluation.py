@@ -17,7 +17,8 @@ from aeviz.errors import AevizError
 from aeviz.model import terms
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.bottlenecks import Ability
-from aeviz.model.networks import run_tapped
+from aeviz.model.memory import image_batches
+from aeviz.model.networks import tapped
 from aeviz.model.noise import NOISES, binarize, corrupt
 from aeviz.recipes.schema import NoiseKind
 
@@ -47,7 +48,7 @@ class Report:
 def pixel_error(model: Autoencoder, pixels: Tensor, noise: tuple[NoiseKind, float] | None = None) -> float:
     """The mean squared error against the clean images, of reconstructions from clean or corrupted ones."""
     generator, total = Generator().manual_seed(0), 0.0
-    for batch in pixels.split(500):
+    for batch in image_batches(pixels):
         x = as_float(batch.cpu())
         total += float((model.reconstruct(corrupt(x, *noise, generator) if noise else x) - x).square().sum())
     return total / pixels.numel()
@@ -59,20 +60,20 @@ def modelled_pixels(model: Autoencoder, pixels: Tensor, generator: Generator) ->
     return binarize(x.to(generator.device), generator).to(x.device) if model.recipe.binarize else x
 
 
-@torch.no_grad()
-def bound_terms(model: Autoencoder, pixels: Tensor, batch_size: int = 500) -> tuple[float, Tensor]:
+def bound_terms(model: Autoencoder, pixels: Tensor) -> tuple[float, Tensor]:
     """−E_q log p(x | z), from one draw per image, and the KL of each latent. Together they are −ELBO."""
     pixel_generator, generator = Generator().manual_seed(0), Generator().manual_seed(1)
     epsilon = torch.randn(len(pixels), model.latents, generator=generator)
-    distortion, kl = 0.0, torch.zeros(model.latents)
-    for batch, noise in zip(pixels.split(batch_size), epsilon.split(batch_size), strict=True):
-        x = modelled_pixels(model, batch, pixel_generator).to(model.device)
+
+    def sums(batch: Tensor, noise: Tensor) -> tuple[float, Tensor]:
+        x = modelled_pixels(model, batch, pixel_generator)
         h = model.heads(x)
         q = model.bottleneck.posterior(h)
-        drawn = model.logits(q.loc + q.scale * noise.to(model.device), model.bottleneck.labels(h))
-        distortion += float(model.distortion(drawn, x).sum())
-        kl += terms.kl_per_latent(q).sum(0).cpu()
-    return distortion / len(pixels), kl / len(pixels)
+        drawn = model.logits(q.loc + q.scale * noise, model.bottleneck.labels(h))
+        return float(model.distortion(drawn, x).sum()), terms.kl_per_latent(q).sum(0).cpu()
+
+    distortions, kls = zip(*model.batches(sums, pixels, epsilon), strict=True)
+    return sum(distortions) / len(pixels), sum(kls) / len(pixels)
 
 
 def add_log_likelihood(
@@ -138,15 +139,15 @@ def _denoising(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> 
         report.profiles[f"mse_{kind}"] = [pixel_error(model, some, (kind, level)) for level in NOISE_LEVELS]
 
 
-@torch.no_grad()
 def _firing_rates(model: Autoencoder, pixels: Tensor) -> Tensor:
     """Of the code's units, (N, D), as the sparsity penalty sees them."""
-    rates = []
-    for batch in pixels.split(500):
-        taps: list[Tensor] = []
-        run_tapped(model.encoder, as_float(batch).to(model.device), taps)
-        rates.append((terms.FIRING_GAIN[model.recipe.activation] * taps[-1]).sigmoid().cpu())
-    return torch.cat(rates)
+
+    def rates(batch: Tensor) -> Tensor:
+        with tapped(model.encoder) as taps:
+            model.encoder(as_float(batch))
+        return (terms.FIRING_GAIN[model.recipe.activation] * taps[-1]).sigmoid()
+
+    return model.in_batches(rates, pixels).cpu()
 
 
 def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:

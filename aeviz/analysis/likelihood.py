@@ -35,14 +35,12 @@ def log_likelihood_of(model: Autoencoder, x: Tensor) -> LogLikelihood:
     if not has_likelihood(model):
         needs = "a VAE with Bernoulli or Gaussian pixels and no labels"
         raise AevizError(f"{model.recipe.name} has no likelihood: that needs {needs}.")
-    target = as_float(x).to(model.device)[None]
+    target = as_float(x)[None]
 
-    @torch.no_grad()
-    def log_likelihood(z: Tensor) -> Tensor:
-        parts = [-model.distortion(model.logits(part.float().to(model.device)), target) for part in z.split(1024)]
-        return torch.cat(parts).to(z.device)
+    def of_batch(z: Tensor) -> Tensor:
+        return -model.distortion(model.logits(z), target.to(z.device))
 
-    return log_likelihood
+    return lambda z: model.in_batches(of_batch, z.float())
 
 
 def log_weights(log_likelihood: LogLikelihood, q: Normal, samples: int, generator: Generator) -> Tensor:

@@ -1,8 +1,8 @@
 """The one autoencoder. Its recipe decides which of the lecture's models it is."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -10,16 +10,19 @@ from torch import Generator, Tensor, nn
 from torch.distributions import Normal
 
 from aeviz.datasets import Dataset
+from aeviz.devices import using
 from aeviz.errors import AevizError
 from aeviz.model import terms
 from aeviz.model.bottlenecks import Ability, bottleneck_of
 from aeviz.model.display import model_html
 from aeviz.model.layers import Shape
+from aeviz.model.memory import peak_bytes, rows_per_batch
 from aeviz.model.networks import build_networks, initialize
 from aeviz.model.own_networks import Networks, inspect
 from aeviz.recipes.schema import Recipe
 
 Array = Tensor | np.ndarray
+Result = TypeVar("Result")
 PIXELS_PER_BATCH = 2**20
 SMALLEST_LOG_SIGMA = math.log(1 / 255)  # a Gaussian finer than one grey level would only model rounding
 
@@ -48,6 +51,7 @@ class Autoencoder(nn.Module):
         self.provenance: dict[str, Any] = {}
         self.test_data: Dataset | None = None  # set if the recipe cannot name the data
         self.train_sample: Tensor | None = None  # pixels from all over the training set, for baselines
+        self.bytes_per_image = 0  # of one pass, once `max_batch` has measured it
 
     @classmethod
     def around(cls, networks: Networks, recipe: Recipe, shape: Shape) -> "Autoencoder":
@@ -77,7 +81,7 @@ class Autoencoder(nn.Module):
         """Codes (N, D): the posterior mean for a VAE. `k` overrides how many units a k-sparse model keeps."""
         if k is not None and (self.recipe.k is None or k < 1):
             raise AevizError("k applies to k-sparse models only, and is at least 1.")
-        return self._batched(lambda batch: self.code(self.heads(as_float(batch)), k), self._images(x))
+        return self.in_batches(lambda batch: self.code(self.heads(as_float(batch)), k), self._images(x))
 
     def posterior(self, x: Array) -> Normal:
         """q(z | x), with `loc` and `scale` of shape (N, D)."""
@@ -140,6 +144,35 @@ class Autoencoder(nn.Module):
             return terms.gaussian_nll(self.mean_image(output), self.log_sigma.clamp(min=SMALLEST_LOG_SIGMA), x)
         return terms.squared_error(self.mean_image(output), x)
 
+    @property
+    def max_batch(self) -> int:
+        """How many images or codes it may be given at once, from the memory that one pass over two images takes."""
+
+        def one_pass() -> None:
+            x = torch.full((2, *self.shape), 0.5, device=self.device)
+            h = self.heads(x)
+            self.distortion(self.logits(self.code(h), self.bottleneck.labels(h)), x)
+
+        if not self.bytes_per_image:
+            with using(self.device), torch.no_grad():
+                self.bytes_per_image = peak_bytes(one_pass) // 2
+        return rows_per_batch(self.bytes_per_image)
+
+    def batches(self, function: Callable[..., Result], *rows: Tensor) -> Iterator[Result]:
+        """`function` of each batch of `rows`, which is moved to the model's device. No gradients are kept.
+
+        The device's lock is held for one batch at a time, so `function` should move what it returns off the device.
+        """
+        size = self.max_batch if len(rows[0]) > 1 else 1
+        for start in range(0, max(1, len(rows[0])), size):
+            with using(self.device), torch.no_grad():
+                result = function(*(each[start : start + size].to(self.device) for each in rows))
+            yield result
+
+    def in_batches(self, function: Callable[..., Tensor], *rows: Tensor) -> Tensor:
+        """All that `batches` gives, as one tensor on the device of `rows`."""
+        return torch.cat(list(self.batches(lambda *batch: function(*batch).to(rows[0].device), *rows)))
+
     def start_from(self, mean: Tensor, generator: Generator) -> None:
         """Fresh weights that draw roughly the mean image."""
         initialize(self.encoder, self.decoder, mean, mean if self.bottleneck.is_linear else mean.logit(1e-3), generator)
@@ -148,10 +181,10 @@ class Autoencoder(nn.Module):
         return model_html(self, getattr(self, "notes", []))
 
     def _heads_of(self, x: Array) -> Tensor:
-        return self._batched(lambda batch: self.heads(as_float(batch)), self._images(x))
+        return self.in_batches(lambda batch: self.heads(as_float(batch)), self._images(x))
 
     def _draw(self, rows: Tensor) -> Tensor:
-        return self._batched(lambda batch: self.mean_image(self.run_decoder(batch)).clamp(0, 1), rows)
+        return self.in_batches(lambda batch: self.mean_image(self.run_decoder(batch)).clamp(0, 1), rows)
 
     def _with_classes(self, z: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         name, classes = self.recipe.name, self.recipe.classes
@@ -163,11 +196,6 @@ class Autoencoder(nn.Module):
             raise AevizError(f"The labels of {name} are whole numbers from 0 to {classes - 1}.")
         count = len(labels) if len(z) == 1 else len(z)
         return z.expand(count, -1), labels.long().expand(count)
-
-    @torch.no_grad()
-    def _batched(self, function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
-        size = max(1, PIXELS_PER_BATCH // math.prod(self.shape))
-        return torch.cat([function(batch.to(self.device)).to(rows.device) for batch in rows.split(size)])
 
     def _images(self, images: Array) -> Tensor:
         x = _tensor(images)
