@@ -5,7 +5,6 @@ from aeviz.ui.lecture.slides import Scene, Slide, draw, put
 SLANTED_ONE = [[185, 40, 162, 75, 139, 110, 116, 145, 93, 180, 70, 215]]
 
 SLIDE = Slide(
-    page="beyond",
     menu="Beyond",
     title="All ten in your handwriting",
     formula=r"\encoder{q_\varphi(z, y \mid x)} \qquad \decoder{p_\theta(x \mid z, y)}",
@@ -20,6 +19,7 @@ SLIDE = Slide(
             try_this="Draw a 1 that leans far to the right.",
             answer="They all lean. Slant is in the code, and the code is shared by every class.",
             show_me=(draw(SLANTED_ONE),),
+            needs=("input", "classify"),
             given={"models": ["digits-style"]},
         ),
         Scene(
@@ -34,6 +34,7 @@ SLIDE = Slide(
             try_this="Drag k from 1 to 1,024.",
             answer="It rises ever more slowly, toward {truth|log p(x)}. Training on it lets the encoder's q be wider.",
             show_me=(put("k", 0, 0.3), put("k", 10, 4)),
+            needs=("input", "evidence"),
             given={"models": ["iwae", "vae-20"]},
         ),
         Scene(

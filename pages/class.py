@@ -3,19 +3,19 @@
 from aeviz.ui.lecture.slides import Scene, Slide
 
 SLIDE = Slide(
-    page="class",
     menu="Class map",
     title="The whole class on one map",
     formula=r"\data{x} \;\to\; \encoder{g_\varphi} \;\to\; \code{z = (z_1, z_2)} \;\to\; \decoder{\hat{x}}",
     scenes=(
         Scene(
-            "class",
-            "Class map",
+            widget="class",
+            tab="Class map",
             idea="The {encoder|encoder} turns each {data|drawing} into {code|two numbers}, so alike ones meet.",
             try_this="Everyone draw a 7. Then everyone draw a 7 that lands among the 1s.",
             predict="If everyone draws a 7, where will they land?",
             choices=("On one point", "In one region", "All over the map"),
             answer="Mostly in one region. Where in it depends on the slant, and on whether the 7 has a bar.",
+            needs_server=True,
             given={"models": ["vae-2"]},
         ),
     ),

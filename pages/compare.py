@@ -1,6 +1,6 @@
 """Entangled against disentangled codes."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, derivation, press, put
+from aeviz.ui.lecture.slides import Scene, Slide, derivation, press, put, unlabelled
 
 PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta"]}
 FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"
@@ -8,7 +8,6 @@ RATE = r"\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))"
 CONSTRAINED = rf"\max\; {FIT} \quad \mathrm{{subject\ to}} \quad \prior{{{RATE} < \delta}}"
 
 SLIDE = Slide(
-    page="compare",
     menu="Compare",
     title="One slider, two codes",
     formula=rf"\loss{{L}} = -{FIT} + \prior{{\beta\, {RATE}}}",
@@ -25,6 +24,7 @@ SLIDE = Slide(
             show_me=tuple(
                 step for held in range(5) for step in (put("held", held, 0), put("at", -1, 0.5), put("at", 1, 1.2))
             ),
+            needs=("map", unlabelled),
             given=PAIRS,
         ),
         Scene(
@@ -38,6 +38,7 @@ SLIDE = Slide(
             answer="About five when {disentangled|each slider fixes one thing}. When they are {entangled|entangled}, "
             "fixing one thing breaks another.",
             show_me=(put("side", 1, 0), press("Let it play", 1), put("side", 0), press("Let it play")),
+            needs=("draw", "map", unlabelled, lambda model: model["shape"][0] == 3),
             given=PAIRS,
         ),
         Scene(
@@ -51,6 +52,7 @@ SLIDE = Slide(
             answer="One in a {disentangled|disentangled} code, whichever cause you take. An {entangled|entangled} code "
             "spreads it over several.",
             show_me=(put("smile", 0.95, 1.5), put("smile", 0.95, 1), put("ears", 0.95, 1.5)),
+            needs=("map", unlabelled),
             given={**PAIRS, "starts": {"fur": 0.1, "x": 4.8}},
         ),
         Scene(
@@ -97,6 +99,8 @@ SLIDE = Slide(
             answer="Not evenly. Whole latents switch off, and the factors that change least of the picture go with "
             "them.",
             show_me=(put("delta", 7.5), put("delta", 2, 4)),
+            # A model whose β was scheduled has no one price per nat.
+            needs=("posterior", "map", unlabelled, lambda model: model["recipe"].get("beta_start", 0) is None),
             given={"models": ["threes-beta", "digits-beta"]},
         ),
         Scene(
@@ -110,6 +114,7 @@ SLIDE = Slide(
             try_this="Turn to 45°, then on to 90°, and read the rows' names.",
             answer="At 45° each axis changes both things. At 90° they are apart again, but have swapped places.",
             show_me=(put("angle", 45, 1.5), put("angle", 45, 1.5), put("angle", 90, 1.5)),
+            needs=("map", unlabelled, lambda model: model["recipe"]["latents"] >= 2),
             given=PAIRS,
         ),
         Scene(
@@ -122,6 +127,7 @@ SLIDE = Slide(
             try_this="Read the factors moved, then pick MIG.",
             answer="On the cats, which were designed to part, it does. On the sprites two of seven β-VAEs fail.",
             show_me=(put("score", "factors_moved"), put("score", "mig")),
+            needs=("map", unlabelled),
             given=PAIRS,
         ),
     ),

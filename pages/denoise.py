@@ -3,7 +3,6 @@
 from aeviz.ui.lecture.slides import Scene, Slide, put
 
 SLIDE = Slide(
-    page="denoise",
     menu="Denoise",
     title="Corrupt it, ask for the original",
     formula=r"\noise{\tilde{x} \;\sim\; M(\tilde{x} \mid x)} \qquad \loss{L} = \mathrm{mean}\; \| \data{x} - "
@@ -19,6 +18,7 @@ SLIDE = Slide(
             try_this="Raise the level to 0.7. Then pick Block, which it never met.",
             answer="Only in part. It sees through heavy speckle, but fills a block faintly: it never met one.",
             show_me=(put("level", 0.7, 2), put("level", 0.7, 1), put("noise", "block")),
+            needs=("input", lambda model: "denoise" in model["can"] or "noise" in model["can"]),
             given={"models": ["dae"], "block": 0.2},
         ),
     ),

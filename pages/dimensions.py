@@ -5,7 +5,6 @@ from aeviz.ui.lecture.slides import Scene, Slide, put
 MODELS = {"models": ["threes-100"]}
 
 SLIDE = Slide(
-    page="dimensions",
     menu="Dimensions",
     title="Many pixels, few causes",
     formula=r"\data{x} = \mathrm{draw}\code{(\text{across}, \text{up}, \text{turn})} \in \mathbb{R}^{10000}",
@@ -34,6 +33,7 @@ SLIDE = Slide(
             try_this="Drag the blend to one end, then stop it at 50%.",
             answer="The codes. The sheet is curved, so a straight line of pixels leaves it and shows two ghosts.",
             show_me=(put("t", 0), put("t", 1, 2), put("t", 0.5, 1.2)),
+            needs=("draw", "map", lambda model: model["shipped"] and model["source"] == "threes-100"),
             given=MODELS,
         ),
         Scene(
@@ -47,6 +47,7 @@ SLIDE = Slide(
             try_this="Turn the cloud, then unfold what PCA needs.",
             answer="Dozens, because the sheet is curved. The autoencoder unbends it, and makes do with three.",
             show_me=(put("spin", 150, 2.5), put("more", True)),
+            needs=("draw", "map", lambda model: model["shipped"] and model["source"] == "threes-100"),
             given=MODELS,
         ),
     ),

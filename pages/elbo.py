@@ -1,6 +1,6 @@
 """The evidence lower bound and its gap."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, derivation, press, put
+from aeviz.ui.lecture.slides import Scene, Slide, derivation, press, put, two_latents
 
 MODELS = {"models": ["vae-2"]}
 GAP = r"\gap{\mathrm{KL}(q_\varphi(z \mid x) \,\|\, p_\theta(z \mid x))}"
@@ -11,7 +11,6 @@ RATE = r"\prior{\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))}"
 IDENTITY = rf"{EVIDENCE} - \gap{{\mathrm{{KL}}(q_\varphi \,\|\, p_\theta(z \mid x))}} = {FIT} - {RATE}"
 
 SLIDE = Slide(
-    page="elbo",
     menu="ELBO",
     title="The bound and its gap",
     formula=IDENTITY,
@@ -50,6 +49,7 @@ SLIDE = Slide(
             try_this="Lower the samples to 10, and compare the two errors.",
             answer="The encoder's. Nearly every draw from the prior decodes to another digit, and adds nothing.",
             show_me=(put("samples", 0), put("samples", 9, 2)),
+            needs=("input", "evidence", two_latents),
             given=MODELS,
         ),
         derivation(
@@ -91,6 +91,7 @@ SLIDE = Slide(
             answer="You can beat it, since it must serve every image at once. But an upright ellipse cannot lean, bend "
             "or split.",
             show_me=(put("q", [0.3, -0.2, 0.4, 0.4], 1.2), put("q", [0, 0, 0, 0], 1.2), press("Climb")),
+            needs=("input", "evidence", two_latents),
             given=MODELS,
         ),
     ),

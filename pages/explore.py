@@ -15,7 +15,6 @@ ISLAND = [
 ]
 
 SLIDE = Slide(
-    page="explore",
     menu="Explore",
     title="Every image on one map",
     formula=r"\data{x} \;\to\; \code{z} \;\to\; \text{map} \;\to\; \code{z'} \;\to\; \decoder{f_\theta(z')}",
@@ -35,6 +34,7 @@ SLIDE = Slide(
                 put("view", [0.4, 0.38, 8], 1.8),
                 put("chosen", {"lasso": ISLAND, "on": "embedding"}),
             ),
+            needs=("run",),
             given=GIVEN,
         ),
         Scene(
@@ -47,6 +47,7 @@ SLIDE = Slide(
             try_this="Draw a path from one cluster to another, and watch it play.",
             answer="Something between the two. It is the codes that are blended, so strokes move and do not just fade.",
             show_me=(put("share", 0, 0), put("path", [0.48, 0.9, 0.38, 0.66, 0.28, 0.27]), put("share", 1, 4)),
+            needs=("run",),
             given=GIVEN,
         ),
         Scene(
@@ -66,6 +67,7 @@ SLIDE = Slide(
                 put("amount", -0.4, 1),
                 put("amount", 0.7, 1.8),
             ),
+            needs=("run",),
             given=GIVEN,
         ),
         Scene(
@@ -83,6 +85,7 @@ SLIDE = Slide(
                 put("layout", "embedding", 0),
                 put("chosen", {"side": 0, "group": {"lasso": ISLAND, "on": "embedding"}}),
             ),
+            needs=("run",),
             given=GIVEN,
         ),
         Scene(
@@ -97,6 +100,7 @@ SLIDE = Slide(
             try_this="Rank by doubtful label, and read each image before you read its label.",
             answer="Hardly any. An image under the wrong label can be perfectly ordinary, and is rebuilt well.",
             show_me=(put("by", "error"), put("by", "doubt")),
+            needs=("run",),
             given=GIVEN,
         ),
     ),

@@ -1,9 +1,8 @@
 """The variational autoencoder as a generative model."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, press, put
+from aeviz.ui.lecture.slides import Scene, Slide, press, put, two_latents
 
 SLIDE = Slide(
-    page="generate",
     menu="Generate",
     title="Draw a code, then decode it",
     formula=r"\prior{z \;\sim\; p_\theta(z) = \mathcal{N}(0, I)} \qquad \decoder{x \;\sim\; p_\theta(x \mid z)}",
@@ -22,6 +21,7 @@ SLIDE = Slide(
             try_this="Draw ε again a few times. Then draw z from the prior, and go on.",
             answer="A new digit each time. Your cloud gives variations of your digit; the prior covers every cloud.",
             show_me=(*[press("Draw ε again")] * 2, put("way", "prior"), *[press("Draw ε again")] * 3),
+            needs=("input", "sample", "map"),
             given={"models": ["vae-20", "vae-5"]},
         ),
         Scene(
@@ -36,6 +36,7 @@ SLIDE = Slide(
             answer="The VAE's. Its codes fill the prior, while a Gaussian fitted to the other map covers places where "
             "no image was.",
             show_me=(put("ae", [-5, -5], 1.5), put("vae", [-1, -1], 1.5), put("more", True)),
+            needs=("input", "sample", "map", two_latents),
             given={"models": ["vae-2"]},
         ),
         Scene(
@@ -48,6 +49,7 @@ SLIDE = Slide(
             try_this="Lower the spread to 0, then raise it to 2.",
             answer="At 0 they are all one digit. At 2 they come from where the prior hardly goes, and look less real.",
             show_me=(put("spread", 0, 1.5), put("spread", 0, 0.8), put("spread", 2, 2.5)),
+            needs=("input", "sample", "map"),
             given={"models": ["vae-20"]},
         ),
         Scene(
@@ -62,6 +64,7 @@ SLIDE = Slide(
             try_this="Drag the blend from one end to the other.",
             answer="No. One stroke bends into the other, because the codes in between decode to digit-like shapes too.",
             show_me=(put("t", 0), put("t", 1, 3)),
+            needs=("input", "sample", "map"),
             given={"models": ["vae-20", "vae-10", "vae-5"]},
         ),
     ),

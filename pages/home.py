@@ -1,9 +1,8 @@
 """The map of the lecture."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, put
+from aeviz.ui.lecture.slides import Scene, Slide, put, two_latents, unlabelled
 
 SLIDE = Slide(
-    page="home",
     menu="Home",
     title="An autoencoder squeezes a picture, then draws it again",
     formula=r"\data{x} \;\to\; \encoder{g_\varphi} \;\to\; \code{z = (z_1, z_2)} \;\to\; \decoder{f_\theta} \;\to\; "
@@ -20,6 +19,7 @@ SLIDE = Slide(
             answer="A mixture of the two. Alike digits became neighbours, so every point decodes to something "
             "digit-like.",
             show_me=(put("z", [-1.5, 1.0]), put("z", [1.5, -1.0], 5)),
+            needs=("input", "map", unlabelled, two_latents),
             given={
                 "models": ["vae-2"],
                 "chapters": {

@@ -3,7 +3,6 @@
 from aeviz.ui.lecture.slides import Scene, Slide, put
 
 SLIDE = Slide(
-    page="learning",
     menu="Learning",
     title="Watch the bound rise",
     formula=r"\loss{\mathrm{ELBO}} = \decoder{\mathbb{E}_q \log p_\theta(x \mid z)} - \prior{\mathrm{KL}(q_\varphi "

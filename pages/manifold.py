@@ -1,9 +1,8 @@
 """The learned manifold."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, put
+from aeviz.ui.lecture.slides import Scene, Slide, put, unlabelled
 
 SLIDE = Slide(
-    page="manifold",
     menu="Manifold",
     title="Sweep the whole manifold",
     formula=r"\prior{u \in [0, 1]^2} \;\to\; \code{z = \Phi^{-1}(u)} \;\to\; \decoder{f_\theta(z)}",
@@ -18,6 +17,7 @@ SLIDE = Slide(
             try_this="Drag the probe into a corner, then switch to linear steps.",
             answer="Almost none. A linear grid spends most of its tiles where the model hardly ever samples.",
             show_me=(put("spacing", "gaussian", 0), put("u", [0.97, 0.97], 1.5), put("spacing", "linear")),
+            needs=("map", unlabelled, lambda model: model["recipe"]["latents"] >= 2),
             given={"models": ["vae-2", "frey-2", "vae-20", "ae-2", "cats-beta"]},
         ),
     ),

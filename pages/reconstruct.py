@@ -9,7 +9,6 @@ SMILEY = [
 ]
 
 SLIDE = Slide(
-    page="reconstruct",
     menu="Reconstruct",
     title="Squeeze it, then rebuild it",
     formula=r"\loss{L} = \mathrm{mean}\; \| \data{x} - \decoder{f_\theta}(\encoder{g_\varphi}(\data{x})) \|^2",
@@ -24,6 +23,7 @@ SLIDE = Slide(
             try_this="Squeeze to 2, clear the pad and draw a smiley.",
             answer="A digit. Two numbers can describe only the kind of picture that it has learned.",
             show_me=(put("model", "ae-2"), draw(SMILEY)),
+            needs=("input",),
             given={"models": ["ae-32"]},
         ),
     ),

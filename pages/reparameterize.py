@@ -3,7 +3,6 @@
 from aeviz.ui.lecture.slides import Scene, Slide, derivation, put
 
 SLIDE = Slide(
-    page="reparameterize",
     menu="Reparameterize",
     title="Move the randomness aside",
     formula=r"\code{z} = \encoder{\mu_\varphi(x)} + \encoder{\sigma_\varphi(x)} \,\odot\, \noise{\varepsilon}, \quad "
@@ -21,6 +20,7 @@ SLIDE = Slide(
             answer="Draw {noise|ε} first, and z is an ordinary function of {encoder|μ and σ}: now the "
             "encoder can learn.",
             show_me=(put("way", "drawn"), put("way", "aside")),
+            needs=("input", "sample", "map", "evidence", lambda model: bool(model["layers"])),
             given={"models": ["vae-10"], "gradient": True},
         ),
         derivation(

@@ -5,7 +5,6 @@ from aeviz.ui.lecture.slides import Scene, Slide, draw, put
 SEVEN = [[65, 55, 95, 54, 125, 53, 155, 52, 185, 52, 168, 90, 150, 128, 132, 166, 115, 205]]
 
 SLIDE = Slide(
-    page="sparse",
     menu="Sparse",
     title="Many units, few at a time",
     formula=r"\loss{L} + \prior{\beta {\textstyle\sum}_l {\textstyle\sum}_j \mathrm{KL}(\rho \,\|\, "
@@ -21,6 +20,7 @@ SLIDE = Slide(
             try_this="Draw a 7 slowly, and watch units switch on stroke by stroke.",
             answer="About a dozen: 5% of them. Each stands for a piece of a stroke, and the decoder adds those up.",
             show_me=(put("model", "sparse"), draw(SEVEN)),
+            needs=("input", "penalty"),
             given={"models": ["sparse"]},
         ),
         Scene(
@@ -36,6 +36,7 @@ SLIDE = Slide(
             answer="Like a whole digit. The fewer it may keep, the more each must draw: blobs, then strokes, then "
             "digits.",
             show_me=tuple(put("model", f"ksparse-{k}", 1.2) for k in (70, 40, 25, 10)),
+            needs=("input", "top"),
             given={"models": ["ksparse-25"]},
         ),
     ),

@@ -3,7 +3,6 @@
 from aeviz.ui.lecture.slides import Scene, Slide
 
 SLIDE = Slide(
-    page="train",
     menu="Train",
     title="Train your own",
     formula=r"\text{recipe} = \text{data} + \text{network} + \text{bottleneck} + \text{noise} + \text{loss}",
@@ -14,6 +13,7 @@ SLIDE = Slide(
             idea="Pick data and a recipe, and watch the loss fall and the map form. The run goes on if you leave, and "
             "the finished model opens on every page that it fits.",
             try_this="Train with 2 latents. Then train both values of β, and compare them.",
+            needs_server=True,
         ),
     ),
     detail=(

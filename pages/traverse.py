@@ -3,7 +3,6 @@
 from aeviz.ui.lecture.slides import Scene, Slide, press, put
 
 SLIDE = Slide(
-    page="traverse",
     menu="Traverse",
     title="One slider for each latent",
     formula=r"\loss{L} = -\decoder{\mathbb{E}_q \log p_\theta(x \mid z)} + \prior{\beta\, \mathrm{KL}(q_\varphi \,\|\, "
@@ -20,6 +19,7 @@ SLIDE = Slide(
             answer="Hardly ever: it changes the style and keeps the digit. Without labels, as in the β-VAE of digits, "
             "it does.",
             show_me=(put("model", "digits-style", 0), put("held", 0, 0), press("Play", 5), press("Stop", 0)),
+            needs=("map",),
             given={"models": ["digits-style", "digits-beta", "cats-beta", "cats-vae", "portraits-beta", "threes-beta"]},
         ),
     ),

@@ -4,7 +4,7 @@ import pytest
 
 from aeviz.errors import AevizError
 from aeviz.ui.lecture.course import load_course
-from aeviz.ui.lecture.slides import scripts, slide_of
+from aeviz.ui.lecture.scripts import script_times, slide_of
 from tests.browser.driving import link_of
 from tests.support import ROOT, encoded, run, seven
 
@@ -29,7 +29,7 @@ def course(tmp_path):
 
 def test_the_lecture_is_a_course_of_every_page_as_its_script_has_it():
     lecture = load_course()
-    assert set(lecture.slides) == set(scripts())
+    assert set(lecture.slides) == set(script_times())
     assert "class" not in lecture.chapters
     assert list(dict.fromkeys(lecture.chapters.values())) == ["", "Compress", "Generate", "Disentangle", "Your own"]
     assert all(slide.scenes == slide_of(page).scenes for page, slide in lecture.slides.items())
@@ -81,7 +81,7 @@ MISTAKES = [
     ("", "page: this is missing"),
     ("[page]\nname = 'home'", "[[page]]"),
     (PAGE + "title = a\n", "line 3"),
-    (PAGE + "[[page]]\nname = 'hmoe'", "page 2 ('hmoe'): There is no page 'hmoe'. Choose from"),
+    (PAGE + "[[page]]\nname = 'hmoe'", "page 2 ('hmoe'): There is no page 'hmoe'. Did you mean 'home'"),
     (PAGE + "titel = 'a'", "page 1 ('compare'), titel: there is no such key"),
     (PAGE + PAGE, "page 2 ('compare'): This name is taken"),
     ("[[page]]\nname = '../x'\nmarkdown = 'a'", "page 1 ('../x'), name: it must be able to stand in an address"),

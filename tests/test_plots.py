@@ -10,8 +10,9 @@ from aeviz import plots
 from aeviz.analysis.disentanglement import information
 from aeviz.datasets import NAMED, STAGES
 from aeviz.experiments.reports import write_summary
+from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.formulas import typeset
-from aeviz.ui.lecture.slides import LECTURE, slide_of
+from aeviz.ui.lecture.scripts import slide_of
 from aeviz.ui.server.summaries import BUILT_IN
 from tests.support import TINY
 
@@ -59,7 +60,7 @@ def test_a_formula_has_its_roles_and_words():
     assert made["text"] == "f sub θ ( z ) = a over b"
 
 
-@pytest.mark.parametrize("page", LECTURE)
+@pytest.mark.parametrize("page", load_course().chapters)
 def test_every_formula_of_the_lecture_is_understood(page):
     assert [latex for latex in slide_of(page).formulas if "\\" in typeset(latex)["text"]] == []
     assert slide_of(page).scenes or page == "models"

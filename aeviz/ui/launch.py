@@ -10,8 +10,8 @@ import streamlit as st
 
 from aeviz import paths
 from aeviz.errors import AevizError
-from aeviz.ui.lecture.course import COURSE, current
 from aeviz.ui.server import access, addresses
+from aeviz.ui.server.shown_course import COURSE, current
 from aeviz.ui.server.site import PARTS, SHELL
 from aeviz.ui.server.welcome import FIRST_PAGE
 

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import Locator
 
-from aeviz.ui.lecture.slides import LECTURE, slide_of
+from aeviz.ui.lecture.course import load_course
+from aeviz.ui.lecture.scripts import slide_of
 from tests.browser.driving import (
     DESK,
     PHONE,
@@ -24,7 +25,7 @@ from tests.support import ROOT, app_server, free_port
 
 STOPS = [
     (scene.name or scene.widget, line)
-    for name in LECTURE
+    for name in load_course().chapters
     for scene in slide_of(name).scenes
     for line in range(len(scene.given.get("lines", "1")))
 ]
@@ -48,7 +49,7 @@ def overflow(page):
 
 def every_scene(page, url):
     """Each as it opens and, if it can be, unfolded."""
-    for name in LECTURE:
+    for name in load_course().chapters:
         scenes = slide_of(name).scenes
         if scenes:
             visit(page, f"{url}/{name.replace('home', '')}")

@@ -9,11 +9,14 @@ import torch
 import aeviz
 from aeviz.paths import SHIPPED
 from aeviz.store.surveys import read_tensors
-from aeviz.ui.lecture.slides import LECTURE, slide_of
+from aeviz.ui.lecture.course import load_course
+from aeviz.ui.lecture.scripts import slide_of
 from tests.browser.driving import number, pick, pixels, press, show_me, shows, stat, table, term, visit, words
 from tests.test_shipped import shape_of
 
-SCENES = {scene.name or scene.widget: (name, scene) for name in LECTURE for scene in slide_of(name).scenes}
+SCENES = {
+    scene.name or scene.widget: (name, scene) for name in load_course().chapters for scene in slide_of(name).scenes
+}
 PROMISES = {}
 
 

@@ -1,10 +1,9 @@
 """A course: which pages there are, in which order and with which words. The lecture is one, pages/lecture.toml."""
 
 import contextlib
-import functools
 import os
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,10 @@ from aeviz.store.cards import list_models
 from aeviz.ui.lecture.course_file import CourseFile, PageEntry, SceneEntry, entry_name, read_course, read_text
 from aeviz.ui.lecture.formulas import typeset
 from aeviz.ui.lecture.links import read_link
-from aeviz.ui.lecture.slides import Scene, Slide, script_of, scripts, slide_of
+from aeviz.ui.lecture.scripts import PAGES, html_slide, script_times, slide_of
+from aeviz.ui.lecture.slides import Scene, Slide, Summary, one_of
 
-COURSE = "AEVIZ_COURSE"
-LECTURE_FILE = script_of("*").with_name("lecture.toml")
+LECTURE_FILE = PAGES / "lecture.toml"
 CLASS = "class"  # the class map, which every course has, though not in its menu unless it is listed
 RESERVED = ("index", "aeviz", "static", "media", "component", "_stcore")  # addresses that are taken
 
@@ -28,6 +27,13 @@ class Course:
     title: str
     slides: dict[str, Slide]
     chapters: dict[str, str]
+    scripts: dict[str, Slide] = field(repr=False)  # every page in `pages/`, whether or not the course shows it
+    origin: tuple[CourseFile, Path, dict[str, int]] = field(repr=False, compare=False)  # and the scripts' times
+
+    def refreshed(self) -> "Course":
+        """Itself, or the course built again if a script in `pages/` has changed. Its own file is not read again."""
+        file, path, times = self.origin
+        return self if times == script_times() else _build(file, path)
 
     @property
     def first(self) -> str:
@@ -46,16 +52,42 @@ class Course:
             if scenes := tuple(scene for scene in slide.scenes if works(slide, scene)):
                 opening = slide.scenes[slide.opens_on]
                 slides[page] = replace(slide, scenes=scenes, opens_on=scenes.index(opening) if opening in scenes else 0)
-        return Course(self.title, slides, {page: name for page, name in self.chapters.items() if page in slides})
+        return replace(self, slides=slides, chapters={p: name for p, name in self.chapters.items() if p in slides})
 
     def without_scripts(self) -> "Course":
         """Without the pages that need Streamlit."""
         return self.keeping(lambda *_: True)
 
-    def page_data(self, page: str) -> dict[str, Any]:
-        """What the browser needs to draw a page and to step on from it."""
+    @property
+    def model_scenes(self) -> list[Scene]:
+        """The scenes of all scripts that need something of a model."""
+        return [scene for slide in self.scripts.values() for scene in slide.scenes if scene.needs]
+
+    def scenes_for(self, model: Summary) -> list[str]:
+        """The names of the scenes that can show a model. Scenes that have one name must all accept it."""
+        unfit = {scene.key for scene in self.model_scenes if not scene.fits(model)}
+        return sorted({scene.key for scene in self.model_scenes} - unfit)
+
+    def scene_slide(self, name: str) -> Slide:
+        """A slide of one scene, named "SCENE" or "PAGE/SCENE": in the course's words, or else in its script's."""
+        found: dict[str, Slide] = {}
+        for slide in [*self.slides.values(), *self.scripts.values()]:
+            for scene in slide.scenes:
+                key = f"{slide.page}/{scene.key}" if "/" in name else scene.key
+                found.setdefault(key, replace(slide, scenes=(scene,), opens_on=0))
+        return found[one_of("scene", name, found)]
+
+    def formulas(self, page: str) -> list[str]:
+        """The LaTeX that a page, or a `scene_slide` of it, may ask for."""
+        return [latex for slides in (self.slides, self.scripts) if page in slides for latex in slides[page].formulas]
+
+    def page_data(self, page: str | Slide) -> dict[str, Any]:
+        """What the browser needs to draw a page, or a `scene_slide`, and to step on from it."""
+        slide = asdict(self.slides[page] if isinstance(page, str) else page)
+        for scene in slide["scenes"]:
+            del scene["needs"]
         outline = [self.slides[each].topic | {"chapter": chapter} for each, chapter in self.chapters.items()]
-        return {"title": self.title, "slide": asdict(self.slides[page]), "outline": outline}
+        return {"title": self.title, "slide": slide, "outline": outline}
 
 
 @contextlib.contextmanager
@@ -66,13 +98,6 @@ def _in(entry: str) -> Iterator[None]:
     except AevizError as error:
         inner = str(error)
         raise AevizError(f"{entry}{', ' if inner.startswith(('page ', 'scene ')) else ': '}{inner}") from None
-
-
-def _one_of(kind: str, name: str | None, known: Iterable[str]) -> str:
-    if name not in (known := list(known)):
-        wrong = f"There is no {kind} {name!r}" if name else f"Give the {kind}'s name"
-        raise AevizError(f"{wrong}. Choose from {', '.join(known)}.")
-    return str(name)
 
 
 def _words(entry: PageEntry | SceneEntry, *keys: str) -> dict[str, Any]:
@@ -86,7 +111,10 @@ def _scene(entry: SceneEntry, slide: Slide, page: PageEntry) -> Scene:
     if link and link.page not in (slide.page, page.name):
         raise AevizError(f"The link is of the page {link.page!r}, not of {slide.page!r}.")
     only = next(iter(own)) if len(own) == 1 else None
-    scene = own[_one_of("scene", entry.name or (link and link.scene) or only, own)]
+    name = entry.name or (link.scene if link else None) or only
+    if not name:
+        raise AevizError(f"Give the scene's name. Choose from {', '.join(own)}.")
+    scene = own[one_of("scene", name, own)]
     if link and link.scene not in (None, scene.key):
         raise AevizError(f"The link is of the scene {link.scene!r}.")
     if link and (missing := [name for name in link.models if name not in list_models()]):
@@ -107,13 +135,14 @@ def _notes(entry: PageEntry, folder: Path) -> Slide:
         raise AevizError("A page has one of these: markdown, a file of it, or scenes.")
     path = folder / (entry.file or "").replace("\\", "/")
     shown = notes_html(read_text(path), path.parent) if entry.file else notes_html(entry.markdown or "", folder)
-    menu = entry.menu or entry.name.replace("-", " ").capitalize()
-    return Slide(entry.name, menu, menu, "", (Scene("notes", menu, "", "", given={"html": shown}),), ())
+    return replace(html_slide(entry.menu or entry.name.replace("-", " ").capitalize(), shown), page=entry.name)
 
 
-def _slide(entry: PageEntry, folder: Path) -> Slide:
+def _slide(entry: PageEntry, folder: Path, scripts: dict[str, Slide]) -> Slide:
     is_notes = entry.file or entry.markdown is not None
-    slide = _notes(entry, folder) if is_notes else slide_of(_one_of("page", entry.source or entry.name, scripts()))
+    slide = _notes(entry, folder) if is_notes else scripts[one_of("page", entry.source or entry.name, scripts)]
+    if entry.scene and slide.error:
+        raise AevizError(slide.error)
     if entry.scene and not slide.scenes:
         raise AevizError("This is a Streamlit script, which has no scenes.")
     scenes: list[Scene] = []
@@ -131,46 +160,32 @@ def _slide(entry: PageEntry, folder: Path) -> Slide:
         slide = replace(
             slide, scenes=tuple(replace(s, formula=f or "") for s, f in zip(slide.scenes, own, strict=True))
         )
-    source = "" if is_notes else slide.page
-    return replace(slide, page=entry.name, source=source, **_words(entry, "menu", "title", "formula", "detail"))
+    return replace(slide, page=entry.name, **_words(entry, "menu", "title", "formula", "detail"))
 
 
-def _entries(file: CourseFile, path: Path) -> list[PageEntry]:
-    """The lecture does without a page whose script has been deleted."""
-    entries = [each for each in file.page if path != LECTURE_FILE or each.name in scripts()]
-    listed = [CLASS, *(name for each in entries for name in (each.name, each.source))]
-    others = [PageEntry.model_construct(name=name) for name in scripts() if name not in listed]
-    return entries + others * file.other_pages
-
-
-def _built(file: CourseFile, path: Path) -> Course:
+def _build(file: CourseFile, path: Path) -> Course:
+    times = script_times()
+    scripts = {name: slide_of(name) for name in times}
+    entries = [each for each in file.page if path != LECTURE_FILE or each.name in scripts]  # a script may be deleted
+    if file.other_pages:
+        listed = [CLASS, *(name for each in entries for name in (each.name, each.source))]
+        entries += [PageEntry.model_construct(name=name) for name in scripts if name not in listed]
     chapter = ""
     slides: dict[str, Slide] = {}
     chapters: dict[str, str] = {}
-    for i, entry in enumerate(_entries(file, path)):
+    for i, entry in enumerate(entries):
         with _in(path.name), _in(entry_name("page", i, entry.name)):
             if entry.name.lower() in (*RESERVED, *map(str.lower, slides)):
                 raise AevizError('This name is taken. To show a page twice, give it another, and from = "its own".')
-            slides[entry.name] = _slide(entry, path.parent)
+            slides[entry.name] = _slide(entry, path.parent, scripts)
         chapter = entry.chapter or chapter
         chapters[entry.name] = chapter or (slides[entry.name].menu if i else "")
-    aside = {CLASS: slide_of(CLASS)} if CLASS in scripts() and CLASS not in slides else {}
-    return Course(file.title, slides | aside, chapters)
-
-
-def _path(path: str | os.PathLike[str] | None) -> Path:
-    return Path(path or LECTURE_FILE).expanduser().absolute()
+    if CLASS in scripts:
+        slides.setdefault(CLASS, scripts[CLASS])
+    return Course(file.title, slides, chapters, scripts, (file, path, times))
 
 
 def load_course(path: str | os.PathLike[str] | None = None) -> Course:
     """The course in a file, by default the lecture."""
-    return _built(read_course(_path(path)), _path(path))
-
-
-_read_once = functools.cache(read_course)
-_kept = functools.lru_cache(maxsize=1)(lambda path, _versions: _built(_read_once(path), path))
-
-
-def current() -> Course:
-    """The course that this app shows. Its file is read once; a change in `pages/` shows at once."""
-    return _kept(_path(os.environ.get(COURSE)), tuple(scripts().items()))
+    file = Path(path or LECTURE_FILE).expanduser().absolute()
+    return _build(read_course(file), file)

@@ -1,6 +1,5 @@
 """LaTeX as SVG, with no font to load. Each symbol's role is marked, and the browser gives it that role's colour."""
 
-import functools
 import itertools
 import json
 import re
@@ -28,7 +27,6 @@ def _in_words(node: ET.Element) -> str:
     return " ".join([node.text or "", *parts])
 
 
-@functools.cache
 def typeset(latex: str, inline: bool = False) -> dict[str, str]:
     """The formula as `svg`, its `width` and its `depth` below the line in CSS, and as `text`."""
     bare = re.sub(r"\\.", "", latex)
@@ -74,4 +72,4 @@ def _typeset(latex: str, display: str) -> dict[str, str]:
 
 def formulas_file(formulas: list[str]) -> bytes:
     """The formulas of a page, by their LaTeX."""
-    return json.dumps({latex: typeset(latex) for latex in formulas}, separators=(",", ":")).encode()
+    return json.dumps({latex: typeset(latex) for latex in dict.fromkeys(formulas)}, separators=(",", ":")).encode()

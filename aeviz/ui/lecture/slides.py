@@ -1,19 +1,43 @@
-"""A page as data: its words and its scenes. The app and the static site both show these.
+"""A page as data: its words and its scenes. docs/extending.md builds one, and docs/courses.md has the words' markup."""
 
-In words, {role|text} has a symbol's colour, and _{…} and ^{…} are a subscript and a superscript. Formulas are LaTeX,
-in which \\role{…} does the same. `aeviz.ui.lecture.formulas.ROLES` lists the roles.
-"""
-
-import ast
-import functools
-import os
-import re
-import runpy
+import difflib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from aeviz import paths
+from aeviz.errors import AevizError
+
+__all__ = ["Scene", "Slide", "derivation", "draw", "press", "put"]
+
+WIDGETS = paths.PACKAGE / "ui" / "widgets"
+
+Ability = Literal[
+    "run", "input", "digits", "draw", "slide", "map", "posterior", "sample", "evidence",
+    "denoise", "noise", "fire", "penalty", "top", "classify",
+]  # fmt: skip
+Summary = dict[str, Any]  # a model's entry in the catalog
+Need = Ability | Callable[[Summary], bool]
+
+
+def one_of(kind: str, name: str, known: Iterable[str]) -> str:
+    """The name, if it is known. Otherwise an error that gives the nearest names, and all of them."""
+    names = list(dict.fromkeys(known))
+    if name in names:
+        return name
+    nearest = " or ".join(map(repr, difflib.get_close_matches(name, names)))
+    guess = f" Did you mean {nearest}?" if nearest else ""
+    raise AevizError(f"There is no {kind} {name!r}.{guess} Choose from {', '.join(names)}.")
+
+
+def unlabelled(model: Summary) -> bool:
+    """A need: the decoder takes the code alone, with no class."""
+    return "classify" not in model["can"]
+
+
+def two_latents(model: Summary) -> bool:
+    """A need: the code is a point in the plane."""
+    return bool(model["recipe"]["latents"] == 2)
 
 
 @dataclass(frozen=True)
@@ -58,6 +82,21 @@ class Scene:
     name: str = ""  # in links; by default the widget's
     choices: tuple[str, ...] = ()  # for the class to answer `predict` with
     start: str = ""  # a link, whose settings it opens with
+    needs: tuple[Need, ...] = field(default=(), compare=False)  # what a model must have to be offered in it
+    needs_server: bool = False  # if so, the static site leaves it out
+
+    def __post_init__(self) -> None:
+        if not (WIDGETS / "scenes" / f"{self.widget}.js").is_file():
+            one_of("widget", self.widget, sorted(path.stem for path in WIDGETS.glob("scenes/*.js")))
+        if not isinstance(self.needs, tuple | list):
+            raise AevizError('`needs` must be a tuple, such as ("input",).')
+        for need in self.needs:
+            if isinstance(need, str):
+                one_of("ability", need, get_args(Ability))
+
+    def fits(self, model: Summary) -> bool:
+        """Whether a model meets all of its needs."""
+        return all(need in model["can"] if isinstance(need, str) else need(model) for need in self.needs)
 
     @property
     def key(self) -> str:
@@ -74,16 +113,17 @@ def derivation(name: str, tab: str, title: str, idea: str, *lines: tuple[str, st
 
 @dataclass(frozen=True)
 class Slide:
-    """One page."""
+    """One page. A script in `pages/` assigns one to SLIDE."""
 
-    page: str
     menu: str
     title: str
-    formula: str
-    scenes: tuple[Scene, ...]
-    detail: tuple[str, ...]
-    opens_on: int = 0
-    source: str = ""  # the script that it came from, which a course may show under another name
+    formula: str = ""
+    scenes: tuple[Scene, ...] = ()
+    detail: tuple[str, ...] = ()  # paragraphs, for Details
+    opens_on: int = 0  # the index of the scene that is shown first
+    page: str = ""  # its address: the script's name, unless a course gives another
+    source: str = ""  # the script's name
+    error: str = ""  # why the script could not be read
 
     @property
     def topic(self) -> dict[str, Any]:
@@ -96,43 +136,3 @@ class Slide:
         """All of its LaTeX."""
         lines = [line["formula"] for scene in self.scenes for line in scene.given.get("lines", ())]
         return [each for each in dict.fromkeys([self.formula, *(s.formula for s in self.scenes), *lines]) if each]
-
-
-def script_of(page: str) -> Path:
-    """The file in `pages/` that is a page."""
-    return paths.APP / "pages" / f"{page}.py"
-
-
-def scripts() -> dict[str, int]:
-    """Every page that has a script, and when that was last changed."""
-    files = [each for each in os.scandir(script_of("*").parent) if re.fullmatch(r"[^_.].*\.py", each.name)]
-    return dict(sorted((each.name.removesuffix(".py"), each.stat().st_mtime_ns) for each in files))
-
-
-@functools.lru_cache(maxsize=256)
-def _read(page: str, _version: int) -> Slide:
-    """A script that assigns SLIDE is run for it. Any other is a plain Streamlit page, and is not run until visited."""
-    script, title = script_of(page), ""
-    try:
-        tree = ast.parse(script.read_bytes())
-        title = (ast.get_docstring(tree) or "").partition("\n")[0].removesuffix(".")
-        if any(isinstance(node, ast.Name) and node.id == "SLIDE" for node in ast.walk(tree)):
-            return runpy.run_path(str(script))["SLIDE"]
-    except Exception:  # a broken script shows its own error when it is visited, and harms no other page
-        pass
-    menu = re.sub(r"^\d+[_ -]+", "", page).replace("_", " ")
-    return Slide(page, menu[:1].upper() + menu[1:], title, "", (), ())
-
-
-def slide_of(page: str) -> Slide:
-    """What a page's script describes, without showing it. A plain Streamlit script has no scenes."""
-    return _read(page, script_of(page).stat().st_mtime_ns)
-
-
-def __getattr__(name: str) -> tuple[str, ...]:
-    """`LECTURE` has the names of the lecture's pages, in order. Its file is read when they are asked for."""
-    if name != "LECTURE":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from aeviz.ui.lecture.course import load_course
-
-    return tuple(load_course().chapters)

@@ -7,7 +7,7 @@ import posixpath
 import re
 from typing import Any
 
-from aeviz.ui.server.assets import WIDGETS
+from aeviz.ui.lecture.slides import WIDGETS
 
 ENTRY, BUNDLE = "hosts/site.js", "hosts/bundle.js"
 IMPORT = re.compile(r'^(?:import|export|\})[^"\n]* from "(\.[^"]+)";$', re.MULTILINE)

@@ -12,6 +12,7 @@ from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import write_file
 from aeviz.store.cards import ATLAS, CARD, WEIGHTS, Card, folders_in, read_card, read_checked
+from aeviz.ui.lecture.course import Course
 from aeviz.ui.server.summaries import limits, summary_of
 
 if TYPE_CHECKING:
@@ -122,9 +123,12 @@ def _item(folder: Path, _version: int) -> Item:
     return Item(folder.name, read_card(folder), folder)
 
 
-def described(models: Iterable[Item], server: dict[str, Any] | None, shown: Sequence[str] = ()) -> dict[str, Any]:
+def described(
+    models: Iterable[Item], course: Course, server: dict[str, Any] | None, shown: Sequence[str] = ()
+) -> dict[str, Any]:
     """The content of catalog.json. Pages open on the models that are `shown`."""
-    return {"models": [item.summary for item in models], "featured": shown, "limits": limits(), "server": server}
+    summaries = [item.summary | {"fits": course.scenes_for(item.summary)} for item in models]
+    return {"models": summaries, "featured": shown, "limits": limits(), "server": server}
 
 
 def _in(home: Path) -> list[Item]:

@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from aeviz.ui.lecture import course
 from aeviz.ui.server.routes import BASE
+from aeviz.ui.server.shown_course import current
 
 # Streamlit's bundle calls an iterator helper as it loads. The script is written for the oldest of browsers.
 WAY_ON = """<div id="aeviz-way-on" role="alert" hidden
@@ -45,7 +45,7 @@ _streamlits = functools.cache(lambda: (resources.files("streamlit") / "static" /
 
 async def page(request: Request) -> Response:
     """A page of the app. One that is a Streamlit script has no light twin, so its link leads to the first."""
-    lecture, name = course.current(), request.path_params["page"]
+    lecture, name = current(), request.path_params["page"]
     if f"/{name}" == BASE:
         return RedirectResponse(f"./{name}/")
     has_twin = name != lecture.first and name in lecture.slides and lecture.slides[name].scenes

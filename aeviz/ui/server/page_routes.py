@@ -8,12 +8,12 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from aeviz.ui.lecture import course
 from aeviz.ui.lecture.formulas import formulas_file
 from aeviz.ui.lecture.static_page import BUNDLE, bundle, light_page
 from aeviz.ui.server import access, assets
 from aeviz.ui.server.caching import ASK_FIRST, FOR_GOOD, Packed, packed_file
 from aeviz.ui.server.lanes import QUICK
+from aeviz.ui.server.shown_course import current
 
 SECONDS_BETWEEN_LOOKS = 5  # at the widgets and the pages, which someone may be editing
 
@@ -47,7 +47,7 @@ async def widget(request: Request) -> Response:
 
 @functools.lru_cache(maxsize=128)
 def _page(name: str, is_alone: bool, when: float) -> Packed:
-    lecture = course.current()
+    lecture = current()
     lecture = lecture.without_scripts() if is_alone else lecture
     page = lecture.first if name == "index" else name
     if page not in lecture.slides or not lecture.slides[page].scenes:
@@ -65,9 +65,9 @@ _formulas: dict[tuple[str, ...], Packed] = {}
 
 @functools.lru_cache(maxsize=128)
 def _latex(name: str, _when: float) -> tuple[str, ...]:
-    if (slide := course.current().slides.get(name)) is None:
+    if not (latex := current().formulas(name)) and name not in current().slides:
         raise access.Refused(404, "There is no such page.")
-    return tuple(slide.formulas)
+    return tuple(latex)
 
 
 async def formulas(request: Request) -> Response:
@@ -84,7 +84,7 @@ async def host(request: Request) -> Response:
         message = "This is not the host's link. Use the one in the terminal: it changes when aeviz is started again."
         return Response(message, 403, media_type="text/plain")
     wanted = request.query_params.get("page", "")
-    response = RedirectResponse(f"../{wanted if wanted in course.current().slides else ''}", 303)
+    response = RedirectResponse(f"../{wanted if wanted in current().slides else ''}", 303)
     response.headers["Cache-Control"] = "no-store"
     response.set_cookie(*access.host_cookie(), 30 * 86400, httponly=True, secure=request.url.scheme == "https")
     return response

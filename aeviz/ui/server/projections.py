@@ -28,9 +28,11 @@ def projected(atlas: bytes, method: str) -> bytes:
 
 if __name__ == "__main__":
     from aeviz.files import write_file
+    from aeviz.ui.lecture.course import load_course
     from aeviz.ui.server.catalog import items
 
+    course = load_course()
     for item in items().values():
         place = stored_at(item.card.atlas_sha256)
-        if item.is_shipped and "codes" in item.summary["fits"] and not place.exists():
+        if item.is_shipped and "codes" in course.scenes_for(item.summary) and not place.exists():
             write_file(place, projected(item.file(item.card.atlas_sha256) or b"", "tsne"))

@@ -16,12 +16,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from aeviz import paths
 from aeviz.errors import AevizError
+from aeviz.ui.features.classroom import routes as class_routes
 from aeviz.ui.server import (
     access,
     addresses,
     assets,
     catalog,
-    class_routes,
     explore_routes,
     model_routes,
     page_routes,
@@ -32,6 +32,7 @@ from aeviz.ui.server.caching import FOR_GOOD, Packed, packed_file
 from aeviz.ui.server.doorway import doorway
 from aeviz.ui.server.http import body, checked, named_item, visible
 from aeviz.ui.server.lanes import QUICK
+from aeviz.ui.server.shown_course import current
 
 BASE = "/aeviz"
 SHELL = paths.PACKAGE / "ui" / "hosts" / "streamlit" / "shell.py"
@@ -45,7 +46,7 @@ _room_address = functools.lru_cache(maxsize=1)(lambda _when: addresses.room_addr
 @functools.lru_cache(maxsize=16)
 def _listing(models: "tuple[weakref.ref[catalog.Item], ...]", about: str) -> Packed:
     """A room's visitors all get the same one. It keeps no model alive."""
-    content = catalog.described(filter(None, (model() for model in models)), **json.loads(about))
+    content = catalog.described(filter(None, (model() for model in models)), current(), **json.loads(about))
     return Packed.of(json.dumps(content, separators=(",", ":")).encode(), "catalog.json")
 
 

@@ -9,7 +9,6 @@ from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.model.layers import dense_layers
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import Card
-from aeviz.ui.lecture.scene_requirements import scenes_for
 
 LADDER_FIELDS = {"name", "seed", "examples", "beta", "beta_start", "delta", "rho", "k"}
 KNOWN_OF_WRAPPED = {"name", "network", "bottleneck", "latents", "size"}
@@ -82,7 +81,7 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
     is_wrapped = recipe.network == "custom"
     rest = recipe.model_dump_json(exclude=LADDER_FIELDS) + (name if is_wrapped else str(card.data.fingerprint))
     halves = dict(zip(("encoder", "decoder"), dense_layers(recipe, card.shape), strict=True))
-    summary = {
+    return {
         "name": name,
         "title": plain_title(recipe, source) if shipped and source else name,
         "label": recipe.label,
@@ -108,4 +107,3 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
         "weights": card.weights_sha256 if in_browser else None,
         "atlas": card.atlas_sha256,
     }
-    return summary | {"fits": scenes_for(summary)}

@@ -10,9 +10,9 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from aeviz.ui.lecture import course
 from aeviz.ui.server import access, addresses, processes
 from aeviz.ui.server.lanes import APART, SLOW
+from aeviz.ui.server.shown_course import current
 
 FIRST_PAGE = "AEVIZ_FIRST_PAGE"
 
@@ -33,7 +33,7 @@ def _url(address: str) -> str:
 def _announce() -> str:
     """Print the addresses, and return the host's. It is never `localhost`, for which Windows tries IPv6 first."""
     listening = st.get_option("server.address")
-    page = os.environ[FIRST_PAGE] if os.environ.get(FIRST_PAGE) in course.current().slides else ""
+    page = os.environ[FIRST_PAGE] if os.environ.get(FIRST_PAGE) in current().slides else ""
     here = _url("127.0.0.1" if listening in (None, "0.0.0.0", "::", "localhost") else listening)
     if not access.in_room():
         print(f"aeviz is at {here}/{page}".rstrip("/"), flush=True)

@@ -8,14 +8,11 @@ from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import require_free, write_folder
 from aeviz.store.cards import find_model, read_card
-from aeviz.ui.lecture.course import CLASS, Course, load_course
+from aeviz.ui.lecture.course import Course, load_course
 from aeviz.ui.lecture.formulas import formulas_file
-from aeviz.ui.lecture.scene_requirements import FITS
 from aeviz.ui.lecture.slides import Scene, Slide
 from aeviz.ui.lecture.static_page import light_page
 from aeviz.ui.server import assets, catalog, explore_routes, projections
-
-NEED_A_SERVER = ("train", CLASS)
 
 
 def _chosen(models: list[str], course: Course) -> list[catalog.Item]:
@@ -44,7 +41,7 @@ def _model_files(item: catalog.Item, scenes: set[str]) -> dict[str, bytes]:
     }
     if "draw" in summary["can"]:
         files[f"stages/{summary['source']}.json"] = assets.stage_file(summary["source"])
-    if "codes" in scenes and "codes" in summary["fits"]:
+    if "codes" in scenes:
         route, stored = f"api/models/{item.name}/projections", projections.stored_at(item.card.atlas_sha256)
         files[f"{route}/pca"] = projections.projected(atlas, "pca")
         files[f"{route}/tsne"] = stored.read_bytes() if stored.exists() else projections.projected(atlas, "tsne")
@@ -58,26 +55,33 @@ def export_site(folder: Path, models: list[str], course: str | os.PathLike[str] 
     """
     require_free(folder)
     whole = load_course(course)
+    for slide in whole.slides.values():
+        if slide.error:
+            raise AevizError(slide.error)
     chosen = _chosen(models, whole)
     has_explore = any(slide.source == "explore" for slide in whole.slides.values())
     explored = {path: file for item in chosen if has_explore for path, file in explore_routes.site_files(item).items()}
-    fitted = {scene for item in chosen for scene in item.summary["fits"]}
+    fitted = {scene for item in chosen for scene in whole.scenes_for(item.summary)}
 
     def works(slide: Slide, scene: Scene) -> bool:
         if slide.source == "explore":
             return bool(explored)
-        if scene.key in FITS:
+        if any(each.key == scene.key for each in whole.model_scenes):
             return scene.key in fitted
         goes_with_a_model = any(each.key in fitted for each in slide.scenes) or not models or course is not None
-        return scene.key not in NEED_A_SERVER and goes_with_a_model
+        return not scene.needs_server and goes_with_a_model
 
     site = whole.keeping(works)
     if not site.chapters:
         raise AevizError("No page of this course works without a server and with these models.")
-    files = {"catalog.json": json.dumps(catalog.described(chosen, None)).encode(), "digits.bin": assets.digits_file()}
+    files = {
+        "catalog.json": json.dumps(catalog.described(chosen, site, None)).encode(),
+        "digits.bin": assets.digits_file(),
+    }
     files |= explored
+    scenes = {scene.key for slide in site.slides.values() for scene in slide.scenes}
     for item in chosen:
-        files |= _model_files(item, {scene.key for slide in site.slides.values() for scene in slide.scenes})
+        files |= _model_files(item, scenes.intersection(site.scenes_for(item.summary)))
     for study in paths.STUDIES.glob("*.json"):
         files[f"studies/{study.name}"] = study.read_bytes()
     for source in filter(Path.is_file, assets.WIDGETS.rglob("*")):

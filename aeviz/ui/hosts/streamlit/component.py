@@ -6,9 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from aeviz.ui.lecture.course import Course, current
-from aeviz.ui.lecture.slides import Slide, script_of
+from aeviz.ui.lecture.course import Course
+from aeviz.ui.lecture.scripts import script_of
+from aeviz.ui.lecture.slides import Slide
 from aeviz.ui.server.routes import BASE
+from aeviz.ui.server.shown_course import current
 
 # A page is directly under the app's address, whatever prefix that has.
 LOADER = """

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from aeviz.ui.hosts.streamlit.component import present, streamlit_page
-from aeviz.ui.lecture.course import current
+from aeviz.ui.server.shown_course import current
 
 ROOM_FOR_THE_BAR = """<style>
 [data-testid=stHeader] { display: none }
