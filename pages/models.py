@@ -6,6 +6,7 @@ This is a plain Streamlit script. Copy it to another name in this folder, and th
 import streamlit as st
 
 from aeviz import plots
+from aeviz.store.library import damage_of
 from aeviz.ui import kit
 from aeviz.ui.hosts.streamlit.models_page import last_changed, manage
 
@@ -32,6 +33,8 @@ with about:
 with pictures:
     if "run" not in can:
         st.info("Its networks are your own code. To see it here: `aeviz.show(aeviz.load(name, networks=…))`.")
+    elif item.folder and damage_of(item.folder, with_names=False):
+        st.error("Its files are damaged, so it cannot be run.")
     else:
         model = item.model()
         st.subheader("Samples from the prior" if "posterior" in can else "Test images, rebuilt", anchor=False)

@@ -1,6 +1,7 @@
 """`aeviz rename`, `remove`, `restore`, `download` and `import`: a user's own models and uploads."""
 
 import contextlib
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -9,32 +10,39 @@ from typing import Annotated
 import typer
 
 from aeviz import paths
+from aeviz.cli.options import Pictures
+from aeviz.cli.terminal import warn
 from aeviz.errors import AevizError, Ambiguous
 from aeviz.files import write_file
 from aeviz.store import library
-from aeviz.store.cards import find_model
-from aeviz.store.uploads import Upload, receiving, rename_upload, uploads
+from aeviz.store.cards import find_model, folders_in, read_card
+from aeviz.store.public import is_private, public_name, what_goes_out
+from aeviz.store.uploads import receiving, rename_upload, uploads
 
-Name = Annotated[str, typer.Argument(help="One of your models or uploads, from `aeviz list`.")]
+Name = Annotated[str, typer.Argument(help="From `aeviz list`. If both kinds have it, model:NAME or upload:NAME.")]
 
 
 def rename(name: Name, new_name: str) -> None:
     """Give one of your models or uploads another name."""
-    library.rename(name, new_name, paths.home())
-    print(f"{name} is now {new_name}.")
+    found = library.find_own(name, paths.home())
+    library.rename(found.key, new_name, paths.home())
+    print(f"{found.name} is now {new_name}.")
 
 
 def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
     """Remove one of your models or uploads. `aeviz restore` brings it back."""
-    kind = "upload" if isinstance(library.find_own(name, paths.home()), Upload) else "model"
-    try:
-        agreed = yes or typer.confirm(f"Remove the {kind} {name}?")
-    except typer.Abort:
-        agreed = False
-    if not agreed:
+    home = paths.home()
+    found = library.find_own(name, home)
+    key = found.key  # its name may pass to another while the question waits
+    warn(library.removal_warning(found, home))
+    with contextlib.suppress(typer.Abort):
+        yes = yes or typer.confirm(f"Remove the {found.noun} {found.name}?")
+    if not yes:
         raise AevizError("Nothing was removed. To remove without being asked, add --yes.")
-    library.remove(name, paths.home())
-    print(f"Removed {name}. For {library.DAYS_RESTORABLE} days this undoes it: aeviz restore {shlex.quote(name)}")
+    library.remove(key, home)
+    has_namesake = sum(each.name == found.name for each in library.removed(home)) > 1
+    undo = shlex.quote(key if has_namesake else name)
+    print(f"Removed {found.name}. For {library.DAYS_RESTORABLE} days this undoes it: aeviz restore {undo}")
 
 
 def restore(name: Annotated[str, typer.Argument(help="From `aeviz list --removed`.")]) -> None:
@@ -43,16 +51,26 @@ def restore(name: Annotated[str, typer.Argument(help="From `aeviz list --removed
 
 
 def download(
-    name: Annotated[str, typer.Argument(help="Any model, or one of your uploads.")],
+    name: Name,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default NAME.zip, or the upload's name.")] = None,
+    pictures: Pictures = False,
 ) -> None:
-    """Write a model as one ZIP, which `aeviz import` takes, or a copy of an upload."""
-    upload = next((each for each in uploads(paths.home()) if each.name == name), None)
-    out = out or Path(upload.path.name if upload else f"{find_model(name).resolve().name}.zip")
-    if out.exists():
+    """Write any model as one ZIP, which `aeviz import` takes, or a copy of an upload."""
+    shipped = [library.Entry(folder.name, "models", folder) for folder in folders_in(paths.SHIPPED)]
+    found = library.pick(name, shipped + library.entries(paths.home()))
+    folder = found.folder if found else find_model(name)
+    if upload := next((each for each in uploads(paths.home()) if each.path.parent == folder), None):
+        out, content, note = out or Path(upload.path.name), upload.path.read_bytes(), "It is a copy of your upload."
+    else:
+        card, content = read_card(folder), library.model_archive(folder, pictures)
+        out, note = out or Path(f"{public_name(folder.resolve().name, card)}.zip"), what_goes_out(card, pictures)
+        note += " To include your pictures, add --with-pictures." if is_private(card) and not pictures else ""
+        if damage := library.damage_of(folder):
+            warn(f"{damage} The download has no names.")
+    if os.path.lexists(out):
         raise AevizError(f"{out} already exists and aeviz never overwrites it. Choose another with --out.")
-    write_file(out, upload.path.read_bytes() if upload else library.model_archive(find_model(name)))
-    print(f"Wrote {out}")
+    write_file(out, content)
+    print(f"Wrote {out}. {note}")
 
 
 def import_(
@@ -74,7 +92,7 @@ def import_(
     try:
         with receiving(path.name, home) as (copy, key):
             if name:
-                rename_upload(Upload(name, copy), name, home)
+                rename_upload(copy.parent, name, [each.name for each in library.entries(home)])
             shutil.copyfile(path, copy)
     except OSError as error:
         raise AevizError(f"Could not import {path}: {error.strerror}.") from error

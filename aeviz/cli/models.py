@@ -11,12 +11,12 @@ from aeviz import paths
 from aeviz.analysis.measure import Measure
 from aeviz.cli.data import read_part
 from aeviz.cli.options import Data, Device, LabelColumn, PixelRange, Size, data_changes, on_other_data
-from aeviz.cli.terminal import bar
+from aeviz.cli.terminal import bar, warn
 from aeviz.errors import AevizError
 from aeviz.files import readable
 from aeviz.recipes import RECIPES
 from aeviz.store import library
-from aeviz.store.cards import find_model, model_folders, read_card
+from aeviz.store.cards import cards_in, find_model
 from aeviz.store.uploads import uploads
 
 HEADLINES = ("mig", "negative_elbo", "mse")
@@ -34,7 +34,7 @@ def print_measures(measures: dict[str, Measure], warnings: Iterable[str]) -> Non
     """Each figure with its unit, then any warnings."""
     print_table([[name, f"{measure.value:.5g}", measure.unit] for name, measure in measures.items()])
     for warning in warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+        warn(warning)
 
 
 def _day(seconds: float) -> str:
@@ -47,7 +47,7 @@ def list_(
 ) -> None:
     """List the shipped models, your own, and your uploads."""
     if removed:
-        rows = [[each.name, each.kind.removesuffix("s"), _day(each.when)] for each in library.removed(paths.home())]
+        rows = [[each.name, each.noun, _day(each.when)] for each in library.removed(paths.home())]
         print_table([["name", "kind", "removed"], *rows])
         return
     if recipes:
@@ -55,15 +55,16 @@ def list_(
         print_table([["recipe", "data", "latents", "kind", "steps"], *rows])
         return
     rows = []
-    for name, folder in model_folders().items():
-        try:
-            card = read_card(folder)
-        except AevizError as error:
-            typer.echo(f"Warning: {error}", err=True)
-            continue
-        figure = next((f"{key} {card.measures[key].value:.4g}" for key in HEADLINES if key in card.measures), "")
-        saved = "" if folder.parent == paths.SHIPPED else _day(folder.stat().st_mtime)
-        rows.append([name, card.data.name, str(card.recipe.latents), card.recipe.label, figure, saved])
+    own = [each.folder for each in library.entries(paths.home()) if each.kind == "models" and each.name.isprintable()]
+    cards = cards_in(paths.SHIPPED) | cards_in(paths.user_models())
+    for folder in dict.fromkeys([*cards, *own]):
+        if damage := library.damage_of(folder):
+            warn(f"{folder.name}: {damage}")
+        if card := cards.get(folder):
+            figure = next((f"{key} {card.measures[key].value:.4g}" for key in HEADLINES if key in card.measures), "")
+            saved = _day(folder.stat().st_mtime) if folder in own else ""
+            row = [folder.name, card.data.name, str(card.recipe.latents), card.recipe.label]
+            rows.append([*row, "damaged" if damage else figure, saved])
     print_table([["model", "data", "latents", "kind", "on test data", "saved"], *rows])
     if files := [(each.name, each.path.stat()) for each in uploads(paths.home())]:
         print()

@@ -21,6 +21,7 @@ LabelColumn = Annotated[
 ]
 PixelRange = Annotated[str | None, typer.Option(metavar="BLACK,WHITE", help="Of the data's values, such as -1,1.")]
 Size = Annotated[str | None, typer.Option(metavar="HxW", help="The size to hold the images at, such as 32x32.")]
+Pictures = Annotated[bool, typer.Option("--with-pictures", help="Include your own pictures, codes and class names.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a recipe field, such as beta=4.")
 ]
@@ -51,7 +52,7 @@ def data_source(data: str) -> str:
         return data
     if os.path.exists(path):
         return str(path.resolve())
-    return next((str(upload.path) for upload in uploads(paths.home()) if upload.name == data), data)
+    return next((str(each.path) for each in uploads(paths.home()) if data in (each.name, f"upload:{each.name}")), data)
 
 
 def data_changes(

@@ -33,6 +33,12 @@ def print_any_letter() -> None:
             stream.reconfigure(errors="spell")
 
 
+def warn(text: str) -> None:
+    """Print a warning on standard error, unless it is empty."""
+    if text:
+        print(f"Warning: {text}", file=sys.stderr)
+
+
 class _Lines(tqdm):  # type: ignore[misc]
     """Progress as a few plain lines. A bar that would be left on a terminal also gets its first and its last."""
 

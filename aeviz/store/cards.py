@@ -1,5 +1,6 @@
 """The card that stands beside a model's weights, and the list of models on this machine. It imports no torch."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -19,6 +20,7 @@ FORMAT = 2  # the newest that is read. A card that format 1 can hold is written 
 CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
 NAMES = "names.json"
 MODEL_FILES = (CARD, WEIGHTS, ATLAS, NAMES)
+MIN_GROUP = 5  # the mean of fewer images, or of their codes, is too like one of them to be given away
 
 
 class DataNote(Strict):
@@ -94,18 +96,38 @@ def read_checked(path: Path, sha256: str) -> bytes:
     return content
 
 
-def is_listed(folder: Path) -> bool:
-    """Whether a folder's name can be a model's: it is not hidden, and it can stand in an address and on a line."""
-    return not folder.name.startswith(".") and folder.name.isprintable()
+def checked_files(folder: Path) -> dict[str, bytes]:
+    """A model's card, weights and preview file, if they are whole."""
+    card = read_card(folder)
+    hashes = {WEIGHTS: card.weights_sha256, ATLAS: card.atlas_sha256}
+    return {CARD: (folder / CARD).read_bytes()} | {name: read_checked(folder / name, hashes[name]) for name in hashes}
+
+
+def model_id(folder: Path) -> str:
+    """What a saved model is, whatever it is called. Renaming, removing and restoring keep it.
+
+    A copy has another, and so has a later model of the same name and weights. It needs nothing to be stored.
+    """
+    written = (folder / WEIGHTS).stat().st_mtime_ns if (folder / WEIGHTS).exists() else 0
+    return hashlib.sha256(f"{folder.stat().st_ino} {written}".encode()).hexdigest()[:16]
 
 
 def folders_in(root: Path) -> list[Path]:
-    """The models in a folder, with vae-2 before vae-10."""
+    """The models in a folder, with vae-2 before vae-10. A name that is hidden or not printable is left out."""
 
-    def natural(card: Path) -> list[str]:
-        return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", card.parent.name)]
+    def natural(folder: Path) -> list[str]:
+        return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", folder.name)]
 
-    return [card.parent for card in sorted(root.glob(f"*/{CARD}"), key=natural) if is_listed(card.parent)]
+    return sorted((card.parent for card in root.glob(f"[!.]*/{CARD}") if card.parent.name.isprintable()), key=natural)
+
+
+def cards_in(root: Path) -> dict[Path, Card]:
+    """The cards of the models in a folder that can be read."""
+    cards = {}
+    for folder in folders_in(root):
+        with contextlib.suppress(AevizError):
+            cards[folder] = read_card(folder)
+    return cards
 
 
 def model_folders() -> dict[str, Path]:

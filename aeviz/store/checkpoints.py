@@ -56,7 +56,19 @@ def _fingerprint_beside(test: Dataset) -> str:
     return test.fingerprint
 
 
-def describe(model: Autoencoder, test: Dataset, weights: bytes) -> tuple[Card, bytes]:
+def _weights_file(model: Autoencoder) -> bytes:
+    """The weights as they are stored: in float16, unless rounding could break a layer that aeviz does not know."""
+    state = model.state_dict()
+    if isinstance(model, Wrapped):  # it is never stored, but its weights identify it; without any, its recipe does
+        weights = {str(i): weight for i, weight in enumerate(model.encoder.copies.weights())}
+        state = weights or {model.recipe.model_dump_json(): torch.zeros(1)}
+    dtype = None if model.recipe.network in ("own", "custom") else torch.half
+    return safetensors.torch.save(
+        {name: value.to("cpu", dtype, copy=True).contiguous() for name, value in state.items()}
+    )
+
+
+def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) -> tuple[Card, bytes]:
     """Measure a model on held-out data, and return its card and its atlas file."""
     report = evaluate(model, test)
     atlas = safetensors.torch.save(make_atlas(model, test))
@@ -88,7 +100,7 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes) -> tuple[Card, b
         history=[{name: float(f"{value:.6g}") for name, value in row.items()} for row in model.history],
         versions={"aeviz": __version__, "torch": str(torch.__version__), "python": platform.python_version()},
         device=model.provenance.get("device", describe_device(model.device)),
-        weights_sha256=hashlib.sha256(weights).hexdigest(),
+        weights_sha256=hashlib.sha256(weights or _weights_file(model)).hexdigest(),
         atlas_sha256=hashlib.sha256(atlas).hexdigest(),
     )
     return card, atlas
@@ -98,15 +110,12 @@ def pack(model: Autoencoder, test: Dataset) -> dict[str, bytes]:
     """The files of a checkpoint. The figures are those of the rounded weights that are stored."""
     if model.recipe.network == "custom":
         raise AevizError("A wrapped model is your own code, which aeviz does not store. Save it with your own tools.")
-    state = {name: value.detach().to("cpu", copy=True).contiguous() for name, value in model.state_dict().items()}
-    stored = model.eval()
-    if model.recipe.network != "own":  # rounding could break a layer that aeviz does not know
-        state = {name: value.half() for name, value in state.items()}
+    weights, stored = _weights_file(model), model.eval()
+    if model.recipe.network != "own":
         stored = copy.deepcopy(model, {id(model.test_data): model.test_data})
-        stored.load_state_dict(state)
+        stored.load_state_dict(safetensors.torch.load(weights))
     if not all(value.isfinite().all() for value in stored.parameters()):
         raise AevizError("The weights contain NaN or values too large for float16, so the model cannot be saved.")
-    weights = safetensors.torch.save(state)
     card, atlas = describe(stored, test, weights)
     return {WEIGHTS: weights, ATLAS: atlas, CARD: card.model_dump_json().encode() + b"\n"}
 

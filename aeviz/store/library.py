@@ -19,23 +19,43 @@ from typing import IO
 from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import draft_of, past_limit, write_file, write_folder
-from aeviz.store.cards import ATLAS, CARD, WEIGHTS, free_folder, read_card, read_checked, require_name
-from aeviz.store.names import NAMES, read_names
+from aeviz.store.cards import (
+    CARD,
+    MODEL_FILES,
+    NAMES,
+    WEIGHTS,
+    cards_in,
+    checked_files,
+    free_folder,
+    model_id,
+    read_card,
+    require_name,
+)
+from aeviz.store.names import read_names
+from aeviz.store.public import public_files, public_folder, public_name
 from aeviz.store.uploads import Upload, rename_upload, uploads
 
 DAYS_RESTORABLE = 30
 MAX_MODEL_BYTES = 2**30
-FILES = (CARD, WEIGHTS, ATLAS)
 
 
 @dataclass(frozen=True)
-class Removed:
-    """A model or an upload that can still be restored."""
+class Entry:
+    """A model or an upload in a library."""
 
     name: str
     kind: str  # "models" or "uploads"
-    when: float
     folder: Path
+    when: float = 0.0  # it was removed
+
+    @property
+    def noun(self) -> str:
+        return self.kind.removesuffix("s")
+
+    @property
+    def key(self) -> str:
+        """What it is, whatever it is called. It stands wherever a function here takes a name."""
+        return f"{self.noun}:{model_id(self.folder) if self.kind == 'models' else self.folder.name}"
 
 
 @contextlib.contextmanager
@@ -46,14 +66,25 @@ def _changing(what: str) -> Iterator[None]:
         raise AevizError(f"Could not {what}: {error.strerror}.") from error
 
 
-def own_models(home: Path) -> dict[str, Path]:
-    """Every folder among the models, damaged or not."""
-    return {path.name: path for path in sorted((home / "models").glob("[!.]*")) if path.is_dir()}
+def entries(home: Path) -> list[Entry]:
+    """Every model, damaged or not, and every upload."""
+    models = [Entry(path.name, "models", path) for path in sorted(home.glob("models/[!.]*")) if path.is_dir()]
+    return models + [Entry(each.name, "uploads", each.path.parent) for each in uploads(home)]
 
 
-def find_own(name: str, home: Path) -> Path | Upload:
-    """The folder of one's own model of this name, or else the upload."""
-    if found := own_models(home).get(name) or next((each for each in uploads(home) if each.name == name), None):
+def pick(name: str, among: list[Entry]) -> Entry | None:
+    """The first with this key, `model:NAME`, `upload:NAME` or name. A name that both kinds have is refused."""
+    if exact := [each for each in among if name in (each.key, f"{each.noun}:{each.name}")]:
+        return exact[0]
+    found = [each for each in among if each.name == name]
+    if len({each.kind for each in found}) > 1:
+        raise AevizError(f"A model and an upload are both called {name}. Say model:{name} or upload:{name}.")
+    return found[0] if found else None
+
+
+def find_own(name: str, home: Path) -> Entry:
+    """One's own model or upload, as `pick` finds it."""
+    if found := pick(name, entries(home)):
         return found
     if name in os.listdir(paths.SHIPPED):
         raise AevizError(f"{name} is shipped with aeviz, so it cannot be removed or renamed.")
@@ -65,6 +96,49 @@ def require_unused(name: str, home: Path) -> None:
     require_name(name)
     if free_folder(name, home / "models").name != name or name in (each.name for each in uploads(home)):
         raise AevizError(f"The name {name} is taken. Choose another.")
+
+
+def damage_of(folder: Path, with_names: bool = True) -> str:
+    """What is wrong with a model's files, or an empty text. It names no path, so a visitor may read it."""
+    try:
+        checked_files(folder)
+        if with_names:
+            read_names(folder / NAMES, read_card(folder).recipe.latents)
+    except AevizError as error:
+        return str(error).replace(f"{folder}{os.sep}", "")
+    return ""
+
+
+def removal_warning(entry: Entry, home: Path) -> str:
+    """Which models would lose their images with this upload, or an empty text."""
+    cards = cards_in(home / "models") if entry.kind == "uploads" else {}
+    users = [folder.name for folder, card in cards.items() if Path(card.recipe.data).parent.name == entry.folder.name]
+    return f"Without {entry.name}, these models cannot be explored or evaluated: {', '.join(users)}." if users else ""
+
+
+def _share_marks(folder: Path) -> list[Path]:
+    """The model's own mark, and one that a release made for its weights, unless this copy of them came later."""
+    marks = folder.parent.parent / "shared"
+    with contextlib.suppress(OSError, AevizError):
+        if (by_weights := marks / read_card(folder).weights_sha256).stat().st_mtime >= (
+            folder / WEIGHTS
+        ).stat().st_mtime:
+            return [marks / model_id(folder), by_weights]
+    return [marks / model_id(folder)]
+
+
+def is_shared(folder: Path) -> bool:
+    """Whether the host lets visitors open this model of hers."""
+    return any(mark.exists() for mark in _share_marks(folder))
+
+
+def set_shared(folder: Path, shared: bool) -> None:
+    """Let visitors open the `public_folder` of this model, which is made now, or no longer."""
+    for mark in _share_marks(folder):
+        mark.unlink(missing_ok=True)
+    if shared:
+        public_folder(folder)
+        write_file(_share_marks(folder)[0], b"")
 
 
 def _name_card(folder: Path) -> None:
@@ -79,19 +153,17 @@ def _name_card(folder: Path) -> None:
 def rename(name: str, new_name: str, home: Path) -> None:
     """Give a model or an upload another name."""
     found = find_own(name, home)
-    if new_name == name:
+    if new_name == found.name:
         return
-    if isinstance(found, Upload):
-        if new_name in own_models(home):
-            raise AevizError(f"The name {new_name} is taken. Choose another.")
-        rename_upload(found, new_name, home)
+    if found.kind == "uploads":
+        rename_upload(found.folder, new_name, [each.name for each in entries(home)])
         return
     require_unused(new_name, home)
-    with _changing(f"rename {name}"):
-        _name_card(found.rename(found.with_name(new_name)))
+    with _changing(f"rename {found.name}"):
+        _name_card(found.folder.rename(found.folder.with_name(new_name)))
 
 
-def removed(home: Path) -> list[Removed]:
+def removed(home: Path) -> list[Entry]:
     """What can be restored, the latest first. What was removed too long ago is deleted."""
     found = []
     for folder in home.glob("removed/*/*/[!.]*"):
@@ -99,61 +171,45 @@ def removed(home: Path) -> list[Removed]:
         if time.time() - when > DAYS_RESTORABLE * 86400:
             shutil.rmtree(folder.parent, ignore_errors=True)
         elif (kind := folder.parent.parent.name) == "models":
-            found.append(Removed(folder.name, kind, when, folder))
+            found.append(Entry(folder.name, kind, folder, when))
         elif upload := Upload.at(folder):
-            found.append(Removed(upload.name, kind, when, folder))
+            found.append(Entry(upload.name, kind, folder, when))
     return sorted(found, key=lambda each: -each.when)
 
 
 def remove(name: str, home: Path) -> None:
     """Put a model or an upload aside, where `restore` finds it."""
     found = find_own(name, home)
-    if isinstance(found, Upload):
-        rename_upload(found, name, home)  # it may have had a number only for as long as its namesake was there
-    folder = found.path.parent if isinstance(found, Upload) else found
-    aside = home / "removed" / folder.parent.name / str(time.time_ns())
-    with _changing(f"remove {name}"):
+    if found.kind == "uploads":
+        rename_upload(found.folder, found.name)  # it may have had a number only for as long as its namesake was there
+    aside = home / "removed" / found.kind / str(time.time_ns())
+    with _changing(f"remove {found.name}"):
         aside.mkdir(parents=True)
-        folder.rename(aside / folder.name)
+        found.folder.rename(aside / found.folder.name)
     removed(home)
 
 
 def restore(name: str, home: Path) -> str:
     """Bring back the latest of this name to be removed, and return its name: numbered, if that is taken now."""
-    if not (found := next((each for each in removed(home) if each.name == name), None)):
+    if not (found := pick(name, removed(home))):
         raise AevizError(f"Nothing called {name!r} can be restored. `aeviz list --removed` shows what can.")
     place = home / found.kind / found.folder.name
-    with _changing(f"restore {name}"):
-        place = free_folder(name, place.parent) if place.exists() else place
+    with _changing(f"restore {found.name}"):
+        place = free_folder(found.name, place.parent) if place.exists() else place
         place.parent.mkdir(exist_ok=True)
         found.folder.rename(place)
         shutil.rmtree(found.folder.parent, ignore_errors=True)
-    if found.kind == "uploads":
-        return next(each.name for each in uploads(home) if each.path.parent == place)
-    if place.name != name:
+    if place.name != found.folder.name:
         _name_card(place)
-    return place.name
+    return next(each.name for each in entries(home) if each.folder == place)
 
 
-def _checked_files(folder: Path) -> dict[str, bytes]:
-    card = read_card(folder)
-    weights, atlas = (
-        read_checked(folder / WEIGHTS, card.weights_sha256),
-        read_checked(folder / ATLAS, card.atlas_sha256),
-    )
-    files = {CARD: (folder / CARD).read_bytes(), WEIGHTS: weights, ATLAS: atlas}
-    with contextlib.suppress(AevizError):  # damaged names must not hold the model back
-        if read_names(folder / NAMES, card.recipe.latents):
-            files[NAMES] = (folder / NAMES).read_bytes()
-    return files
-
-
-def model_archive(folder: Path) -> bytes:
-    """A model as one ZIP, which `import_model` takes. Unpacked, it is the model's folder."""
-    content = io.BytesIO()
+def model_archive(folder: Path, pictures: bool = False) -> bytes:
+    """A model's `public_files` as one ZIP, which `import_model` takes. Unpacked, it is a model's folder."""
+    content, inside = io.BytesIO(), public_name(folder.resolve().name, read_card(folder))
     with zipfile.ZipFile(content, "w") as archive:
-        for name, file in _checked_files(folder).items():
-            archive.writestr(f"{folder.resolve().name}/{name}", file)
+        for name, file in public_files(folder, pictures).items():
+            archive.writestr(f"{inside}/{name}", file)
     return content.getvalue()
 
 
@@ -172,32 +228,33 @@ def _unpacked(source: Path | IO[bytes]) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(source) as archive:
             if len(cards := _cards_in(archive)) != 1:
-                raise AevizError(f"A model's ZIP has one {CARD}, and this has {len(cards)}.")
-            folder = cards[0].removesuffix(CARD)
-            wanted = [*FILES, NAMES] if folder + NAMES in archive.namelist() else FILES
-            members = {name: archive.getinfo(folder + name) for name in wanted}
+                held = f"{len(cards)} models" if cards else "no model"
+                raise AevizError(f"This ZIP holds {held}. Give one that Download, or `aeviz download`, wrote.")
+            folder, inside = cards[0].removesuffix(CARD), archive.namelist()
+            members = {name: archive.getinfo(folder + name) for name in MODEL_FILES if folder + name in inside}
             if (size := sum(member.file_size for member in members.values())) > MAX_MODEL_BYTES:
                 raise AevizError(f"The model unpacks to {past_limit(size, MAX_MODEL_BYTES)}.")
             return {name: archive.read(member) for name, member in members.items()}
-    except (KeyError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise AevizError(f"This is not a whole model: a ZIP of {', '.join(FILES)}. Download it again.") from error
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise AevizError("This is not a whole model's ZIP. Download it again.") from error
 
 
 def import_model(source: Path | IO[bytes], home: Path, name: str | None = None) -> str:
     """Copy a model's folder or ZIP into the library, if it is whole, and return its name there."""
     if name:
         require_unused(name, home)
-    files = _checked_files(source) if isinstance(source, Path) and source.is_dir() else _unpacked(source)
     with _changing("import the model"):
+        if isinstance(source, Path) and source.is_dir():
+            files = {each: (source / each).read_bytes() for each in MODEL_FILES if (source / each).exists()}
+        else:
+            files = _unpacked(source)
         trial = draft_of(home / "models" / "import")
-    try:
-        write_folder(trial, files)
-        _checked_files(trial)
-        with _changing("import the model"):
+        try:
+            write_folder(trial, files)
+            if damage := damage_of(trial):
+                raise AevizError(f"This is not a whole model. {damage}")
             place = trial.rename(free_folder(name or read_card(trial).recipe.name, trial.parent))
-    except AevizError as error:
-        raise AevizError(str(error).replace(f"{trial}{os.sep}", "its ")) from error
-    finally:
-        shutil.rmtree(trial, ignore_errors=True)
+        finally:
+            shutil.rmtree(trial, ignore_errors=True)
     _name_card(place)
     return place.name

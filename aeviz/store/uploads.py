@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,30 +44,29 @@ def uploads(home: Path) -> list[Upload]:
     for upload in found:
         name, number = upload.name, 1
         while name in named:
-            name = f"{upload.name} ({(number := number + 1)})"
+            number += 1
+            name = f"{upload.name} ({number})"
         named[name] = replace(upload, name=name)
     return list(named.values())
 
 
-def rename_upload(upload: Upload, name: str, home: Path) -> None:
-    """Its file keeps its name, since cards have its path."""
+def rename_upload(folder: Path, name: str, taken: Container[str] = ()) -> None:
+    """Name the upload in a folder. Its file keeps its name, since cards have its path."""
     if not (name == name.strip() and 0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise AevizError(f"An upload's name is 1 to {LONGEST_NAME} characters on one line.")
-    if any(each.name == name and each.path != upload.path for each in uploads(home)):
+    if name in taken:
         raise AevizError(f"The name {name} is taken. Choose another.")
-    write_file(upload.path.with_name(NAME_FILE), name.encode())
+    write_file(folder / NAME_FILE, name.encode())
 
 
 @contextlib.contextmanager
 def receiving(file_name: str, home: Path) -> Iterator[tuple[Path, str]]:
     """A path to write a new upload to, and its key. It joins the others only if the block ends without an error.
 
-    The name given only lends its letters and its ending.
+    Its file name is `file_name`, shortened and without any mark that could lead to another folder.
     """
-    name, place = (
-        re.sub(r"[^\w.-]+", "-", file_name)[-60:].strip(".-") or "data",
-        home / "uploads" / secrets.token_hex(8),
-    )
+    name = re.sub(r"[^\w.-]+", "-", file_name)[-60:].strip(".-") or "data"
+    place = home / "uploads" / secrets.token_hex(8)
     draft = draft_of(place)
     try:
         draft.mkdir()

@@ -3,20 +3,26 @@
 Names and messages go through `st.text`, which shows them as they are, where Markdown would interpret them.
 """
 
-from collections.abc import Callable
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from aeviz.errors import AevizError
 from aeviz.store import library
+from aeviz.store.cards import Card, cards_in, model_id
+from aeviz.store.library import Entry
+from aeviz.store.public import is_private, public_name, what_goes_out
 from aeviz.store.uploads import uploads
 from aeviz.ui import kit
 from aeviz.ui.server import access
 from aeviz.ui.server.jobs import QUEUE
 
-SHOWN, TOLD = "library.shown", "library.told"  # keys of the session's state
-SECONDS_BETWEEN_LOOKS = 2
+SHOWN, TOLD, IN_DIALOG = "library.shown", "library.told", "library.in_dialog"  # keys of the session's state
+SECONDS_BETWEEN_POLLS = 2
 
 
 def last_changed() -> str | None:
@@ -24,109 +30,126 @@ def last_changed() -> str | None:
     return st.session_state.get(SHOWN)
 
 
-def _change(action: Callable[[], tuple[str, str | None]], undo: str | None = None) -> None:
-    """Do something that returns its report and the model to show. Then draw the page afresh, or say what is wrong."""
+@contextlib.contextmanager
+def _reporting_errors() -> Iterator[None]:
     try:
-        told, shown = action()
+        yield
     except AevizError as error:
         st.text(str(error))
-        return
-    st.session_state[TOLD] = told, undo
-    st.session_state[SHOWN] = shown
+
+
+def _done(told: str, shown: str | None = None, undo: str | None = None) -> None:
+    """Draw the page afresh with this report, on the model `shown`, and offer to restore the key `undo`."""
+    st.session_state.update({TOLD: (told, undo), SHOWN: shown})
     st.rerun()
 
 
-@st.dialog("Rename")
-def _rename(name: str, home: Path) -> None:
-    with st.form("rename", border=False):
-        new_name = st.text_input("New name", name).strip()
-
-        def rename() -> tuple[str, str]:
-            library.rename(name, new_name, home)
-            return f"{name} is now {new_name}.", new_name
-
+@st.dialog("Rename", on_dismiss="rerun")
+def _rename(entry: Entry, key: str, home: Path) -> None:
+    with st.form("rename", border=False), _reporting_errors():
+        new_name = st.text_input("New name", entry.name).strip()
         if st.form_submit_button("Save the name", type="primary"):
-            _change(rename)
+            library.rename(key, new_name, home)
+            _done(f"{entry.name} is now {new_name}.", new_name if entry.kind == "models" else None)
 
 
-@st.dialog("Remove")
-def _remove(name: str, home: Path) -> None:
-    def remove() -> tuple[str, None]:
-        library.remove(name, home)
-        return f"Removed {name}.", None
-
-    st.text(f"Remove {name}? You can restore it for {library.DAYS_RESTORABLE} days.")
+@st.dialog("Remove", on_dismiss="rerun")
+def _remove(entry: Entry, key: str, home: Path) -> None:
+    st.text(f"Remove {entry.name}? You can restore it for {library.DAYS_RESTORABLE} days.")
+    st.text(library.removal_warning(entry, home))
     row = st.container(horizontal=True)
     if row.button("Yes, remove it", type="primary"):
-        _change(remove, undo=name)
+        with _reporting_errors():
+            library.remove(key, home)
+            _done(f"Removed {entry.name}.", undo=key)
     if row.button("Keep it"):
         st.rerun()
 
 
-def _restore(name: str, home: Path) -> None:
-    def restore() -> tuple[str, str]:
-        restored = library.restore(name, home)
-        return f"Restored {restored}.", restored
-
-    _change(restore)
+def _restore(key: str, home: Path) -> None:
+    with _reporting_errors():
+        name = library.restore(key, home)
+        _done(f"Restored {name}.", name if key.startswith("model:") else None)
 
 
-def _actions(name: str, home: Path | None, file_name: str, content: Callable[[], bytes], key: str) -> None:
-    """Download and, if it is in `home`, rename and remove."""
-    row = st.container(horizontal=True)
-    row.download_button("Download", content, file_name, key=f"download {key}", on_click="ignore")
-    if home and row.button("Rename", key=f"rename {key}"):
-        _rename(name, home)
-    if home and row.button("Remove", key=f"remove {key}"):
-        _remove(name, home)
+def _actions(entry: Entry, home: Path | None, download: tuple[Callable[[], bytes], str] | None) -> None:
+    """Download, given the content and the file's name, and Rename and Remove if the entry is in `home`."""
+    row, key = st.container(horizontal=True), entry.key
+    if download:
+        row.download_button("Download", *download, key=f"download {key}", on_click="ignore")
+    for label, dialog in [("Rename", _rename), ("Remove", _remove)]:
+        if home and row.button(label, key=f"{label} {key}"):
+            st.session_state[IN_DIALOG] = True
+            dialog(entry, key, home)
 
 
-def _import(home: Path) -> None:
-    sent = st.file_uploader("A model's ZIP, from Download", "zip", key=f"import {st.session_state.get(TOLD)}")
+def _model_actions(entry: Entry, card: Card, home: Path | None) -> None:
+    """Say what is damaged and what a download would hold, and offer it if it can be made."""
+    pictures = is_private(card) and st.checkbox("Include my pictures in the download", key=f"pictures {entry.key}")
+    download = None
+    with _reporting_errors():
+        if damage := library.damage_of(entry.folder, with_names=False):
+            raise AevizError(damage)
+        st.caption(what_goes_out(card, pictures))
+        if damage := library.damage_of(entry.folder):
+            st.text(f"{damage} The download has no names.")
+        download = partial(library.model_archive, entry.folder, pictures), f"{public_name(entry.name, card)}.zip"
+    _actions(entry, home, download)
 
-    def add() -> tuple[str, str]:
-        assert sent
-        name = library.import_model(sent, home)
-        return f"Imported {name}.", name
 
-    if sent:
-        _change(add)
+def _choose(label: str, entries: list[Entry], describe: Callable[[Entry], str]) -> Entry:
+    by_key = {entry.key: entry for entry in entries}
+    return by_key[st.selectbox(label, list(by_key), format_func=lambda key: describe(by_key[key]))]
 
 
-def _the_rest(home: Path, is_host: bool) -> None:
-    if own := {upload.name: upload for upload in uploads(home)}:
+def _rest_of_library(home: Path, is_host: bool) -> None:
+    entries, readable = library.entries(home), cards_in(home / "models")
+    for entry in entries:
+        if entry.kind == "models" and entry.folder not in readable:
+            st.text(f"The model {entry.name} cannot be opened. {library.damage_of(entry.folder)}")
+            _actions(entry, home, None)
+    if files := {upload.key: upload.path for upload in uploads(home)}:
         with st.expander("Your uploads"):
-            upload = own[st.selectbox("Upload", list(own))]
-            _actions(upload.name, home, upload.path.name, upload.path.read_bytes, "upload")
+            entry = _choose("Upload", [each for each in entries if each.key in files], lambda each: each.name)
+            _actions(entry, home, (files[entry.key].read_bytes, files[entry.key].name))
     if is_host:
-        with st.expander("Import a model"):
-            _import(home)
-    if gone := list(dict.fromkeys(each.name for each in library.removed(home))):
+        with st.expander("Import a model"), _reporting_errors():
+            if sent := st.file_uploader("A model's ZIP, from Download", "zip", key=f"zip {st.session_state.get(TOLD)}"):
+                name = library.import_model(sent, home)
+                _done(f"Imported {name}.", name)
+    if gone := library.removed(home):
         with st.expander("Recently removed"):
-            name = st.selectbox("Model or upload", gone)
+            entry = _choose("Model or upload", gone, lambda each: f"{each.name} ({each.noun}, {time.ctime(each.when)})")
             if st.button("Restore"):
-                _restore(name, home)
+                _restore(entry.key, home)
 
 
-@st.fragment(run_every=SECONDS_BETWEEN_LOOKS)
+@st.fragment(run_every=SECONDS_BETWEEN_POLLS)
 def _await_runs(home: Path, count: int) -> None:
-    """Draw the page again when a run ends, so that its model is in the list."""
-    if sum(run.is_open for run in QUEUE.runs_of(home)) != count:
+    """Draw the page again when a run ends, so that its model is in the list. That would close a dialog, so it waits."""
+    if not st.session_state[IN_DIALOG] and sum(run.is_open for run in QUEUE.runs_of(home)) != count:
         st.rerun()
 
 
 def manage(name: str) -> None:
     """The controls for the model of this name, and for the rest of the visitor's library."""
+    st.session_state[IN_DIALOG] = False
     visit, item = kit.visit(), kit.models().get(name)
     home, folder = access.corner(visit), item.folder if item else None
     is_own = home is not None and folder is not None and folder.parent == home / "models"
     if item and folder and (is_own or item.is_shipped):
-        _actions(name, home if is_own else None, f"{name}.zip", lambda: library.model_archive(folder), "model")
-    if item and is_own and item.is_hosts:
-        about = "Visitors get its weights, its codes and a few of its images. They cannot explore your files."
-        if st.toggle("Share with the room", item.shared, f"share {name} {item.shared}", about) != item.shared:
-            item.share(not item.shared)
-            st.rerun()
+        _model_actions(Entry(name, "models", folder), item.card, home if is_own else None)
+    if item and folder and is_own and item.is_hosts:
+        about = (
+            "Visitors get its weights, its figures and your names for its latents, but no picture, file name or path."
+        )
+        if (
+            st.toggle("Share with the room", item.shared, f"share {model_id(folder)} {item.shared}", about)
+            != item.shared
+        ):
+            with _reporting_errors():
+                item.share(not item.shared)
+                st.rerun()
     if home is None:
         return
     told, undo = st.session_state.get(TOLD, ("", None))
@@ -135,6 +158,6 @@ def manage(name: str) -> None:
         row.text(told, width="stretch")
         if undo and row.button("Undo the removal"):
             _restore(undo, home)
-    _the_rest(home, access.is_host(visit))
+    _rest_of_library(home, access.is_host(visit))
     if count := sum(run.is_open for run in QUEUE.runs_of(home)):
         _await_runs(home, count)

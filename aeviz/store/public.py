@@ -1,0 +1,93 @@
+"""The form in which a saved model leaves its owner: downloaded, exported or shared. docs/library.md has the rules.
+
+It imports torch only to make stand-ins.
+"""
+
+import contextlib
+import functools
+import re
+import threading
+from hashlib import sha256
+from pathlib import Path
+
+import safetensors
+
+from aeviz import paths
+from aeviz.errors import AevizError
+from aeviz.files import write_folder
+from aeviz.store.cards import ATLAS, CARD, MIN_GROUP, NAMES, WEIGHTS, Card, cards_in, checked_files, read_card
+from aeviz.store.names import Names, load_names
+
+_caching = threading.Lock()
+
+
+@functools.cache
+def _built_in() -> dict[tuple[str, str], Card]:
+    """A card for each built-in data set, by name and credit. The credit tells it from a user's folder of that name."""
+    return {(card.recipe.data, card.data.credit): card for card in cards_in(paths.SHIPPED).values()}
+
+
+def is_private(card: Card) -> bool:
+    """Whether a model was trained or measured on anything but a whole built-in data set."""
+    shipped = _built_in().get((card.recipe.data, card.data.credit))
+    return not shipped or card.data != shipped.data.model_copy(update={"fingerprint": card.data.fingerprint})
+
+
+def public_name(name: str, card: Card) -> str:
+    """A model's name, without the name of the data's file if the Train page made it up from that."""
+    stem = re.sub(r"\W+", "-", Path(card.recipe.data).name.partition(".")[0]).strip("-")[:30]
+    return name if (card.recipe.data, card.data.credit) in _built_in() else name.replace(f"my-{stem}-", "my-", 1)
+
+
+def what_goes_out(card: Card, pictures: bool = False) -> str:
+    """A line that tells the owner what `public_files` holds. It refuses a model whose weights are her pictures."""
+    sent = "The weights, the figures and any names or directions that you kept go out, with"
+    if not is_private(card):
+        return f"{sent} examples of the built-in data."
+    if pictures:
+        return (
+            f"{sent} up to {card.recipe.examples} of your pictures, codes of more, and your class names, but no path."
+        )
+    if (count := card.data.train_images or MIN_GROUP) < MIN_GROUP:
+        raise AevizError(
+            f"The model has learned only {count} of your pictures, so its weights would draw them. "
+            "Train it on more, or download it with your pictures."
+        )
+    return f"{sent} stand-ins for examples and codes. Your pictures, class names, file names and paths stay home."
+
+
+def public_files(folder: Path, pictures: bool = False) -> dict[str, bytes]:
+    """A checkpoint's files with no path and, unless `pictures` is set, with nothing else of the owner's data."""
+    card, files = read_card(folder), checked_files(folder)
+    with contextlib.suppress(AevizError):  # callers report damaged names, which `library.damage_of` finds
+        names = load_names(card, folder.parent.parent if folder.parent.name == "models" else None, folder)
+        files |= {NAMES: names.model_dump_json().encode()} if names != Names() else {}
+    if not is_private(card):
+        return files
+    what_goes_out(card, pictures)
+    fields = card.model_dump()
+    recipe, data = fields["recipe"], fields["data"]
+    recipe["name"] = public_name(card.recipe.name, card)
+    if (card.recipe.data, card.data.credit) not in _built_in():
+        recipe.update(data="", label_column=None, pixel_range=None, split_seed=0)
+        data["name"] = card.data.name if pictures else "private data"
+    if not pictures and "stand_ins" not in dict(safetensors.deserialize(files[ATLAS])):
+        from aeviz.store.stand_ins import with_stand_ins
+
+        files, fields["profiles"] = with_stand_ins(folder, card, files)
+        recipe["examples"] = 0 if card.recipe.network == "own" else card.recipe.examples
+        data.update(label_names=[str(number) for number in range(len(card.data.label_names))], factor_names=[])
+    fields.update(weights_sha256=sha256(files[WEIGHTS]).hexdigest(), atlas_sha256=sha256(files[ATLAS]).hexdigest())
+    return files | {CARD: Card(**fields).model_dump_json().encode() + b"\n"}
+
+
+def public_folder(folder: Path) -> Path:
+    """`public_files` as a checkpoint folder with the public name, cached. Its names are not kept up to date."""
+    if not is_private(card := read_card(folder)):
+        return folder
+    digest = sha256(card.model_dump_json().encode()).hexdigest()[:32]
+    cached = paths.home() / "cache" / "public" / digest / public_name(folder.resolve().name, card)
+    with _caching:
+        if not cached.exists():
+            write_folder(cached, public_files(folder))
+    return cached

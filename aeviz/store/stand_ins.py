@@ -1,0 +1,88 @@
+"""Codes, examples and weights that take the place of those from which a user's images could be had back."""
+
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from torch import Generator, Tensor
+
+from aeviz.model.layers import components_of
+from aeviz.store.cards import ATLAS, MIN_GROUP, WEIGHTS, Card
+from aeviz.store.checkpoints import load
+
+Profiles = dict[str, list[float]]
+
+IMAGES_PER_AXIS, MIN_FOR_PCA = 10, 50  # principal axes of fewer images come close to spanning them
+MEMORIZED, BLENDED = 1000, 4  # a decoder of so few images may draw one from any code, so an example blends several
+MASK_GAIN = 2
+
+
+def _like(codes: Tensor, generator: Generator) -> Tensor:
+    """As many draws from a Gaussian fitted to the codes. It is diagonal where a full one would span them."""
+    mean, noise = codes.mean(0), torch.randn(codes.shape, generator=generator)
+    if len(codes) < IMAGES_PER_AXIS * codes.shape[1]:
+        return mean + noise * codes.std(0)
+    variances, axes = torch.linalg.eigh(torch.atleast_2d(codes.T.cov()))
+    return mean + (noise * variances.clamp(min=0).sqrt()) @ axes.T
+
+
+def _profiles(card: Card) -> Profiles:
+    """Without those of factors. A mean per latent over a few images is nearly a code, so it is pooled over latents."""
+    profiles = {name: torch.tensor(values) for name, values in card.profiles.items() if "factor" not in name}
+    if card.data.test_images < MIN_GROUP:
+        spread = profiles["code_mean"].hypot(profiles["code_sd"])
+        profiles |= {"code_mean": 0 * spread, "code_sd": spread, "dead": torch.zeros(0)}
+        for name in profiles.keys() & {"code_sd", "kl_per_latent", "rho_hat"}:
+            profiles[name] = profiles[name].mean().expand(card.recipe.latents)
+    return {name: values.tolist() for name, values in profiles.items()}
+
+
+def _examples(folder: Path, card: Card, codes: Tensor, count: int, generator: Generator) -> Tensor:
+    """Some of the codes, decoded to uint8. A decoder that is told the class is told a blend of all."""
+    model, classes = load(folder, "cpu"), card.recipe.classes
+    blended = BLENDED if (card.data.train_images or 0) < MEMORIZED else 1
+    z = model.code(codes[torch.randint(len(codes), (count * blended,), generator=generator)])
+    with torch.no_grad():
+        rows = torch.cat([z, torch.ones(len(z), classes) / classes], 1)
+        drawn = [model.mean_image(model.run_decoder(each)).clamp(0, 1).mean(0) for each in rows.split(blended)]
+    return (255 * torch.stack(drawn)).round().byte()
+
+
+def _masked(weights: bytes, examples: Tensor, generator: Generator) -> bytes:
+    """Add noise to the layer of principal components, in directions where her images have no part.
+
+    Its rows then no longer span the images, and give them the same outputs as before.
+    """
+    state = safetensors.torch.load(weights)
+    axes, centred = state["encoder.2.weight"].float(), (examples / 255 - state["encoder.0.mean"]).flatten(1)
+    span, noise = torch.linalg.qr(torch.cat([axes, centred]).T).Q, torch.randn(axes.shape, generator=generator)
+    noise -= noise @ span @ span.T
+    state["encoder.2.weight"] = (axes + MASK_GAIN * axes.norm() / noise.norm() * noise).half().contiguous()
+    return safetensors.torch.save(state)
+
+
+def with_stand_ins(folder: Path, card: Card, files: dict[str, bytes]) -> tuple[dict[str, bytes], Profiles]:
+    """A model's files without her images, and the profiles for their card."""
+    trained_on = card.data.train_images or 0
+    generator = Generator().manual_seed(int(card.atlas_sha256[:15], 16))  # repeatable, and known only to the owner
+    hers, profiles = safetensors.torch.load(files[ATLAS]), _profiles(card)
+    examples, preview = hers.get("examples", torch.zeros(0, *card.shape)), {"stand_ins": torch.ones(1).byte()}
+    noise = torch.randn(max(len(hers.get("codes", ())), 100), card.recipe.latents, generator=generator)
+    codes = torch.tensor(profiles["code_mean"]) + noise * torch.tensor(profiles["code_sd"])
+    if "codes" in hers:
+        labels = hers.get("labels", torch.full([len(hers["codes"])], -1)).clone()
+        for rows in [(labels == label).nonzero()[:, 0] for label in labels.unique()]:
+            if len(rows) >= MIN_GROUP:
+                codes[rows] = _like(hers["codes"][rows].float(), generator)
+            else:
+                labels[rows] = -1
+        preview["codes"] = codes[: len(labels)].clamp(-65504, 65504).half()
+        preview |= {"labels": labels} if "labels" in hers else {}
+    if len(examples) and card.recipe.network != "own":
+        preview["examples"] = _examples(folder, card, codes, len(examples), generator)
+    fitted_on = min(trained_on, card.data.test_images - len(examples))  # it was one of the two
+    if "pca" in hers and fitted_on >= max(MIN_FOR_PCA, IMAGES_PER_AXIS * card.recipe.latents):
+        preview["pca"] = hers["pca"]
+    if (components := components_of(card.recipe, card.shape)) and trained_on <= components + 1:
+        files = files | {WEIGHTS: _masked(files[WEIGHTS], examples, generator)}
+    return files | {ATLAS: safetensors.torch.save(preview)}, profiles
