@@ -1,7 +1,12 @@
 """Flat views of many dimensions, and estimates of how many dimensions data really have."""
 
+import numpy as np
 import torch
 from torch import Tensor
+
+from aeviz.analysis.neighbours import embed, nearest
+
+__all__ = ["explained_variance", "intrinsic_dimension", "pca", "tsne"]
 
 
 def principal_components(rows: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -21,16 +26,11 @@ def pca(rows: Tensor, dimensions: int = 2) -> Tensor:
 
 def tsne(rows: Tensor, seed: int = 0) -> Tensor:
     """A 2-D t-SNE map (van der Maaten and Hinton, 2008). It keeps neighbours, not distances."""
-    from sklearn.manifold import TSNE
-
-    if len(rows) < 5 or rows.shape[1] < 2 or not rows.std(0).any():
-        return pca(rows)
-    model = TSNE(perplexity=min(30, (len(rows) - 1) / 3), max_iter=500, random_state=seed)
-    return torch.from_numpy(model.fit_transform(rows.numpy()))
+    return torch.from_numpy(embed(rows.float().numpy(force=True), seed=seed)).to(rows.device)
 
 
 def explained_variance(rows: Tensor) -> Tensor:
-    """The share of the variance that the first 1, 2, 3… principal components hold."""
+    """The fraction of the variance that the first 1, 2, 3… principal components hold."""
     variance = torch.linalg.svdvals(rows - rows.mean(0)).square()
     return variance.cumsum(0) / variance.sum()
 
@@ -41,6 +41,5 @@ def intrinsic_dimension(rows: Tensor, neighbours: int = 10) -> float:
     On a d-dimensional manifold the number of points within r grows as rᵈ. As MacKay and Ghahramani advise, it is the
     inverse estimates that are averaged.
     """
-    points = rows.flatten(1).double().unique(dim=0)
-    nearest = torch.cdist(points, points).fill_diagonal_(torch.inf).topk(neighbours, largest=False).values
-    return float(1 / (nearest[:, -1:] / nearest[:, :-1]).log().mean())
+    distances = nearest(rows.detach().cpu().flatten(1).unique(dim=0).numpy(), neighbours)[0]
+    return float(1 / np.log(distances[:, -1:] / distances[:, :-1]).mean())

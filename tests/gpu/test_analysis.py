@@ -24,9 +24,11 @@ FUNCTIONS = {
     for name, function in vars(importlib.import_module(f"aeviz.analysis.{module.name}")).items()
     if inspect.isfunction(function) and function.__module__.endswith(f"analysis.{module.name}") and name[0] != "_"
 }
-TAKE_NO_TENSOR = {"manifold.steps", "on_cpu.on_cpu", "on_cpu.standard_normal"} | {
-    f"neighbours.{name}" for name in ("sample", "nearest", "embed", "changed")
-}
+TAKE_NO_TENSOR = (
+    {"manifold.steps", "on_cpu.on_cpu", "on_cpu.standard_normal"}
+    | {f"neighbours.{name}" for name in ("sample", "nearest", "embed", "changed")}
+    | {f"tsne.{name}" for name in ("affinities", "attraction", "repulsion", "descend")}
+)
 # The arguments of each, as attributes of `Given` or as they are.
 CALLS = {
     "audit.audit": ("vae", "digits"),
@@ -121,8 +123,6 @@ def test_no_function_is_left_out():
 
 @pytest.mark.parametrize("name", CALLS)
 def test_function(name, device, agree):
-    if name in ("projection.tsne", "projection.intrinsic_dimension") and device.type != "cpu":
-        pytest.xfail("it takes tensors on the CPU only")
     found, expected = (numbers(Given(where).call(name)) for where in (device, torch.device("cpu")))
     assert len(found) == len(expected) > 0
     for part, twin in zip(found, expected, strict=True):
