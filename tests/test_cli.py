@@ -8,8 +8,9 @@ from PIL import Image
 
 import aeviz
 from aeviz.experiments.figures import FIGURES
+from tests.commands import command
 from tests.conftest import needs_signals
-from tests.support import AEVIZ, run, wait_until
+from tests.support import wait_until
 
 
 @pytest.fixture
@@ -19,24 +20,24 @@ def own(mnist, tmp_path):
 
 
 def test_train_list_evaluate_and_codes(own, tmp_path):
-    trained = run("train", "vae-quick", "--data", own.name, "--seed", 3, "--set", "steps=20", cwd=tmp_path)
+    trained = command("train", "vae-quick", "--data", own.name, "--seed", 3, "--set", "steps=20", cwd=tmp_path)
     assert trained.returncode == 0
     assert "180 training and 20 test" in trained.stdout
     assert "20/20" in trained.stderr
     assert aeviz.load("vae-quick").recipe.seed == 3
-    assert "vae-quick" in run("list").stdout
-    figures = dict(line.split()[:2] for line in run("evaluate", "vae-quick", "--samples", 50).stdout.splitlines())
+    assert "vae-quick" in command("list").stdout
+    figures = dict(line.split()[:2] for line in command("evaluate", "vae-quick", "--samples", 50).stdout.splitlines())
     assert float(figures["log_likelihood"]) > float(figures["elbo_same_images"])
-    run("codes", "vae-quick", "--out", tmp_path / "codes.csv", check=True)
+    command("codes", "vae-quick", "--out", tmp_path / "codes.csv", check=True)
     assert len((tmp_path / "codes.csv").read_text("utf-8").splitlines()) == 21
 
 
 def test_options_settle_the_data_and_the_card_keeps_them(mnist, tmp_path):
     np.save(tmp_path / "a.npy", mnist.images[:50] - 0.5)
-    command = ["train", "vae-quick", "--data", tmp_path / "a.npy", "--set", "steps=2", "--name", "mine"]
-    assert "--pixel-range" in run(*command).stderr
-    assert "scaled from -0.5..0.5" in run(*command, "--pixel-range", "-0.5,0.5", "--size", "8x6").stdout
-    assert "to 8×6" in run("codes", "mine", "--split", "all", "--out", tmp_path / "codes.csv").stdout
+    train = ["train", "vae-quick", "--data", tmp_path / "a.npy", "--set", "steps=2", "--name", "mine"]
+    assert "--pixel-range" in command(*train).stderr
+    assert "scaled from -0.5..0.5" in command(*train, "--pixel-range", "-0.5,0.5", "--size", "8x6").stdout
+    assert "to 8×6" in command("codes", "mine", "--split", "all", "--out", tmp_path / "codes.csv").stdout
     lines = (tmp_path / "codes.csv").read_text("utf-8").splitlines()
     assert lines[0].endswith(",file")
     assert lines[-1].endswith(",a.npy[49]")
@@ -44,23 +45,24 @@ def test_options_settle_the_data_and_the_card_keeps_them(mnist, tmp_path):
 
 def test_the_library_from_the_command_line(tiny, mnist, own, tmp_path):
     aeviz.save(tiny, test=mnist[:50])
-    run("rename", "tiny", "mine", check=True)
-    run("download", "mine", cwd=tmp_path, check=True)
-    assert "Remove the model mine?" in run("remove", "mine", input="n\n").stdout
+    command("rename", "tiny", "mine", check=True)
+    command("download", "mine", cwd=tmp_path, check=True)
+    assert "Remove the model mine?" in command("remove", "mine", input="n\n").stdout
     assert "mine" in aeviz.list_models()
-    assert "aeviz restore mine" in run("remove", "mine", input="y\n").stdout
+    assert "aeviz restore mine" in command("remove", "mine", input="y\n").stdout
     assert "mine" not in aeviz.list_models()
-    assert "mine" in run("list", "--removed").stdout
-    run("restore", "mine", check=True)
-    run("import", tmp_path / "mine.zip", "--name", "copy", check=True)
+    assert "mine" in command("list", "--removed").stdout
+    command("restore", "mine", check=True)
+    command("import", tmp_path / "mine.zip", "--name", "copy", check=True)
     assert aeviz.list_models()[-2:] == ["copy", "mine"]
-    run("import", own, "--name", "my digits", check=True)
-    assert "my digits" in run("list").stdout
-    assert "180 training" in run("data", "my digits").stdout
+    command("import", own, "--name", "my digits", check=True)
+    assert "my digits" in command("list").stdout
+    assert "180 training" in command("data", "my digits").stdout
 
 
+@pytest.mark.slow
 def test_evaluate_prints_the_disentanglement_scores():
-    printed = run("evaluate", "threes-beta", "--samples", 0).stdout
+    printed = command("evaluate", "threes-beta", "--samples", 0).stdout
     assert all(word in printed for word in ["mig", "dci_", "higgins", "KL per latent", "active_units", "correlation"])
 
 
@@ -88,12 +90,13 @@ def test_evaluate_prints_the_disentanglement_scores():
 )
 def test_a_mistake_gives_one_plain_line(arguments, tmp_path):
     (tmp_path / "a-file").touch()
-    result = run(*arguments.split(), cwd=tmp_path)
+    result = command(*arguments.split(), cwd=tmp_path)
     assert result.returncode == 1
     assert result.stderr.startswith("aeviz: ")
     assert result.stderr.count("\n") == 1
 
 
+@pytest.mark.slow
 @needs_signals
 @pytest.mark.parametrize("blow", ["SIGINT", "SIGKILL"])
 def test_the_same_command_resumes_after(blow, own, home, tmp_path):
@@ -108,25 +111,27 @@ def test_the_same_command_resumes_after(blow, own, home, tmp_path):
         process.send_signal(signal.Signals[blow])
     assert process.returncode
     assert not (tmp_path / "model").exists()
-    resumed = run(*arguments)
+    resumed = command(*arguments)
     assert " 16/400" in resumed.stderr
     assert " 8/400" not in resumed.stderr
     assert len(aeviz.load(tmp_path / "model").history) == 50
     assert not list(home.glob("interrupted/*.safetensors"))
 
 
+@pytest.mark.slow
 def test_every_figure_is_drawn(tmp_path):
-    subprocess.run([*AEVIZ, "figure", "all", "--out", tmp_path], check=True)
+    command("figure", "all", "--out", tmp_path, check=True)
     for name in FIGURES:
         assert np.asarray(Image.open(tmp_path / f"{name}.png").convert("L")).std() > 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("absent", "code"),
     [
         (
             "streamlit starlette torchvision",
-            "import aeviz.cli, aeviz.sweep, aeviz.figures; aeviz.load('vae-2')",
+            "import aeviz.cli, aeviz.experiments.sweeps, aeviz.experiments.figures; aeviz.load('vae-2')",
         ),
         (
             "torch",
