@@ -30,11 +30,21 @@ def settle(page, scene=None):
     page.wait_for_selector(f".stage[data-scene{f'={scene}' if scene else ''}][aria-busy=false]")
 
 
+def frames(page, count):
+    """Lets anything that is in motion move on."""
+    page.evaluate("async (count) => { while (count--) await new Promise(requestAnimationFrame); }", count)
+
+
 def visit(page, address, tab=None):
     page.goto(address)
     settle(page)
     if tab:
         press(page, tab)
+
+
+def light(url, name):
+    """The address of a page without Streamlit, which loads several times faster."""
+    return f"{url}/aeviz/{name}.html"
 
 
 def unfold(page):
@@ -86,21 +96,20 @@ def canvas(page, name):
     return page.locator(f'canvas[aria-label="{name}"]').first
 
 
-def pixels(page, name):
-    """A picture's red channel, (H, W) in [0, 1]."""
-    read = """c => {
-      const { data } = c.getContext("2d").getImageData(0, 0, c.width, c.height);
-      return [c.height, [...data.filter((_, i) => i % 4 === 0)]];
-    }"""
-    height, values = canvas(page, name).evaluate(read)
-    return torch.tensor(values).view(height, -1) / 255
-
-
 def colours(page, name):
     """A picture, (3, H, W) in [0, 1]."""
-    read = 'c => [c.height, [...c.getContext("2d").getImageData(0, 0, c.width, c.height).data]]'
-    height, values = canvas(page, name).evaluate(read)
-    return torch.tensor(values).view(height, -1, 4).permute(2, 0, 1)[:3] / 255
+    read = """c => {
+      const { data } = c.getContext("2d").getImageData(0, 0, c.width, c.height);
+      return [c.height, btoa(Array.from(data, (byte) => String.fromCharCode(byte)).join(""))];
+    }"""  # as text, since Playwright sends a list slowly
+    height, text = canvas(page, name).evaluate(read)
+    rgba = torch.frombuffer(bytearray(base64.b64decode(text)), dtype=torch.uint8)
+    return rgba.view(height, -1, 4).permute(2, 0, 1)[:3] / 255
+
+
+def pixels(page, name):
+    """A picture's red channel, (H, W) in [0, 1]."""
+    return colours(page, name)[0].contiguous()
 
 
 def words(page, selector=".stage"):
@@ -122,7 +131,7 @@ def shows(page, name, expected, tolerance=0.02):
 
 
 def drag(page, target, points, release=True):
-    """Through points given as shares of the target's box."""
+    """Through points given as fractions of the target's box."""
     box = target.bounding_box()
     for i, (x, y) in enumerate(points):
         page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=8 if i else 1)
@@ -157,6 +166,10 @@ def open_with(page, url, name, digit=90, **settings):
     """A page with these settings, through a link. A light page's name ends in .html."""
     state = {"page": name.removesuffix(".html"), "settings": settings, "digit": digit}
     visit(page, f"{url}/{name}?link={link_of(state, 2)}")
+
+
+def open_light(page, url, name, digit=90, **settings):
+    open_with(page, f"{url}/aeviz", f"{name}.html", digit, **settings)
 
 
 def table(page, name):

@@ -12,6 +12,7 @@ from tests.browser.driving import (
     drag,
     draw_seven,
     go,
+    light,
     pixels,
     press,
     settle,
@@ -23,13 +24,15 @@ from tests.browser.driving import (
 )
 from tests.support import ROOT, app_server, free_port
 
+pytestmark = pytest.mark.slow
+
 STOPS = [
     (scene.name or scene.widget, line)
     for name in load_course().chapters
     for scene in slide_of(name).scenes
     for line in range(len(scene.given.get("lines", "1")))
 ]
-PROJECTORS = [DESK, {"width": 1024, "height": 768}]
+SMALL_PROJECTOR = {"width": 1024, "height": 768}
 # Text that is under 14 pixels on the screen, or cut off.
 HARD_TO_READ = """root => [...root.querySelectorAll("*")].flatMap((node) => {
   const isText = [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
@@ -52,7 +55,7 @@ def every_scene(page, url):
     for name in load_course().chapters:
         scenes = slide_of(name).scenes
         if scenes:
-            visit(page, f"{url}/{name.replace('home', '')}")
+            visit(page, light(url, name))
         for scene in scenes:
             if len(scenes) > 1:
                 press(page, scene.tab)
@@ -63,15 +66,15 @@ def every_scene(page, url):
                 yield f"{scene.name or scene.widget}, unfolded"
 
 
-@pytest.mark.parametrize("viewport", PROJECTORS, ids=str)
-def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(viewport, new_page, url):
+@pytest.mark.parametrize(("viewport", "start"), [(DESK, ""), (SMALL_PROJECTOR, "aeviz/")], ids=["Streamlit", "light"])
+def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(viewport, start, new_page, url):
     page, faults = new_page(viewport=viewport), []
 
     def look(scene):
         faults.extend((scene, each) for each in page.locator(".aeviz").evaluate(HARD_TO_READ))
         faults.extend([(scene, overflow(page))] if any(overflow(page)) else [])
 
-    visit(page, url)
+    visit(page, f"{url}/{start}")
     press(page, "Present")
     assert not page.locator(".bar").is_visible()
     for i, (scene, line) in enumerate(STOPS):
@@ -143,7 +146,7 @@ def test_every_scene_fits_and_axe_finds_nothing_serious(viewport, theme, new_pag
 
 def test_a_finger_draws_without_scrolling(new_page, url):
     page = new_page(viewport={"width": 390, "height": 600}, has_touch=True, is_mobile=True)
-    visit(page, f"{url}/reconstruct")
+    visit(page, light(url, "reconstruct"))
     canvas(page, "Draw a digit").scroll_into_view_if_needed()
     box, touch = canvas(page, "Draw a digit").bounding_box(), page.context.new_cdp_session(page)
     for i in range(9):
@@ -159,7 +162,7 @@ def test_a_finger_draws_without_scrolling(new_page, url):
 
 
 def test_the_keyboard_draws_and_moves_probes(page, url):
-    visit(page, f"{url}/reconstruct")
+    visit(page, light(url, "reconstruct"))
     canvas(page, "Draw a digit").focus()
     for key in ["Space", "Shift+ArrowDown", "Shift+ArrowDown", "Space"]:
         page.keyboard.press(key)

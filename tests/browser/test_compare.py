@@ -18,8 +18,10 @@ from tests.browser.driving import (
     colours,
     download,
     drag,
+    frames,
+    light,
     number,
-    open_with,
+    open_light,
     pick,
     pixels,
     press,
@@ -32,6 +34,8 @@ from tests.browser.driving import (
     words,
 )
 
+pytestmark = pytest.mark.slow
+
 SIDES, LATENTS = ["Entangled, left", "Disentangled, right"], [f"z{digit}" for digit in "₁₂₃₄₅"]
 
 
@@ -43,7 +47,7 @@ def read(cats):
 
 
 def test_each_latent_changes_one_factor_on_the_right_and_several_on_the_left(page, url, read, cats):
-    visit(page, f"{url}/compare")
+    visit(page, light(url, "compare"))
     moved, start = [], None
     for latent in LATENTS:
         check(page, latent)
@@ -69,17 +73,17 @@ def test_each_latent_changes_one_factor_on_the_right_and_several_on_the_left(pag
 
 def test_it_moves_until_it_is_touched(new_page, url):
     page = new_page(reduced_motion="no-preference")
-    page.goto(f"{url}/compare")
+    page.goto(light(url, "compare"))
     page.get_by_role("button", name="Stop").wait_for()
     page.wait_for_function("it => it.value < -0.5", arg=page.get_by_role("slider").element_handle())
     drag(page, slider(page, "Drag one latent"), [(0.8, 0.5)])
     held = colours(page, SIDES[0])
-    page.wait_for_timeout(400)
+    frames(page, 5)
     assert torch.equal(colours(page, SIDES[0]), held)
 
 
 def test_the_difference_is_plain_at_320_pixels(page, url):
-    visit(page, f"{url}/compare")
+    visit(page, light(url, "compare"))
     shots = []
     for end in (-1, 1):
         slide(page, "Drag one latent", end)
@@ -107,17 +111,17 @@ def test_the_difference_is_plain_at_320_pixels(page, url):
     ],
 )
 def test_the_headings_follow_the_scores_and_any_pair_opens(left, right, headings, page, url):
-    open_with(page, url, "compare", left=left, right=right)
+    open_light(page, url, "compare", left=left, right=right)
     assert page.locator(".side h2").all_inner_texts() == (headings or [left, right])
     for tab in ("Causes", "Budget δ", "Rotate", "Scores"):
         press(page, tab)
         assert page.locator(".stage :is(figure, table)").count()
-        assert "wrong" not in words(page, ".notices")
+        assert "failed" not in words(page, ".notices, .empty")
 
 
 def test_the_cat_is_matched_by_hand_in_five_moves_on_a_phone(new_page, url, read):
     page = new_page(viewport=PHONE, has_touch=True)
-    visit(page, f"{url}/compare", "Match the cat")
+    visit(page, light(url, "compare"), "Match the cat")
     z = aeviz.load("cats-beta").encode(colours(page, "The target")[None])[0]
     for latent, value in zip(LATENTS, z.tolist(), strict=True):
         assert "Matched" not in words(page)
@@ -130,7 +134,7 @@ def test_the_cat_is_matched_by_hand_in_five_moves_on_a_phone(new_page, url, read
 
 
 def test_the_bars_are_of_the_cause_in_hand_alone(page, url, cats):
-    visit(page, f"{url}/compare", "Causes")
+    visit(page, light(url, "compare"), "Causes")
     lit = []
     for cause in cats.factor_names:
         slide(page, re.compile(f"^{cause}"), 0.85)
@@ -141,7 +145,7 @@ def test_the_bars_are_of_the_cause_in_hand_alone(page, url, cats):
 
 
 def test_delta_picks_a_model_and_names_what_its_rows_do(page, url):
-    visit(page, f"{url}/compare", "Budget δ")
+    visit(page, light(url, "compare"), "Budget δ")
     for delta, beta in [(13, 1), (7.5, 7), (4.3, 14), (2, 20), (0.05, 80)]:
         slide(page, "Budget δ", delta)
         assert number(page, "β = #", ".sentence") == beta
@@ -159,7 +163,7 @@ def test_delta_picks_a_model_and_names_what_its_rows_do(page, url):
 
 
 def test_the_turned_axes_draw_and_score_as_python_does(page, url, cats):
-    visit(page, f"{url}/compare", "Rotate")
+    visit(page, light(url, "compare"), "Rotate")
     model, names = aeviz.load("cats-beta"), page.locator(".row-names b").all_inner_texts()
     i, j = (LATENTS.index(name.split()[0]) for name in names)
     slide(page, "Angle", 45)
@@ -172,7 +176,7 @@ def test_the_turned_axes_draw_and_score_as_python_does(page, url, cats):
 
 
 def test_saved_files_are_labelled_and_distinct(page, url, cats):
-    visit(page, f"{url}/compare")
+    visit(page, light(url, "compare"))
     gifs = [download(page, f"{side} as GIF").read_bytes() for side in SIDES]
     titles = page.locator(".saves li > span").all_inner_texts()
     rows = table(page, "Test codes of cats-beta")
@@ -193,7 +197,7 @@ def test_saved_files_are_labelled_and_distinct(page, url, cats):
 
 
 def test_the_map_of_a_plain_autoencoder_has_its_own_axes(page, url):
-    open_with(page, url, "manifold", model="ae-2", u=[0.9, 0.3])
+    open_light(page, url, "manifold", model="ae-2", u=[0.9, 0.3])
     z = [float(value) for value in page.locator("output[data-symbol=code]").inner_text().replace("−", "-").split(",")]
     settle(page)
     assert (pixels(page, "At the probe") - aeviz.load("ae-2").decode(torch.tensor([z]))[0, 0]).abs().max() < 0.05

@@ -13,7 +13,8 @@ from tests.browser.driving import (
     drag,
     draw_seven,
     go,
-    open_with,
+    light,
+    open_light,
     pick,
     pixels,
     press,
@@ -28,21 +29,24 @@ from tests.browser.driving import (
     visit,
     words,
 )
+from tests.support import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_home_plays_before_any_click_and_says_where_to_start(new_page, url):
     page = new_page(reduced_motion="no-preference")
-    visit(page, url)
+    page.goto(light(url, "home"))
+    page.get_by_role("button", name="Stop").wait_for()
     before = pixels(page, "Decoded")
-    page.wait_for_timeout(2000)
-    assert not shows(page, "Decoded", before, 0.1)
+    wait_until(lambda: not shows(page, "Decoded", before, 0.1), 20)
     assert page.locator(".bar nav a").count() == 4
     page.get_by_role("link", name="Start here").click()
     settle(page, "causes")
 
 
 def test_the_diagram_follows_the_pen_and_its_code_can_be_dragged(page, url):
-    visit(page, f"{url}/reconstruct")
+    visit(page, light(url, "reconstruct"))
     check(page, "8")
     before = [pixels(page, f"The {half}") for half in ("encoder", "decoder")]
     model, x = aeviz.load("ae-8"), draw_seven(page)
@@ -56,7 +60,7 @@ def test_the_diagram_follows_the_pen_and_its_code_can_be_dragged(page, url):
 
 
 def test_pointing_at_a_term_lights_its_part_in_its_one_colour(page, url):
-    visit(page, f"{url}/reconstruct")
+    visit(page, light(url, "reconstruct"))
     symbol = page.locator(".formula g[data-symbol=encoder]")
     symbol.hover()
     assert page.locator(".stage .lit").all_inner_texts()[0].startswith("encoder")
@@ -69,13 +73,13 @@ def test_pointing_at_a_term_lights_its_part_in_its_one_colour(page, url):
 
 def test_the_first_picture_does_not_wait_for_the_formula(page, url):
     page.route("**/formulas/*", lambda route: None)
-    page.goto(f"{url}/reconstruct")
+    page.goto(light(url, "reconstruct"))
     page.get_by_text("Off by").wait_for()
     assert pixels(page, "Autoencoder: output").max() > 0.9
 
 
 def test_scenes_keep_their_own_settings_and_reset_keeps_the_drawing(page, url):
-    visit(page, f"{url}/sparse", "Keep the top k")
+    visit(page, light(url, "sparse"), "Keep the top k")
     x = draw_seven(page)
     check(page, "70")
     slide(page, "k at test time", 2)
@@ -90,7 +94,7 @@ def test_scenes_keep_their_own_settings_and_reset_keeps_the_drawing(page, url):
 
 
 def test_the_terms_of_the_elbo_are_pythons(page, url, mnist):
-    visit(page, f"{url}/elbo")
+    visit(page, light(url, "elbo"))
     unfold(page)
     drag(page, canvas(page, "The true posterior, and your q"), [(0.5, 0.5), (0.35, 0.6)], release=False)
     shown = [slider(page, name).get_attribute("aria-valuetext") for name in ("μ₁", "μ₂", "σ₁", "σ₂")]
@@ -103,14 +107,14 @@ def test_the_terms_of_the_elbo_are_pythons(page, url, mnist):
 
 @pytest.mark.parametrize(("digit", "most"), [(59, 5), (48, 5), (98, 1)])
 def test_climbing_ends_on_a_small_gap_that_is_never_negative(digit, most, page, url):
-    open_with(page, url, "elbo", digit, scene="gap")
+    open_light(page, url, "elbo", digit, scene="gap")
     press(page, "Climb")
     assert 0 <= float(term(page, "gap")) < most
     assert "local best" in words(page)
 
 
 def test_nothing_of_an_earlier_digit_passes_for_current(page, url):
-    visit(page, f"{url}/elbo")
+    visit(page, light(url, "elbo"))
     drag(page, canvas(page, "The true posterior, and your q"), [(0.5, 0.5), (0.2, 0.8)])
     press(page, "Estimate p(x)")
     press(page, "Another")
@@ -127,7 +131,7 @@ def test_nothing_of_an_earlier_digit_passes_for_current(page, url):
 
 
 def test_a_failed_download_keeps_the_picker_and_a_warning_ends_with_its_model(page, url):
-    open_with(page, url, "manifold", model="threes-beta-80")
+    open_light(page, url, "manifold", model="threes-beta-80")
     assert "collapse" in words(page, ".notices")
     page.route(f"**/{read_card(find_model('frey-2')).weights_sha256}", lambda route: route.abort())
     pick(page, "Model", "frey-2")
@@ -138,13 +142,13 @@ def test_a_failed_download_keeps_the_picker_and_a_warning_ends_with_its_model(pa
 
 
 def test_axes_that_do_not_fit_the_next_model_are_dropped(page, url):
-    open_with(page, url, "manifold", model="vae-20", across=1, up=5, u=[0.9, 0.2])
+    open_light(page, url, "manifold", model="vae-20", across=1, up=5, u=[0.9, 0.2])
     pick(page, "Model", "vae-2")
     assert shows(page, "At the probe", aeviz.load("vae-2").decode(torch.special.ndtri(torch.tensor([[0.9, 0.2]]))))
 
 
 def test_learning_and_projections(page, url):
-    visit(page, f"{url}/learning")
+    visit(page, light(url, "learning"))
     check(page, "Frey faces")
     assert float(stat(page, "AEVB")) > float(stat(page, "Wake-sleep")) > 0
     go(page, "Generate", "sampling")

@@ -15,7 +15,9 @@ from tests.browser.driving import (
     download,
     drag,
     draw_seven,
+    frames,
     go,
+    light,
     pick,
     pixels,
     press,
@@ -28,7 +30,7 @@ from tests.browser.driving import (
     upload,
     visit,
 )
-from tests.support import encoded, photo_of_seven, seven
+from tests.support import encoded, photo_of_seven, seven, wait_until
 
 
 def kl_of(name):
@@ -57,7 +59,7 @@ def test_a_drawing_is_reconstructed_and_follows_the_visitor(page, url):
 
 
 def test_a_photo_is_read_corrupted_and_denoised(page, url):
-    visit(page, f"{url}/denoise")
+    visit(page, light(url, "denoise"))
     unfold(page)
     photo = encoded(photo_of_seven(), "JPEG")
     upload(page, "photo.png", photo)
@@ -89,7 +91,7 @@ def test_the_manifold_follows_the_probe_without_the_server(page, url):
     page.on("request", lambda request: sent.append(request.url))
     visit(page, f"{url}/manifold")
     unfold(page)
-    page.wait_for_timeout(1500)
+    page.locator(".formula svg").wait_for()
     model, card = aeviz.load("vae-2"), read_card(find_model("vae-2"))
     assert [each.rsplit("/")[-1] for each in sent if "/files/" in str(each)] == [card.weights_sha256, card.atlas_sha256]
     sent.clear()
@@ -99,7 +101,7 @@ def test_the_manifold_follows_the_probe_without_the_server(page, url):
     assert stat(page, "of the prior") == "0.44%"
     page.mouse.up()
     slide(page, "Grid", 2)
-    assert sent == []
+    assert [each for each in sent if not str(each).endswith("api/device")] == []  # which only warms the server up
     sheet = (
         Image.open(download(page, "Every tile, decoded as PNG")).convert("L").resize((57, 57), Image.Resampling.NEAREST)
     )
@@ -108,7 +110,7 @@ def test_the_manifold_follows_the_probe_without_the_server(page, url):
 
 
 def test_a_slider_moves_its_own_latent_while_it_is_held(page, url):
-    visit(page, f"{url}/traverse")
+    visit(page, light(url, "traverse"))
     model, x = aeviz.load("digits-style"), draw_seven(page)[None, None]
     z, label, latent = model.encode(x), model.classify(x), int(torch.tensor(kl_of("digits-style")).argmax())
     top = slider(page, f"z{'₁₂₃₄₅₆₇₈'[latent]}")
@@ -123,16 +125,16 @@ def test_a_slider_moves_its_own_latent_while_it_is_held(page, url):
     assert shows(page, "Decoded", model.decode(z, label), 0.05)
     assert page.get_by_text("Trained with labels:").is_visible()
     page.get_by_role("button", name="Play").click()
-    page.wait_for_timeout(500)
-    assert not shows(page, "Decoded", model.decode(z, label), 0.3)
+    wait_until(lambda: not shows(page, "Decoded", model.decode(z, label), 0.3), 20)
     drag(page, top, [(0.5, 0.5)])  # taking hold stops it
-    page.wait_for_timeout(200)
+    frames(page, 5)
     assert abs(float(top.input_value())) < 0.1
     assert page.get_by_role("button", name="Play").is_visible()
 
 
+@pytest.mark.slow
 def test_the_sliders_are_ordered_named_and_counted_at_every_beta(page, url):
-    visit(page, f"{url}/traverse")
+    visit(page, light(url, "traverse"))
     pick(page, "Model", "digits-beta")
     for beta, name in [("1", "digits-beta-1"), ("2", "digits-beta-2"), ("8", "digits-beta-8"), ("4", "digits-beta")]:
         check(page, beta)
@@ -143,8 +145,9 @@ def test_the_sliders_are_ordered_named_and_counted_at_every_beta(page, url):
         assert any("slant" in label for label in labels)
 
 
+@pytest.mark.slow
 def test_a_mirrored_slider_keeps_its_latents_sign(page, url):
-    visit(page, f"{url}/traverse")
+    visit(page, light(url, "traverse"))
     pick(page, "Model", "cats-beta")
     values = [0.9, -1.1, 0.5, 1.3, -0.7]
     for digit, value in zip("₁₂₃₄₅", values, strict=True):
@@ -154,8 +157,9 @@ def test_a_mirrored_slider_keeps_its_latents_sign(page, url):
 
 
 @pytest.mark.parametrize("name", ["frey-2", "vae-20"])
+@pytest.mark.slow
 def test_other_manifolds_open(name, page, url):
-    visit(page, f"{url}/manifold")
+    visit(page, light(url, "manifold"))
     pick(page, "Model", name)
     unfold(page)
     page.get_by_label("Linear").check()
@@ -169,7 +173,7 @@ def test_an_unsure_photo_shows_its_crop_which_can_be_redrawn(page, url):
     sheet = Image.new("L", (480, 240), 255)
     sheet.paste(seven())
     sheet.paste(seven().transpose(Image.Transpose.ROTATE_180), (240, 0))
-    visit(page, f"{url}/reconstruct")
+    visit(page, light(url, "reconstruct"))
     upload(page, "two.png", encoded(sheet))
     assert "more than one mark" in page.get_by_role("dialog").inner_text()
     drag(page, page.locator(".crop"), [(0.03, 0.05), (0.47, 0.95)])
@@ -177,10 +181,11 @@ def test_an_unsure_photo_shows_its_crop_which_can_be_redrawn(page, url):
     assert (pixels(page, "Fed to the model") - aeviz.read_digit(seven())[0]).abs().mean() < 0.02
 
 
+@pytest.mark.slow
 def test_a_slow_upload_says_so_and_loses_to_a_newer_drawing(page, url):
     held = []
     page.route("**/api/find", lambda route: held.append(route))
-    visit(page, f"{url}/reconstruct")
+    visit(page, light(url, "reconstruct"))
     file = {"name": "a.png", "mimeType": "image/png", "buffer": encoded(seven().rotate(90))}
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_text("Reading…").wait_for()

@@ -14,9 +14,11 @@ from aeviz.analysis import changes, disentanglement, gradients, likelihood, mani
 from aeviz.datasets import STAGES
 from aeviz.model.layers import dense_layers
 from aeviz.ui.server.assets import WIDGETS
-from tests.browser.driving import visit
+from tests.browser.driving import light, visit
 from tests.support import TINY
 from tests.test_shipped import SHIPPED
+
+pytestmark = pytest.mark.slow
 
 PRELUDE = """async (given) => {
   const use = (name) => import(`/aeviz/widgets/${name}.js`);
@@ -30,7 +32,7 @@ PRELUDE = """async (given) => {
 @pytest.fixture(scope="module")
 def js(browser, url):
     page = browser.new_page()
-    visit(page, f"{url}/reparameterize")
+    visit(page, light(url, "reparameterize"))
     yield lambda body, given=None: page.evaluate(f"{PRELUDE}{body}}}", given)
     page.close()
 
@@ -99,12 +101,12 @@ def test_the_inverse_cdf_and_the_normal_draws(js):
 
 
 def test_noise_levels(js):
-    shares = js("""const { corrupt } = await use("maths/noise"), grey = new Float32Array(40000).fill(0.5);
+    fractions = js("""const { corrupt } = await use("maths/noise"), grey = new Float32Array(40000).fill(0.5);
       return ["masking", "salt_and_pepper", "block", "gaussian"].flatMap((kind) => {
         const noisy = corrupt(grey, [1, 200, 200], kind, 0.25, 1);
         return [0, 1].map((end) => noisy.filter((value) => value === end).length / 40000);
       });""")
-    assert shares == pytest.approx([0.25, 0, 0.125, 0.125, 0.25, 0, 0.023, 0.023], abs=0.007)
+    assert fractions == pytest.approx([0.25, 0, 0.125, 0.125, 0.25, 0, 0.023, 0.023], abs=0.007)
 
 
 def test_mig_of_rotated_codes(js):

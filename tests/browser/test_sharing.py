@@ -14,6 +14,7 @@ import aeviz
 from tests.browser.driving import (
     download,
     draw_seven,
+    light,
     link_of,
     pick,
     pixels,
@@ -27,6 +28,8 @@ from tests.browser.driving import (
 )
 from tests.support import ROOT, ask
 
+pytestmark = pytest.mark.slow
+
 RELEASED_LINKS = json.loads((ROOT / "tests" / "released" / "links.json").read_text("utf-8"))
 
 
@@ -37,7 +40,7 @@ def share(page):
 
 def test_a_link_restores_the_model_sliders_seed_and_drawing(new_page, url):
     lecturer, student, other = new_page(), new_page(), new_page()
-    visit(lecturer, f"{url}/denoise")
+    visit(lecturer, light(url, "denoise"))
     x = draw_seven(lecturer, "Clean")
     press(lecturer, "New noise")
     unfold(lecturer)
@@ -50,7 +53,7 @@ def test_a_link_restores_the_model_sliders_seed_and_drawing(new_page, url):
     assert len(link) < 700
     visit(student, link)
     assert all(shows(student, name, pixels(lecturer, name), 1e-6) for name in ("Clean", "Corrupted", "Plain AE"))
-    visit(other, f"{url}/denoise")
+    visit(other, light(url, "denoise"))
     assert not shows(other, "Clean", x)
 
 
@@ -89,7 +92,7 @@ GOOD = {"page": "manifold", "settings": {}, "digit": 0}
     ids=range(6),
 )
 def test_a_bad_link_opens_the_page_with_a_notice(link, notice, page, url):
-    visit(page, f"{url}/manifold?link={link}")
+    visit(page, f"{url}/aeviz/manifold.html?link={link}")
     assert notice in page.get_by_role("alert").inner_text()
     assert pixels(page, "At the probe").max() > 0.5
     assert stat(page, "of the prior") == "0.44%"
@@ -97,7 +100,7 @@ def test_a_bad_link_opens_the_page_with_a_notice(link, notice, page, url):
 
 @pytest.mark.parametrize(("name", "tolerance"), [("digits-beta", 0.001), ("portraits-beta", 0.025)])
 def test_pictures_and_traversals_download(name, tolerance, page, url):
-    visit(page, f"{url}/traverse")
+    visit(page, light(url, "traverse"))
     pick(page, "Model", name)
     unfold(page)
     shown = pixels(page, "Decoded")
@@ -120,7 +123,7 @@ def test_pictures_and_traversals_download(name, tolerance, page, url):
 
 
 def test_charts_download_with_their_numbers(page, url):
-    visit(page, f"{url}/learning")
+    visit(page, light(url, "learning"))
     title = "The lower bound, in nats per image"
     assert len(list(ET.parse(download(page, f"{title} as SVG")).iter("{http://www.w3.org/2000/svg}polyline"))) >= 4
     assert Image.open(download(page, f"{title} as PNG")).width > 2000

@@ -1,5 +1,6 @@
 """Every scene's Show me is performed, and what its answer promises is then checked on the page."""
 
+import functools
 import re
 
 import numpy as np
@@ -11,8 +12,23 @@ from aeviz.paths import SHIPPED
 from aeviz.store.surveys import read_tensors
 from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.scripts import slide_of
-from tests.browser.driving import number, pick, pixels, press, show_me, shows, stat, table, term, visit, words
+from tests.browser.driving import (
+    light,
+    number,
+    pick,
+    pixels,
+    press,
+    show_me,
+    shows,
+    stat,
+    table,
+    term,
+    visit,
+    words,
+)
 from tests.test_shipped import shape_of
+
+pytestmark = pytest.mark.slow
 
 SCENES = {
     scene.name or scene.widget: (name, scene) for name in load_course().chapters for scene in slide_of(name).scenes
@@ -30,12 +46,22 @@ def tiles(page, name, side=28):
     return sheet.unfold(0, side, side + 1).unfold(1, side, side + 1).flatten(0, 1)[:, None]
 
 
+@functools.cache
+def classifier():
+    return aeviz.load("digits-style")
+
+
+@functools.cache
+def real_digits():
+    return aeviz.load_dataset("mnist", "test").images[:, 0]
+
+
 def digit_in(image):
-    return int(aeviz.load("digits-style").classify(image[None, None]))
+    return int(classifier().classify(image[None, None]))
 
 
 def from_the_nearest_digit(image):
-    return (aeviz.load_dataset("mnist", "test").images[:, 0] - image).square().sum((1, 2)).min()
+    return (real_digits() - image).square().sum((1, 2)).min()
 
 
 @promise
@@ -119,7 +145,7 @@ def sampling(page, show):
 def holes(page, show):
     show()
     sheets = [tiles(page, f"Samples from the {source}") for source in ("dashed Gaussian", "prior")]
-    plain, vae = (len(aeviz.load("digits-style").classify(sheet).unique()) for sheet in sheets)
+    plain, vae = (len(classifier().classify(sheet).unique()) for sheet in sheets)
     assert plain < vae
 
 
@@ -351,6 +377,6 @@ def every_line_is_shown(page, show):
 @pytest.mark.parametrize("name", [name for name in SCENES if name != "train"])
 def test_show_me_keeps_its_promise(name, page, url):
     address, scene = SCENES[name]
-    visit(page, f"{url}/{address.replace('home', '')}", len(slide_of(address).scenes) > 1 and scene.tab)
+    visit(page, light(url, address), len(slide_of(address).scenes) > 1 and scene.tab)
     assert words(page, ".question").startswith("Predict")
     (every_line_is_shown if scene.widget == "derivation" else PROMISES[name])(page, lambda: show_me(page))

@@ -18,8 +18,8 @@ export async function qrCode(link) {
   return el("div", { class: "qr" }, el("img", { alt: "QR code of the link", src }));
 }
 
-/** The way to the class map, to scan or to type. @param {import("../lecture/context.js").SceneContext} context @param {string} file */
-export async function invitation(context, file = "class.html") {
-  const { href } = publicAddress(file, context.catalog.server);
+/** The way to the class map, to scan or to type. @param {import("../models/catalog.js").Server} server @param {string} file */
+export async function invitation(server, file = "class.html") {
+  const { href } = publicAddress(file, server);
   return el("div", { class: "invitation" }, await qrCode(href), el("p", {}, href.replace(/^\w+:\/\//, "")));
 }

@@ -1,4 +1,5 @@
-// The channel between the host and the class; see aeviz/ui/server/class_routes.py.
+// The messages between the host and the class; see aeviz/ui/features/classroom/routes.py.
+import { Cell } from "../data/cells.js";
 import { ask, pause, send } from "../data/server.js";
 
 /**
@@ -8,28 +9,32 @@ import { ask, pause, send } from "../data/server.js";
  */
 
 /** @param {"drawing" | "answer" | "order"} what @param {object} message */
-export const tell = (what, message) => ask(`api/class/${what}`, JSON.stringify(message));
+export const post = (what, message) => ask(`api/class/${what}`, JSON.stringify(message));
 
 /**
- * Tells `heard` of each change, and with null that the server is out of reach. A hidden tab does not ask.
- * @param {() => string} query @param {number} ms between two looks @param {AbortSignal} signal
- * @param {(state: State | null) => void} heard @returns {() => Promise<void>} looks at once
+ * Keeps `state` up to date while the tab is in view. `refresh` asks at once.
+ * @param {() => string} query @param {() => number} ms between two requests @param {AbortSignal} signal
  */
-export function followClass(query, ms, signal, heard) {
-  /** @type {string | undefined} */
-  let known;
-  let asked = 0;
-  const look = async () => {
-    const mine = ++asked;
+export function pollClass(query, ms, signal) {
+  const state = new Cell(/** @type {State} */ (/** @type {unknown} */ ({ question: null, dots: [], hidden: 0 })));
+  const isOnline = new Cell(true);
+  let [known, asked, answered] = ["", 0, 0];
+  const refresh = async () => {
+    const number = ++asked;
     const text = await send(`api/class?${query()}`)
-      .then((response) => (response.ok ? response.text() : "null"))
-      .catch(() => "null");
-    if (signal.aborted || mine !== asked || text === known) return;
+      .then((response) => (response.ok ? response.text() : ""))
+      .catch(() => "");
+    if (signal.aborted || number < answered) return;
+    answered = number;
+    isOnline.set(text !== "");
+    if (text && text !== known) state.set(JSON.parse(text));
     known = text;
-    heard(JSON.parse(text));
   };
   (async () => {
-    for (; !signal.aborted; await pause(ms * (0.8 + 0.4 * Math.random()))) if (!document.hidden) await look();
+    while (!signal.aborted) {
+      if (!document.hidden) await refresh();
+      await pause(ms() * (0.8 + 0.4 * Math.random()));
+    }
   })();
-  return look;
+  return { state, isOnline, refresh };
 }

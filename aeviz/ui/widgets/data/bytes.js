@@ -9,6 +9,12 @@ export const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => lett
 /** @param {ArrayLike<number>} bytes */
 export const toPixels = (bytes) => new Float32Array(bytes).map((byte) => byte / 255);
 
+/** An image as it is sent and stored: a byte for each pixel, in base64. @param {Float32Array} pixels */
+export const packPixels = (pixels) => toBase64(Uint8Array.from(pixels, (value) => Math.round(255 * value)));
+
+/** @param {string} text */
+export const unpackPixels = (text) => toPixels(fromBase64(text));
+
 /** @param {Uint16Array} halves */
 function fromFloat16(halves) {
   // A half's bits, moved to where a float32 has them, give its value times 2⁻¹¹², subnormal or not.

@@ -1,4 +1,4 @@
-// Values that can be watched, and kept for as long as the tab is open.
+// A value that can be watched.
 
 /** @template T */
 export class Cell {
@@ -23,24 +23,10 @@ export class Cell {
     this.#listeners.add(listener);
     signal?.addEventListener("abort", () => this.#listeners.delete(listener));
   }
-}
 
-/** @type {Map<string, unknown>} */
-const memory = new Map(); // serves alone where the browser blocks storage
-
-/** @param {string} key @param {unknown} value */
-export function remember(key, value) {
-  memory.set(key, value);
-  try {
-    sessionStorage.setItem(`aeviz.${key}`, JSON.stringify(value));
-  } catch {}
-}
-
-/** @param {string} key @returns {any} */
-export function recall(key) {
-  try {
-    return memory.get(key) ?? JSON.parse(sessionStorage.getItem(`aeviz.${key}`) ?? "null");
-  } catch {
-    return null;
+  /** Calls the listener now, and at every change. @param {() => void} listener @param {AbortSignal} [signal] */
+  follow(listener, signal) {
+    this.listen(listener, signal);
+    listener();
   }
 }

@@ -1,7 +1,7 @@
 // Keeping a drag fluid while work is going on.
 
 /** Lets waiting input through. Unlike a timer it is not held back. */
-export const breath = () =>
+export const yieldToInput = () =>
   new Promise((resolve) => {
     const channel = new MessageChannel();
     channel.port1.onmessage = resolve;
@@ -9,7 +9,8 @@ export const breath = () =>
   });
 
 /** Waits until what has been drawn so far is on the screen. A hidden tab paints nothing, and does not wait. */
-export const afterPaint = () => (document.hidden ? breath() : new Promise(requestAnimationFrame).then(breath));
+export const afterPaint = () =>
+  document.hidden ? yieldToInput() : new Promise(requestAnimationFrame).then(yieldToInput);
 
 /**
  * Runs `work` one call at a time. Calls that come meanwhile merge into one, so the newest input wins.

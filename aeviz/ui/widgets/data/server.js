@@ -1,12 +1,25 @@
-// The routes of aeviz/ui/server/routes.py, or the same files in a static site.
+// Requests to the app's routes, or for the same files in a static site.
 import { Cell } from "./cells.js";
 
 export const BASE = new URL("../../", import.meta.url);
 
 const [PATIENCE_MS, RETRY_MS, MAX_RETRIES] = [1500, 2000, 30];
+const HEADERS = { "X-Aeviz": "1" }; // which another site's form cannot send
 
 /** A fault whose message is written for the user. */
 export class Problem extends Error {}
+
+/** What to tell the user. Anything but a Problem is a bug, and also goes to the console. @param {unknown} error */
+export function messageOf(error, script = "A script") {
+  if (error instanceof Problem) return error.message;
+  reportError(error);
+  return `${script} failed with ${error}`;
+}
+
+function unreachable() {
+  const advice = "Check the connection and try again: your drawing and settings are kept.";
+  return Promise.reject(new Problem(`The server cannot be reached. ${advice}`));
+}
 
 /** How many requests have been waiting for long enough to say so. */
 export const waiting = new Cell(0);
@@ -16,20 +29,17 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** One try, of which the visitor is told nothing. @param {string | URL} path @param {BodyInit} [body] makes it a POST */
 export const send = (path, body) =>
-  fetch(new URL(path, BASE), body === undefined ? {} : { method: "POST", body, headers: { "X-Aeviz": "1" } }).catch(
-    () => {
-      throw new Problem("The server cannot be reached. Your drawing and settings are kept; try again in a moment.");
-    },
-  );
+  fetch(new URL(path, BASE), body === undefined ? {} : { method: "POST", body, headers: HEADERS }).catch(unreachable);
 
 /** A busy server is asked again, at a random time, so that a room does not come back all at once. @param {string | URL} path @param {BodyInit} [body] */
 export async function ask(path, body) {
-  let isTold = false;
-  const tell = () => {
-    if (!isTold) waiting.set(waiting.value + 1);
-    isTold = true;
+  let isCounted = false;
+  const countAsWaiting = () => {
+    if (!isCounted) waiting.set(waiting.value + 1);
+    isCounted = true;
   };
-  const timer = String(path).startsWith("api/") && path !== "api/device" ? setTimeout(tell, PATIENCE_MS) : undefined;
+  const mayQueue = String(path).startsWith("api/") && path !== "api/device";
+  const timer = mayQueue ? setTimeout(countAsWaiting, PATIENCE_MS) : undefined;
   try {
     for (let tries = 0; ; tries++) {
       const response = await send(path, body);
@@ -38,20 +48,20 @@ export async function ask(path, body) {
       if (response.status !== 503 || !answer.error || tries === MAX_RETRIES) {
         throw new Problem(answer.error ?? `The server could not send ${path} (status ${response.status}).`);
       }
-      tell();
+      countAsWaiting();
       await pause(RETRY_MS * (0.5 + Math.random()));
     }
   } finally {
     clearTimeout(timer);
-    if (isTold) waiting.set(waiting.value - 1);
+    if (isCounted) waiting.set(waiting.value - 1);
   }
 }
 
 /** @param {string} path @param {BodyInit} [body] */
-export const askJson = async (path, body) => (await ask(path, body)).json();
+export const askJson = async (path, body) => JSON.parse(await (await ask(path, body)).text().catch(unreachable));
 
 /** @param {string} path @param {BodyInit} [body] */
-export const askBytes = async (path, body) => (await ask(path, body)).arrayBuffer();
+export const askBytes = async (path, body) => (await ask(path, body)).arrayBuffer().catch(unreachable);
 
 /** @param {string} path @param {Float32Array} [rows] */
 export const askFloats = async (path, rows) => new Float32Array(await askBytes(path, rows?.slice()));

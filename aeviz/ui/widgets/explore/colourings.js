@@ -15,7 +15,7 @@ import { colours, ramp } from "../parts/theme.js";
 const [SHADES, MAX_KEYED, SORTED] = [64, 100, 5000];
 
 /** A value below 0 has no class. @param {Float32Array} values @param {string[]} names @returns {Colouring} */
-export function byClass(values, names) {
+function byClass(values, names) {
   const palette = [
     ...names.slice(0, 2 ** 16 - 1).map((_, i) => colours.classes[i % colours.classes.length]),
     colours.line,
@@ -25,11 +25,11 @@ export function byClass(values, names) {
   return { shades, palette, names };
 }
 
-/** The palette spans all but the outer 2% at each end, unless `ends` are given. @param {Float32Array} values @param {number[]} [ends] @returns {Colouring} */
-export function byValue(values, ends) {
+/** The palette spans all but the outer 2% at each end. @param {Float32Array} values @returns {Colouring} */
+function byValue(values) {
   const step = Math.ceil(values.length / SORTED);
   const some = values.filter((_, i) => i % step === 0);
-  const [low, high] = ends ?? quantilesOf(some, [0.02, 0.98]);
+  const [low, high] = quantilesOf(some, [0.02, 0.98]);
   const shades = new Uint16Array(values.length);
   for (let i = 0; i < values.length; i++) {
     shades[i] = Math.max(0, Math.min(SHADES - 1, (SHADES * (values[i] - low)) / (high - low || 1)));
@@ -43,18 +43,12 @@ export function colouringsOf(encoding, names) {
   const factorsFirst = [...encoding.columns].sort(
     (a, b) => Number(b.key.startsWith("factor")) - Number(a.key.startsWith("factor")),
   );
+  const splitNames = splits.map(([name]) => name);
+  const splitOfEach = () => new Float32Array(encoding.count).map((_, i) => encoding.inSplit(i)[0]);
   return [
     ...(labels ? [{ key: "label", name: "label", make: () => byClass(labels, words.labels) }] : []),
     ...factorsFirst.map(({ key, name, values }) => ({ key, name, make: () => byValue(values) })),
-    {
-      key: "split",
-      name: "split",
-      make: () =>
-        byClass(
-          new Float32Array(encoding.count).map((_, i) => encoding.inSplit(i)[0]),
-          splits.map(([name]) => name),
-        ),
-    },
+    { key: "split", name: "split", make: () => byClass(splitOfEach(), splitNames) },
     ...range(encoding.width).map((latent) => ({
       key: `latent ${latent}`,
       name: axisLabel({ latent, names }),

@@ -1,4 +1,4 @@
-// What a model makes of every image; see aeviz/ui/server/explore_routes.py. A point is an image's place in the encoding.
+// What a model makes of every image. A point is an image's index in the encoding, which may hold only a sample.
 import { readTensors } from "../data/bytes.js";
 import { ask, askBytes, askJson, pause } from "../data/server.js";
 import { columns, row } from "../maths/arrays.js";
@@ -21,23 +21,23 @@ import { columns, row } from "../maths/arrays.js";
  * @property {{folder: string, size: number}} [blocks] in a static site, where the images are
  */
 
-const BETWEEN_POLLS = 400; // milliseconds
+const POLL_MS = 400;
 const MAX_KEPT = 3; // encodings in this tab
 
-/** @param {Summary} summary @param {string} file */
+/** @param {{name: string}} summary @param {string} file */
 export const pathOf = (summary, file) => `explore/${encodeURIComponent(summary.name)}/${file}`;
 
 /**
- * A file that the server may first have to compute. It goes on for as long as it is asked.
+ * A file that the server may first have to compute. The server works on it only while it is polled.
  * @param {string} path @param {AbortSignal} signal @param {(progress: Progress) => void} onProgress
  */
-export async function awaited(path, signal, onProgress) {
+export async function whenComputed(path, signal, onProgress) {
   for (;;) {
     const response = await ask(path);
     if (response.status !== 202) return response;
     const progress = await response.json();
     onProgress(progress);
-    await pause(progress.soon ? 0 : BETWEEN_POLLS);
+    await pause(progress.soon ? 0 : POLL_MS);
     signal.throwIfAborted();
   }
 }
@@ -111,7 +111,7 @@ export class DatasetEncoding {
   async part(name, signal, onProgress = () => {}) {
     const part =
       this.#parts.get(name) ??
-      valuesOf(await (await awaited(this.path(`${name}.bin`), signal, onProgress)).arrayBuffer());
+      valuesOf(await (await whenComputed(this.path(`${name}.bin`), signal, onProgress)).arrayBuffer());
     this.#parts.set(name, part);
     return part;
   }

@@ -44,8 +44,9 @@ export function gallery(context, encoding, name, { width, across, lines, picked,
   const [, tall, wide] = encoding.about.thumbnail;
   const tiles = range(perPage).map((i) => {
     const [canvas, under] = [el("canvas", { width: wide, height: tall }), el("span")];
-    const node = button("", () => picked.set(listing.value.points[page.value * perPage + i]), { class: "unused" });
-    node.append(canvas, under);
+    const node = button([canvas, under], () => picked.set(listing.value.points[page.value * perPage + i]), {
+      class: "unused",
+    });
     return { node, canvas, under };
   });
   const grid = el(

@@ -46,7 +46,7 @@ export function meanOf(rows, width, indices, weights) {
 }
 
 /** The indices that pass a test, in order. @param {number} count @param {(index: number) => boolean} passes */
-export function those(count, passes) {
+export function indicesWhere(count, passes) {
   const found = new Int32Array(count);
   let length = 0;
   for (let i = 0; i < count; i++) if (passes(i)) found[length++] = i;
@@ -66,7 +66,7 @@ export function enclosed(points, line) {
     const ends = [bandOf(line[a + 1]), bandOf(line[(a + 3) % line.length])];
     for (let band = Math.min(...ends); band <= Math.max(...ends); band++) bands[band].push(a);
   }
-  return those(points.length / 2, (i) => {
+  return indicesWhere(points.length / 2, (i) => {
     const x = points[2 * i];
     const y = points[2 * i + 1];
     if (y <= low || y >= high) return false;

@@ -1,7 +1,8 @@
 // A map under a mouse, fingers or the keyboard. Positions are in the map's own pixels, from its top left.
+import { ARROWS } from "../parts/dragging.js";
 
 /**
- * @typedef {object} Hands
+ * @typedef {object} GestureHandlers
  * @property {() => boolean} draws whether a drag draws a line, and does not move the map
  * @property {() => number[]} probe where the decoded place is
  * @property {(at: number[]) => void} hover
@@ -12,8 +13,6 @@
 
 const [CLICK_SLACK, FINGER, STROKE_STEP, KEY_STEP] = [4, 22, 3, 12]; // pixels
 const MAX_CORNERS = 1500;
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** @type {Record<string, number>} */
 const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
 
@@ -23,8 +22,8 @@ const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 /** @param {number[][]} fingers */
 const middle = (fingers) => [0, 1].map((j) => fingers.reduce((sum, at) => sum + at[j], 0) / fingers.length);
 
-/** @param {HTMLCanvasElement} canvas @param {number[]} size @param {Hands} hands */
-function followPointers(canvas, size, hands) {
+/** @param {HTMLCanvasElement} canvas @param {number[]} size @param {GestureHandlers} handlers */
+function followPointers(canvas, size, handlers) {
   /** @type {Map<number, number[]>} */
   const fingers = new Map();
   /** @type {{kind: "move" | "draw" | "probe", start: number[], line: number[][], moved: boolean}} */
@@ -39,76 +38,76 @@ function followPointers(canvas, size, hands) {
     const at = placeOf(event);
     canvas.setPointerCapture(event.pointerId);
     fingers.set(event.pointerId, at);
-    const holdsProbe = event.pointerType === "touch" && apart(at, hands.probe()) < FINGER; // a finger cannot hover
-    const kind = hands.draws() !== event.shiftKey ? "draw" : holdsProbe ? "probe" : "move";
-    if (drag.line.length) hands.draw([], false);
+    const holdsProbe = event.pointerType === "touch" && apart(at, handlers.probe()) < FINGER; // a finger cannot hover
+    const kind = handlers.draws() !== event.shiftKey ? "draw" : holdsProbe ? "probe" : "move";
+    if (drag.line.length) handlers.draw([], false);
     drag = { kind: fingers.size > 1 ? "move" : kind, start: at, line: [at], moved: fingers.size > 1 };
   });
   canvas.addEventListener("pointermove", (event) => {
     const at = placeOf(event);
-    if (!fingers.has(event.pointerId)) return hands.hover(at);
+    if (!fingers.has(event.pointerId)) return handlers.hover(at);
     drag.moved ||= apart(at, drag.start) > CLICK_SLACK;
     if (!drag.moved) return;
     const before = [...fingers.values()];
     const after = [...fingers.set(event.pointerId, at).values()];
     if (drag.kind === "move") {
       const factor = after.length > 1 ? apart(after[0], after[1]) / apart(before[0], before[1]) : 1;
-      return hands.move(middle(before), middle(after), Number.isFinite(factor) && factor ? factor : 1);
+      return handlers.move(middle(before), middle(after), Number.isFinite(factor) && factor ? factor : 1);
     }
-    hands.hover(at);
+    handlers.hover(at);
     if (drag.kind !== "draw" || apart(at, drag.line[drag.line.length - 1]) < STROKE_STEP) return;
     drag.line = [...(drag.line.length < MAX_CORNERS ? drag.line : drag.line.filter((_, i) => i % 2 === 0)), at];
-    hands.draw(drag.line, false);
+    handlers.draw(drag.line, false);
   });
   canvas.addEventListener("pointerup", (event) => {
     if (!fingers.has(event.pointerId)) return;
-    if (!drag.moved) hands.click(drag.start);
-    else if (drag.kind === "draw") hands.draw(drag.line, true);
+    if (!drag.moved) handlers.click(drag.start);
+    else if (drag.kind === "draw") handlers.draw(drag.line, true);
   });
   canvas.addEventListener("lostpointercapture", (event) => {
     fingers.delete(event.pointerId);
-    if (drag.kind === "draw") hands.draw([], false);
+    if (drag.kind === "draw") handlers.draw([], false);
   });
   canvas.addEventListener(
     "wheel",
     (event) => {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1); // a trackpad's pinch has Ctrl
-      hands.move(placeOf(event), placeOf(event), Math.exp(-Math.max(-400, Math.min(400, pixels)) / 400));
+      handlers.move(placeOf(event), placeOf(event), Math.exp(-Math.max(-400, Math.min(400, pixels)) / 400));
     },
     { passive: false },
   );
 }
 
-/** @param {HTMLCanvasElement} canvas @param {number[]} size @param {Hands} hands */
-function followKeys(canvas, size, hands) {
+/** @param {HTMLCanvasElement} canvas @param {number[]} size @param {GestureHandlers} handlers */
+function followKeys(canvas, size, handlers) {
   /** @type {number[][]} */
   let line = [];
   /** @param {number[]} at */
   const inside = (at) => at.map((value, j) => Math.max(KEY_STEP, Math.min(size[j] - KEY_STEP, value)));
   canvas.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const [at, arrow] = [inside(hands.probe()), ARROWS[event.key]];
+    const [at, arrow] = [inside(handlers.probe()), ARROWS[event.key]];
     if (arrow) {
       const wanted = at.map((value, j) => value + arrow[j] * KEY_STEP * (event.shiftKey ? 4 : 1));
-      if (!line.length) hands.move(wanted, inside(wanted), 1); // at the edge it is the map that moves
-      hands.hover(inside(wanted));
+      if (!line.length) handlers.move(wanted, inside(wanted), 1); // at the edge it is the map that moves
+      handlers.hover(inside(wanted));
       if (line.length) line.push(inside(wanted));
-      hands.draw(line, false);
+      handlers.draw(line, false);
     } else if (event.key === " ") {
-      if (line.length) hands.draw(line, true);
+      if (line.length) handlers.draw(line, true);
       line = line.length ? [] : [at];
-    } else if (event.key === "Enter") hands.click(at);
-    else if (event.key in ZOOMS) hands.move(at, at, ZOOMS[event.key]);
+    } else if (event.key === "Enter") handlers.click(at);
+    else if (event.key in ZOOMS) handlers.move(at, at, ZOOMS[event.key]);
     else return;
     event.preventDefault();
   });
 }
 
-/** @param {HTMLCanvasElement} canvas @param {number[]} size in its own pixels @param {Hands} hands */
-export function followHands(canvas, size, hands) {
-  followPointers(canvas, size, hands);
-  followKeys(canvas, size, hands);
+/** @param {HTMLCanvasElement} canvas @param {number[]} size in its own pixels @param {GestureHandlers} handlers */
+export function followGestures(canvas, size, handlers) {
+  followPointers(canvas, size, handlers);
+  followKeys(canvas, size, handlers);
   canvas.tabIndex = 0;
   canvas.classList.add("draggable");
   canvas.setAttribute("role", "application");

@@ -1,5 +1,5 @@
 // A group of images, described so briefly that a link can carry it.
-import { enclosed, isLine, those } from "./geometry.js";
+import { enclosed, indicesWhere, isLine } from "./geometry.js";
 import { isLayout, layoutOf } from "./layouts.js";
 
 /** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
@@ -29,16 +29,16 @@ function tenth({ known: { labels }, count }, values, end) {
   const cuts = new Map(
     [...classes].map(([label, own]) => [label, Float32Array.from(own).sort()[Math.floor(0.9 * own.length)]]),
   );
-  return those(count, (i) => end * values[i] >= (cuts.get(labels?.[i] ?? 0) ?? 0));
+  return indicesWhere(count, (i) => end * values[i] >= (cuts.get(labels?.[i] ?? 0) ?? 0));
 }
 
 /** Its points, in order. @param {DatasetEncoding} encoding @param {Group} group @param {AbortSignal} signal */
 export async function membersOf(encoding, group, signal) {
   if ("lasso" in group) return enclosed((await layoutOf(encoding, group.on, signal)).points, group.lasso);
-  if ("label" in group) return those(encoding.count, (i) => encoding.known.labels?.[i] === group.label);
+  if ("label" in group) return indicesWhere(encoding.count, (i) => encoding.known.labels?.[i] === group.label);
   if ("search" in group) {
     const [nameOf, wanted] = [await encoding.fileNames(), group.search.toLowerCase()];
-    return those(encoding.count, (i) => nameOf(i).toLowerCase().includes(wanted));
+    return indicesWhere(encoding.count, (i) => nameOf(i).toLowerCase().includes(wanted));
   }
   return tenth(encoding, encoding.columns.filter(({ key }) => key === group.column)[0].values, group.end);
 }
@@ -55,5 +55,5 @@ export function groupName(encoding, group) {
 export function inOther(from, to, points) {
   if (from.count === to.count) return points;
   const rows = new Set(points.map(from.rowOf));
-  return those(to.count, (i) => rows.has(to.rowOf(i)));
+  return indicesWhere(to.count, (i) => rows.has(to.rowOf(i)));
 }

@@ -13,7 +13,7 @@ const NEIGHBOURS = 10; // as in aeviz/analysis/neighbours.py
 
 /** @param {SceneContext} context @param {import("./encoding.js").DatasetEncoding} encoding @param {number} usual */
 export const pickedCell = (context, { count }, usual = 0) =>
-  context.cell("picked", usual, (point) => Number.isInteger(point) && point >= 0 && point < count);
+  context.settings.cell("picked", usual, (point) => Number.isInteger(point) && point >= 0 && point < count);
 
 /**
  * Joins the picked image to its neighbours on the map, and shows them in a row. −1 picks none.

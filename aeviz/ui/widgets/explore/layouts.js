@@ -61,25 +61,19 @@ function linear(encoding, id, directions, names, origins, how) {
 }
 
 /** @param {DatasetEncoding} encoding */
-export function principalLayout(encoding) {
+function principalLayout(encoding) {
   const directions = [2, 3].map((i) => row(encoding.basis, i, encoding.width));
   const how = "The pointer gives the first two principal components. The others stay at their mean.";
   return linear(encoding, "pca", directions, ["PC 1", "PC 2"], [0, 0], how);
 }
 
 /** @param {DatasetEncoding} encoding @param {number[]} latents */
-export function latentLayout(encoding, latents) {
+function latentLayout(encoding, latents) {
   const directions = latents.map((latent) => new Float32Array(encoding.width).fill(1, latent, latent + 1));
   const [names, origins] = [latents.map(symbol), latents.map((latent) => encoding.basis[latent])];
   const rest = encoding.width > 2 ? "The other latents stay at their mean." : "That is the whole code.";
-  return linear(
-    encoding,
-    latents.join(" "),
-    directions,
-    names,
-    origins,
-    `The pointer gives ${names.join(" and ")}. ${rest}`,
-  );
+  const how = `The pointer gives ${names.join(" and ")}. ${rest}`;
+  return linear(encoding, latents.join(" "), directions, names, origins, how);
 }
 
 /** @param {DatasetEncoding} encoding @param {AbortSignal} signal @param {(progress: import("./encoding.js").Progress) => void} [onProgress] @returns {Promise<Layout>} */
@@ -102,8 +96,10 @@ export const isLayout = (encoding, id) =>
   id === "pca" ||
   (typeof id === "string" && /^\d+ \d+$/.test(id) && id.split(" ").every((latent) => Number(latent) < encoding.width));
 
+/** @param {DatasetEncoding} encoding @param {string} id "pca", or the numbers of two latents */
+export const linearLayout = (encoding, id) =>
+  id === "pca" ? principalLayout(encoding) : latentLayout(encoding, id.split(" ").map(Number));
+
 /** @param {DatasetEncoding} encoding @param {string} id @param {AbortSignal} signal */
-export async function layoutOf(encoding, id, signal) {
-  if (id === "embedding") return embeddedLayout(encoding, signal);
-  return id === "pca" ? principalLayout(encoding) : latentLayout(encoding, id.split(" ").map(Number));
-}
+export const layoutOf = async (encoding, id, signal) =>
+  id === "embedding" ? embeddedLayout(encoding, signal) : linearLayout(encoding, id);

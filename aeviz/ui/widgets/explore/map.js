@@ -1,13 +1,13 @@
 // Any number of points on a canvas that pans and zooms. Close up, they become thumbnails.
 import { Cell } from "../data/cells.js";
-import { Problem } from "../data/server.js";
+import { startWorker } from "../data/workers.js";
 import { clamp, row } from "../maths/arrays.js";
 import { button } from "../parts/controls.js";
 import { contextOf, el } from "../parts/dom.js";
 import { figure } from "../parts/figure.js";
 import { channelsOf, colours, sharpness, UNIT, units } from "../parts/theme.js";
 import { closest } from "./geometry.js";
-import { followHands } from "./gestures.js";
+import { followGestures } from "./gestures.js";
 import { Marker } from "./marker.js";
 import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
 
@@ -20,29 +20,6 @@ const [MIN_ZOOM, MAX_ZOOM] = [0.7, 2000];
 const FILLED = 0.93; // of the canvas, by the whole map
 const MARGIN = 0.3; // of the canvas: so much is painted beyond each edge, for a pan to bring in
 const THUMBNAIL = 28; // pixels
-
-/** A worker that paints, for as long as the scene lasts. @param {AbortSignal} signal */
-function painter(signal) {
-  const worker = new Worker(new URL("painter.js", import.meta.url), { type: "module" });
-  signal.addEventListener("abort", () => worker.terminate());
-  /** @type {((problem: Problem) => void) | undefined} */
-  let fail;
-  /** @type {Problem | undefined} */
-  let problem;
-  worker.addEventListener("error", () => {
-    problem = new Problem("The map could not be drawn. Check the connection, and reload.");
-    fail?.(problem);
-  });
-  /** @param {object} message @returns {Promise<{bitmap: ImageBitmap, shown: number[]}>} */
-  return (message) =>
-    new Promise((resolve, reject) => {
-      if (problem) return reject(problem);
-      const { port1, port2 } = new MessageChannel();
-      fail = reject;
-      port1.onmessage = ({ data }) => [port1.close(), resolve(data)];
-      worker.postMessage(message, [port2]);
-    });
-}
 
 export class PointMap {
   /** @type {Cell<Painted | null>} */
@@ -71,9 +48,9 @@ export class PointMap {
     const [width, height] = this.size.map((side) => Math.round(side * this.sharp));
     this.canvas = el("canvas", { class: "plane", width, height });
     this.figure = figure(title, size[0], this.canvas, { png: () => this.canvas });
-    this.view = context.numbers(`${prefix}view`, WHOLE, -1, MAX_ZOOM);
+    this.view = context.settings.numbers(`${prefix}view`, WHOLE, -1, MAX_ZOOM);
     /** The place that is decoded. */
-    this.at = context.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
+    this.at = context.settings.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
     const middle = this.size.map((side) => side / 2);
     const zoom = el(
       "div",
@@ -84,7 +61,7 @@ export class PointMap {
     );
     this.frame = el("div", { class: "framing" }, this.canvas, zoom);
     this.figure.node.append(this.frame);
-    followHands(this.canvas, this.size, {
+    followGestures(this.canvas, this.size, {
       draws: () => this.draws(),
       probe: () => this.pixelOf(this.at.value),
       hover: (at) => this.at.set(this.#placeOf(at)),
@@ -97,7 +74,7 @@ export class PointMap {
 
   /** Paints the points, and again whenever they change or the view leaves what is painted. */
   async start() {
-    const paint = painter(this.context.signal);
+    const paint = startWorker(new URL("painter.js", import.meta.url), this.context.signal);
     await this.context.watch([this.view, this.content], async () => {
       const [old, view, content] = [this.#painted.value, this.view.value, this.content.value];
       const strayed = (old?.view ?? view).map((value, j) => Math.abs(value - view[j]) * view[2]);

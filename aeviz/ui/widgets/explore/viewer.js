@@ -8,7 +8,7 @@ import { button, note, select } from "../parts/controls.js";
 import { el, grouped, percent, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
 import { colouringsOf, keyOf } from "./colourings.js";
-import { embeddedLayout, latentLayout, principalLayout } from "./layouts.js";
+import { embeddedLayout, linearLayout } from "./layouts.js";
 import { PointMap } from "./map.js";
 
 /** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
@@ -42,61 +42,40 @@ function classNames({ layout: { points }, colouring: { shades, names = [] } }) {
 /** The settings that choose a layout, and their controls. @param {SceneContext} context @param {import("./loading.js").Opened} opened @param {string} prefix */
 function layoutChoice(context, { encoding, names }, prefix) {
   const { width } = encoding;
-  /** @type {[string, string][]} */
-  const kinds = [
-    ["embedding", "t-SNE"],
-    ["pca", "PCA"],
-    ["latents", "two latents"],
-  ];
-  const offered = kinds.slice(0, width > 1 ? 3 : 2);
-  const kind = context.choice(
-    `${prefix}layout`,
-    ["pca", "latents"][width - 1] ?? "embedding",
-    offered.map(([key]) => key),
-  );
+  const offered = ["embedding", "pca", "latents"].slice(0, width > 1 ? 3 : 2);
+  const kind = context.settings.choice(`${prefix}layout`, ["pca", "latents"][width - 1] ?? "embedding", offered);
   const widest = descending(row(encoding.basis, 1, width))
     .slice(0, 2)
     .sort((a, b) => a - b);
-  const latents = width > 1 ? context.twoOf([`${prefix}x`, `${prefix}y`], widest, range(width)) : [];
-  /** @type {[number, string][]} */
-  const options = range(width).map((latent) => [latent, axisLabel({ latent, names })]);
-  const pair = el("div", { class: "axes" }, ...latents.map((cell, j) => select(["Across", "Up"][j], cell, options)));
-  const show = () => Object.assign(pair, { hidden: kind.value !== "latents" || width === 2 });
-  kind.listen(show);
-  show();
-  return { kind, latents, pair, field: select("Layout", kind, offered) };
+  const latents = width > 1 ? context.settings.twoOf([`${prefix}x`, `${prefix}y`], widest, range(width)) : [];
+  const labels = range(width).map((latent) => axisLabel({ latent, names }));
+  const pair = el("div", { class: "axes" }, ...latents.map((cell, j) => select(["Across", "Up"][j], cell, labels)));
+  kind.follow(() => (pair.hidden = kind.value !== "latents" || width === 2));
+  return { kind, latents, fields: [select("Layout", kind, ["t-SNE", "PCA", "two latents"]), pair] };
 }
 
 /**
  * @param {SceneContext} context @param {import("./loading.js").Opened} opened
  * @param {object} options without `decoded`, the decoded picture is set into the map's corner
- * @param {Size[]} options.size @param {Size} [options.decoded] @param {string} [options.title] @param {string} [options.prefix] of its settings
- * @param {import("./colourings.js").Option[]} [options.colourings] before the usual ones
+ * @param {Size} options.width @param {Size} options.height @param {Size} [options.decoded] @param {string} [options.title] @param {string} [options.prefix] of its settings
  * @param {(label: number) => void} [options.onLabel] when it is pressed in the key
  */
-export async function viewer(
-  context,
-  opened,
-  { size, decoded: side, title = "Map", prefix = "", colourings = [], onLabel },
-) {
+export async function viewer(context, opened, { width, height, decoded: side, title = "Map", prefix = "", onLabel }) {
   const { encoding, model } = opened;
-  const { kind, latents, pair, field } = layoutChoice(context, opened, prefix);
-  const options = [...colourings, ...colouringsOf(encoding, opened.names)];
-  const colour = context.choice(
-    `${prefix}colour`,
-    options[0].key,
-    options.map(({ key }) => key),
-  );
-  const coloured = () => options.filter(({ key }) => key === colour.value)[0];
+  const { kind, latents, fields } = layoutChoice(context, opened, prefix);
+  const options = colouringsOf(encoding, opened.names);
+  const keys = options.map(({ key }) => key);
+  const colour = context.settings.choice(`${prefix}colour`, keys[0], keys);
+  const coloured = () => options[keys.indexOf(colour.value)];
   const content = new Cell(
-    /** @type {Content} */ ({ layout: principalLayout(encoding), colouring: coloured().make(), selected: null }),
+    /** @type {Content} */ ({ layout: linearLayout(encoding, "pca"), colouring: coloured().make(), selected: null }),
   );
   /** @param {Partial<Content>} changes */
   const change = (changes) => content.set({ ...content.value, ...changes });
   const layout = new Cell(content.value.layout);
   layout.listen(() => change({ layout: layout.value }));
 
-  const map = new PointMap(context, encoding, content, title, size, prefix);
+  const map = new PointMap(context, encoding, content, title, [width, height], prefix);
   const { count, total } = encoding.about;
   map.figure.rename(
     title,
@@ -121,8 +100,7 @@ export async function viewer(
     map.frame.classList.toggle("with-axes", Boolean(content.value.layout.axes));
     written = colour.value === "label" && !content.value.layout.axes ? classNames(content.value) : [];
   };
-  content.listen(annotate);
-  annotate();
+  content.follow(annotate);
   map.marks.push((marker) => map.view.value[2] < 3 && marker.names(written));
 
   // The embedding may take minutes, during which the page is not busy and PCA stands in.
@@ -130,16 +108,16 @@ export async function viewer(
   context.signal.addEventListener("abort", () => asking.abort());
   /** @returns {Promise<void>} */
   const embed = () =>
-    new Promise((standIn) => {
+    new Promise((resolve) => {
       const { signal } = asking;
       let waited = false;
       /** @param {string} text */
       const meanwhile = (text) => {
         if (signal.aborted) return;
-        if (!waited && layout.value.id !== "pca") layout.set(principalLayout(encoding));
+        if (!waited && layout.value.id !== "pca") layout.set(linearLayout(encoding, "pca"));
         status.textContent = `PCA for now. ${text}`;
         waited = true;
-        standIn();
+        resolve();
       };
       embeddedLayout(encoding, signal, (progress) => meanwhile(progressText(progress)))
         .then((embedded) => {
@@ -149,7 +127,7 @@ export async function viewer(
           if (waited) map.showAll();
         })
         .catch((error) => (signal.aborted || error instanceof Problem ? meanwhile(error.message) : reportError(error)))
-        .finally(standIn);
+        .finally(resolve);
     });
   for (const cell of [kind, ...latents]) cell.listen(map.showAll);
   await context.watch([kind, ...latents], async () => {
@@ -157,14 +135,8 @@ export async function viewer(
     asking = new AbortController();
     status.textContent = "";
     if (kind.value === "embedding") return embed();
-    layout.set(
-      kind.value === "pca"
-        ? principalLayout(encoding)
-        : latentLayout(
-            encoding,
-            latents.map(({ value }) => value),
-          ),
-    );
+    const id = kind.value === "pca" ? "pca" : latents.map(({ value }) => value).join(" ");
+    layout.set(linearLayout(encoding, id));
   });
 
   const [decoded, how] = [picture(`${prefix ? `${title}: d` : "D"}ecoded at the pointer`, side ?? 3.8), note()];
@@ -186,25 +158,18 @@ export async function viewer(
     how,
     source,
     node: map.figure.node,
-    layoutField: field,
-    latentFields: pair,
-    colourField: select(
-      "Colour",
-      colour,
-      options.map(({ key, name }) => [key, name]),
-    ),
+    fields: [...fields, select("Colour", colour, (key) => options[keys.indexOf(key)].name)],
     /** @param {Int32Array | null} selected */
     select: (selected) => change({ selected }),
     /** Buttons that say what a drag does. The first moves the map, and the others draw. @param {string[]} names @param {string} usual */
     tools(names, usual = names[0]) {
-      const tool = context.choice(`${prefix}tool`, usual, names);
+      const tool = context.settings.choice(`${prefix}tool`, usual, names);
       const nodes = names.map((name) => button(name, () => tool.set(name)));
       const show = () => {
         for (const node of nodes) node.setAttribute("aria-pressed", String(node.textContent === tool.value));
         map.canvas.classList.toggle("moves", tool.value === names[0]);
       };
-      tool.listen(show);
-      show();
+      tool.follow(show);
       map.draws = () => tool.value !== names[0];
       map.figure.node.firstElementChild?.append(
         el("div", { class: "modes", role: "group", "aria-label": "A drag will" }, ...nodes),

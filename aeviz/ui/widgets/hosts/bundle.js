@@ -1,5 +1,5 @@
 // Every module in one file, so that a student's first page takes a dozen requests and not sixty. A classic script:
-// aeviz/ui/light.py puts the sources between the braces, and an import map leads each module's address to its source.
+// static_page.py puts the sources between the braces, and an import map leads each module's address to its source.
 {
   const script = /** @type {HTMLScriptElement} */ (document.currentScript);
   /** @type {Record<string, string>} */

@@ -1,4 +1,4 @@
-// Runs in Jupyter's page, beside a view's frame; see aeviz/ui/notebook/frame.py.
+// Runs in Jupyter's page, beside a view's frame; see aeviz/ui/hosts/notebook/frame.py.
 
 /** @param {string} page */
 const answers = (page) =>

@@ -1,4 +1,4 @@
-// The entry of a light page, in the app or the static site; see aeviz/ui/light.py.
+// The entry of a light page, in the app or the static site; see aeviz/ui/lecture/static_page.py.
 import { fileOf } from "../lecture/links.js";
 import { nameOf, showSlide } from "../lecture/slide.js";
 

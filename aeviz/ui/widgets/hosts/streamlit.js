@@ -1,5 +1,5 @@
-// The entry of the Streamlit component; see aeviz/ui/component.py.
-import { recall, remember } from "../data/cells.js";
+// The entry of the Streamlit component; see aeviz/ui/hosts/streamlit/component.py.
+import { recall, remember } from "../data/storage.js";
 import { showSlide } from "../lecture/slide.js";
 
 /** @typedef {{parentElement: ShadowRoot, data: Uint8Array, setTriggerValue: (name: string, value: string) => void}} Component */

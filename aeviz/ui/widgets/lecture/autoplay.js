@@ -1,8 +1,8 @@
 // Show me: performs a scene's "Try this", step by step, until the visitor takes hold.
-import { digit, replaceDigit } from "../data/digit.js";
-import { STILL } from "../parts/theme.js";
+import { borrowPad } from "../data/digit.js";
+import { REDUCED_MOTION } from "../parts/theme.js";
 
-/** @typedef {{do: "set" | "draw" | "press", what: string, to: any, seconds: number}} Step see aeviz/ui/slides.py */
+/** @typedef {{do: "set" | "draw" | "press", what: string, to: any, seconds: number}} Step see aeviz/ui/lecture/slides.py */
 
 const PAUSE = 0.35; // seconds between two steps
 
@@ -11,7 +11,7 @@ const PAUSE = 0.35; // seconds between two steps
  * @param {() => import("./context.js").SceneContext | undefined} current a step may rebuild the scene
  */
 export async function perform(steps, stage, signal, current) {
-  const pace = STILL.matches ? 0 : 1000;
+  const pace = REDUCED_MOTION.matches ? 0 : 1000;
   /** @param {number} seconds @param {(fraction: number) => void} [draw] */
   const over = async (seconds, draw) => {
     const start = performance.now();
@@ -28,23 +28,22 @@ export async function perform(steps, stage, signal, current) {
   for (const [i, { what, to, seconds, do: action }] of steps.entries()) {
     if (action !== "press" || steps[i - 1]?.do !== "press") await settled(); // what is playing never settles
     if (signal.aborted) return;
-    const cell = what === "digit" ? digit : current()?.cells.get(what);
+    const cell = current()?.settings.cells.get(what);
     if (action === "press") {
       [...stage.querySelectorAll("button")].find((node) => node.textContent === what && !node.hidden)?.click();
       await over(seconds);
     } else if (action === "draw") {
-      replaceDigit([]);
-      await over(seconds, (fraction) => digit.set(firstPoints(to, fraction)));
-    } else if (cell && "glides" in cell) {
-      const [from, round] = [cell.value, /** @type {(value: number) => number} */ (cell.glides)];
+      await over(seconds, (fraction) => borrowPad(firstPoints(to, fraction)));
+    } else if (cell && "isNumeric" in cell) {
+      const [from, round] = [cell.value, "isWhole" in cell && cell.isWhole ? Math.round : Number];
       await over(seconds, (fraction) => {
         /** @param {number} a @param {number} b */
         const at = (a, b) => (fraction < 1 ? round(a + (b - a) * fraction * fraction * (3 - 2 * fraction)) : b);
         cell.set(Array.isArray(from) ? from.map((value, i) => at(value, to[i] ?? value)) : at(from, to));
       });
     } else {
-      if (cell === digit) replaceDigit(to);
-      else if (cell && current()?.allows(what, to)) cell.set(to);
+      if (what === "digit") borrowPad(to);
+      else if (cell?.allows(to)) cell.set(to);
       await over(seconds);
     }
     await over(PAUSE);

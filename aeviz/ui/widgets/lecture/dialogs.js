@@ -1,22 +1,23 @@
 // The Save, Share and Details dialogs.
 
 import { isLocal, publicAddress, qrCode } from "../classroom/invitation.js";
-import { ask, Problem, stored } from "../data/server.js";
+import { ask, messageOf, stored } from "../data/server.js";
 import { button, buttons, note } from "../parts/controls.js";
-import { openDialog as open } from "../parts/dialog.js";
+import { openDialog } from "../parts/dialog.js";
 import { el, rich } from "../parts/dom.js";
 import { savesOf } from "../parts/figure.js";
 import { download, formatsOf } from "../saving/files.js";
 import { fileOf, makeLink } from "./links.js";
 
-/** @param {unknown} error */
-function told(error) {
-  if (!(error instanceof Problem)) throw error;
-  return error.message;
+/** These dialogs hold no work, so a click beside one closes it. @type {typeof openDialog} */
+function open(title, ...children) {
+  const dialog = openDialog(title, ...children);
+  dialog.addEventListener("pointerdown", (event) => event.target === dialog && dialog.close());
+  return dialog;
 }
 
-/** @param {HTMLElement} root @param {HTMLElement} stage @param {import("./context.js").SceneContext} context */
-export function openSave(root, stage, context) {
+/** @param {HTMLElement} stage @param {import("./context.js").SceneContext} context */
+export function openSave(stage, context) {
   const status = el("p", { class: "note", role: "status" });
   const shown = [...stage.querySelectorAll("*")].flatMap(
     (node) => (!node.closest("[hidden]") && savesOf.get(node)) || [],
@@ -31,41 +32,40 @@ export function openSave(root, stage, context) {
         status.textContent = "Making the file…";
         status.textContent = await make().then(
           (blob) => download(blob, `${context.scene} ${title}`, ending) ?? "Saved.",
-          told,
+          messageOf,
         );
       };
       return button(ending.toUpperCase(), save, { "aria-label": `${title} as ${ending.toUpperCase()}` });
     });
     return el("li", {}, el("span", {}, title), buttons(...ways));
   });
-  open(root, "Save", el("ul", { class: "saves" }, ...items), status);
+  open("Save", el("ul", { class: "saves" }, ...items), status);
 }
 
 /** Offers to share the host's private models that a link names. @param {import("./context.js").SceneContext} context @param {unknown[]} settings */
 function privateModels({ catalog: { server } }, settings) {
-  const hers = server?.inRoom ? server.private : [];
-  return hers
+  const names = server?.inRoom ? server.private : [];
+  return names
     .filter((name) => settings.includes(name))
     .map((name) => {
-      const words = el("span", { role: "status" }, `${name} is private. Sharing it shows a few of its images too.`);
+      const words = el("span", { role: "status" }, `${name} is private. Sharing it gives the room its weights.`);
       const share = button("Share the model", async () => {
         words.textContent = await ask(`api/models/${encodeURIComponent(name)}/shared`, "true").then(() => {
-          hers.splice(hers.indexOf(name), 1);
+          names.splice(names.indexOf(name), 1);
           share.remove();
           return `${name} is shared with the room. The Models page takes that back.`;
-        }, told);
+        }, messageOf);
       });
       return el("div", { class: "link" }, words, share);
     });
 }
 
-/** @param {HTMLElement} root @param {import("./context.js").SceneContext} context */
-export async function openShare(root, context) {
+/** @param {import("./context.js").SceneContext} context */
+export async function openShare(context) {
   const { server } = context.catalog;
-  // Settings that were never changed go in too: the other side may start from another model.
-  const shown = Object.fromEntries([...context.cells].map(([key, cell]) => [key, cell.value]));
-  const address = publicAddress(fileOf(context.page, context.around.outline), server);
-  const link = await makeLink(address, context.page, { ...shown, scene: context.scene });
+  const { state } = context.settings;
+  const address = publicAddress(fileOf(context.page, context.outline), server);
+  const link = await makeLink(address, context.page, { ...state, scene: context.scene });
   const field = el("input", { readonly: true, value: link, "aria-label": "Link" });
   const isClosed = isLocal() && server && !server.inRoom;
   const status = note(isClosed ? "Only this machine can open it. For phones, start with: aeviz app --room" : "");
@@ -77,15 +77,15 @@ export async function openShare(root, context) {
     copy.textContent = "Copied";
   });
   const code = el("div", { class: "qr" });
-  const offers = privateModels(context, Object.values(shown));
-  open(root, "Share this view", server && code, el("div", { class: "link" }, field, copy), ...offers, status);
-  if (server) code.replaceWith(await qrCode(link).catch((error) => note(told(error))));
+  const offers = privateModels(context, Object.values(state));
+  open("Share this view", server && code, el("div", { class: "link" }, field, copy), ...offers, status);
+  if (server) code.replaceWith(await qrCode(link).catch((error) => note(messageOf(error))));
 }
 
-/** @param {HTMLElement} root @param {string} title @param {string[]} paragraphs @param {boolean} hasServer */
-export async function openDetails(root, title, paragraphs, hasServer) {
+/** @param {string} title @param {string[]} paragraphs @param {boolean} hasServer */
+export async function openDetails(title, paragraphs, hasServer) {
   const server = note();
-  open(root, title, ...paragraphs.map((text) => el("p", {}, ...rich(text))), server);
+  open(title, ...paragraphs.map((text) => el("p", {}, ...rich(text))), server);
   if (!hasServer) return;
   const { device } = await stored("api/device").catch(() => ({ device: "out of reach" }));
   server.textContent = `Server: ${device}`;

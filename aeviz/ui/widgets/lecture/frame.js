@@ -1,9 +1,12 @@
 // What every page has: the bar, the theme, presenter mode and the way on to other pages.
 
-import { recall, remember } from "../data/cells.js";
+import { followQuestions } from "../classroom/questions.js";
 import { waiting } from "../data/server.js";
-import { forgetCatalog, loadCatalog } from "../models/catalog.js";
+import { recall, remember } from "../data/storage.js";
+import { Tasks } from "../data/tasks.js";
+import { forgetCatalog, HOST_LINK_ADVICE, loadCatalog } from "../models/catalog.js";
 import { button } from "../parts/controls.js";
+import { holdDialogs } from "../parts/dialog.js";
 import { el } from "../parts/dom.js";
 import { applyTheme, fitText } from "../parts/theme.js";
 import { followRuns } from "../training/runs.js";
@@ -17,11 +20,14 @@ import { changeSettings, keepSettings } from "./settings.js";
 const WAITING = "You are in the queue: the server is busy. The answer will come by itself.";
 
 /** Where the clicker has got to while that page is still on its way. @type {import("./presenting.js").Stop | undefined} */
-let underWay;
+let destination;
 
 /** By itself it is the frame around a plain Streamlit script. */
 export class Frame {
   notices = new Notices();
+  tasks = new Tasks(this.notices.set, () => this.showBusy());
+  /** @type {ReturnType<typeof followQuestions> | undefined} */
+  askClass;
   place = el("span", { class: "place" });
 
   /** @param {import("./slide.js").PageData} data @param {Host} host @param {AbortSignal} signal */
@@ -57,7 +63,7 @@ export class Frame {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       if (settings) keepSettings(page, settings);
-      underWay = undefined;
+      destination = undefined;
       if (page !== this.slide.page) this.leaveFor(page);
     });
     return node;
@@ -101,17 +107,17 @@ export class Frame {
 
   /** To the next stop of the lecture, or the one before. @param {number} by */
   step(by) {
-    const [stops, from] = [stopsOf(this.outline), underWay ?? this.stop];
+    const [stops, from] = [stopsOf(this.outline), destination ?? this.stop];
     const at = stops.findIndex(
       ({ page, scene, line }) => page === from.page && scene === from.scene && line === from.line,
     );
     const isAside = !this.outline.some(({ page }) => page === from.page); // from where any step leads back
     const to = isAside ? (recall("stop") ?? stops[0]) : stops[at + by];
     if (!to || (this.host.isEmbedded && to.page !== from.page)) return;
-    if (!underWay && to.page === from.page) return this.arrive(to);
+    if (!destination && to.page === from.page) return this.arrive(to);
     changeSettings(to.page, { scene: to.scene, [`${to.scene}.line`]: to.line });
     if (to.page === this.slide.page && !this.signal.aborted) this.build();
-    underWay = to;
+    destination = to;
     if (to.page !== from.page) this.leaveFor(to.page);
   }
 
@@ -123,6 +129,8 @@ export class Frame {
   showMe() {}
 
   ask() {}
+
+  showBusy() {}
 
   /** Draws the page for the theme and the screen in force. */
   async build() {
@@ -140,20 +148,21 @@ export class Frame {
   }
 
   /** @param {ParentNode} parent */
-  open(parent) {
+  async open(parent) {
     this.root.append(...this.parts(), this.notices.node);
     parent.append(this.root);
-    this.signal.addEventListener("abort", () => this.root.remove());
+    holdDialogs(this.root);
+    this.signal.addEventListener("abort", () => [this.tasks.stop(), this.root.remove()]);
     followKeys({
-      isOn: () => this.isPresenting,
-      turn: (on) => this.present(on),
+      isPresenting: () => this.isPresenting,
+      present: (on) => this.present(on),
       step: (by) => this.step(by),
       reset: () => this.reset(),
       ask: () => this.ask(),
       show: () => this.showMe(),
     });
-    if (underWay && underWay.page !== this.slide.page) return this.leaveFor(underWay.page);
-    underWay = undefined;
+    if (destination && destination.page !== this.slide.page) return this.leaveFor(destination.page);
+    destination = undefined;
     if (!this.slide.scenes.length) this.signal.addEventListener("abort", forgetCatalog); // it may have changed the models
     const tell = (/** @type {string} */ text) => this.build().then(() => this.notices.set(text, "runs"));
     if (this.slide.source !== "train") followRuns(tell, this.signal);
@@ -162,6 +171,11 @@ export class Frame {
       this.notices.set(isQueued && waiting.value ? WAITING : "", "waiting");
     };
     waiting.listen(sayWaiting, this.signal);
-    return this.start();
+    const { server } = await loadCatalog();
+    if (this.signal.aborted) return;
+    if (server?.inRoom) this.askClass = followQuestions(this.root, this.tasks, server);
+    if (recall("isHost") && !server?.isHost) this.notices.set(`You are a visitor now. ${HOST_LINK_ADVICE}`, "host");
+    remember("isHost", server?.isHost);
+    await this.start();
   }
 }

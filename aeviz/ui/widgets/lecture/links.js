@@ -3,10 +3,10 @@ import { fromBase64, toBase64 } from "../data/bytes.js";
 import { digit, isDigit, replaceDigit } from "../data/digit.js";
 import { limits } from "../data/limits.js";
 import { Problem } from "../data/server.js";
-import { changeSettings, keepSettings, settingsOf } from "./settings.js";
+import { asPageSettings, changeSettings, keepSettings, settingsOf } from "./settings.js";
 
 const VERSION = 2;
-const LONGEST_LINK = 60_000;
+const MAX_LINK_LENGTH = 60_000;
 const MODEL_KEYS = ["model", "left", "right"];
 
 /** Version 1 gave a scene by its place in these lists. @type {Record<string, string[]>} */
@@ -37,13 +37,14 @@ export async function makeLink(address, page, settings) {
     new CompressionStream("deflate"),
   ).arrayBuffer();
   const text = toBase64(new Uint8Array(packed)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-  if (text.length > LONGEST_LINK) throw new Problem("The uploaded picture is too large for a link. Pick another one.");
+  if (text.length > MAX_LINK_LENGTH)
+    throw new Problem("The uploaded picture is too large for a link. Pick another one.");
   return new URL(`?link=${VERSION}.${text}`, address).href;
 }
 
 /** @param {string} text */
 async function unpacked(text) {
-  if (text.length > LONGEST_LINK) return null;
+  if (text.length > MAX_LINK_LENGTH) return null;
   try {
     return await through(
       fromBase64(text.replaceAll("-", "+").replaceAll("_", "/")),
@@ -64,24 +65,19 @@ export const fileOf = (page, outline) => (page === outline[0].page ? "index.html
  */
 async function readLink(link, { page, source, scenes, opens_on }, catalog, scene) {
   const [, version, text] = link.match(/^(\d+)\.(.*)/) ?? [];
-  if (Number(version) > VERSION) return { told: "This link was made by a newer aeviz, so the page opens as usual." };
+  if (Number(version) > VERSION) return { notice: "This link was made by a newer aeviz, so the page opens as usual." };
   const content = Number(version) > 0 ? await unpacked(text) : null;
   if (![page, source].includes(content?.page) || content.settings?.constructor !== Object || !isDigit(content.digit)) {
-    return { told: "This link is damaged or cut off, so the page opens as usual." };
+    return { notice: "This link is damaged or cut off, so the page opens as usual." };
   }
   const settings = version === "1" ? fromFirstVersion(content.page, content.settings) : content.settings;
-  // They are one scene's settings, and only the pair that is compared goes on to the page's other scenes.
-  scene ??= settings.scene ?? (scenes[opens_on]?.name || scenes[opens_on]?.widget);
-  const placed = Object.entries({ ...settings, scene }).map(([key, value]) => [
-    ["scene", "left", "right"].includes(key) ? key : `${scene}.${key}`,
-    value,
-  ]);
+  const name = scene ?? settings.scene ?? (scenes[opens_on]?.name || scenes[opens_on]?.widget);
   const named = MODEL_KEYS.map((key) => settings[key]).filter((name) => typeof name === "string");
   const missing = named.find((name) => !catalog.models.some((model) => model.name === name));
   return {
-    settings: { ...Object.fromEntries(placed), [`${scene}.started`]: true },
+    settings: { ...asPageSettings(name, settings), [`${name}.started`]: true },
     digit: content.digit,
-    told: missing ? `The link names the model “${missing.slice(0, 100)}”, which is not here. Another is shown.` : "",
+    notice: missing ? `The link names the model “${missing.slice(0, 100)}”, which is not here. Another is shown.` : "",
   };
 }
 
@@ -96,10 +92,10 @@ export async function followLink(slide, catalog) {
   address.searchParams.delete("link"); // a reload then keeps the visitor's own changes
   history.replaceState(history.state, "", address);
   const read = await readLink(link, slide, catalog);
-  if (!read.settings) return read.told;
+  if (!read.settings) return read.notice;
   keepSettings(slide.page, read.settings);
   replaceDigit(read.digit);
-  return read.told;
+  return read.notice;
 }
 
 /**
@@ -114,5 +110,5 @@ export async function startScene(slide, scene, link, catalog) {
   const read = await readLink(link, slide, catalog, scene);
   changeSettings(slide.page, { ...read.settings, scene: settingsOf(slide.page).scene, [key]: link });
   if (read.settings && started !== "reset" && read.digit !== limits.FIRST_DIGIT) replaceDigit(read.digit);
-  return read.told;
+  return read.notice;
 }

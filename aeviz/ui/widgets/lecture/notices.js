@@ -7,8 +7,8 @@ export class Notices {
   /** @type {Map<unknown, {text: string, retry?: () => void}>} */
   #shown = new Map();
 
-  /** With no text, the cause is over. @param {string} text @param {unknown} [cause] @param {() => void} [retry] */
-  set(text, cause = "action", retry = undefined) {
+  /** @type {import("../data/tasks.js").Notify} */
+  set = (text, cause = "action", retry = undefined) => {
     if (text) this.#shown.set(cause, { text, retry });
     else if (!this.#shown.delete(cause)) return;
     const all = [...this.#shown];
@@ -24,10 +24,10 @@ export class Notices {
       );
     });
     this.node.replaceChildren(...nodes);
-  }
+  };
 
-  clear() {
-    this.#shown.clear();
-    this.node.replaceChildren();
+  /** @param {unknown} kept the one cause whose notice stays */
+  clear(kept) {
+    for (const cause of [...this.#shown.keys()]) if (cause !== kept) this.set("", cause);
   }
 }

@@ -4,7 +4,7 @@
 const STEPS = { PageDown: 1, PageUp: -1, ArrowRight: 1, ArrowLeft: -1, ArrowDown: 1, ArrowUp: -1 };
 const TYPING = "textarea, [contenteditable], input:not([type=range], [type=radio], [type=file], [type=checkbox])";
 
-/** @typedef {{isOn: () => boolean, turn: (on: boolean) => void, step: (by: number) => void, reset: () => void, show: () => void, ask: () => void}} Talk */
+/** @typedef {{isPresenting: () => boolean, present: (on: boolean) => void, step: (by: number) => void, reset: () => void, show: () => void, ask: () => void}} KeyActions */
 /** A page with no scenes is one stop, and a derivation has one for each line. @typedef {{page: string, scene?: string, line: number}} Stop */
 
 /** @param {import("./context.js").Topic[]} outline @returns {Stop[]} */
@@ -15,32 +15,32 @@ export const stopsOf = (outline) =>
       : { page, line: 0 },
   );
 
-/** The page that has the keys. It keeps them until the next takes over, so that no press falls in between. @type {Talk | undefined} */
-let talk;
+/** The page that has the keys. It keeps them until the next takes over, so that no press falls in between. @type {KeyActions | undefined} */
+let actions;
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const path = /** @type {Element[]} */ (event.composedPath());
-  if (!talk || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!actions || event.ctrlKey || event.metaKey || event.altKey) return;
   const dialog = /** @type {HTMLDialogElement | undefined} */ (path.find((node) => node.localName === "dialog"));
   const key = event.key.toLowerCase();
-  if (talk.isOn() && event.key in STEPS && !event.shiftKey) {
+  if (actions.isPresenting() && event.key in STEPS && !event.shiftKey) {
     dialog?.close();
-    talk.step(STEPS[event.key]);
+    actions.step(STEPS[event.key]);
   } else if (dialog) return;
-  else if (key === "escape" && talk.isOn()) talk.turn(false);
-  else if (path[0].matches(TYPING) || (path[0].matches("select") && !talk.isOn())) return;
-  else if (key === "p") talk.turn(!talk.isOn());
-  else if (key === "a") talk.ask();
-  else if (key === "r") talk.reset();
-  else if (key === "s" || (talk.isOn() && (key === "." || key === "b"))) talk.show();
+  else if (key === "escape" && actions.isPresenting()) actions.present(false);
+  else if (path[0].matches(TYPING) || (path[0].matches("select") && !actions.isPresenting())) return;
+  else if (key === "p") actions.present(!actions.isPresenting());
+  else if (key === "a") actions.ask();
+  else if (key === "r") actions.reset();
+  else if (key === "s" || (actions.isPresenting() && (key === "." || key === "b"))) actions.show();
   else return;
   event.preventDefault();
   event.stopPropagation();
 }
 
-/** @param {Talk} next */
+/** @param {KeyActions} next */
 export function followKeys(next) {
-  talk = next;
+  actions = next;
   addEventListener("keydown", onKey, { capture: true });
 }

@@ -1,9 +1,8 @@
 // One page of the lecture: the heading with its formula, the stage with its scene, and the question below.
 
-import { askClass, followQuestions } from "../classroom/questions.js";
-import { restoreDigit } from "../data/digit.js";
+import { restoreDigit, returnPad } from "../data/digit.js";
 import { afterPaint } from "../data/pacing.js";
-import { ask, once, Problem, stored } from "../data/server.js";
+import { ask, messageOf, once, Problem, send, stored } from "../data/server.js";
 import { loadCatalog } from "../models/catalog.js";
 import { button, buttons } from "../parts/controls.js";
 import { down, el, rich } from "../parts/dom.js";
@@ -21,7 +20,7 @@ import { changeSettings, settingsOf } from "./settings.js";
  *   & {choices: string[], show_me: import("./autoplay.js").Step[], given: Record<string, any>}} Scene
  */
 /** @typedef {{page: string, source: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[], opens_on: number}} Slide */
-/** @typedef {{slide: Slide, outline: import("./context.js").Topic[]}} PageData see aeviz/ui/slides.py */
+/** @typedef {{slide: Slide, outline: import("./context.js").Topic[]}} PageData see aeviz/ui/lecture/slides.py */
 
 /** @param {Scene} scene */
 export const nameOf = (scene) => scene.name || scene.widget;
@@ -33,22 +32,25 @@ const styleSheet = (name) =>
 export const styleSheets = () =>
   Promise.all(["lecture/slide.css", "parts/parts.css", "classroom/classroom.css"].map(styleSheet));
 
-/** A browser remembers that a module failed to load, so another try needs another address. @param {string} widget */
-function sceneModule(widget) {
+/** A browser reports a missing module as it does a lost connection, so the server is asked which it was. @param {string} widget */
+async function importScene(widget) {
   const { href } = new URL(`../scenes/${widget}.js`, import.meta.url);
-  return once(`scene ${widget}`, () =>
-    import(href)
-      .catch(() => import(`${href}?${Date.now()}`))
-      .catch(() => {
-        throw new Problem("This scene could not be loaded. Check the connection.");
-      }),
-  );
+  return import(href).catch(async () => {
+    if ((await send(href)).status === 404) {
+      throw new Problem(`There is no widget “${widget}”: widgets/scenes/${widget}.js does not exist.`);
+    }
+    await ask(href);
+    return import(`${href}?${Date.now()}`); // a module that failed once is not fetched again from the same address
+  });
 }
+
+/** @param {string} widget */
+const sceneModule = (widget) => once(`scene ${widget}`, () => importScene(widget));
 
 class Page extends Frame {
   /** @type {SceneContext | undefined} */
   context;
-  showing = new AbortController();
+  autoplay = new AbortController();
   stage = el("div", { class: "stage", "aria-busy": "true" });
   title = el("h1");
   idea = el("p", { class: "idea" });
@@ -56,10 +58,10 @@ class Page extends Frame {
   question = el("p", { class: "question", "aria-live": "polite" });
   task = el("p", { class: "try" });
   unfolder = el("div", { class: "unfold" });
-  shower = button("Show me", () => this.showMe(), { title: "Key: S" });
-  asker = button("Ask", () => this.ask(), { hidden: true, title: "Ask the class. Key: A" });
+  showButton = button("Show me", () => this.showMe(), { title: "Key: S" });
+  askButton = button("Ask", () => this.ask(), { hidden: true, title: "Ask the class. Key: A" });
   toClass = Object.assign(this.link("class", "Class"), { className: "button", hidden: true });
-  revealer = button("Answer", () => this.reveal(true));
+  answerButton = button("Answer", () => this.reveal(true));
   tabs = this.slide.scenes.map((scene) => button(scene.tab, () => this.showScene(nameOf(scene))));
 
   get scene() {
@@ -76,21 +78,20 @@ class Page extends Frame {
   parts() {
     const bar = this.bar(
       this.toClass,
-      button("Save", () => this.context && openSave(this.root, this.stage, this.context)),
-      button("Share", () => this.context?.attempt(() => this.context && openShare(this.root, this.context))),
+      button("Save", () => this.context && openSave(this.stage, this.context)),
+      button("Share", () => this.context?.attempt(() => this.context && openShare(this.context))),
     );
     const tabs = this.tabs.length > 1 && el("nav", { class: "tabs", "aria-label": "Scenes" }, ...this.tabs);
-    const details = () =>
-      openDetails(this.root, this.slide.title, this.slide.detail, Boolean(this.context?.catalog.server));
+    const details = () => openDetails(this.slide.title, this.slide.detail, Boolean(this.context?.catalog.server));
     const actions = el(
       "div",
       { class: "actions" },
       el(
         "div",
         {},
-        this.asker,
-        this.shower,
-        this.revealer,
+        this.askButton,
+        this.showButton,
+        this.answerButton,
         !this.host.isEmbedded && button("Next", () => this.step(1), { class: "primary" }),
       ),
       el(
@@ -113,13 +114,14 @@ class Page extends Frame {
     );
     this.question.hidden = !predict;
     this.task.hidden = answered || !this.scene.try_this;
-    this.revealer.disabled = answered;
-    this.revealer.hidden = !answer;
+    this.answerButton.disabled = answered;
+    this.answerButton.hidden = !answer;
   }
 
   /** @param {string} scene */
   showScene(scene) {
-    this.showing.abort();
+    this.context?.stop();
+    this.endShowMe();
     changeSettings(this.slide.page, { scene });
     this.reveal(false);
     this.build();
@@ -128,7 +130,7 @@ class Page extends Frame {
   /** @param {import("./presenting.js").Stop} stop */
   arrive({ scene = "", line }) {
     changeSettings(this.slide.page, { [`${scene}.line`]: line });
-    const shown = scene === this.context?.scene && this.context.cells.get("line");
+    const shown = scene === this.context?.scene && this.context.settings.cells.get("line");
     if (shown) shown.set(line);
     else this.showScene(scene);
   }
@@ -136,46 +138,60 @@ class Page extends Frame {
   /** Puts the scene back as it opens. The drawing is the visitor's, and stays. */
   reset() {
     this.context?.stop();
-    this.context?.forget(this.context.cells.keys());
+    this.context?.settings.forget(this.context.settings.cells.keys());
     if (this.scene.start) changeSettings(this.slide.page, { [`${nameOf(this.scene)}.started`]: "reset" });
     this.showScene(nameOf(this.scene));
   }
 
   ask() {
-    const { context, scene } = this;
-    if (!this.asker.hidden) context?.attempt(() => askClass(this.root, context, scene));
+    if (this.scene.choices.length) this.askClass?.(this.scene);
   }
 
+  /** What it draws stays on the pad beside the answer, until the visitor wants the pad or leaves the scene. */
   async showMe() {
-    this.showing.abort();
-    this.showing = new AbortController();
-    const { signal } = this.showing;
+    this.autoplay.abort();
+    const playing = new AbortController();
+    this.autoplay = playing;
     this.context?.stopPlayers();
-    await perform(this.scene.show_me, this.stage, signal, () => this.context);
-    if (!signal.aborted) this.reveal(true);
+    await perform(this.scene.show_me, this.stage, playing.signal, () => this.context);
+    if (!playing.signal.aborted) this.reveal(true);
+    playing.abort();
   }
 
-  /** Builds the current scene. The old one stays in view until the new one is there. @param {string} [told] */
-  async build(told = "") {
+  endShowMe() {
+    this.autoplay.abort();
+    returnPad();
+  }
+
+  showBusy() {
+    const { context, tasks } = this;
+    const isBusy = !context || context.signal.aborted || context.running + tasks.running > 0;
+    this.stage.setAttribute("aria-busy", String(isBusy));
+  }
+
+  /** Builds the current scene. The old one stays in view until the new one is there. @param {string} [notice] */
+  async build(notice = "") {
     const [scene, { page }] = [this.scene, this.slide];
-    this.stage.setAttribute("aria-busy", "true");
     this.root.classList.add("building");
     this.context?.stop();
+    this.showBusy();
     const catalog = await loadCatalog();
-    told ||= await startScene(this.slide, nameOf(scene), scene.start, catalog);
+    notice ||= await startScene(this.slide, nameOf(scene), scene.start, catalog);
     if (this.signal.aborted || scene !== this.scene) return;
+    if (nameOf(scene) !== this.context?.scene) this.reveal(false);
     this.context?.stop();
     this.locate();
-    this.notices.clear();
-    this.notices.set(told, "link");
+    this.notices.clear("host");
+    this.notices.set(notice, "link");
     const latex = scene.given.lines ? "" : scene.formula || this.slide.formula;
     const maths = formula(page, latex);
+    /** @type {SceneContext} */
     const context = new SceneContext(page, nameOf(scene), scene.given, catalog, {
       outline: this.outline,
       restart: () => this.build(),
-      notify: (text, cause, retry) => this.notices.set(text, cause, retry),
       link: (to, text, settings) => this.link(to, text, settings),
-      onBusy: (busy) => this.stage.setAttribute("aria-busy", String(busy)),
+      placeholder: (node) => this.fillStage(context, [node]),
+      tasks: this.tasks,
       value: maths.value,
     });
     this.context = context;
@@ -183,10 +199,10 @@ class Page extends Frame {
     this.title.textContent = scene.title || this.slide.title;
     this.idea.replaceChildren(el("span", {}, ...rich(scene.idea)));
     this.task.replaceChildren(el("span", {}, el("strong", {}, "Try this "), ...rich(scene.try_this)));
-    this.asker.hidden = !(catalog.server?.inRoom && catalog.server.isHost && scene.choices.length);
+    this.askButton.hidden = !(catalog.server?.inRoom && catalog.server.isHost && scene.choices.length);
     this.root.classList.toggle("in-room", catalog.server?.inRoom === true);
     this.toClass.hidden = !catalog.server?.inRoom || page === "class";
-    this.shower.hidden = !scene.show_me.length;
+    this.showButton.hidden = !scene.show_me.length;
     this.maths.replaceChildren(maths.node);
     await context.attempt(() => this.stageScene(context, scene.widget), "scene");
     if (latex) await afterPaint().then(() => context.attempt(maths.draw, "formula", context.restart));
@@ -195,16 +211,22 @@ class Page extends Frame {
   /** @param {SceneContext} context @param {string} widget */
   async stageScene(context, widget) {
     const focused = this.root.querySelector(":focus");
-    /** @type {(Node | false | null | undefined)[]} */
     const nodes = await sceneModule(widget)
       .then((module) => module.default(context))
       .catch((error) => {
-        if (!(error instanceof Problem)) throw error;
+        if (context.signal.aborted) return [];
+        const words = el("p", {}, messageOf(error, `The widget “${widget}”`));
         const again = buttons(button("Try again", context.restart));
-        return [el("div", { class: "empty" }, el("p", {}, error.message), down(22, ...context.pickers, again))];
+        return [el("div", { class: "empty" }, words, down(22, ...context.pickers, again))];
       });
+    this.fillStage(context, nodes, focused);
+  }
+
+  /** @param {SceneContext} context @param {import("../parts/dom.js").Child[]} nodes @param {Element | null} [focused] whose successor gets the focus */
+  fillStage(context, nodes, focused) {
     if (context.signal.aborted) return;
-    this.stage.replaceChildren(...nodes.flatMap((node) => node || []));
+    const styles = context.styles && el("style", {}, context.styles);
+    this.stage.replaceChildren(...[styles, ...nodes].flatMap((node) => node || []));
     this.root.classList.remove("building");
     const tab = this.tabs[this.slide.scenes.indexOf(this.scene)];
     tab.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
@@ -219,11 +241,11 @@ class Page extends Frame {
     const { signal } = this;
     lightSymbols(this.root);
     /** @param {Event} event */
-    const takeHold = (event) => {
-      this.showing.abort();
+    const interrupt = (event) => {
+      if (!this.autoplay.signal.aborted) this.endShowMe();
       this.context?.stopPlayers(event.composedPath());
     };
-    for (const kind of ["pointerdown", "input", "keydown"]) this.stage.addEventListener(kind, takeHold, true);
+    for (const kind of ["pointerdown", "input", "keydown"]) this.stage.addEventListener(kind, interrupt, true);
     let size = "";
     const refit = () => {
       const before = size;
@@ -232,15 +254,14 @@ class Page extends Frame {
     };
     refit();
     addEventListener("resize", refit, { signal });
-    signal.addEventListener("abort", () => [this.context?.stop(), this.showing.abort()]);
+    signal.addEventListener("abort", () => [this.context?.stop(), this.endShowMe()]);
     const catalog = await loadCatalog();
     restoreDigit();
-    const told = await followLink(this.slide, catalog);
-    this.reveal(false);
-    await this.build(told);
-    if (catalog.server?.inRoom && !catalog.server.isHost) followQuestions(this.root, signal);
+    const notice = await followLink(this.slide, catalog);
+    await this.build(notice);
     // The answer makes the server import torch, which an upload or a later page would otherwise wait for.
-    else if (catalog.server) setTimeout(() => stored("api/device").catch(() => {}), 1000);
+    const { server } = catalog;
+    if (server && (server.isHost || !server.inRoom)) setTimeout(() => stored("api/device").catch(() => {}), 1000);
   }
 }
 
@@ -251,8 +272,5 @@ export async function showSlide(styled, parent, data, host, signal) {
   styled.adoptedStyleSheets = await styleSheets();
   if (signal.aborted) return;
   const page = new (scenes.length ? Page : Frame)(data, host, signal);
-  await page.open(parent)?.catch((error) => {
-    if (!(error instanceof Problem)) throw error;
-    page.notices.set(error.message, "page", () => location.reload());
-  });
+  await page.open(parent).catch((error) => page.notices.set(messageOf(error), "page", () => location.reload()));
 }

@@ -71,6 +71,9 @@ export const meanSquaredError = (a, b) => mean(a.map((value, i) => (value - b[i]
 /** @param {Float32Array} a @param {Float32Array} b @param {number} t */
 export const mix = (a, b, t) => a.map((value, i) => value + t * (b[i] - value));
 
+/** From 0 to 1 and back, as t runs from 0 to 1. @param {number} t */
+export const thereAndBack = (t) => 1 - Math.abs(2 * t - 1);
+
 /** The row closest to a point. @param {Float32Array} rows @param {ArrayLike<number>} point */
 export function nearest(rows, point) {
   let [best, least] = [0, Infinity];

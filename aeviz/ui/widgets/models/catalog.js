@@ -19,7 +19,7 @@ import { factorReader } from "../maths/reader.js";
  * @property {number | null} delta
  * @property {Record<string, number>} noise
  *
- * @typedef {object} Summary see aeviz/ui/server/summaries.py
+ * @typedef {object} Summary as catalog.json has it
  * @property {string} name
  * @property {string} title
  * @property {string} label
@@ -49,6 +49,8 @@ import { factorReader } from "../maths/reader.js";
  * @typedef {{models: Summary[], featured: string[], server: Server | null}} Catalog
  * @typedef {(model: Summary) => boolean} Fits
  */
+
+export const HOST_LINK_ADVICE = "If you are the host, open the link that aeviz printed in its terminal.";
 
 /** @returns {Promise<Catalog>} */
 export const loadCatalog = () =>

@@ -2,7 +2,8 @@
 
 import { readTensors } from "../data/bytes.js";
 import { limits } from "../data/limits.js";
-import { askBytes, askFloats, once, Problem, pause } from "../data/server.js";
+import { askBytes, askFloats, once, pause } from "../data/server.js";
+import { startWorker } from "../data/workers.js";
 import { clamp, descending, stack } from "../maths/arrays.js";
 import { asPixels, denseNetworks } from "../maths/dense.js";
 
@@ -141,28 +142,21 @@ function served(summary) {
   return Object.assign(model, { aside: overTheNetwork(summary, atRest).model });
 }
 
-/** @type {Worker | undefined} */
+/** @type {ReturnType<typeof startWorker> | undefined} */
 let worker;
 
 /** A model on a thread of its own, which starts when it is first asked. @param {Summary} summary @param {ArrayBuffer} file */
 function onWorker(summary, file) {
-  /** The worker that has been sent the weights. @type {Worker | undefined} */
-  let told;
+  /** The worker that has been sent the weights. @type {typeof worker} */
+  let loadedIn;
   /** @param {keyof Networks} job @returns {Network} */
-  const network = (job) => (rows) =>
-    new Promise((resolve, reject) => {
-      worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-      const { port1, port2 } = new MessageChannel();
-      const fail = () => {
-        worker = undefined; // the next try starts another
-        reject(new Problem("Part of this page could not be loaded. Check the connection."));
-      };
-      const answered = new AbortController();
-      worker.addEventListener("error", fail, { signal: answered.signal });
-      port1.onmessage = ({ data }) => [answered.abort(), resolve(data)];
-      worker.postMessage({ summary, file: told === worker ? undefined : file, job, rows: rows.slice() }, [port2]);
-      told = worker;
-    });
+  const network = (job) => (rows) => {
+    worker ??= startWorker(new URL("worker.js", import.meta.url));
+    const answer = worker({ summary, file: loadedIn === worker ? undefined : file, job, rows: rows.slice() });
+    loadedIn = worker;
+    answer.catch(() => (worker = undefined)); // the next try starts another
+    return answer;
+  };
   return new Model(summary, { encoder: network("encoder"), decoder: network("decoder"), pixels: network("pixels") });
 }
 

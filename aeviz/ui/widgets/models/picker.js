@@ -2,7 +2,7 @@
 
 import { Problem } from "../data/server.js";
 import { range } from "../maths/arrays.js";
-import { choice, stepper } from "../parts/controls.js";
+import { choice, field, stepper } from "../parts/controls.js";
 import { el } from "../parts/dom.js";
 import { can, loadPreviewCodes } from "./catalog.js";
 
@@ -37,13 +37,18 @@ export function modelPicker(context, fits, options = {}) {
   /** @type {string[]} */
   const offered = [...listed, ...models.filter(({ shipped }) => !shipped).map(({ name }) => name)];
   const starts = [...(options.first ? [options.first] : context.catalog.featured), ...offered, ...names];
-  const cell = context.cell(key, starts.filter((name) => names.includes(name))[0], (v) => names.includes(v), shared);
+  const cell = context.settings.cell(
+    key,
+    starts.filter((name) => names.includes(name))[0],
+    (v) => names.includes(v),
+    shared,
+  );
   /** @param {string} name */
   const named = (name) => models[names.indexOf(name)];
   const summary = () => named(cell.value);
 
   const list = el("select", { "aria-label": label });
-  const node = el("label", { class: "field" }, el("span", {}, label), list);
+  const node = field(label, list);
   /** @type {Summary[]} */
   let family = [];
   const show = () => {
@@ -58,7 +63,7 @@ export function modelPicker(context, fits, options = {}) {
   cell.listen(() => {
     show();
     if (family.includes(summary())) return;
-    context.forget(forgets);
+    context.settings.forget(forgets);
     context.restart();
   });
   show();
@@ -78,9 +83,9 @@ export function modelPicker(context, fits, options = {}) {
     /** Chips, or for many a slider. @param {string} title @param {Summary[]} members @param {(model: Summary) => number} value */
     steps(title, members, value = ({ rung }) => rung) {
       family = members;
-      /** @type {[string, string][]} */
-      const stops = members.map((each) => [each.name, String(value(each))]);
-      return Object.assign((stops.length > 4 ? stepper : choice)(title, cell, stops), { hidden: stops.length < 2 });
+      const [stops, control] = [members.map(({ name }) => name), members.length > 4 ? stepper : choice];
+      const steps = control(title, cell, members.map(value).map(String), stops);
+      return Object.assign(steps, { hidden: stops.length < 2 });
     },
   };
 }

@@ -75,7 +75,7 @@ export function codeBars(title, role, across, tall) {
 export function draggedCode(context, inputs) {
   /** @param {any} list */
   const valid = (list) => list === null || (Array.isArray(list) && list.every((value) => Math.abs(value) < 1e4));
-  const cell = context.cell("code", /** @type {number[] | null} */ (null), valid);
+  const cell = context.settings.cell("code", /** @type {number[] | null} */ (null), valid);
   for (const input of inputs) input.listen(() => cell.set(null), context.signal);
   /** @param {ArrayLike<number>} z the encoder's own */
   const or = (z) => (cell.value?.length === z.length ? cell.value : z);

@@ -3,6 +3,9 @@ import { el, fixed, rich } from "./dom.js";
 
 /** @template T @typedef {import("../data/cells.js").Cell<T>} Cell */
 /** @typedef {{min: number, max: number, step?: number, format?: (value: number) => string}} Scale */
+/** @typedef {Cell<number> & {scale: Scale}} NumberCell */
+/** What each option is called: a list in their order, or a function. @template T @typedef {string[] | ((value: T) => string)} Names */
+/** @typedef {<T>(label: string, cell: Cell<T> & {options?: T[]}, names: Names<T>, options?: T[]) => HTMLElement} Chooser */
 
 /** A slider that its owner sets. @param {string} label @param {Scale} scale @param {(value: number) => void} onInput */
 export function rawSlider(label, { min, max, step = 0.01, format = fixed }, onInput) {
@@ -26,76 +29,63 @@ export function rawSlider(label, { min, max, step = 0.01, format = fixed }, onIn
   };
 }
 
-/** @param {string} label @param {Cell<number>} cell @param {Scale} scale */
-export function slider(label, cell, scale) {
-  const control = rawSlider(label, scale, (value) => cell.set(value));
-  cell.listen(() => control.show(cell.value));
-  control.show(cell.value);
+/** @param {string} label @param {NumberCell} cell */
+export function slider(label, cell) {
+  const control = rawSlider(label, cell.scale, (value) => cell.set(value));
+  cell.follow(() => control.show(cell.value));
   return control.node;
 }
 
-/** A slider over a few named stops, with nothing between them. @template T @param {string} label @param {Cell<T>} cell @param {[T, string][]} stops */
-export function stepper(label, cell, stops) {
-  const scale = { min: 0, max: stops.length - 1, step: 1, format: (/** @type {number} */ i) => stops[i]?.[1] ?? "" };
-  const control = rawSlider(label, scale, (i) => cell.set(stops[i][0]));
-  const show = () => control.show(stops.findIndex(([value]) => value === cell.value));
-  cell.listen(show);
-  show();
-  control.node.append(
-    el("span", { class: "stops", "aria-hidden": "true" }, ...stops.map(([, text]) => el("i", {}, text))),
-  );
-  control.node.hidden = stops.length < 2;
+/** @template T @param {T[]} options @param {Names<T>} names */
+const namesOf = (options, names) => options.map((value, i) => (Array.isArray(names) ? names[i] : names(value)));
+
+/** A slider over a few named stops, with nothing between them. @type {Chooser} */
+export function stepper(label, cell, names, options = cell.options ?? []) {
+  const texts = namesOf(options, names);
+  const scale = { min: 0, max: options.length - 1, step: 1, format: (/** @type {number} */ i) => texts[i] ?? "" };
+  const control = rawSlider(label, scale, (i) => cell.set(options[i]));
+  cell.follow(() => control.show(options.indexOf(cell.value)));
+  control.node.append(el("span", { class: "stops", "aria-hidden": "true" }, ...texts.map((text) => el("i", {}, text))));
+  control.node.hidden = options.length < 2;
   return control.node;
 }
 
-/** A row of options, one of them on. @template T @param {string} label @param {Cell<T>} cell @param {[T, string][]} options */
-export function choice(label, cell, options) {
-  const inputs = options.map(([value]) => {
+/** A row of options, one of them on. @type {Chooser} */
+export function choice(label, cell, names, options = cell.options ?? []) {
+  const items = namesOf(options, names).map((text, i) => {
     const input = el("input", { type: "radio", name: label });
-    input.addEventListener("change", () => cell.set(value));
-    return input;
+    const item = el("label", {}, input, el("span", {}, text));
+    input.addEventListener("change", () => cell.set(options[i]));
+    cell.follow(() => {
+      input.checked = options[i] === cell.value;
+      item.classList.toggle("on", input.checked);
+    });
+    return item;
   });
-  const show = () => {
-    for (const [i, input] of inputs.entries()) {
-      input.checked = options[i][0] === cell.value;
-      input.parentElement?.classList.toggle("on", input.checked);
-    }
-  };
-  const items = options.map(([, text], i) => el("label", {}, inputs[i], el("span", {}, text)));
-  cell.listen(show);
-  show();
   return el("fieldset", { class: "choice" }, el("legend", {}, label), el("div", {}, ...items));
 }
 
-/** @template T @param {string} label @param {Cell<T>} cell @param {[T, string][]} options @param {() => void} [onPick] */
-export function select(label, cell, options, onPick) {
-  const input = el(
-    "select",
-    { "aria-label": label },
-    ...options.map(([value, text]) => el("option", { value: String(value) }, text)),
-  );
-  input.addEventListener("change", () => {
-    cell.set(options[input.selectedIndex][0]);
-    onPick?.();
-  });
-  const show = () => {
-    input.selectedIndex = options.findIndex(([value]) => value === cell.value);
-  };
-  cell.listen(show);
-  show();
-  return el("label", { class: "field" }, el("span", {}, label), input);
+/** @param {string} label @param {HTMLElement} control */
+export const field = (label, control) => el("label", { class: "field" }, el("span", {}, label), control);
+
+/** @type {Chooser} */
+export function select(label, cell, names, options = cell.options ?? []) {
+  const items = namesOf(options, names).map((text, i) => el("option", { value: String(options[i]) }, text));
+  const input = el("select", { "aria-label": label }, ...items);
+  input.addEventListener("change", () => cell.set(options[input.selectedIndex]));
+  cell.follow(() => (input.selectedIndex = options.indexOf(cell.value)));
+  return field(label, input);
 }
 
-/** @param {string} label @param {Cell<number>} cell @param {Scale} scale */
-export function numberField(label, cell, { min, max, step }) {
-  const input = el("input", { type: "number", min, max, step: step ?? "any", required: true });
+/** @param {string} label @param {NumberCell} cell */
+export function numberField(label, cell) {
+  const { min, max, step = "any" } = cell.scale;
+  const input = el("input", { type: "number", min, max, step, required: true });
   input.addEventListener("input", () => input.validity.valid && cell.set(input.valueAsNumber));
-  const show = () => {
+  cell.follow(() => {
     if (input.valueAsNumber !== cell.value) input.valueAsNumber = cell.value;
-  };
-  cell.listen(show);
-  show();
-  return el("label", { class: "field" }, el("span", {}, label), input);
+  });
+  return field(label, input);
 }
 
 /** It sets its cell when it is left, or on Enter. @param {string} label @param {Cell<string>} cell @param {string} placeholder */
@@ -103,12 +93,12 @@ export function textField(label, cell, placeholder) {
   const input = el("input", { type: "text", value: cell.value, placeholder, maxlength: 80, spellcheck: "false" });
   input.addEventListener("change", () => cell.set(input.value));
   cell.listen(() => Object.assign(input, { value: cell.value }));
-  return el("label", { class: "field" }, el("span", {}, label), input);
+  return field(label, input);
 }
 
-/** @param {string} text @param {() => unknown} onPress @param {import("./dom.js").Attributes} [attributes] */
+/** @param {string | import("./dom.js").Child[]} text @param {() => unknown} onPress @param {import("./dom.js").Attributes} [attributes] */
 export function button(text, onPress, attributes = {}) {
-  const node = el("button", { type: "button", ...attributes }, text);
+  const node = el("button", { type: "button", ...attributes }, ...[text].flat());
   node.addEventListener("click", onPress);
   return node;
 }
@@ -128,8 +118,8 @@ export function fileButton(text, accept, onFile) {
 }
 
 /** A large number with its name. @param {string} label @param {string} [colour] */
-export function stat(label, colour) {
-  const value = el("b", { style: colour && `color:${colour}` }, "…");
+export function stat(label, colour, text = "…") {
+  const value = el("b", { style: colour && `color:${colour}` }, text);
   return {
     node: el("p", { class: "stat" }, value, el("span", {}, label)),
     /** @param {string} text */
@@ -140,7 +130,7 @@ export function stat(label, colour) {
 }
 
 /** @param {string} [text] */
-export const note = (text = "") => el("p", { class: "note" }, text);
+export const note = (text = "", attributes = {}) => el("p", { class: "note", ...attributes }, text);
 
 /** A sentence about what is happening now, with its live numbers. */
 export function sentence() {

@@ -11,9 +11,9 @@ const BRUSHES = { erase: { to: 0, width: 0.16 }, scribble: { to: 1, width: 0.06 
 /** @param {import("../lecture/context.js").SceneContext} context @param {HTMLCanvasElement} canvas */
 export function damageOn(context, canvas) {
   const kinds = Object.keys(BRUSHES);
-  const brush = context.choice("brush", "none", ["none", ...kinds]);
-  const marks = kinds.map((key) => context.cell(key, /** @type {number[][]} */ ([]), isDrawing));
-  const glaze = el("canvas", { class: "glaze", width: 1, height: 1 });
+  const brush = context.settings.choice("brush", "none", ["none", ...kinds]);
+  const marks = kinds.map((key) => context.settings.cell(key, /** @type {number[][]} */ ([]), isDrawing));
+  const overlay = el("canvas", { class: "overlay", width: 1, height: 1 });
   followPen(canvas, (at, starting) => {
     const cell = marks[kinds.indexOf(brush.value)];
     const point = at.map((fraction) => Math.round(fraction * PAD));
@@ -21,7 +21,7 @@ export function damageOn(context, canvas) {
     cell.set(
       starting ? [...cell.value, point] : [...cell.value.slice(0, -1), [...(cell.value.at(-1) ?? []), ...point]],
     );
-  }).append(glaze);
+  }).append(overlay);
   // With no brush in hand, a finger on the picture scrolls the page.
   context.watch([brush], () => canvas.classList.toggle("draggable", brush.value !== "none"));
 
@@ -32,11 +32,7 @@ export function damageOn(context, canvas) {
   };
   return {
     marks,
-    brush: choice("Damage it by hand", brush, [
-      ["none", "Off"],
-      ["erase", "Erase"],
-      ["scribble", "Scribble"],
-    ]),
+    brush: choice("Damage it by hand", brush, ["Off", "Erase", "Scribble"]),
     wipe: button("Remove my marks", () => marks.map((cell) => cell.set([]))),
     /** @param {Float32Array} x @param {number[]} shape */
     apply: (x, shape) =>
@@ -47,7 +43,7 @@ export function damageOn(context, canvas) {
     /** Tints what was erased. @param {number[]} shape @param {Float32Array | null} kept 0 where a block covers the image */
     outline(shape, kept) {
       const [, height, width] = shape;
-      const ctx = contextOf(Object.assign(glaze, { width, height }));
+      const ctx = contextOf(Object.assign(overlay, { width, height }));
       ctx.fillStyle = colours.noise;
       for (const [i, ink] of inkOf(0, shape).entries()) {
         if (ink > 0.5 || kept?.[i] === 0) ctx.fillRect(i % width, Math.floor(i / width), 1, 1);

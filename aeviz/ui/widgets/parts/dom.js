@@ -25,6 +25,9 @@ export const across = (...children) => el("div", { class: "across" }, ...childre
 /** One above the other, `width` units wide on a projector. @param {number} width @param {Child[]} children */
 export const down = (width, ...children) => el("div", { class: "down", style: `--width:${width}` }, ...children);
 
+/** Like `down`, but centred beside the main picture. @type {typeof down} */
+export const beside = (width, ...children) => Object.assign(down(width, ...children), { className: "down between" });
+
 /** Where a part stands on a phone: lower comes first. @template {HTMLElement} E @param {number} order @param {E} node */
 export function onPhone(order, node) {
   node.style.setProperty("--order", String(order));

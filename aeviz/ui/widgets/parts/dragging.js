@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 /** @typedef {(at: number[], starting: boolean) => void} OnDrag */
 
 /** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** @param {HTMLElement} node @param {OnDrag} onDrag @param {() => void} [onRelease] */
 export function followPointer(node, onDrag, onRelease) {

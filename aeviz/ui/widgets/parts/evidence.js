@@ -28,7 +28,7 @@ export function drawPosterior(pen, patches, peak) {
 
 /** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../lecture/context.js").SceneContext} context */
 export async function evidenceInput(context) {
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "q", "peak"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["q", "peak"] });
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
     modelInput(context, picker.summary(), { result: "Before it is cut at ½" }),

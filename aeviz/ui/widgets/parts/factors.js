@@ -22,12 +22,12 @@ export function factorSliders(context, stage) {
       `${fixed(value, 1)} px`,
   }));
   const cells = stage.factors.map(({ name }, k) =>
-    context.number(name, context.given.starts?.[name] ?? middle[k], scales[k]),
+    context.settings.number(name, context.given.starts?.[name] ?? middle[k], scales[k]),
   );
   return {
     cells,
     middle,
-    nodes: stage.factors.map(({ name }, k) => slider(name, cells[k], scales[k])),
+    nodes: stage.factors.map(({ name }, k) => slider(name, cells[k])),
     values: () => cells.map((cell) => cell.value),
   };
 }

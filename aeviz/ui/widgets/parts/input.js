@@ -1,7 +1,17 @@
 // What a model is fed: the digit pad for MNIST models, and examples or an upload for any other.
-import { fromBase64, toBase64, toPixels } from "../data/bytes.js";
+import { toBase64, unpackPixels } from "../data/bytes.js";
 import { Cell } from "../data/cells.js";
-import { digit, digitPixels, isUpload, MAX_STROKE_NUMBERS, replaceDigit, undoDigit } from "../data/digit.js";
+import {
+  digit,
+  digitPixels,
+  isUpload,
+  MAX_STROKE_NUMBERS,
+  ownDigit,
+  replaceDigit,
+  returnPad,
+  setAside,
+  undoDigit,
+} from "../data/digit.js";
 import { digitShape, limits } from "../data/limits.js";
 import { askBytes } from "../data/server.js";
 import { row } from "../maths/arrays.js";
@@ -63,6 +73,7 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
   /** @type {import("./dragging.js").OnDrag} */
   const extend = (at, starting) => {
     const [x, y] = at.map((fraction) => Math.round(fraction * PAD));
+    returnPad();
     const strokes = Array.isArray(digit.value) ? digit.value : [];
     const last = strokes.at(-1);
     drawing.set(true);
@@ -74,7 +85,9 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
   };
   fed.node.classList.add("fed");
   fed.node.title = result;
-  followPen(canvas, extend, () => drawing.set(false)).append(hint, fed.node);
+  const back = button("Back to yours", returnPad, { class: "return-pad" });
+  setAside.follow(() => (back.hidden = setAside.value === null), context.signal);
+  followPen(canvas, extend, () => drawing.set(false)).append(hint, fed.node, back);
 
   const pixels = () => digitPixels(digit.value);
   context.watch([digit], async () => {
@@ -94,7 +107,7 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
     button("Clear", () => replaceDigit([])),
     button("Undo", undoDigit),
     button("Another", nextTest),
-    uploadButton(context, digit, (file, isWanted) => readPhoto(context, pad.node, file, isWanted)),
+    uploadButton(context, ownDigit, readPhoto),
   );
   tools.classList.add("input-tools", units([width, PHONE_WIDTH]) < IN_ONE_ROW ? "narrow" : "wide");
   return { node: laidOut(width, pad.node, tools), tools, cell: digit, drawing, pixels };
@@ -110,14 +123,14 @@ export async function modelInput(context, model, { width = INPUT_WIDTH, result =
   if (can("digits")(model)) return digitInput(context, width, result);
   const { examples } = await loadPreviewCodes(model);
   const size = model.shape[0] * model.shape[1] * model.shape[2];
-  /** @type {Cell<number | string>} */
-  const cell = context.cell(
+  /** An example's number, or an upload, which outlasts a change of model. @type {Cell<number | string>} */
+  const cell = context.settings.cell(
     "image",
     0,
     (value) => (Number.isSafeInteger(value) && value >= 0) || isUpload(value, size),
   );
   const pixels = async () => {
-    if (typeof cell.value === "string") return toPixels(fromBase64(cell.value));
+    if (typeof cell.value === "string") return unpackPixels(cell.value);
     return examples.length || !otherwise
       ? row(examples, cell.value % (examples.length / size), size)
       : otherwise(cell.value);
@@ -127,17 +140,17 @@ export async function modelInput(context, model, { width = INPUT_WIDTH, result =
     fed.rename(examples.length || typeof cell.value === "string" ? result : "A decoded test code");
     fed.show(await pixels(), model.shape);
   });
+  /** @type {import("../uploads/photo.js").Reader} */
+  const read = async (file, isWanted) => {
+    const bytes = await askBytes(`api/read?model=${encodeURIComponent(model.name)}`, file);
+    if (!isWanted()) return;
+    cell.set(toBase64(new Uint8Array(bytes)));
+    context.settings.keep("image");
+    if (context.signal.aborted) context.restart(); // the scene was rebuilt meanwhile, with a cell of its own
+  };
   const tools = buttons(
     button("Another", () => cell.set(typeof cell.value === "number" ? cell.value + 1 : 0)),
-    uploadButton(
-      context,
-      cell,
-      async (file, isWanted) => {
-        const read = await askBytes(`api/read?model=${encodeURIComponent(model.name)}`, file);
-        if (isWanted()) cell.set(toBase64(new Uint8Array(read)));
-      },
-      Math.max(...model.shape),
-    ),
+    uploadButton(context, () => cell.value, read, Math.max(...model.shape)),
   );
   tools.classList.add("input-tools");
   return { node: laidOut(width, fed.node, tools), tools, cell, drawing: new Cell(false), pixels };

@@ -48,7 +48,7 @@ const CLASSES = {
 
 export const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "DejaVu Sans", sans-serif';
 export const PHONE = matchMedia("(max-width: 899px)"); // as in the style sheets
-export const STILL = matchMedia("(prefers-reduced-motion: reduce)");
+export const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 export const UNIT = 16; // pixels in one unit of layout, on a 1280×720 screen
 const PHONE_WIDTH = 23.5; // units
 

@@ -1,6 +1,6 @@
 // A figure as a file.
 
-import { breath } from "../data/pacing.js";
+import { yieldToInput } from "../data/pacing.js";
 import { contextOf, el } from "../parts/dom.js";
 import { enlarged, toCanvas } from "../parts/images.js";
 import { gifOf } from "./gif.js";
@@ -49,7 +49,7 @@ async function animated(frameAt, count) {
   for (let i = 0; i < count; i++) {
     const canvas = enlarged(toCanvas(await frameAt(i / count)), GIF_SIDE);
     frames.push(contextOf(canvas).getImageData(0, 0, canvas.width, canvas.height));
-    await breath();
+    await yieldToInput();
   }
   return gifOf(frames, GIF_HUNDREDTHS);
 }

@@ -3,7 +3,7 @@ import { movedFactors, symbol } from "../models/axes.js";
 import { loadStudy } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
 import { buttons, sentence, slider } from "../parts/controls.js";
-import { contextOf, counted, down, el, fixed, grouped, onPhone } from "../parts/dom.js";
+import { beside, contextOf, counted, el, fixed, grouped, onPhone } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
 import { labelledRows } from "../parts/rows.js";
 import { colours } from "../parts/theme.js";
@@ -19,7 +19,7 @@ export default async function (context) {
   const format = (/** @type {number} */ i) =>
     `β = ${fixed(moments[i].beta, 0)}, ${grouped(moments[i].images_seen)} images seen`;
   const scale = { min: 0, max: moments.length - 1, step: 1, format };
-  const moment = context.number("moment", context.given.opens_at, scale);
+  const moment = context.settings.number("moment", context.given.opens_at, scale);
   const play = context.player("Play", 10, (t) => moment.set(Math.floor(t * moments.length)));
 
   const grid = picture("Each row sweeps one latent", [28, 16.5]);
@@ -62,7 +62,6 @@ export default async function (context) {
       }),
     );
   }
-  const controls = down(33, told.node, slider("Training", moment, scale), buttons(play.node), curve?.node);
-  controls.classList.add("between");
+  const controls = beside(33, told.node, slider("Training", moment), buttons(play.node), curve?.node);
   return [rows.node, onPhone(1, controls)];
 }

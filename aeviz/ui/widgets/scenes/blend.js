@@ -1,13 +1,13 @@
 // The straight line between two images, in pixel space and in latent space.
 
-import { linspace, mix, stack } from "../maths/arrays.js";
+import { linspace, mix, stack, thereAndBack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
 import { loadStage } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
 import { buttons, slider } from "../parts/controls.js";
-import { across, down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
+import { across, beside, el, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { picture, strip } from "../parts/picture.js";
 
 const STEPS = 5;
@@ -16,8 +16,7 @@ const STEPS = 5;
 export default async function (context) {
   const summary = modelPicker(context, context.fits).summary();
   const [model, stage] = await Promise.all([loadModel(summary), loadStage(summary)]);
-  const scale = { min: 0, max: 1, format: (/** @type {number} */ fraction) => percent(fraction) };
-  const t = context.number("t", 0.5, scale);
+  const t = context.settings.number("t", 0.5, { min: 0, max: 1, format: percent });
   const seed = context.seed("Another pair");
   const more = context.more("Step by step");
   const ends = ["From", "To"].map((title) => picture(title, [9, 7]));
@@ -50,7 +49,7 @@ export default async function (context) {
       if (more) strips[i].tile(stack(await Promise.all(linspace(0, 1, STEPS).map(path))), model.shape, STEPS);
       blends[i].show(await path(t.value), model.shape);
       blends[i].saves.gif = async (fraction) => ({
-        pixels: await path(1 - Math.abs(2 * fraction - 1)),
+        pixels: await path(thereAndBack(fraction)),
         shape: model.shape,
       });
     }
@@ -58,16 +57,15 @@ export default async function (context) {
   context.watch([t], async () => {
     for (const [i, path] of pair.paths.entries()) blends[i].show(await path(t.value), model.shape);
   });
-  const play = context.player("Play", 4, (fraction) => t.set(1 - Math.abs(2 * fraction - 1)));
+  const play = context.player("Play", 4, (fraction) => t.set(thereAndBack(fraction)));
   const [pixels, codes] = blends.map((blend, i) =>
     el("div", { class: "half" }, symbolOf(i ? "code" : "data", blend.node), more && strips[i].node),
   );
-  const controls = down(
+  const controls = beside(
     19,
-    slider("Blend", t, scale),
+    slider("Blend", t),
     across(...ends.map(({ node }) => node)),
     buttons(play.node, seed.node),
   );
-  controls.classList.add("between");
   return [pixels, onPhone(1, controls), codes];
 }

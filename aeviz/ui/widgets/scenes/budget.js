@@ -9,7 +9,7 @@ import { centralImages, sideOf } from "../models/pair.js";
 import { modelPicker } from "../models/picker.js";
 import { chart } from "../parts/chart.js";
 import { sentence, slider } from "../parts/controls.js";
-import { down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { beside, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
 import { strip } from "../parts/picture.js";
 import { labelledRows } from "../parts/rows.js";
@@ -57,7 +57,7 @@ export default async function (context) {
   const ladder = ladderOf(picker.models, picker.summary()).sort((a, b) => a.measures.kl - b.measures.kl);
   const widest = Math.ceil(1.1 * ladder[ladder.length - 1].measures.kl) || 1;
   const scale = { min: 0, max: widest, step: 0.05, format: (/** @type {number} */ nats) => `${fixed(nats, 1)} nats` };
-  const delta = context.number("delta", Math.ceil(10 * picker.summary().measures.kl + 2) / 10, scale);
+  const delta = context.settings.number("delta", Math.ceil(10 * picker.summary().measures.kl + 2) / 10, scale);
   const chosen = new Cell(ladder[0]);
   await context.watch([delta], () => {
     const within = ladder.filter(({ measures }) => measures.kl <= delta.value);
@@ -107,13 +107,12 @@ export default async function (context) {
   const curve = more ? chart("Rate against distortion", [34, 23.5], [15.5, 13]) : undefined;
   if (curve)
     context.watchSlowly([delta, chosen], () => curve.draw(ratePlot(ladder, chosen.value, delta.value, widest)));
-  const controls = down(
+  const controls = beside(
     more ? 34 : 26,
-    symbolOf("prior", slider("Budget δ", delta, scale)),
+    symbolOf("prior", slider("Budget δ", delta)),
     told.node,
     curve?.node,
     picker.node,
   );
-  controls.classList.add("between");
   return [rows.node, onPhone(1, controls)];
 }

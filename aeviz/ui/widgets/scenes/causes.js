@@ -4,7 +4,7 @@ import { clamp } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
 import { buttons, choice } from "../parts/controls.js";
-import { down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { beside, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { followPointer } from "../parts/dragging.js";
 import { factorSliders } from "../parts/factors.js";
 import { digitInput } from "../parts/input.js";
@@ -16,7 +16,7 @@ export default async function (context) {
   const stage = await stored(`stages/${context.given.data}.json`);
   const shape = [1, stage.side, stage.side];
   const factors = factorSliders(context, stage);
-  const own = context.choice("own", false, [false, true]);
+  const own = context.settings.flag("own");
   const more = context.more("Random pixels, and your digit");
   const input = digitInput(context, 14, "Your digit, prepared");
   input.cell.listen(() => own.set(true), context.signal);
@@ -28,13 +28,8 @@ export default async function (context) {
     }
   });
   await context.watch([own, input.cell, ...factors.cells], async () => {
-    context.value(
-      "code",
-      `(${factors
-        .values()
-        .map((value) => fixed(value, 0))
-        .join(", ")})`,
-    );
+    const causes = factors.values().map((value) => fixed(value, 0));
+    context.value("code", `(${causes.join(", ")})`);
     const x = await input.pixels();
     const zoom = stage.zoom * Math.sqrt(stage.stamps[0].length / x.length);
     moved.show(drawFactors(own.value ? { ...stage, zoom, stamps: [x] } : stage, factors.values()), shape);
@@ -44,22 +39,16 @@ export default async function (context) {
   const noise = picture("10,000 random pixels", [15, 16]);
   context.watch([seed.cell], () => {
     const random = new Random(seed.cell.value);
-    noise.show(
-      new Float32Array(stage.side ** 2).map(() => random.uniform()),
-      shape,
-    );
+    const pixels = new Float32Array(stage.side ** 2).map(() => random.uniform());
+    noise.show(pixels, shape);
   });
-  const which = choice("Digit", own, [
-    [false, "Stock 3"],
-    [true, "Mine"],
-  ]);
-  const sliders = down(more ? 15 : 30, ...factors.nodes.map((node) => symbolOf("code", node)));
-  sliders.classList.toggle("between", !more);
-  if (!more) return [symbolOf("data", moved.node), sliders];
+  const which = choice("Digit", own, ["Stock 3", "Mine"]);
+  const sliders = factors.nodes.map((node) => symbolOf("code", node));
+  if (!more) return [symbolOf("data", moved.node), beside(30, ...sliders)];
   return [
     onPhone(1, down(14, which, input.node)),
     symbolOf("data", moved.node),
-    sliders,
+    down(15, ...sliders),
     onPhone(2, down(15, noise.node, buttons(seed.node))),
   ];
 }

@@ -1,10 +1,13 @@
 // The class map. A student draws, and sees her own dot among the others. The host sees every digit.
 
 import { invitation } from "../classroom/invitation.js";
-import { followClass, tell } from "../classroom/polling.js";
-import { fromBase64, toBase64, toPixels } from "../data/bytes.js";
+import { pollClass, post } from "../classroom/polling.js";
+import { packPixels, unpackPixels } from "../data/bytes.js";
 import { Cell } from "../data/cells.js";
-import { Problem, pause } from "../data/server.js";
+import { digit, replaceDigit } from "../data/digit.js";
+import { newestWins } from "../data/pacing.js";
+import { askJson, messageOf, Problem, pause } from "../data/server.js";
+import { recall, remember } from "../data/storage.js";
 import { fileOf } from "../lecture/links.js";
 import { clamp, nearest, row, stack } from "../maths/arrays.js";
 import { loadPreviewCodes } from "../models/catalog.js";
@@ -19,69 +22,78 @@ import { drawCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
 
 /** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
-/** @typedef {import("../classroom/polling.js").State} State */
-/** @typedef {{context: SceneContext, model: import("../models/model.js").Model, map: import("../parts/plane.js").Plane}} Board */
+/** With no code, the pad is empty. @typedef {{z: number[] | null, pixels: string}} Drawing */
+/** @typedef {{context: SceneContext, server: import("../models/catalog.js").Server, model: import("../models/model.js").Model, map: import("../parts/plane.js").Plane}} Board */
 
 const [REACH, EDGE] = [3.2, 3]; // a code beyond the edge is drawn on it
-const [HOST_MS, STUDENT_MS, SEND_MS] = [300, 2000, 250];
+const [HOST_MS, STUDENT_MS, SEND_MS, RETRY_MS] = [300, 2000, 250, 1000];
 
 /** @param {ArrayLike<number>} z */
 const onMap = (z) => Array.from(z, (value) => clamp(value, -EDGE, EDGE));
 
 /** @param {SceneContext} context @param {() => string} query @param {number} ms */
 function classState(context, query, ms) {
-  /** @type {Cell<State>} */
-  const state = new Cell(/** @type {any} */ ({ dots: [], hidden: 0 }));
-  const look = followClass(query, ms, context.signal, (heard) => {
-    context.notify(heard ? "" : "The server cannot be reached. The map goes on when it is back.", state);
-    if (heard) state.set(heard);
-  });
-  return { state, look };
+  const poll = pollClass(query, () => ms, context.signal);
+  const offline = "The server cannot be reached. The map goes on when it is back.";
+  poll.isOnline.listen(() => context.notify(poll.isOnline.value ? "" : offline, poll));
+  return poll;
 }
 
-/** @param {Board} board */
+/** Only what she does on this page joins the map, and not a drawing that she brought along. @param {Board} board */
 async function forStudent({ context, model, map }) {
+  /** Her newest drawing, until the server has it. @type {Cell<Drawing | null>} */
+  const unsent = new Cell(recall("unsent"));
+  /** @type {Drawing | undefined} */
+  let mine = unsent.value ?? (await askJson("api/class?map=mine")).drawing;
+  if (mine && typeof digit.value === "number") replaceDigit(mine.pixels); // a new tab starts with a stock digit
   const [input, decoded, told] = [digitInput(context, 22), picture("Decoded", [17, 8]), sentence()];
-  const { state, look } = classState(context, () => "map", STUDENT_MS);
-  const [z, before] = [new Cell(/** @type {number[] | null} */ (null)), input.cell.value];
-  await look();
-  await context.watch([input.cell], async () => {
+  const { state, refresh } = classState(context, () => "map", STUDENT_MS);
+  const failure = new Cell("");
+  const send = newestWins(async () => {
+    while (unsent.value && !context.signal.aborted) {
+      const drawing = unsent.value;
+      failure.set(await post("drawing", drawing).then(() => "", messageOf));
+      if (!failure.value && state.value.isSent !== Boolean(drawing.z)) await refresh();
+      if (!failure.value && unsent.value === drawing) unsent.set(null);
+      await pause(failure.value ? RETRY_MS : SEND_MS);
+    }
+  });
+  unsent.follow(() => [remember("unsent", unsent.value), send()]);
+  let seen = input.cell.value;
+  context.watch([input.cell], async () => {
+    if (input.cell.value === seen) return;
+    seen = input.cell.value;
     const x = await input.pixels();
-    z.set(x.some(Boolean) ? [...(await model.encode(x))] : null);
-    decoded.show(z.value ? await model.decode(z.value) : x, model.shape);
+    mine = { z: x.some(Boolean) ? [...(await model.encode(x))] : null, pixels: packPixels(x) };
+    unsent.set(mine);
   });
-  // Only what she does on this page is sent, and not a drawing that she brought along.
-  let isJoined = false;
-  context.watch([z], async () => {
-    isJoined ||= input.cell.value !== before;
-    if (!isJoined) return;
-    const pixels = toBase64(Uint8Array.from(await input.pixels(), (value) => Math.round(255 * value)));
-    await tell("drawing", { z: z.value, pixels });
-    await (state.value.isSent === Boolean(z.value) ? pause(SEND_MS) : look());
-  });
-  context.watch([z, state], () => {
+  await refresh();
+  await context.watch([unsent, state, failure], async () => {
     const { dots, seat, frozen, isSent } = state.value;
-    const others = dots.filter(([number]) => number !== seat);
+    const [others, z] = [dots.filter(([number]) => number !== seat), (unsent.value || isSent) && mine?.z];
     map.marks((pen) => {
       for (const [, a, b] of others) pen.dot(onMap([a, b]), colours.decoder, 3);
-      if (!z.value) return;
-      pen.probe(onMap(z.value));
-      pen.label("you", onMap(z.value), colours.code);
+      if (!z) return;
+      pen.probe(onMap(z));
+      pen.label("you", onMap(z), colours.code);
     });
-    const sent = `Your digit is sent, with no name. ${counted(others.length, "other")} on the map.`;
-    told.say(frozen ? "The lecturer has frozen the map." : isSent ? sent : "Draw a digit, and it joins the map.");
+    if (unsent.value) told.say(failure.value ? `Your digit waits, and goes when it can. ${failure.value}` : "Sending…");
+    else if (frozen) told.say("The lecturer has frozen the map.");
+    else if (isSent) told.say(`Your digit is sent, with no name. ${counted(others.length, "other")} on the map.`);
+    else told.say("Draw a digit, and it joins the map.");
+    decoded.show(z ? await model.decode(z) : new Float32Array(model.shape[1] * model.shape[2]), model.shape);
   });
   return [input.node, map.node, down(19, onPhone(1, symbolOf("decoder", decoded.node)), told.node)];
 }
 
 /** @param {Board} board */
-async function forHost({ context, model, map }) {
-  const raw = new Cell(false); // no setting, so that neither a link nor a reload turns it on
-  const { state, look } = classState(context, () => (raw.value ? "map=drawings" : "map"), HOST_MS);
-  raw.listen(look);
+async function forHost({ context, server, model, map }) {
+  const showsDrawings = new Cell(false); // no setting, so that neither a link nor a reload turns it on
+  const { state, refresh } = classState(context, () => (showsDrawings.value ? "map=drawings" : "map"), HOST_MS);
+  showsDrawings.listen(refresh);
   const marked = new Cell(0);
   /** @param {object} message */
-  const order = (message) => context.attempt(() => tell("order", message).then(look));
+  const order = (message) => context.attempt(() => post("order", message).then(refresh));
   const hide = button("Hide marked", () => order({ do: "hide", seat: marked.value }));
   const unhide = button("", () => order({ do: "unhide" }));
   const freeze = button("Freeze", () => order({ do: state.value.frozen ? "thaw" : "freeze" }));
@@ -98,16 +110,16 @@ async function forHost({ context, model, map }) {
 
   /** By code or drawing, so that only what has changed is decoded. @type {Map<string, {pixels: Float32Array, canvas: HTMLCanvasElement}>} */
   let tiles = new Map();
-  await context.watch([state, marked, raw], async () => {
+  await context.watch([state, marked, showsDrawings], async () => {
     const { dots, frozen, hidden } = state.value;
     const [points, at, size] = [places(), markedAt(), model.shape[1] * model.shape[2]];
-    const keys = dots.map(([, a, b, drawing]) => (raw.value && drawing) || `${a} ${b}`);
+    const keys = dots.map(([, a, b, drawing]) => (showsDrawings.value && drawing) || `${a} ${b}`);
     const fresh = dots.filter((_, i) => !tiles.has(keys[i]));
     const decoded = fresh.length ? await model.aside.decode(fresh.flatMap(([, a, b]) => [a, b])) : new Float32Array();
     const shown = dots.map((dot, i) => {
       const known = tiles.get(keys[i]);
       if (known) return known;
-      const pixels = keys[i] === dot[3] ? toPixels(fromBase64(keys[i])) : row(decoded, fresh.indexOf(dot), size);
+      const pixels = keys[i] === dot[3] ? unpackPixels(keys[i]) : row(decoded, fresh.indexOf(dot), size);
       return { pixels, canvas: toCanvas({ pixels, shape: model.shape }) };
     });
     tiles = new Map(shown.map((tile, i) => [keys[i], tile]));
@@ -130,13 +142,10 @@ async function forHost({ context, model, map }) {
     hide.disabled = at < 0;
     Object.assign(unhide, { textContent: `Unhide ${hidden}`, hidden: !hidden });
   });
-  const kind = choice("Show", raw, [
-    [false, "Reconstructions"],
-    [true, "Drawings"],
-  ]);
+  const kind = choice("Show", showsDrawings, ["Reconstructions", "Drawings"], [false, true]);
   const clear = button("Clear", () => order({ do: "clear" }));
   return [
-    onPhone(3, down(22, await invitation(context, fileOf(context.page, context.around.outline)), told.node)),
+    onPhone(3, down(22, await invitation(server, fileOf(context.page, context.outline)), told.node)),
     map.node,
     down(21, symbolOf("decoder", wall.node), kind, buttons(freeze, clear, hide, unhide)),
   ];
@@ -154,5 +163,5 @@ export default async function (context) {
     drawCodes(pen, previewCodes.codes, previewCodes.labels, summary.data.label_names);
     pen.faded(0.62, () => pen.fill(pen.box, colours.card));
   });
-  return (server.isHost ? forHost : forStudent)({ context, model, map });
+  return (server.isHost ? forHost : forStudent)({ context, server, model, map });
 }

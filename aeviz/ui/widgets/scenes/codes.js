@@ -2,7 +2,7 @@
 
 import { Cell } from "../data/cells.js";
 import { askFloats, once } from "../data/server.js";
-import { linspace, mix, nearest, row, stack } from "../maths/arrays.js";
+import { linspace, mix, nearest, row, stack, thereAndBack } from "../maths/arrays.js";
 import { loadPreviewCodes } from "../models/catalog.js";
 import { loadModel, routeOf } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
@@ -18,17 +18,16 @@ const STEPS = 8;
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "target"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["target"] });
   const summary = picker.summary();
   const [model, previewCodes, input] = await Promise.all([
     loadModel(summary),
     loadPreviewCodes(summary),
     modelInput(context, summary),
   ]);
-  const method = context.choice("projection", "pca", ["pca", "tsne"]);
-  const target = context.number("target", 0, { min: 0, max: previewCodes.latents[0].length - 1, step: 1 });
-  const scale = { min: 0, max: 1, format: (/** @type {number} */ fraction) => percent(fraction) };
-  const t = context.number("t", 0.5, scale);
+  const method = context.settings.choice("projection", "pca", ["pca", "tsne"]);
+  const target = context.settings.number("target", 0, { min: 0, max: previewCodes.latents[0].length - 1, step: 1 });
+  const t = context.settings.number("t", 0.5, { min: 0, max: 1, format: percent });
 
   const map = plane(`${model.latents} latents, seen flat`, [27.5, 14.5]);
   const progress = el("progress", { "aria-label": "Computing the map" });
@@ -65,7 +64,7 @@ export default async function (context) {
     const [from, to] = await ends();
     between.show(await model.decode(mix(from, to, t.value)), model.shape);
     between.saves.gif = async (fraction) => ({
-      pixels: await model.decode(mix(from, to, 1 - Math.abs(2 * fraction - 1))),
+      pixels: await model.decode(mix(from, to, thereAndBack(fraction))),
       shape: model.shape,
     });
     const mapped = previewCodes.codes.subarray(0, (points.value.length / 2) * model.latents);
@@ -78,16 +77,7 @@ export default async function (context) {
       pen.probe(row(points.value, target.value, 2));
     });
   });
-  const controls = down(
-    14,
-    slider("Blend", t, scale),
-    choice("Projection", method, [
-      ["pca", "PCA"],
-      ["tsne", "t-SNE"],
-    ]),
-    progress,
-    picker.node,
-  );
+  const controls = down(14, slider("Blend", t), choice("Projection", method, ["PCA", "t-SNE"]), progress, picker.node);
   return [
     onPhone(3, down(INPUT_WIDTH, input.node)),
     symbolOf("code", map.node),

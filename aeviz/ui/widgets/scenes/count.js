@@ -16,19 +16,17 @@ const [REACH, SHOWN] = [3, 1000];
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const summary = modelPicker(context, context.fits).summary();
-  const [previewCodes, study] = await Promise.all([loadPreviewCodes(summary), loadStudy("dimensions")]);
+  const [{ latents, factors }, study] = await Promise.all([loadPreviewCodes(summary), loadStudy("dimensions")]);
   const names = summary.data.factor_names;
   const scale = { min: -180, max: 180, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
-  const [spin, tilt] = [context.number("spin", 30, scale), context.number("tilt", 20, scale)];
-  const factor = context.choice("colour", 0, range(names.length));
+  const [spin, tilt] = [context.settings.number("spin", 30, scale), context.settings.number("tilt", 20, scale)];
+  const factor = context.settings.choice("colour", 0, range(names.length));
 
   const cloud = plane("The 3 latents of the test images", [27.5, 20]);
   cloud.backdrop(boxAround(REACH), null, () => {});
   cloud.saves.csv = () => [
     ["z1", "z2", "z3", ...names],
-    ...range(previewCodes.latents[0].length).map((i) =>
-      [...previewCodes.latents, ...previewCodes.factors].map((each) => each[i]),
-    ),
+    ...range(latents[0].length).map((i) => [...latents, ...factors].map((each) => each[i])),
   ];
   let grip = [0, 0];
   /** @param {number[]} point */
@@ -44,17 +42,15 @@ export default async function (context) {
     },
     moveTo,
   );
-  const spread = Math.max(...previewCodes.latents.map(deviation));
-  const centres = previewCodes.latents.map(mean);
-  const points = range(previewCodes.latents[0].length).map((i) =>
-    previewCodes.latents.map((z, j) => (z[i] - centres[j]) / spread),
-  );
+  const spread = Math.max(...latents.map(deviation));
+  const centres = latents.map(mean);
+  const points = range(latents[0].length).map((i) => latents.map((z, j) => (z[i] - centres[j]) / spread));
   /** @param {number[]} point */
   const seen = ([x, y, z]) => {
     const [right, away] = turn(x, z, spin.value);
     return [right, ...turn(y, away, tilt.value)];
   };
-  const inks = previewCodes.factors.map((values) => {
+  const inks = factors.map((values) => {
     const [low, high] = extent(values);
     return Array.from(values.subarray(0, SHOWN), (value) => ramp((value - low) / (high - low)));
   });
@@ -87,23 +83,11 @@ export default async function (context) {
     rules: [{ x: needed, label: "" }],
   });
   const counts = [
-    [fixed(study.intrinsic, 1), "intrinsic dimension, from nearest neighbours", colours.code],
-    [String(needed), "principal components hold 95% of the variance", colours.quiet],
-    [fixed(study.intrinsic_of_noise, 0), "is the same estimate for random pixels"],
-  ].map(([value, label, colour]) => {
-    const made = stat(label, colour);
-    made.show(value);
-    return made.node;
-  });
-  const controls = [
-    slider("Turn", spin, scale),
-    slider("Tilt", tilt, scale),
-    choice(
-      "Colour by",
-      factor,
-      names.map((name, k) => [k, name]),
-    ),
+    stat("intrinsic dimension, from nearest neighbours", colours.code, fixed(study.intrinsic, 1)).node,
+    stat("principal components hold 95% of the variance", colours.quiet, String(needed)).node,
+    stat("is the same estimate for random pixels", undefined, fixed(study.intrinsic_of_noise, 0)).node,
   ];
+  const controls = [slider("Turn", spin), slider("Tilt", tilt), choice("Colour by", factor, names)];
   const figures = more ? down(31, across(...counts), curve.node) : down(24, ...counts.slice(0, 2));
   return [symbolOf("code", cloud.node), down(more ? 14 : 20, ...controls), figures];
 }

@@ -14,15 +14,15 @@ const METHODS = { aevb: "AEVB", "wake-sleep": "Wake-sleep" };
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
-  const source = context.choice("data", "mnist", ["mnist", "frey"]);
+  const source = context.settings.choice("data", "mnist", ["mnist", "frey"]);
   source.listen(context.restart);
   /** @type {{runs: {latents: number, method: string, moments: Moment[]}[]}} */
   const { runs } = await loadStudy(`${source.value}-curves`);
   const sizes = [...new Set(runs.map(({ latents }) => latents))];
-  const latents = context.choice("latents", 20, sizes);
+  const latents = context.settings.choice("latents", 20, sizes);
   const seen = runs[0].moments.map(({ images_seen }) => images_seen);
   const scale = { min: 0, max: seen.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(seen[i]) };
-  const moment = context.number("seen", scale.max, scale);
+  const moment = context.settings.number("seen", scale.max, scale);
 
   const inks = [colours.loss, between(colours.quiet, colours.card, 0.4)];
   const more = context.more("Active units");
@@ -39,30 +39,21 @@ export default async function (context) {
     bounds.draw({
       x,
       y: { label: "ELBO", low: low - 0.03 * (high - low), high: high + 0.03 * (high - low) },
-      series: pair.flatMap(({ method, moments }, i) => [
-        {
-          name: `${METHODS[method]}, test`,
-          kind: "line",
-          colour: inks[i],
-          points: upToNow(moments, "test"),
-          keyed: true,
-        },
-        {
-          name: `${METHODS[method]}, train`,
-          kind: "line",
-          colour: inks[i],
-          points: upToNow(moments, "train"),
-          keyed: true,
-          dashed: true,
-        },
-        {
-          name: `${METHODS[method]}, now`,
-          kind: "dots",
-          colour: inks[i],
-          points: upToNow(moments, "test").slice(-1),
-          dashed: i === 1,
-        },
-      ]),
+      series: pair.flatMap(({ method, moments }, i) => {
+        const [name, colour, test] = [METHODS[method], inks[i], upToNow(moments, "test")];
+        return [
+          { name: `${name}, test`, kind: "line", colour, points: test, keyed: true },
+          {
+            name: `${name}, train`,
+            kind: "line",
+            colour,
+            points: upToNow(moments, "train"),
+            keyed: true,
+            dashed: true,
+          },
+          { name: `${name}, now`, kind: "dots", colour, points: test.slice(-1), dashed: i === 1 },
+        ];
+      }),
     });
     if (more)
       active.draw({
@@ -86,19 +77,9 @@ export default async function (context) {
     symbolOf("loss", bounds.node),
     down(
       24.5,
-      onPhone(
-        1,
-        choice("Data", source, [
-          ["mnist", "MNIST"],
-          ["frey", "Frey faces"],
-        ]),
-      ),
-      stepper(
-        "Latents",
-        latents,
-        sizes.map((size) => [size, String(size)]),
-      ),
-      slider("Images seen", moment, scale),
+      onPhone(1, choice("Data", source, ["MNIST", "Frey faces"])),
+      stepper("Latents", latents, String),
+      slider("Images seen", moment),
       across(...scores.map(({ node }) => node)),
       !more && told.node,
       more && onPhone(1, active.node),

@@ -28,16 +28,15 @@ function pairOf(models, chosen) {
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const more = context.more("Compare with a plain autoencoder");
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["code"] });
   const pair = pairOf(picker.models, picker.summary());
   const [size, { shape }] = [more ? 12.5 : 16, pair[0]];
   const [input, model] = await Promise.all([
     modelInput(context, pair[0], { width: size, result: "Clean" }),
     loadModel(pair[0]),
   ]);
-  const scale = { min: 0, max: 1 };
-  const kind = context.choice("noise", "gaussian", Object.keys(NOISE_NAMES));
-  const level = context.number("level", 0.4, scale);
+  const kind = context.settings.choice("noise", "gaussian", Object.keys(NOISE_NAMES));
+  const level = context.settings.number("level", 0.4, { min: 0, max: 1 });
   // A block at the level of unreadable noise would leave nothing to work from.
   kind.listen(() => kind.value === "block" && level.set(Math.min(level.value, context.given.block)));
   const seed = context.seed("New noise");
@@ -122,7 +121,7 @@ export default async function (context) {
     });
   }
 
-  const noises = [choice("Noise", kind, Object.entries(NOISE_NAMES)), slider("Noise level", level, scale)].map((node) =>
+  const noises = [choice("Noise", kind, Object.values(NOISE_NAMES)), slider("Noise level", level)].map((node) =>
     symbolOf("noise", node),
   );
   const arrow = symbolOf("noise", el("b", { class: "arrow wide-only", style: `--height:${size}` }, "→"));

@@ -8,7 +8,7 @@ import { el, rich } from "../parts/dom.js";
 export default async function (context) {
   /** @type {{formula: string, reason: string}[]} */
   const lines = context.given.lines;
-  const shown = context.choice("line", 0, [...lines.keys()]);
+  const shown = context.settings.choice("line", 0, [...lines.keys()]);
   const formulas = lines.map((line) => formula(context.page, line.formula));
   const items = lines.map(({ reason }, i) => el("li", {}, formulas[i].node, el("p", {}, ...rich(reason))));
   const [back, on] = [-1, 1].map((by) =>

@@ -5,14 +5,14 @@ import { Problem } from "../data/server.js";
 import { meanOf } from "../explore/geometry.js";
 import { groupName, isGroup, membersOf } from "../explore/groups.js";
 import { pickedCell } from "../explore/inspector.js";
-import { explorePicker, whenEncoded } from "../explore/loading.js";
-import { followLassos, report } from "../explore/selection.js";
+import { explorePicker, openEncodings } from "../explore/loading.js";
+import { followLassos, reportSelection } from "../explore/selection.js";
 import { original } from "../explore/thumbnails.js";
 import { imagesOf, viewer } from "../explore/viewer.js";
 import { range, stack } from "../maths/arrays.js";
 import { axisLabel, symbol } from "../models/axes.js";
 import { changeNames } from "../models/names.js";
-import { button, note, slider } from "../parts/controls.js";
+import { button, field, note, slider } from "../parts/controls.js";
 import { down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { picture, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
@@ -32,9 +32,8 @@ function changingSelect(label, cell, optionsOf) {
     list.value = JSON.stringify(cell.value);
   };
   list.addEventListener("change", () => cell.set(JSON.parse(list.value)));
-  cell.listen(show);
-  show();
-  return { node: el("label", { class: "field" }, el("span", {}, label), list), show };
+  cell.follow(show);
+  return { node: field(label, list), show };
 }
 
 /** The groups that need no lasso: the ends of each factor and of brightness, then the classes. @param {DatasetEncoding} encoding @returns {Group[]} */
@@ -57,7 +56,7 @@ function naming(context, { encoding, names }, direction, step, onChange) {
     placeholder: "Give it a name",
     "aria-label": "Name",
   });
-  const status = el("p", { class: "note", role: "status" });
+  const status = note("", { role: "status" });
   /** An empty name forgets. @param {string} name */
   const rename = (name) =>
     context.attempt(async () => {
@@ -86,8 +85,7 @@ function naming(context, { encoding, names }, direction, step, onChange) {
     forget.disabled = !input.value;
     status.textContent = "";
   };
-  direction.listen(show);
-  show();
+  direction.follow(show);
   const form = el("form", { class: "naming" }, input, el("button", {}, "Keep"), forget, status);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -99,129 +97,128 @@ function naming(context, { encoding, names }, direction, step, onChange) {
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const picker = explorePicker(context);
-  return whenEncoded(context, [picker.summary()], async (opened) => {
-    const { encoding, model, names } = opened;
-    const { codes, width, count } = encoding;
-    const offered = namedGroups(encoding);
-    const ends = ["from", "to"].map((key, j) => context.cell(key, offered[j], (group) => isGroup(encoding, group)));
-    const kept = (/** @type {unknown} */ name) => names.directions.find((each) => each.name === name);
-    /** A kept direction's name, a latent's number, or null for the two groups. @type {Cell<string | number | null>} */
-    const direction = context.cell(
-      "direction",
-      null,
-      (v) => v === null || Boolean(kept(v)) || range(width).includes(v),
-    );
-    const [picked, scale] = [pickedCell(context, encoding), { min: -2, max: 2 }];
-    const amount = context.number("amount", 0, scale);
-    for (const end of ends) end.listen(() => direction.set(null));
+  const [opened] = await openEncodings(context, picker.summary());
+  const { encoding, model, names } = opened;
+  const { codes, width, count } = encoding;
+  const offered = namedGroups(encoding);
+  const ends = ["from", "to"].map((key, j) =>
+    context.settings.cell(key, offered[j], (group) => isGroup(encoding, group)),
+  );
+  const kept = (/** @type {unknown} */ name) => names.directions.find((each) => each.name === name);
+  /** A kept direction's name, a latent's number, or null for the two groups. @type {Cell<string | number | null>} */
+  const direction = context.settings.cell(
+    "direction",
+    null,
+    (v) => v === null || Boolean(kept(v)) || range(width).includes(v),
+  );
+  const [picked, scale] = [pickedCell(context, encoding), { min: -2, max: 2 }];
+  const amount = context.settings.number("amount", 0, scale);
+  for (const end of ends) end.listen(() => direction.set(null));
 
-    const view = await viewer(context, opened, {
-      size: [
-        [30, 23.5],
-        [26, 17],
-      ],
-    });
-    const { map, layout } = view;
-    const tool = view.tools(["Move", "Lasso from", "Lasso to"]);
-    const lassoed = async (/** @type {Group} */ lasso) => {
-      const points = await membersOf(encoding, lasso, context.signal);
-      if (!points.length) throw new Problem("There is no image inside that lasso.");
-      const isFirst = tool.value !== "Lasso to";
-      ends[isFirst ? 0 : 1].set(lasso);
-      tool.set(isFirst ? "Lasso to" : "Move");
-      await report(encoding, points);
-    };
-    followLassos(
-      view,
-      (lasso) => context.attempt(() => lassoed(lasso)),
-      () => (direction.value === null ? ends.map(({ value }) => value) : []),
-    );
-    map.onPick = (point) => picked.set(point);
+  const view = await viewer(context, opened, { width: [30, 23.5], height: [26, 17] });
+  const { map, layout } = view;
+  const tool = view.tools(["Move", "Lasso from", "Lasso to"]);
+  let newest = 1; // of the two ends, the one whose lasso Python is given
+  const lassoed = async (/** @type {Group} */ lasso) => {
+    const points = await membersOf(encoding, lasso, context.signal);
+    if (!points.length) throw new Problem("There is no image inside that lasso.");
+    const isFirst = tool.value !== "Lasso to";
+    newest = isFirst ? 0 : 1;
+    ends[isFirst ? 0 : 1].set(lasso);
+    tool.set(isFirst ? "Lasso to" : "Move");
+  };
+  followLassos(
+    view,
+    (lasso) => context.attempt(() => lassoed(lasso)),
+    () => (direction.value === null ? ends.map(({ value }) => value) : []),
+  );
+  map.onPick = (point) => picked.set(point);
 
-    const [step, told] = [new Cell(new Float32Array(width)), note()];
-    /** @type {Float32Array[]} */
-    let centres = [];
-    map.marks.push((marker) => {
-      if (centres.length) marker.arrow(centres[0], centres[1], colours.code);
-      marker.picked(picked.value, []);
-    });
-    picked.listen(map.redraw);
-    await context.watch([direction, layout, ...ends], async () => {
-      const { value } = direction;
-      if (value !== null) {
-        const along = (/** @type {number} */ j) => (j === value ? LATENT_STEP * encoding.basis[width + j] : 0);
-        step.set(Float32Array.from(kept(value)?.vector ?? range(width).map(along)));
-        told.textContent =
-          typeof value === "number" ? `One step adds ${LATENT_STEP} standard deviations to ${symbol(value)}.` : "";
-        centres = [];
-        return view.select(null);
-      }
-      const groups = await Promise.all(ends.map((end) => membersOf(encoding, end.value, context.signal)));
-      const [from, to] = groups.map((points) => meanOf(codes, width, points));
-      const isEmpty = groups.some(({ length }) => !length);
-      step.set(to.map((mean, j) => (isEmpty ? 0 : mean - from[j])));
-      centres = isEmpty ? [] : groups.map((points) => meanOf(layout.value.points, 2, points));
-      const [a, b] = groups.map(({ length }) => imagesOf(encoding, length));
-      told.textContent = isEmpty
-        ? "One of the groups is empty."
-        : `One step leads from the mean code of ${a} to that of ${b}.`;
-      view.select(Int32Array.from(new Set([...groups[0], ...groups[1]])).sort());
-    });
-
-    const [own, moved] = [picture("Click any image", [13, 11.3]), picture("Moved", [13, 11.3])];
-    const [before, after] = ["Others, rebuilt", "The same others, moved"].map((title) =>
-      strip(title, [27, 23.5], OTHERS),
-    );
-    const others = range(OTHERS).map((i) => Math.floor(((i + 0.5) * count) / OTHERS));
-    /** @param {number[]} points @param {number} by */
-    const movedBy = (points, by, on = model) =>
-      on.decode(
-        stack(points.map((point) => encoding.code(point).map((z, j) => z + by * step.value[j]))),
-        points.map(encoding.classOf),
-      );
-    moved.saves.gif = async (t) => ({
-      pixels: await movedBy([picked.value], 1.5 * Math.sin(2 * Math.PI * t)),
-      shape: model.shape,
-    });
-    context.watch([picked], async () => own.draw(await original(encoding, picked.value)));
-    context.watch([picked, amount, step], async () => {
-      moved.show(await movedBy([picked.value], amount.value), model.shape);
-    });
-    context.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.aside), model.shape, OTHERS));
-    context.watchSlowly([amount, step], async () =>
-      after.tile(await movedBy(others, amount.value, model.aside), model.shape, OTHERS),
-    );
-
-    const list = changingSelect("Slider", direction, () => [
-      [null, "between two groups"],
-      ...names.directions.map(({ name }) => /** @type {[string, string]} */ ([name, name])),
-      ...range(width).map((latent) => /** @type {[number, string]} */ ([latent, axisLabel({ latent, names })])),
-    ]);
-    const groupFields = ends.map((end, j) => {
-      const isListed = () => offered.some((group) => JSON.stringify(group) === JSON.stringify(end.value));
-      const groups = () => (isListed() ? offered : [end.value, ...offered]);
-      return changingSelect(["From", "To"][j], end, () => groups().map((group) => [group, groupName(encoding, group)]))
-        .node;
-    });
-    const dim = () => groupFields.map((field) => Object.assign(field, { hidden: direction.value !== null }));
-    direction.listen(dim);
-    dim();
-    await map.start();
-    const form = naming(context, opened, direction, step, list.show);
-    return [
-      down(
-        27,
-        el("div", { class: "decoding moving" }, own.node, symbolOf("decoder", moved.node)),
-        symbolOf("code", slider("Steps", amount, scale)),
-        before.node,
-        symbolOf("decoder", after.node),
-      ),
-      down(
-        17.5,
-        onPhone(5, el("div", { class: "fields" }, picker.node, view.layoutField, view.latentFields, view.colourField)),
-        onPhone(2, el("div", { class: "fields parted" }, list.node, ...groupFields, told, form)),
-      ),
-      onPhone(1, view.node),
-    ];
+  const [step, told] = [new Cell(new Float32Array(width)), note()];
+  /** @type {Float32Array[]} */
+  let centres = [];
+  map.marks.push((marker) => {
+    if (centres.length) marker.arrow(centres[0], centres[1], colours.code);
+    marker.picked(picked.value, []);
   });
+  picked.listen(map.redraw);
+  await context.watch([direction, layout, ...ends], async () => {
+    const { value } = direction;
+    if (value !== null) {
+      const along = (/** @type {number} */ j) => (j === value ? LATENT_STEP * encoding.basis[width + j] : 0);
+      step.set(Float32Array.from(kept(value)?.vector ?? range(width).map(along)));
+      told.textContent =
+        typeof value === "number" ? `One step adds ${LATENT_STEP} standard deviations to ${symbol(value)}.` : "";
+      centres = [];
+      view.select(null);
+      return reportSelection(context);
+    }
+    const groups = await Promise.all(ends.map((end) => membersOf(encoding, end.value, context.signal)));
+    const [from, to] = groups.map((points) => meanOf(codes, width, points));
+    const isEmpty = groups.some(({ length }) => !length);
+    step.set(to.map((mean, j) => (isEmpty ? 0 : mean - from[j])));
+    centres = isEmpty ? [] : groups.map((points) => meanOf(layout.value.points, 2, points));
+    const [a, b] = groups.map(({ length }) => imagesOf(encoding, length));
+    told.textContent = isEmpty
+      ? "One of the groups is empty."
+      : `One step leads from the mean code of ${a} to that of ${b}.`;
+    view.select(Int32Array.from(new Set([...groups[0], ...groups[1]])).sort());
+    const [end] = [newest, 1 - newest].filter((j) => "lasso" in ends[j].value);
+    await reportSelection(context, encoding, groups[end]);
+  });
+
+  const [own, moved] = [picture("Click any image", [13, 11.3]), picture("Moved", [13, 11.3])];
+  const [before, after] = ["Others, rebuilt", "The same others, moved"].map((title) =>
+    strip(title, [27, 23.5], OTHERS),
+  );
+  const others = range(OTHERS).map((i) => Math.floor(((i + 0.5) * count) / OTHERS));
+  /** @param {number[]} points @param {number} by */
+  const movedBy = (points, by, on = model) =>
+    on.decode(
+      stack(points.map((point) => encoding.code(point).map((z, j) => z + by * step.value[j]))),
+      points.map(encoding.classOf),
+    );
+  moved.saves.gif = async (t) => ({
+    pixels: await movedBy([picked.value], 1.5 * Math.sin(2 * Math.PI * t)),
+    shape: model.shape,
+  });
+  context.watch([picked], async () => own.draw(await original(encoding, picked.value)));
+  context.watch([picked, amount, step], async () => {
+    moved.show(await movedBy([picked.value], amount.value), model.shape);
+  });
+  context.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.aside), model.shape, OTHERS));
+  context.watchSlowly([amount, step], async () =>
+    after.tile(await movedBy(others, amount.value, model.aside), model.shape, OTHERS),
+  );
+
+  const list = changingSelect("Slider", direction, () => [
+    [null, "between two groups"],
+    ...names.directions.map(({ name }) => /** @type {[string, string]} */ ([name, name])),
+    ...range(width).map((latent) => /** @type {[number, string]} */ ([latent, axisLabel({ latent, names })])),
+  ]);
+  const groupFields = ends.map((end, j) => {
+    const isListed = () => offered.some((group) => JSON.stringify(group) === JSON.stringify(end.value));
+    const groups = () => (isListed() ? offered : [end.value, ...offered]);
+    return changingSelect(["From", "To"][j], end, () => groups().map((group) => [group, groupName(encoding, group)]))
+      .node;
+  });
+  const showGroups = () => groupFields.map((field) => Object.assign(field, { hidden: direction.value !== null }));
+  direction.follow(showGroups);
+  await map.start();
+  const form = naming(context, opened, direction, step, list.show);
+  return [
+    down(
+      27,
+      el("div", { class: "decoding moving" }, own.node, symbolOf("decoder", moved.node)),
+      symbolOf("code", slider("Steps", amount)),
+      before.node,
+      symbolOf("decoder", after.node),
+    ),
+    down(
+      17.5,
+      onPhone(5, el("div", { class: "fields" }, picker.node, ...view.fields)),
+      onPhone(2, el("div", { class: "fields parted" }, list.node, ...groupFields, told, form)),
+    ),
+    onPhone(1, view.node),
+  ];
 }

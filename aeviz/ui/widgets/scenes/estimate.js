@@ -6,24 +6,21 @@ import { logMeanExp, logWeights, PRIOR, reparameterize } from "../maths/likeliho
 import { patchesNear } from "../models/posterior.js";
 import { chart } from "../parts/chart.js";
 import { buttons, slider, stat } from "../parts/controls.js";
-import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
+import { across, beside, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
 
-const [MOST, AT_A_TIME] = [2000, 100];
+const [MAX_SAMPLES, AT_A_TIME] = [2000, 100];
 const SHOWN_NATS = 60;
-const COUNTS = [...new Set(range(81).map((i) => Math.round(MOST ** (i / 80))))];
+const COUNTS = [...new Set(range(81).map((i) => Math.round(MAX_SAMPLES ** (i / 80))))];
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const { node, found, dependents } = await evidenceInput(context);
   const scale = { min: 0, max: COUNTS.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
-  const count = context.number(
-    "samples",
-    COUNTS.findIndex((n) => n >= 100),
-    scale,
-  );
+  const hundred = COUNTS.findIndex((n) => n >= 100);
+  const count = context.settings.number("samples", hundred, scale);
   const seed = context.seed("Sample again");
   const names = ["From the prior", "From the encoder"];
   const inks = [colours.prior, colours.encoder];
@@ -32,10 +29,10 @@ export default async function (context) {
   const runs = new Cell([]);
   context.watchSlowly([found, seed.cell], async (isStale) => {
     const { q, logLikelihood } = found.value;
-    const epsilon = new Random(seed.cell.value).normals(2 * MOST);
+    const epsilon = new Random(seed.cell.value).normals(2 * MAX_SAMPLES);
     /** @type {typeof runs.value} */
     const both = [PRIOR, q].map((each) => ({ z: reparameterize(each, epsilon), weights: [], curve: [] }));
-    for (let done = 0; done < MOST && !isStale(); done += AT_A_TIME) {
+    for (let done = 0; done < MAX_SAMPLES && !isStale(); done += AT_A_TIME) {
       for (const [i, { z, weights, curve }] of both.entries()) {
         weights.push(...(await logWeights(logLikelihood, [PRIOR, q][i], z.subarray(2 * done, 2 * (done + AT_A_TIME)))));
         for (const n of COUNTS.slice(curve.length))
@@ -70,7 +67,7 @@ export default async function (context) {
     const { evidence } = found.value;
     if (more)
       curves.draw({
-        x: { label: "samples", low: 1, high: MOST, log: true },
+        x: { label: "samples", low: 1, high: MAX_SAMPLES, log: true },
         y: { label: "nats", low: evidence - SHOWN_NATS, high: evidence + SHOWN_NATS / 8 },
         series: runs.value.flatMap(({ curve }, i) => [
           { name: names[i], kind: "line", colour: inks[i], points: curve, keyed: true, dashed: i === 0 },
@@ -85,12 +82,11 @@ export default async function (context) {
         rules: [{ y: evidence, label: `true: ${fixed(evidence)}`, colour: colours.truth }],
       });
   });
-  const controls = [slider("Samples", count, scale), across(...misses.map((each) => each.node))];
-  const beside = more ? down(36.5, ...controls, curves.node) : down(30, ...controls, buttons(seed.node));
-  beside.classList.toggle("between", !more);
+  const controls = [slider("Samples", count), across(...misses.map((each) => each.node))];
+  const side = more ? down(36.5, ...controls, curves.node) : beside(30, ...controls, buttons(seed.node));
   return [
     onPhone(3, node),
     down(more ? 23 : 28, symbolOf("truth", map.node), more && onPhone(2, buttons(seed.node))),
-    beside,
+    side,
   ];
 }

@@ -28,7 +28,7 @@ async function fromFactors(context, sides) {
   const away = factors
     .values()
     .map((value, k) => Math.abs(value - factors.middle[k]) / (stage.factors[k].high - stage.factors[k].low));
-  const held = context.choice("cause", away.indexOf(Math.max(...away)), [...away.keys()]);
+  const held = context.settings.choice("cause", away.indexOf(Math.max(...away)), [...away.keys()]);
   for (const [k, cell] of factors.cells.entries()) cell.listen(() => held.set(k));
   const image = () => drawFactors(stage, factors.values());
   const codes = async () => {
@@ -45,10 +45,10 @@ async function fromFactors(context, sides) {
 /** @param {SceneContext} context @param {Side[]} sides */
 function fromTestImages(context, sides) {
   const scale = { min: 0, max: Math.min(199, sides[1].codes[0].length - 1), step: 1, format: String };
-  const index = context.number("index", 0, scale);
+  const index = context.settings.number("index", 0, scale);
   return {
     cells: [index],
-    nodes: [slider("Test image", index, scale)],
+    nodes: [slider("Test image", index)],
     image: () => sides[1].decode([sides[1].stored(index.value)]),
     codes: async () => sides.map(({ previewCodes }) => previewCodes.latents.map((column) => column[index.value])),
     title: "Its reconstruction",

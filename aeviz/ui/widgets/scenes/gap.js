@@ -20,16 +20,16 @@ const [CLEAR_LEAD, WORTH_A_SECOND_CLIMB] = [0.005, 0.5]; // nats
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const { node, model, found, stale, stamp, dependents } = await evidenceInput(context);
-  const offsets = context.numbers("q", [0, 0, 0, 0], -2, 2);
-  const atPeak = context.choice("peak", false, [false, true]);
+  const offsets = context.settings.numbers("q", [0, 0, 0, 0], -2, 2);
+  const atPeak = context.settings.flag("peak");
   const backToEncoder = () => {
     atPeak.set(false);
     offsets.set([0, 0, 0, 0]);
   };
   // The offsets belong to one image, which may have been changed on another page.
-  const whose = context.cell("of", stamp(), (value) => typeof value === "string");
+  const whose = context.settings.cell("of", stamp(), (value) => typeof value === "string");
   whose.listen(backToEncoder);
-  context.keep("of");
+  context.settings.keep("of");
   whose.set(stamp());
   found.listen(() => whose.set(stamp()));
   const more = context.more("The whole plane, and sliders");

@@ -36,7 +36,7 @@ async function side(context, summary, input, seed, more) {
   const fromNormal = variational
     ? (/** @type {ArrayLike<number>} */ e) => Array.from(e)
     : fitGaussian(previewCodes.codes);
-  const z = context.numbers(variational ? "vae" : "ae", fromNormal([1, 1]), -1e4, 1e4);
+  const z = context.settings.numbers(variational ? "vae" : "ae", fromNormal([1, 1]), -1e4, 1e4);
   const [map, decoded] = [plane(name, [more ? 21 : 28, 15]), picture("At the probe", [more ? 6 : 7.5, 7.6])];
   decoded.rename(`${name}, at the probe`);
   decoded.node.classList.add("bare");
@@ -79,9 +79,7 @@ async function side(context, summary, input, seed, more) {
 /** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Sample from both");
-  const picker = modelPicker(context, context.fits, {
-    forgets: ["image", "ae", "vae"],
-  });
+  const picker = modelPicker(context, context.fits, { forgets: ["ae", "vae"] });
   const vae = picker.summary();
   const plain = context.catalog.models.find(
     (each) =>

@@ -6,7 +6,7 @@ import { byNumber, symbol, valueAt } from "../models/axes.js";
 import { can } from "../models/catalog.js";
 import { centralImages, headingOf, modelPair } from "../models/pair.js";
 import { buttons, choice, rawSlider } from "../parts/controls.js";
-import { counted, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { beside, counted, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic, overGhost } from "../parts/images.js";
 import { picture, strip } from "../parts/picture.js";
 
@@ -20,12 +20,12 @@ export default async function (context) {
   const { shape, noun } = sides[1].summary;
   const count = Math.min(MAX_SLIDERS, sides[0].axes.length, sides[1].axes.filter(({ active }) => active).length || 1);
   const slots = byNumber(sides[1].axes, range(count));
-  const held = context.choice("held", 0, slots);
+  const held = context.settings.choice("held", 0, slots);
   // From −1, the low end of the latent in hand, through 0, where the image has it, to 1.
-  const at = context.number("at", 0.9, { min: -1, max: 1 });
+  const at = context.settings.number("at", 0.9, { min: -1, max: 1 });
   // A link of version 1 has several latents moved at once. The first touch puts them back.
   const still = range(count).map(() => 0);
-  const moves = context.numbers("moves", still, -2, 2);
+  const moves = context.settings.numbers("moves", still, -2, 2);
   for (const cell of [held, at]) cell.listen(() => moves.set(still));
   held.listen(() => at.set(0));
   const image = context.seed(`Another ${noun}`);
@@ -57,14 +57,8 @@ export default async function (context) {
     for (const each of [view, steps]) symbolOf(side.role, each.node).classList.add("bare");
     view.node.classList.add("framed");
     const words = el("p", { class: "changes", "aria-live": "polite" }, said, named);
-    return {
-      side,
-      view,
-      steps,
-      said,
-      named,
-      node: el("div", { class: "half" }, headingOf(side), view.node, steps.node, words),
-    };
+    const node = el("div", { class: "half" }, headingOf(side), view.node, steps.node, words);
+    return { side, view, steps, said, named, node };
   });
   context.files.push({
     title: () => "Both sides",
@@ -105,13 +99,9 @@ export default async function (context) {
   });
   play.untilTouched();
 
-  const latents = choice(
-    "Take another; the last goes back",
-    held,
-    slots.map((slot) => [slot, symbol(sides[1].axes[slot].latent)]),
-  );
+  const latents = choice("Take another; the last goes back", held, (slot) => symbol(sides[1].axes[slot].latent));
   const more = context.more("Other models");
-  const middle = down(
+  const middle = beside(
     26,
     !more && original.node,
     handle.node,
@@ -120,6 +110,5 @@ export default async function (context) {
     buttons(play.node, image.node),
     ...(more ? pickers : []),
   );
-  middle.classList.add("between");
   return [columns[0].node, onPhone(1, middle), columns[1].node];
 }

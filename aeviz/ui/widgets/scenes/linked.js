@@ -4,8 +4,8 @@ import { Problem } from "../data/server.js";
 import { gallery } from "../explore/gallery.js";
 import { inOther, isGroup, membersOf } from "../explore/groups.js";
 import { neighbourStrip, pickedCell } from "../explore/inspector.js";
-import { explorePicker, isExplorable, whenEncoded } from "../explore/loading.js";
-import { followLassos, report } from "../explore/selection.js";
+import { explorePicker, isExplorable, openEncodings } from "../explore/loading.js";
+import { followLassos, reportSelection, selectionCell } from "../explore/selection.js";
 import { progressText, viewer } from "../explore/viewer.js";
 import { mean } from "../maths/arrays.js";
 import { button, sentence } from "../parts/controls.js";
@@ -30,134 +30,104 @@ function twoModels(context) {
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const pickers = twoModels(context);
-  return whenEncoded(
+  const opened = await openEncodings(context, ...pickers.map((picker) => picker.summary()));
+  const encodings = opened.map(({ encoding }) => encoding);
+  const [left, right] = encodings;
+  if (left.about.images !== right.about.images) throw new Problem("These two models are not shown on the same images.");
+  /** @type {Cell<Chosen>} */
+  const chosen = selectionCell(
     context,
-    pickers.map((picker) => picker.summary()),
-    async (...opened) => {
-      const encodings = opened.map(({ encoding }) => encoding);
-      const [left, right] = encodings;
-      if (left.about.images !== right.about.images)
-        throw new Problem("These two models are not shown on the same images.");
-      /** @type {Cell<Chosen>} */
-      const chosen = context.cell(
-        "chosen",
-        null,
-        (v) => v === null || ([0, 1].includes(v.side) && isGroup(encodings[v.side], v.group)),
-      );
-      /** @type {Cell<Record<string, Float32Array> | null>} */
-      const changes = new Cell(null);
-      const picked = [pickedCell(context, left), new Cell(-1)];
-      /** @param {number} side that was picked on */
-      const link = (side) => {
-        const [same = -1] = inOther(encodings[side], encodings[1 - side], Int32Array.of(picked[side].value));
-        if (side === 0 || same >= 0) picked[1 - side].set(same);
-      };
-      for (const [side, cell] of picked.entries()) cell.listen(() => link(side));
-      link(0);
-
-      const views = await Promise.all(
-        opened.map((each, side) =>
-          viewer(context, each, {
-            size: [
-              [29.5, 23.5],
-              [17, 14],
-            ],
-            title: `${side ? "Right" : "Left"} map`,
-            prefix: side ? "right " : "",
-            onLabel: (label) => chosen.set({ side, group: { label } }),
-          }),
-        ),
-      );
-      for (const [side, view] of views.entries()) {
-        view.tools(["Move", "Lasso"], "Lasso");
-        followLassos(
-          view,
-          (group) => chosen.set({ side, group }),
-          () => (chosen.value?.side === side ? [chosen.value.group] : []),
-        );
-      }
-
-      const told = sentence();
-      const listed = gallery(context, left, "Neighbours changed most", {
-        width: [15, 23.5],
-        across: [4, 7],
-        lines: [5, 2],
-        picked: picked[0],
-      });
-      const clear = button("Clear", () => chosen.set(null));
-      listed.pager.append(clear);
-      context.attempt(
-        async () => {
-          const name = `changes/${encodeURIComponent(right.summary.name)}`;
-          const found = await left.part(name, context.signal, (progress) =>
-            told.node.replaceChildren(progressText(progress)),
-          );
-          if (picked[0].value === 0) picked[0].set(found.ranked[0]);
-          changes.set(found);
-        },
-        "changes",
-        context.restart,
-      );
-      let isTouched = false;
-      context.watch([chosen, changes], async () => {
-        const { side = 0, group = null } = chosen.value ?? {};
-        const points = group && (await membersOf(encodings[side], group, context.signal));
-        const both = encodings.map((encoding) => points && inOther(encodings[side], encoding, points));
-        for (const [j, view] of views.entries()) view.select(both[j]);
-        clear.disabled = !points;
-        const live = encodings[side].about.reports ? side : 1 - side;
-        if (points || isTouched) await report(encodings[live], both[live]);
-        isTouched ||= Boolean(points);
-        if (!changes.value) return;
-        const { kept, ranked } = changes.value;
-        const among = both[0] && new Set(both[0]);
-        const order = among
-          ? [...new Set([...ranked.filter((i) => among.has(i)), ...[...among].sort((a, b) => kept[a] - kept[b])])]
-          : [...ranked];
-        const compared = order.filter((i) => kept[i] >= 0);
-        const counts = among ? compared.map((i) => kept[i]) : kept.filter((count) => count >= 0);
-        const isSample = counts.length < (among?.size ?? left.about.total);
-        const who = isSample
-          ? `A sample of ${grouped(counts.length)}`
-          : among
-            ? `These ${grouped(among.size)}`
-            : "The images";
-        told.say(
-          counts.length
-            ? `${who} keep {code|${fixed(mean(counts), 1)}} of their 10 nearest neighbours, on average.`
-            : among?.size
-              ? "None of these is in the sample that was compared."
-              : "Nothing is selected.",
-        );
-        listed.show({
-          title: "Neighbours changed most",
-          points: compared,
-          scores: ["neighbours kept", compared.map((i) => kept[i])],
-        });
-      });
-
-      await Promise.all(views.map(({ map }) => map.start()));
-      const sides = views.map((view, side) => {
-        const fields = el(
-          "div",
-          { class: "fields in-line" },
-          pickers[side].node,
-          view.layoutField,
-          view.latentFields,
-          view.colourField,
-        );
-        pickers[side].node.hidden = false; // it also says which model this is
-        const strip = neighbourStrip(
-          context,
-          view,
-          picked[side],
-          `The picked image and its neighbours, ${side ? "right" : "left"}`,
-          [29.5, 23.5],
-          true,
-        );
-        return down(29.5, fields, view.node, onPhone(2, strip));
-      });
-      return [sides[0], down(15, onPhone(1, told.node), onPhone(1, listed.node)), sides[1]];
-    },
+    encodings,
+    (v) => [0, 1].includes(v.side) && isGroup(encodings[v.side], v.group),
   );
+  /** @type {Cell<Record<string, Float32Array> | null>} */
+  const changes = new Cell(null);
+  const picked = [pickedCell(context, left), new Cell(-1)];
+  /** @param {number} side that was picked on */
+  const link = (side) => {
+    const [same = -1] = inOther(encodings[side], encodings[1 - side], Int32Array.of(picked[side].value));
+    if (side === 0 || same >= 0) picked[1 - side].set(same);
+  };
+  for (const [side, cell] of picked.entries()) cell.listen(() => link(side));
+  link(0);
+
+  const views = await Promise.all(
+    opened.map((each, side) =>
+      viewer(context, each, {
+        width: [29.5, 23.5],
+        height: [17, 14],
+        title: `${side ? "Right" : "Left"} map`,
+        prefix: side ? "right " : "",
+        onLabel: (label) => chosen.set({ side, group: { label } }),
+      }),
+    ),
+  );
+  for (const [side, view] of views.entries()) {
+    view.tools(["Move", "Lasso"], "Lasso");
+    followLassos(
+      view,
+      (group) => chosen.set({ side, group }),
+      () => (chosen.value?.side === side ? [chosen.value.group] : []),
+    );
+  }
+
+  const told = sentence();
+  const listed = gallery(context, left, "Neighbours changed most", {
+    width: [15, 23.5],
+    across: [4, 7],
+    lines: [5, 2],
+    picked: picked[0],
+  });
+  const clear = button("Clear", () => chosen.set(null));
+  listed.pager.append(clear);
+  context.attempt(
+    async () => {
+      const name = `changes/${encodeURIComponent(right.summary.name)}`;
+      const found = await left.part(name, context.signal, (progress) =>
+        told.node.replaceChildren(progressText(progress)),
+      );
+      if (picked[0].value === 0) picked[0].set(found.ranked[0]);
+      changes.set(found);
+    },
+    "changes",
+    context.restart,
+  );
+  context.watch([chosen, changes], async () => {
+    const { side = 0, group = null } = chosen.value ?? {};
+    const points = group && (await membersOf(encodings[side], group, context.signal));
+    const both = encodings.map((encoding) => points && inOther(encodings[side], encoding, points));
+    for (const [j, view] of views.entries()) view.select(both[j]);
+    clear.disabled = !points;
+    const live = encodings[side].about.reports ? side : 1 - side;
+    await reportSelection(context, encodings[live], both[live]);
+    if (!changes.value) return;
+    const { kept, ranked } = changes.value;
+    const among = both[0] && new Set(both[0]);
+    const order = among
+      ? [...new Set([...ranked.filter((i) => among.has(i)), ...[...among].sort((a, b) => kept[a] - kept[b])])]
+      : [...ranked];
+    const compared = order.filter((i) => kept[i] >= 0);
+    const counts = among ? compared.map((i) => kept[i]) : kept.filter((count) => count >= 0);
+    const isSample = counts.length < (among?.size ?? left.about.total);
+    const all = among ? `These ${grouped(among.size)}` : "The images";
+    const who = isSample ? `A sample of ${grouped(counts.length)}` : all;
+    if (counts.length)
+      told.say(`${who} keep {code|${fixed(mean(counts), 1)}} of their 10 nearest neighbours, on average.`);
+    else told.say(among?.size ? "None of these is in the sample that was compared." : "Nothing is selected.");
+    listed.show({
+      title: "Neighbours changed most",
+      points: compared,
+      scores: ["neighbours kept", compared.map((i) => kept[i])],
+    });
+  });
+
+  await Promise.all(views.map(({ map }) => map.start()));
+  const sides = views.map((view, side) => {
+    const fields = el("div", { class: "fields in-line" }, pickers[side].node, ...view.fields);
+    pickers[side].node.hidden = false; // it also says which model this is
+    const title = `The picked image and its neighbours, ${side ? "right" : "left"}`;
+    const strip = neighbourStrip(context, view, picked[side], title, [29.5, 23.5], true);
+    return down(29.5, fields, view.node, onPhone(2, strip));
+  });
+  return [sides[0], down(15, onPhone(1, told.node), onPhone(1, listed.node)), sides[1]];
 }

@@ -25,15 +25,15 @@ const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
 export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["across", "up"] });
   const summary = picker.summary();
-  const [model, previewCodes, axes] = await Promise.all([
+  const [model, { latents, labels }, axes] = await Promise.all([
     loadModel(summary),
     loadPreviewCodes(summary),
     ownAxes(summary),
   ]);
-  const u = context.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
-  const n = context.number("grid", 15, GRID);
-  const spacing = context.choice("spacing", "gaussian", Object.keys(SPACINGS));
-  const shown = context.twoOf(["across", "up"], byNumber(axes, [0, 1]), range(axes.length));
+  const u = context.settings.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
+  const n = context.settings.number("grid", 15, GRID);
+  const spacing = context.settings.choice("spacing", "gaussian", Object.keys(SPACINGS));
+  const shown = context.settings.twoOf(["across", "up"], byNumber(axes, [0, 1]), byNumber(axes));
   /** Slider positions as the two latents' own values. @param {ArrayLike<number>} point */
   const own = (point) => shown.map((cell, j) => valueAt(axes[cell.value], point[j]));
   /** @param {number} fraction */
@@ -76,12 +76,8 @@ export default async function (context) {
       });
     }
     context.value("prior", u.value.map((fraction) => fixed(fraction)).join(", "));
-    context.value(
-      "code",
-      own(u.value.map(toZ))
-        .map((value) => fixed(value))
-        .join(", "),
-    );
+    const z = own(u.value.map(toZ));
+    context.value("code", z.map((value) => fixed(value)).join(", "));
     mass.show(percent(stepMass(spacing.value, cell[0], n.value) * stepMass(spacing.value, cell[1], n.value), 2));
     decoded.show(await model.decode(codeAt(u.value)), model.shape);
   });
@@ -96,30 +92,20 @@ export default async function (context) {
     const edges = range(side + 1).map((i) => i / side);
     /** @param {import("../parts/pen.js").Pen} pen @param {number[]} lines @param {(point: number[]) => number[]} [warp] */
     const rule = (pen, lines, warp = (point) => point) => {
-      for (const at of lines)
-        for (const ends of [
-          [
-            [at, -9],
-            [at, 9],
-          ],
-          [
-            [-9, at],
-            [9, at],
-          ],
-        ])
-          pen.line(ends.map(warp), colours.prior, 0.6);
+      /** @param {number[][]} ends */
+      const draw = (...ends) => pen.line(ends.map(warp), colours.prior, 0.6);
+      for (const at of lines) {
+        draw([at, -9], [at, 9]);
+        draw([-9, at], [9, at]);
+      }
     };
-    const points = stack(
-      range(previewCodes.latents[0].length).map((i) =>
-        shown.map((cell) => previewCodes.latents[axes[cell.value].latent][i]),
-      ),
-    );
+    const points = stack(range(latents[0].length).map((i) => shown.map((cell) => latents[axes[cell.value].latent][i])));
     square.backdrop(SQUARE, null, (pen) => rule(pen, edges));
     latent.backdrop(
       shown.flatMap((cell) => [-EXTENT, EXTENT].map((end) => valueAt(axes[cell.value], end))),
       shown.map((cell) => symbol(axes[cell.value].latent)),
       (pen) => {
-        pen.faded(0.5, () => drawCodes(pen, points, previewCodes.labels, summary.data.label_names));
+        pen.faded(0.5, () => drawCodes(pen, points, labels, summary.data.label_names));
         rule(pen, edges.map(toZ), own);
       },
     );
@@ -137,16 +123,12 @@ export default async function (context) {
     tiles.saves.png = () => enlarged(image, 1600);
   });
 
-  /** @type {[number, string][]} */
-  const slots = byNumber(axes).map((slot) => [slot, axisLabel(axes[slot])]);
+  const nameOf = (/** @type {number} */ slot) => axisLabel(axes[slot]);
   const more = context.more("Grid size and axes");
-  const steps = choice("Steps", spacing, [
-    ["gaussian", "Inverse CDF"],
-    ["linear", "Linear"],
-  ]);
+  const steps = choice("Steps", spacing, ["Inverse CDF", "Linear"]);
   const details = [
-    slider("Grid", n, GRID),
-    axes.length > 2 && across(select("Across", shown[0], slots), select("Up", shown[1], slots)),
+    slider("Grid", n),
+    axes.length > 2 && across(select("Across", shown[0], nameOf), select("Up", shown[1], nameOf)),
     classKey(summary.data.label_names),
   ];
   return [

@@ -20,8 +20,8 @@ const [TOURED, SECONDS_EACH] = [20, 1.3];
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 function chapters(context) {
-  const cards = chaptersOf(context.around.outline).map(([name, topics], i) => {
-    const link = context.around.link(topics[0].page, "");
+  const cards = chaptersOf(context.outline).map(([name, topics], i) => {
+    const link = context.link(topics[0].page, "");
     link.append(
       el("b", {}, i ? `${i + 1} · ${name}` : `Start here: ${name}`),
       el("span", {}, context.given.chapters[name] ?? ""),
@@ -42,8 +42,8 @@ export default async function (context) {
   ]);
 
   // The point is where the encoder puts the input, until it is dragged free.
-  const z = context.numbers("z", [0, 0], -1e4, 1e4);
-  const free = context.choice("free", false, [false, true]);
+  const z = context.settings.numbers("z", [0, 0], -1e4, 1e4);
+  const free = context.settings.flag("free");
   let encoding = false;
   z.listen(() => encoding || free.set(true));
   input.cell.listen(() => free.set(false), context.signal);

@@ -1,7 +1,7 @@
 // Match the cat: reach a target with one model's sliders, then with the other's, and count the moves.
 
 import { Cell } from "../data/cells.js";
-import { Problem } from "../data/server.js";
+import { Problem, pause } from "../data/server.js";
 import { descending, EMPTY, linspace, range, row } from "../maths/arrays.js";
 import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
@@ -12,7 +12,7 @@ import { button, buttons, choice, sentence, stat } from "../parts/controls.js";
 import { across, counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { latentSlider } from "../parts/latent.js";
 import { picture } from "../parts/picture.js";
-import { STILL } from "../parts/theme.js";
+import { REDUCED_MOTION } from "../parts/theme.js";
 
 /** @typedef {import("../models/pair.js").Side} Side */
 
@@ -56,13 +56,13 @@ export default async function (context) {
     }),
   );
   const round = context.seed("New target");
-  const playing = context.choice("side", 1, [0, 1]);
+  const playing = context.settings.choice("side", 1, [1, 0]);
   const games = sides.map((side, i) => ({
     side,
     slots: byNumber(side.axes, range(Math.min(MAX_SLIDERS, side.axes.length))),
-    values: context.numbers(`values${i}`, side.stored(middle), -2 * REACH, 2 * REACH),
-    moves: context.number(`moves${i}`, 0, { min: 0, max: 1e6, step: 1 }),
-    won: context.choice(`won${i}`, false, [false, true]),
+    values: context.settings.numbers(`values${i}`, side.stored(middle), -2 * REACH, 2 * REACH),
+    moves: context.settings.number(`moves${i}`, 0, { min: 0, max: 1e6, step: 1 }),
+    won: context.settings.flag(`won${i}`),
     score: stat(side.heading, side.colour),
   }));
   const game = () => games[playing.value];
@@ -122,26 +122,23 @@ export default async function (context) {
     );
   });
 
-  let robot = 0;
+  let autoplayRun = 0;
   const letItPlay = async () => {
-    const [mine, { side, slots, values, moves, won }] = [++robot, game()];
-    const pace = STILL.matches ? 20 : MILLISECONDS_EACH;
+    const [mine, { side, slots, values, moves, won }] = [++autoplayRun, game()];
+    const pace = REDUCED_MOTION.matches ? 20 : MILLISECONDS_EACH;
     startOver([game()]);
     while (!won.value && moves.value < MAX_MOVES) {
       const next = await obviousMove(side, values.value, slots, misses);
-      if (mine !== robot || context.signal.aborted) return;
+      if (mine !== autoplayRun || context.signal.aborted) return;
       values.set(next);
       moves.set(moves.value + 1);
-      await new Promise((resolve) => setTimeout(resolve, pace));
+      await pause(pace);
     }
   };
   const auto = button("Let it play", () => context.attempt(letItPlay));
-  context.players.set(auto, () => robot++);
-  const which = choice(
-    "Play with",
-    playing,
-    [1, 0].map((i) => [i, sides[i].heading]),
-  );
+  context.players.set(auto, () => autoplayRun++);
+  const which = choice("Play with", playing, (i) => sides[i].heading);
+  const again = button("Start over", () => startOver([game()]));
   const controls = el("div", { class: "latents" }, ...sliders.map(({ node }) => node));
   return [
     down(46, across(target.node, yours.node), checks, onPhone(2, told.node)),
@@ -150,14 +147,7 @@ export default async function (context) {
       onPhone(1, which),
       onPhone(1, controls),
       onPhone(2, across(...[1, 0].map((i) => games[i].score.node))),
-      onPhone(
-        3,
-        buttons(
-          round.node,
-          button("Start over", () => startOver([game()])),
-          auto,
-        ),
-      ),
+      onPhone(3, buttons(round.node, again, auto)),
     ),
   ];
 }

@@ -1,4 +1,4 @@
-// A course's page of Markdown. aeviz/ui/notes.py has made the HTML, in which the author's own tags are text.
+// A course's page of Markdown. aeviz/ui/lecture/notes.py has made the HTML, in which the author's own tags are text.
 import { el, symbolOf } from "../parts/dom.js";
 
 /** @param {import("../lecture/context.js").SceneContext} context */

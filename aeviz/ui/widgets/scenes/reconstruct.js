@@ -18,7 +18,7 @@ import { picture } from "../parts/picture.js";
 export default async function (context) {
   const more = context.more("Compare with PCA");
   const size = more ? 14 : 21;
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["code"] });
   const input = await modelInput(context, picker.summary(), { width: size });
   const dragged = draggedCode(context, [input.cell, picker.cell]);
   const code = codeBars("The code", "code", [11, 8.5], [0.66 * size, 9]);

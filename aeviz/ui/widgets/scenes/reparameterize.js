@@ -21,8 +21,8 @@ const [MEAN, WIDTH] = [
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
-  const mu = [-1, -0.5].map((usual, j) => context.number(`mu${j + 1}`, usual, MEAN));
-  const sigma = [0.8, 0.6].map((usual, j) => context.number(`sigma${j + 1}`, usual, WIDTH));
+  const mu = [-1, -0.5].map((usual, j) => context.settings.number(`mu${j + 1}`, usual, MEAN));
+  const sigma = [0.8, 0.6].map((usual, j) => context.settings.number(`sigma${j + 1}`, usual, WIDTH));
   const q = () => ({ mu: mu.map((cell) => cell.value), sigma: sigma.map((cell) => cell.value) });
   const seed = context.seed("Draw ε again");
   let epsilon = new Random(seed.cell.value).normals(2 * DRAWS);
@@ -85,8 +85,8 @@ export default async function (context) {
     }
   });
   const sliders = [
-    across(...mu.map((cell, j) => slider(`μ${"₁₂"[j]}`, cell, MEAN))),
-    across(...sigma.map((cell, j) => slider(`σ${"₁₂"[j]}`, cell, WIDTH))),
+    across(...mu.map((cell, j) => slider(`μ${"₁₂"[j]}`, cell))),
+    across(...sigma.map((cell, j) => slider(`σ${"₁₂"[j]}`, cell))),
   ];
   const graphs = [computationGraph("z ~ q", false, inks[0]), computationGraph("z = μ + σ ⊙ ε", true, inks[1])];
   return [

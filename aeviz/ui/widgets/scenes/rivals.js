@@ -1,7 +1,7 @@
 // Recipes side by side, with every seed of each.
 import { loadStudy } from "../models/catalog.js";
 import { choice, sentence } from "../parts/controls.js";
-import { down, el, fixed } from "../parts/dom.js";
+import { beside, el, fixed } from "../parts/dom.js";
 import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
 import { colours } from "../parts/theme.js";
 
@@ -10,7 +10,7 @@ export default async function (context) {
   /** @type {{study: string, scores: string[], recipes: [string, string, "entangled" | "disentangled" | "prior"][]}} */
   const { study, scores, recipes } = /** @type {any} */ (context.given);
   const { runs } = await loadStudy(study);
-  const key = context.choice("score", scores[0], scores);
+  const key = context.settings.choice("score", scores[0], scores);
   const spread = seedsChart(
     runs,
     recipes.map(([name, title, role]) => ({ name, title, colour: colours[role] })),
@@ -26,16 +26,11 @@ export default async function (context) {
       `Medians: ${recipes.map(([name, title, role]) => `${title} {${role}|${fixed(medianOf(runs, name, key.value), digits)}}`).join(", ")}.`,
     );
   });
-  const controls = down(
+  const controls = beside(
     26.5,
-    choice(
-      "Score",
-      key,
-      scores.map((each) => [each, SCORES[each][0]]),
-    ),
+    choice("Score", key, (each) => SCORES[each][0]),
     meaning,
     told.node,
   );
-  controls.classList.add("between");
   return [spread.node, controls];
 }

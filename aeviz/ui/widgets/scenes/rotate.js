@@ -22,14 +22,11 @@ const ANGLE = { min: 0, max: 90, step: 1, format: (/** @type {number} */ degrees
 export default async function (context) {
   const more = context.more("Samples, and other axes");
   const steps = more ? 7 : 5;
-  const picker = modelPicker(context, context.fits, {
-    key: "right",
-    forgets: ["first", "second"],
-  });
+  const picker = modelPicker(context, context.fits, { key: "right", forgets: ["first", "second"] });
   const summary = picker.summary();
   const side = await sideOf(context, summary, await ladderAxes(picker.models, summary));
-  const angle = context.number("angle", 0, ANGLE);
-  const turned = context.twoOf(["first", "second"], [0, 1], side.slots);
+  const angle = context.settings.number("angle", 0, ANGLE);
+  const turned = context.settings.twoOf(["first", "second"], [0, 1], side.slots);
   const slots = () => turned.map((cell) => cell.value);
   /** @param {number[]} values @param {number} degrees */
   const turnedBy = (values, degrees) => {
@@ -103,17 +100,19 @@ export default async function (context) {
     const draws = range(2 * steps).map((n) => back(turnedBy([...new Random(n).normals(start.length)], angle.value)));
     samples.tile(await side.decodeAside(draws), summary.shape, steps);
   });
-  /** @type {[number, string][]} */
-  const options = side.slots.map((slot, place) => [slot, side.symbols[place]]);
   const extras =
     map &&
     samples &&
     across(
       map.node,
-      down(26, samples.node, across(select("Turn", turned[0], options), select("toward", turned[1], options))),
+      down(
+        26,
+        samples.node,
+        across(select("Turn", turned[0], side.symbols), select("toward", turned[1], side.symbols)),
+      ),
     );
   return [
-    down(22, onPhone(2, cloud.node), onPhone(1, slider("Angle", angle, ANGLE))),
+    down(22, onPhone(2, cloud.node), onPhone(1, slider("Angle", angle))),
     down(52.5, rows.node, onPhone(2, told.node), extras ? onPhone(3, extras) : onPhone(3, down(22, picker.node))),
   ];
 }

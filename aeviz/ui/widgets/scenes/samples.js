@@ -6,7 +6,7 @@ import { sizesOf } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
 import { buttons, sentence, slider } from "../parts/controls.js";
-import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { across, beside, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
 
 const [SIDE, MAX_MODELS] = [6, 4];
@@ -18,8 +18,7 @@ export default async function (context) {
   const more = sizes.length > 1 && context.more("Every size side by side");
   const first = Math.max(0, sizes.indexOf(picker.summary()) + 1 - MAX_MODELS);
   const shown = () => (more ? sizes.slice(first, first + MAX_MODELS) : [picker.summary()]);
-  const scale = { min: 0, max: 2 };
-  const spread = context.number("spread", 1, scale);
+  const spread = context.settings.number("spread", 1, { min: 0, max: 2 });
   const seed = context.seed("Sample again");
 
   const [grids, told] = [shown().map(() => picture("", more ? [18.4, 11.3] : [28, 19])), sentence()];
@@ -45,7 +44,7 @@ export default async function (context) {
     const bound = picker.summary().measures.negative_elbo;
     told.say(bound === undefined ? "" : `Its bound on the test set is {loss|${fixed(-bound, 1)}} nats.`);
   });
-  const widths = symbolOf("prior", slider("Spread of the draws (the prior's is 1)", spread, scale));
+  const widths = symbolOf("prior", slider("Spread of the draws (the prior's is 1)", spread));
   if (more)
     return [
       down(
@@ -58,7 +57,6 @@ export default async function (context) {
     "code",
     picker.steps("Latents", sizes, ({ recipe }) => recipe.latents),
   );
-  const controls = down(34, lengths, widths, buttons(seed.node), told.node, picker.node);
-  controls.classList.add("between");
+  const controls = beside(34, lengths, widths, buttons(seed.node), told.node, picker.node);
   return [symbolOf("decoder", grids[0].node), controls];
 }

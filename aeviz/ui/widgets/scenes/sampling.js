@@ -1,4 +1,4 @@
-// A VAE's hourglass, with μ, σ, ε and z at its waist. Given `gradient`, it shows the way back in place of the way on.
+// A VAE's hourglass, with μ, σ, ε and z at its waist. Given `gradient`, it shows the backward pass.
 
 import { Random } from "../maths/gaussian.js";
 import { rate, reparameterize } from "../maths/likelihood.js";
@@ -18,7 +18,7 @@ const REACH = 3.2;
  * @param {NonNullable<import("../models/model.js").Model["layers"]>} layers @param {Float32Array} x
  * @param {Float32Array} z @param {Float32Array} drawn @param {number[]} mu @param {boolean} passes
  */
-function wayBack(layers, x, z, drawn, mu, passes) {
+function backpropagate(layers, x, z, drawn, mu, passes) {
   /** @type {Float32Array[][]} */
   const [encoder, decoder] = [[], []];
   const atCode = layers.decoder.back(
@@ -37,15 +37,15 @@ function wayBack(layers, x, z, drawn, mu, passes) {
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const isBackward = Boolean(context.given.gradient);
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["code"] });
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
     modelInput(context, picker.summary(), { width: 19 }),
   ]);
   const seed = context.seed("Draw ε again");
   const way = isBackward
-    ? context.choice("way", "drawn", ["drawn", "aside"])
-    : context.choice("way", "aside", ["aside", "prior"]);
+    ? context.settings.choice("way", "drawn", ["drawn", "aside"])
+    : context.settings.choice("way", "aside", ["aside", "prior"]);
   const dragged = draggedCode(context, [input.cell, seed.cell, way]);
 
   /** @param {string} title @param {"encoder" | "noise" | "code"} role */
@@ -79,7 +79,7 @@ export default async function (context) {
     joint.textContent = way.value === "drawn" ? "✕" : isBackward ? "←" : "→";
     joint.classList.toggle("blocked", way.value === "drawn");
     if (isBackward && model.layers) {
-      const back = wayBack(model.layers, x, z, pixels, q.mu, way.value === "aside");
+      const back = backpropagate(model.layers, x, z, pixels, q.mu, way.value === "aside");
       glass.encoder(back.encoder, way.value === "drawn");
       glass.decoder(back.decoder);
       told.say(
@@ -95,16 +95,7 @@ export default async function (context) {
       );
     }
   });
-  /** @type {[string, string][]} */
-  const ways = isBackward
-    ? [
-        ["drawn", "Draw z itself"],
-        ["aside", "Draw ε, compute z"],
-      ]
-    : [
-        ["aside", "The encoder"],
-        ["prior", "The prior"],
-      ];
+  const ways = isBackward ? ["Draw z itself", "Draw ε, compute z"] : ["The encoder", "The prior"];
   const which = choice(isBackward ? "Where the randomness is" : "Draw z from", way, ways);
   return [down(77, glass.node, onPhone(1, across(down(26, which), down(30, told.node), down(17, picker.node))))];
 }

@@ -41,7 +41,7 @@ export default async function (context) {
   const hasSeeds = [left, right].every(({ name }) => runs.some(({ model }) => model === name));
   const whole = !hasSeeds || context.more("Every score");
   const offered = hasSeeds ? keys.filter((key) => key in runs[0]) : keys;
-  const key = context.choice("score", offered[0], offered);
+  const key = context.settings.choice("score", offered[0], offered);
   const groups = sides.map(({ summary, heading, colour }) => ({
     name: summary.name,
     title: heading,
@@ -64,14 +64,7 @@ export default async function (context) {
     );
     told.say(`Median against median: ${medians.join(" and ")}.`);
   });
-  const controls = [
-    select(
-      "Score",
-      key,
-      offered.map((each) => [each, SCORES[each][0]]),
-    ),
-    meaning,
-  ];
+  const controls = [select("Score", key, (each) => SCORES[each][0]), meaning];
   if (!spread) {
     const none = note("No other seeds are stored for this pair. “aeviz sweep” trains and scores them for any recipe.");
     return [down(42, scoreTable(sides, keys)), down(32, ...controls, none, ...pickers)];

@@ -4,7 +4,7 @@ import { extent, range } from "../maths/arrays.js";
 import { loadStudy } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
 import { buttons, slider } from "../parts/controls.js";
-import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
+import { across, beside, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
@@ -19,7 +19,7 @@ export default async function (context) {
     step: 1,
     format: (/** @type {number} */ i) => grouped(moments[i].images_seen),
   };
-  const moment = context.number("moment", Math.round(moments.length / 2), scale);
+  const moment = context.settings.number("moment", Math.round(moments.length / 2), scale);
   const play = context.player("Play", 9, (t) => moment.set(Math.floor(t * moments.length)));
 
   const map = plane("The codes of 1,000 test digits", [27.5, 21]);
@@ -44,8 +44,7 @@ export default async function (context) {
       ],
     });
   });
-  const controls = [slider("Images seen", moment, scale), down(8, buttons(play.node))];
-  const beside = more ? down(47, onPhone(1, bound.node), across(...controls)) : down(34, ...controls);
-  beside.classList.toggle("between", !more);
-  return [symbolOf("code", map.node), beside];
+  const controls = [slider("Images seen", moment), down(8, buttons(play.node))];
+  const side = more ? down(47, onPhone(1, bound.node), across(...controls)) : beside(34, ...controls);
+  return [symbolOf("code", map.node), side];
 }

@@ -23,7 +23,7 @@ const [STRONGEST, BINS] = [16, 60];
 export default async function (context) {
   const more = context.more("What the units draw");
   const size = more ? 13 : 21;
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["code"] });
   const input = await modelInput(context, picker.summary(), { width: size });
   const ladder = ladderOf(picker.models, picker.summary());
   const dragged = draggedCode(context, [input.cell, picker.cell]);

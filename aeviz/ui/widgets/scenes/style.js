@@ -13,16 +13,13 @@ const [ACROSS, MAX_CLASSES, REACH] = [5, 10, 3.2];
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "code"] });
-  const {
-    code: { classes },
-    data,
-  } = picker.summary();
+  const picker = modelPicker(context, context.fits, { forgets: ["code"] });
+  const { data } = picker.summary();
   const [model, input] = await Promise.all([
     loadModel(picker.summary()),
     modelInput(context, picker.summary(), { width: 17 }),
   ]);
-  const labels = range(Math.min(classes, MAX_CLASSES));
+  const labels = range(Math.min(model.summary.code.classes, MAX_CLASSES));
   const dragged = draggedCode(context, [input.cell]);
   const code = codeBars("Its style", "code", [9, 11.3], [17, 11.3]);
   const all = strip("Every class in that style", [48, 23.5], ACROSS, Math.ceil(labels.length / ACROSS));

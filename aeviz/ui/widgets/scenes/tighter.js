@@ -21,10 +21,10 @@ const boundWith = (weights, k) =>
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
-  const picker = modelPicker(context, context.fits, { forgets: ["image"] });
+  const picker = modelPicker(context, context.fits);
   const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(context, picker.summary())]);
   const scale = { min: 0, max: DOUBLINGS, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
-  const doublings = context.number("k", 0, scale);
+  const doublings = context.settings.number("k", 0, scale);
   const [view, told] = [chart("The bound for this image", [58, 23.5], [21, 13]), sentence()];
 
   /** For each k so far. @type {Cell<number[]>} */
@@ -70,6 +70,6 @@ export default async function (context) {
   });
   return [
     onPhone(2, down(14, input.node, picker.node)),
-    down(58, view.node, slider("Samples k", doublings, scale), told.node),
+    down(58, view.node, slider("Samples k", doublings), told.node),
   ];
 }

@@ -17,7 +17,7 @@ const [MAX_KEPT, USED_ACROSS, GALLERY_ACROSS] = [100, 10, 6];
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const more = context.more("More of its filters");
-  const picker = modelPicker(context, context.fits, { forgets: ["image", "kept"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["kept"] });
   const input = await modelInput(context, picker.summary());
   const trained = () => picker.summary().rung;
   const scale = {
@@ -26,7 +26,7 @@ export default async function (context) {
     step: 1,
     format: String,
   };
-  const kept = context.number("kept", trained(), scale);
+  const kept = context.settings.number("kept", trained(), scale);
   picker.cell.listen(() => kept.set(Math.min(trained(), scale.max)));
   const build = context.player("Build it filter by filter", 7, (t) => kept.set(1 + Math.floor(t * trained())));
 
@@ -67,7 +67,7 @@ export default async function (context) {
     });
   }
   const ladder = picker.steps("k in training", ladderOf(picker.models, picker.summary()).reverse());
-  const controls = [ladder, symbolOf("code", slider("k at test time", kept, scale)), buttons(build.node)].map((node) =>
+  const controls = [ladder, symbolOf("code", slider("k at test time", kept)), buttons(build.node)].map((node) =>
     onPhone(1, node),
   );
   return [

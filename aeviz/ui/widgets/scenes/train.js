@@ -2,37 +2,42 @@
 import { limits } from "../data/limits.js";
 import { askJson, Problem } from "../data/server.js";
 import { NOISE_NAMES } from "../maths/noise.js";
+import { HOST_LINK_ADVICE } from "../models/catalog.js";
 import { button, buttons, numberField, select, slider, textField } from "../parts/controls.js";
+import { openDialog } from "../parts/dialog.js";
 import { across, down, el, onPhone } from "../parts/dom.js";
 import { runView } from "../training/monitor.js";
+import { startRun, stoppedRunLike } from "../training/runs.js";
 import { dataChooser } from "../uploads/dataset.js";
 
-const LEVEL = { min: 0, max: 1 };
+/** @param {import("../training/runs.js").Run} run @param {() => void} onResume @param {() => void} onRestart */
+function offerToResume({ name, status }, onResume, onRestart) {
+  const choices = buttons(button("Go on", onResume, { class: "primary" }), button("Start afresh", onRestart));
+  const words = el("p", {}, "It had these same settings, and can go on from its last snapshot.");
+  const dialog = openDialog(`${name} was ${status}`, words, choices);
+  choices.addEventListener("click", (event) => event.target !== choices && dialog.close());
+}
 
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   if (!context.catalog.server?.mayTrain) {
-    throw new Problem("The host has not allowed training here. Run aeviz on your own machine to train a model.");
+    throw new Problem(`Only the host may train here. ${HOST_LINK_ADVICE} Otherwise, run aeviz on your own machine.`);
   }
   const offer = await askJson("api/training");
   /** @type {{name: string, title: string, steps: number, recipe: import("../models/catalog.js").Recipe}[]} */
   const recipes = offer.recipes;
-  const kind = context.choice(
-    "recipe",
-    recipes[0].name,
-    recipes.map((each) => each.name),
-  );
+  const names = recipes.map((each) => each.name);
+  const kind = context.settings.choice("recipe", names[0], names);
   const base = () => recipes.find((each) => each.name === kind.value) ?? recipes[0];
   const data = dataChooser(context, offer, 24.5);
-  const name = context.cell("name", "", (value) => typeof value === "string");
-  const LATENTS = { min: 1, max: limits.MAX_RUN_LATENTS, step: 1 };
-  const BETA = { min: 0.001, max: limits.MAX_RUN_BETA };
-  const STEPS = { min: 1, max: limits.MAX_RUN_STEPS, step: 1 };
-  const SEED = { min: 0, max: limits.MAX_SEED, step: 1 };
-  const [latents, beta] = [context.number("latents", 2, LATENTS), context.number("beta", 1, BETA)];
-  const [steps, seed] = [context.number("steps", base().steps, STEPS), context.number("seed", 0, SEED)];
-  const [otherBeta, level] = [context.number("otherBeta", 8, BETA), context.number("level", 0.5, LEVEL)];
-  const noise = context.choice("noise", "", ["", ...Object.keys(NOISE_NAMES)]);
+  const name = context.settings.cell("name", "", (value) => typeof value === "string");
+  const latents = context.settings.number("latents", 2, { min: 1, max: limits.MAX_RUN_LATENTS, step: 1 });
+  const beta = context.settings.number("beta", 1, { min: 0.001, max: limits.MAX_RUN_BETA });
+  const otherBeta = context.settings.number("otherBeta", 8, beta.scale);
+  const steps = context.settings.number("steps", base().steps, { min: 1, max: limits.MAX_RUN_STEPS, step: 1 });
+  const seed = context.settings.number("seed", 0, { min: 0, max: limits.MAX_SEED, step: 1 });
+  const level = context.settings.number("level", 0.5, { min: 0, max: 1 });
+  const noise = context.settings.choice("noise", "", ["", ...Object.keys(NOISE_NAMES)]);
   kind.listen(() => {
     const { recipe } = base();
     latents.set(recipe.latents);
@@ -43,6 +48,14 @@ export default async function (context) {
   });
 
   const view = runView(context);
+  /** @param {() => Promise<unknown>} request */
+  const launch = (request) =>
+    context.attempt(async () => {
+      await request();
+      name.set("");
+      await view.follow();
+      view.node.firstElementChild?.scrollIntoView({ block: "nearest" });
+    });
   let isStarting = false;
   /** @param {number | null} against a second β */
   const start = async (against) => {
@@ -52,21 +65,20 @@ export default async function (context) {
     try {
       const source = await data.order();
       if (!source) throw new Problem("The upload failed, so nothing was started.");
-      const typed = Object.entries({ recipe: kind, name, latents, beta, level, steps, seed });
+      const typed = Object.entries({ recipe: kind, latents, beta, level, steps, seed });
       const settings = Object.fromEntries(typed.map(([key, cell]) => [key, cell.value]));
-      const order = { ...source, ...settings, noise: noise.value || null, other_beta: against };
-      await askJson("api/runs", JSON.stringify(order));
-      name.set("");
-      await view.follow();
-      status?.scrollIntoView({ block: "nearest" });
+      const order = { ...source, ...settings, name: name.value, noise: noise.value || null, other_beta: against };
+      const stopped = await stoppedRunLike(order);
+      const restart = () => launch(() => startRun(order));
+      if (!stopped) return await restart();
+      offerToResume(stopped, () => launch(() => askJson(`api/runs/${stopped.id}/resume`, "")), restart);
     } finally {
       isStarting = false;
     }
   };
-  const status = view.node.firstElementChild;
-  const [betaField, levelSlider] = [numberField("β", beta, BETA), slider("Up to", level, LEVEL)];
+  const [betaField, levelSlider] = [numberField("β", beta), slider("Up to", level)];
   const both = button("Train and compare", () => context.attempt(() => start(otherBeta.value), "start"));
-  const pair = el("div", { class: "second" }, numberField("Other β", otherBeta, BETA), both);
+  const pair = el("div", { class: "second" }, numberField("Other β", otherBeta), both);
   context.watch([kind, noise], () => {
     betaField.hidden = !["gaussian", "sparse"].includes(base().recipe.bottleneck);
     pair.hidden = base().recipe.bottleneck !== "gaussian";
@@ -75,19 +87,15 @@ export default async function (context) {
   /** @type {HTMLElement} */
   const form = down(
     16.5,
-    select(
-      "Recipe",
-      kind,
-      recipes.map((each) => [each.name, each.title]),
-    ),
-    across(numberField("Latents", latents, LATENTS), betaField),
-    across(numberField("Steps", steps, STEPS), numberField("Seed", seed, SEED)),
-    across(select("Noise", noise, [["", "None"], ...Object.entries(NOISE_NAMES)]), levelSlider),
+    select("Recipe", kind, (each) => recipes[names.indexOf(each)].title),
+    across(numberField("Latents", latents), betaField),
+    across(numberField("Steps", steps), numberField("Seed", seed)),
+    across(select("Noise", noise, ["None", ...Object.values(NOISE_NAMES)]), levelSlider),
     textField("Name", name, "optional"),
     buttons(button("Train", () => context.attempt(() => start(null), "start"), { class: "primary" })),
     pair,
-    context.around.outline.some(({ page }) => page === "models") &&
-      el("p", { class: "note" }, context.around.link("models", "Manage models and uploads")),
+    context.outline.some(({ page }) => page === "models") &&
+      el("p", { class: "note" }, context.link("models", "Manage models and uploads")),
   );
   await view.follow();
   return [data.node, form, onPhone(1, view.node)];

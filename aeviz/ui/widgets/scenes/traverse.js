@@ -23,7 +23,7 @@ const MIN_NATS = 0.05; // a slider that carries less does nothing that can be se
 /** @param {import("../lecture/context.js").SceneContext} context */
 export default async function (context) {
   const more = context.more("Every latent at once");
-  const picker = modelPicker(context, context.fits, { forgets: ["moved", "held", "image", "sample"] });
+  const picker = modelPicker(context, context.fits, { forgets: ["moved", "held", "sample"] });
   const { latents } = picker.summary().recipe;
   const current = async () => {
     const summary = picker.summary();
@@ -50,13 +50,13 @@ export default async function (context) {
   /** @param {any} value */
   const isMove = (value) => value === null || (Number.isFinite(value) && Math.abs(value) <= REACH + 1e-6);
   /** @type {Cell<(number | null)[]>} */
-  const moved = context.cell(
+  const moved = context.settings.cell(
     "moved",
     untouched(),
     (list) => Array.isArray(list) && list.length === latents && list.every(isMove),
   );
-  const sample = context.number("sample", 0, { min: 0, max: 2 ** 31, step: 1 });
-  const held = context.choice("held", (await current()).order[0], range(latents));
+  const sample = context.settings.number("sample", 0, { min: 0, max: 2 ** 31, step: 1 });
+  const held = context.settings.choice("held", (await current()).order[0], range(latents));
   const startOver = () => moved.set(untouched());
   input.cell.listen(() => [sample.set(0), startOver()], context.signal);
   sample.listen(startOver);

@@ -1,7 +1,6 @@
 // Training runs as they go: the queue, one run's loss and map, and where to open the result.
 
 import { askJson } from "../data/server.js";
-import { fitsScene } from "../lecture/context.js";
 import { extent } from "../maths/arrays.js";
 import { forgetCatalog, loadCatalog } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
@@ -10,13 +9,13 @@ import { across, down, el, grouped, percent } from "../parts/dom.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
-import { isOpen, loadRuns } from "./runs.js";
+import { isOpen, isStopped, loadRuns } from "./runs.js";
 
 /** @typedef {import("./runs.js").Run} Run */
 /** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 
 const SHOWN_ON = ["reconstruct", "denoise", "sparse", "generate", "elbo", "manifold", "traverse", "compare", "explore"];
-const MILLISECONDS_BETWEEN_LOOKS = 400;
+const POLL_MS = 400;
 const ROWS = 3; // of the queue, unless more runs are unfinished
 
 /** @param {Run} run */
@@ -30,8 +29,8 @@ function stateOf({ status, ahead, read = 1, step = 0, steps }) {
 /** @param {Run} run */
 function headingOf(run) {
   if (isOpen(run)) return `${run.name}: ${stateOf(run)}`;
-  if (run.status === "interrupted") return `${run.name} was interrupted. Resume goes on from its last snapshot.`;
-  return run.model ? `Saved as ${run.model}` : (run.error ?? `${run.name} was cancelled.`);
+  if (isStopped(run)) return `${run.name} was ${run.status}. Resume goes on from its last snapshot.`;
+  return run.model ? `Saved as ${run.model}` : (run.error ?? `${run.name} was trained, and has since been removed.`);
 }
 
 /** Compare's settings for a run: against the other of its pair, once both are saved. @param {Run} run @param {Run[]} runs */
@@ -43,21 +42,22 @@ function comparisonOf(run, runs) {
 /** @param {SceneContext} context @param {Run} run @param {Run[]} runs */
 async function linksTo(context, run, runs) {
   const name = run.model;
+  forgetCatalog(); // the model may be newer than the list
   const model = (await loadCatalog()).models.find((each) => each.name === name);
-  if (!model) return [note("It has since been renamed or removed.")];
+  if (!model) return [note("Its files cannot be opened.")];
   /** @type {Record<string, object>} */
   const settings = {
     compare: comparisonOf(run, runs),
     sparse: { model: name, scene: model.code.keeps ? "topk" : "sparsity" },
     generate: { model: name, scene: model.recipe.latents === 2 ? "holes" : "codes" },
   };
-  const topics = context.around.outline.filter(
-    ({ source, scenes }) => SHOWN_ON.includes(source) && scenes.some(({ name }) => fitsScene(model, name)),
+  const topics = context.outline.filter(
+    ({ source, scenes }) => SHOWN_ON.includes(source) && scenes.some(({ name }) => model.fits.includes(name)),
   );
   const links = topics.map(({ page, source, menu }) =>
-    Object.assign(context.around.link(page, menu, settings[source] ?? { model: name }), { className: "button" }),
+    Object.assign(context.link(page, menu, settings[source] ?? { model: name }), { className: "button" }),
   );
-  return [...links, ...model.warnings.map(note)];
+  return [...links, ...model.warnings.map((warning) => note(warning))];
 }
 
 /** A run's loss and map. */
@@ -67,7 +67,7 @@ function runCharts() {
   /** @param {Run | undefined} run */
   const show = (run) => {
     const { losses = [], codes = [], labels, labelNames = [], steps = 1000, latents } = run ?? {};
-    const values = losses.slice(Number(losses.length > 5)).map(([, value]) => value);
+    const values = losses.slice(losses.length > 5 ? 1 : 0).map(([, value]) => value);
     const [low, high] = losses.length ? extent(values) : [0, 1];
     const margin = 0.1 * (high - low || 1);
     loss.draw({
@@ -96,8 +96,8 @@ function queueRow(onPick, onAct) {
     if (name.textContent !== run.name) name.textContent = run.name;
     name.setAttribute("aria-current", String(isShown));
     state.textContent = stateOf(run);
-    resume.hidden = run.status !== "interrupted";
-    cancel.hidden = resume.hidden && !isOpen(run);
+    resume.hidden = !isStopped(run);
+    cancel.hidden = run.status !== "interrupted" && !isOpen(run);
   };
   return { node, show };
 }
@@ -115,16 +115,16 @@ export function runView(context) {
   const rowOf = (id) => {
     const pick = () => {
       picked = id;
-      context.attempt(look);
+      context.attempt(refresh);
     };
     /** @param {string} verb */
-    const act = (verb) => context.attempt(() => askJson(`api/runs/${id}/${verb}`, "").then(look));
+    const act = (verb) => context.attempt(() => askJson(`api/runs/${id}/${verb}`, "").then(refresh));
     const row = rows.get(id) ?? queueRow(pick, act);
     rows.set(id, row);
     return row;
   };
 
-  const look = async () => {
+  const refresh = async () => {
     const { runs, ended } = await loadRuns();
     if (context.signal.aborted) return;
     const unfinished = runs.filter((each) => isOpen(each) || each.status === "interrupted");
@@ -141,26 +141,25 @@ export function runView(context) {
     if (linking !== linked) links.replaceChildren(...(run?.model ? await linksTo(context, run, runs) : []));
     linked = linking;
     clearTimeout(timer);
-    if (runs.some(isOpen)) timer = setTimeout(lookAgain, MILLISECONDS_BETWEEN_LOOKS);
+    if (runs.some(isOpen)) timer = setTimeout(poll, POLL_MS);
     const pair = ended.map((each) => comparisonOf(each, runs)).find(({ left }) => left);
     const saved = pair && (await loadCatalog()).models.find(({ name }) => name === pair.right);
-    const compare = context.around.outline.find(({ source }) => source === "compare");
-    if (saved && compare && fitsScene(saved, "latents")) context.around.link(compare.page, "", pair).click();
+    const compare = context.outline.find(({ source }) => source === "compare");
+    if (compare && saved?.fits.includes("latents")) context.link(compare.page, "", pair).click();
   };
-  const lookAgain = () => {
+  const poll = () => {
     if (context.signal.aborted) return;
-    look().catch(() => {
+    refresh().catch(() => {
       status.textContent = "The server cannot be reached. Trying again…";
-      timer = setTimeout(lookAgain, 5 * MILLISECONDS_BETWEEN_LOOKS);
+      timer = setTimeout(poll, 5 * POLL_MS);
     });
   };
-  forgetCatalog(); // a run may have ended in another tab
   return {
     node: down(33, status, progress, links, warning, ...charts.nodes, queue),
     /** Shows the runs afresh, following the one under way. */
     follow() {
       picked = "";
-      return look();
+      return refresh();
     },
   };
 }

@@ -1,11 +1,11 @@
 // The visitor's training runs. Those that this tab has seen under way are followed from page to page.
 
-import { recall, remember } from "../data/cells.js";
-import { askJson } from "../data/server.js";
+import { askJson, pause } from "../data/server.js";
+import { recall, remember } from "../data/storage.js";
 import { forgetCatalog } from "../models/catalog.js";
 
 /**
- * @typedef {object} Run see aeviz/ui/server/training_routes.py
+ * @typedef {object} Run as api/runs describes it
  * @property {string} id
  * @property {string} name
  * @property {"queued" | "running" | "done" | "failed" | "cancelled" | "interrupted"} status
@@ -19,20 +19,41 @@ import { forgetCatalog } from "../models/catalog.js";
  * @property {number[]} [codes]
  * @property {number[] | null} [labels]
  * @property {string[]} [labelNames]
- * @property {string} [model]
+ * @property {string | null} [model] the present name of the model that it made
  * @property {string | null} error
  * @property {string | null} warning
  */
 
-const MILLISECONDS_BETWEEN_LOOKS = 1500;
+const POLL_MS = 1500;
 
 /** @param {Run} run */
 export const isOpen = ({ status }) => status === "queued" || status === "running";
 
+/** Whether it can go on. @param {Run} run */
+export const isStopped = ({ status }) => status === "cancelled" || status === "interrupted";
+
 /** @returns {string[]} */
 const followed = () => recall("runs") ?? [];
 
-/** All the runs, and those that have ended since the last look. */
+/** Starts a run, or a pair, afresh. @param {object} order */
+export async function startRun(order) {
+  /** @type {Run} */
+  const { id, pair } = await askJson("api/runs", JSON.stringify(order));
+  remember("runs", [...followed(), id, ...pair]); // it may end before it is first seen under way
+  remember(`order ${id}`, order);
+}
+
+/** The newest run that this order would repeat, if that was stopped part of the way. @param {{name: string}} order */
+export async function stoppedRunLike(order) {
+  /** @param {Run} run */
+  const isSame = (run) =>
+    JSON.stringify({ ...recall(`order ${run.id}`), ...(order.name ? {} : { name: "" }) }) === JSON.stringify(order);
+  /** @type {Run[]} */
+  const runs = await askJson("api/runs");
+  return runs.filter(isSame).slice(-1).find(isStopped);
+}
+
+/** All the runs, and those that have ended since they were last loaded. */
 export async function loadRuns() {
   /** @type {Run[]} */
   const runs = await askJson("api/runs");
@@ -50,7 +71,7 @@ const endingOf = ({ name, model, status, error }) =>
 /** On a page other than Train: tells when runs end. @param {(text: string) => unknown} tell @param {AbortSignal} signal */
 export async function followRuns(tell, signal) {
   while (followed().length) {
-    await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_BETWEEN_LOOKS));
+    await pause(POLL_MS);
     if (signal.aborted) return;
     const { ended } = await loadRuns().catch(() => ({ ended: [] }));
     if (ended.length) await tell(ended.map(endingOf).join(" "));

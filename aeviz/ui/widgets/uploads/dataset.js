@@ -1,12 +1,12 @@
 // Choosing or uploading the data to train on: a preview, what the reader decided, and the options that settle it.
-import { fromBase64, toPixels } from "../data/bytes.js";
+import { unpackPixels } from "../data/bytes.js";
 import { askJson, forget, once, Problem } from "../data/server.js";
 import { button, fileButton, select, textField } from "../parts/controls.js";
 import { down, el, grouped } from "../parts/dom.js";
 import { strip } from "../parts/picture.js";
 
 /** @typedef {{train: number, test: number, shape: number[], notes: string[], pixels: string}} Preview */
-/** @typedef {{data: Record<string, string>, mostUploadBytes: number}} Offer see aeviz/ui/server/training_routes.py */
+/** @typedef {{data: Record<string, string>, mostUploadBytes: number}} Offer from api/training */
 
 const OPTIONS = [
   ["label_column", "Label column", "auto"],
@@ -14,21 +14,22 @@ const OPTIONS = [
   ["size", "Size", "e.g. 32x32"],
 ];
 const ACROSS = 12;
-const MILLISECONDS_BETWEEN_LOOKS = 500;
+const POLL_MS = 500;
 
 /** A bar for slow work, which shows how much has been read once the server knows. */
 function readingBar() {
   const node = el("progress", { "aria-label": "Reading the data", hidden: true });
   let working = 0;
-  const look = async () => {
+  const poll = async () => {
     const { read } = await askJson("api/data/progress").catch(() => ({}));
     if (read && read < 1) node.value = read;
     else node.removeAttribute("value");
   };
   /** @template T @param {Promise<T>} work */
   const during = (work) => {
-    const timer = setInterval(look, MILLISECONDS_BETWEEN_LOOKS);
-    node.hidden = ++working === 0;
+    const timer = setInterval(poll, POLL_MS);
+    working++;
+    node.hidden = false;
     return work.finally(() => {
       clearInterval(timer);
       node.hidden = --working === 0;
@@ -38,13 +39,13 @@ function readingBar() {
 }
 
 /** @param {import("../lecture/context.js").SceneContext} context @param {Offer} offer @param {number} width */
-export function dataChooser(context, { data, mostUploadBytes }, width) {
+export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width) {
   const isHost = context.catalog.server?.isHost;
   /** @param {any} key */
   const known = (key) =>
     typeof key === "string" && (Object.hasOwn(data, key) || (Boolean(isHost) && key.startsWith("path:")));
-  const cell = context.cell("data", "mnist", known);
-  const options = OPTIONS.map(([key]) => context.cell(key, "", (value) => typeof value === "string"));
+  const cell = context.settings.cell("data", "mnist", known);
+  const options = OPTIONS.map(([key]) => context.settings.cell(key, "", (value) => typeof value === "string"));
   const typed = () => Object.fromEntries(OPTIONS.map(([key], i) => [key, options[i].value.trim()]));
   const isOwn = () => /^(upload|path):/.test(cell.value);
   cell.listen(() => options.map((option) => option.set("")));
@@ -59,16 +60,16 @@ export function dataChooser(context, { data, mostUploadBytes }, width) {
     el("div", { class: "reading" }, ...OPTIONS.map(([, label, hint], i) => textField(label, options[i], hint))),
   ];
   const relist = () => {
-    const listed = Object.entries({ ...data, [cell.value]: data[cell.value] ?? cell.value.replace("path:", "") });
-    list.replaceChildren(select("Data", cell, listed));
+    const listed = { ...data, [cell.value]: data[cell.value] ?? cell.value.replace("path:", "") };
+    list.replaceChildren(select("Data", cell, Object.values(listed), Object.keys(listed)));
   };
 
   /** @param {string} key @param {Record<string, string>} given */
-  const memoOf = (key, given = {}) => `preview ${key} ${Object.values(given).join("\n").trimEnd()}`;
+  const cacheKey = (key, given = {}) => `preview ${key} ${Object.values(given).join("\n").trimEnd()}`;
   /** @returns {Promise<Preview>} */
   const preview = () => {
     const [key, given] = [cell.value, typed()];
-    return once(memoOf(key, given), () => askJson(`api/data/preview?${new URLSearchParams(given)}`, key));
+    return once(cacheKey(key, given), () => askJson(`api/data/preview?${new URLSearchParams(given)}`, key));
   };
   const show = async (/** @type {() => boolean} */ isStale) => {
     told.className = "";
@@ -86,7 +87,7 @@ export function dataChooser(context, { data, mostUploadBytes }, width) {
       return;
     }
     view.canvas.classList.remove("waiting");
-    view.tile(toPixels(fromBase64(found.pixels)), found.shape, ACROSS);
+    view.tile(unpackPixels(found.pixels), found.shape, ACROSS);
     told.textContent = `${grouped(found.train)} training and ${grouped(found.test)} test images`;
     notes.replaceChildren(...found.notes.map((text) => el("li", {}, text)));
   };
@@ -95,14 +96,14 @@ export function dataChooser(context, { data, mostUploadBytes }, width) {
   let arriving;
   /** @param {File} file */
   const send = async (file) => {
-    if (file.size > mostUploadBytes) {
-      const limit = `${mostUploadBytes / 2 ** 20} MiB`;
+    if (file.size > maxBytes) {
+      const limit = `${maxBytes / 2 ** 20} MiB`;
       throw new Problem(`That is too large: the limit is ${limit}. Use aeviz train --data for it.`);
     }
     told.textContent = `Uploading ${file.name}…`;
     try {
       const answer = await bar.during(askJson(`api/data?name=${encodeURIComponent(file.name)}`, file));
-      if (answer.preview) await once(memoOf(answer.data), async () => answer.preview);
+      if (answer.preview) await once(cacheKey(answer.data), async () => answer.preview);
       Object.assign(data, (await askJson("api/training")).data);
       cell.set(answer.data);
       relist();
@@ -125,14 +126,11 @@ export function dataChooser(context, { data, mostUploadBytes }, width) {
     context.attempt(() => sending);
   };
 
-  const path = el("input", {
-    "aria-label": "Path of your data on this machine",
-    placeholder: "or a local path",
-  });
+  const path = el("input", { "aria-label": "Path of your data on this machine", placeholder: "or a local path" });
   const open = () => {
     const key = `path:${path.value}`;
     if (!path.value.trim()) return path.focus();
-    forget(memoOf(key, typed())); // the files may have changed
+    forget(cacheKey(key, typed())); // the files may have changed
     if (key === cell.value) context.attempt(() => show(() => context.signal.aborted));
     cell.set(key);
     relist();
@@ -141,9 +139,9 @@ export function dataChooser(context, { data, mostUploadBytes }, width) {
 
   relist();
   context.watch([cell, ...options], show);
-  const bring = [fileButton("Upload…", "", upload), isHost && path, isHost && button("Open", open)];
+  const sources = [fileButton("Upload…", "", upload), isHost && path, isHost && button("Open", open)];
   return {
-    node: down(width, list, el("div", { class: "link bring" }, ...bring), view.node, bar.node, told, notes, settings),
+    node: down(width, list, el("div", { class: "link bring" }, ...sources), view.node, bar.node, told, notes, settings),
     /** The data and their options, once any upload has arrived. Nothing, if that failed. */
     async order() {
       if (arriving && !(await arriving)) return undefined;
