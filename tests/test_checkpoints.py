@@ -36,8 +36,8 @@ def test_the_card_measures_the_float16_that_is_stored(saved, mnist, home):
 
 def test_the_stored_pca_is_fitted_on_training_images(mnist):
     model = aeviz.train(TINY.but(latents=32, steps=2), data=mnist[:81])
-    atlas = safetensors.torch.load_file(aeviz.save(model, test=mnist[81:90]) / "atlas.safetensors")
-    mean, axes, x = atlas["pca"][0].float(), atlas["pca"][1:].float(), atlas["examples"].flatten(1) / 255
+    preview = safetensors.torch.load_file(aeviz.save(model, test=mnist[81:90]) / "atlas.safetensors")
+    mean, axes, x = preview["pca"][0].float(), preview["pca"][1:].float(), preview["examples"].flatten(1) / 255
     assert torch.allclose(mean, mnist[:81].images.mean(0).flatten(), atol=1e-3)
     assert ((x - mean) @ axes.T @ axes + mean - x).square().mean() > 0.01
 

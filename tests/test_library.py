@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import aeviz
+from aeviz.cli.options import data_source
 from aeviz.files import write_file
 from aeviz.store import library
 from aeviz.store.cards import find_model, model_id, read_card
@@ -183,3 +184,9 @@ def test_a_saved_model_has_the_same_names_in_memory(saved, mnist, home):
     in_memory = describe(aeviz.load(saved), mnist[50:70])[0]
     assert names_files(in_memory, home)[0] == saved / "names.json"
     assert names_files(read_card(saved), home, saved)[0] == saved / "names.json"
+
+
+def test_an_upload_is_not_taken_for_built_in_data_of_its_name(home):
+    upload(home, b"data", "cats")
+    assert "upload:cats" in command("data", "cats").stderr
+    assert data_source("upload:cats") == str(uploads(home)[0].path)

@@ -11,6 +11,8 @@ from tests.commands import command
 @pytest.fixture
 def inputs(tiny, mnist, tmp_path):
     np.savez(tmp_path / "d.npz", images=mnist.pixels[:40])
+    np.save(tmp_path / "train-images.npy", mnist.pixels[:40])
+    np.save(tmp_path / "train-labels.npy", mnist.labels[:40])
     (tmp_path / "folder").mkdir()
     for row in range(20):
         Image.fromarray(mnist.pixels[row, 0].numpy()).save(tmp_path / "folder" / f"{row}.png")
@@ -39,6 +41,7 @@ def test_a_command_refuses_to_write_over_its_input(name, inputs):
         ("d.npz", "soft.npz"),
         ("soft.npz", "d.npz"),
         ("d.npz", "hard.npz"),
+        ("train-images.npy", "train-labels.npy"),
         ("folder", "folder/1.png"),
         ("folder", "alias/1.png"),
         ("alias", "outside.png"),

@@ -1,4 +1,4 @@
-"""The `aeviz` command. Each command imports what it needs when it runs, so that none waits for another's libraries."""
+"""The `aeviz` command. Each command imports what it needs when it runs, so that startup is quick."""
 
 import atexit
 import gc
@@ -42,7 +42,7 @@ app.command()(doctor.doctor)
 
 
 def _one_line(message: object) -> str:
-    """With the flag for each option of the reader that it names."""
+    """A message on one line, followed by the flag for each reading option that it names."""
     text = " ".join(str(message).split())
     flags = [f"--{name.replace('_', '-')}" for name in Reading.model_fields if re.search(rf"\b{name}=", text)]
     return text + (f" On the command line that is {' and '.join(flags)}." if flags else "")

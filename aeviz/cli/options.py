@@ -44,15 +44,16 @@ def split_setting(setting: str) -> tuple[str, str]:
 
 
 def data_source(data: str) -> str:
-    """A name as it is; a path in full, so that the card still finds it from another folder."""
+    """A built-in name as it is, and else an absolute path, so that the card finds it from any folder."""
     from aeviz.datasets import NAMED
 
     path = Path(data).expanduser()
-    if data in NAMED or not data:
-        return data
-    if os.path.exists(path):
+    upload = next((each for each in uploads(paths.home()) if data in (each.name, f"upload:{each.name}")), None)
+    if upload and data in NAMED:
+        raise AevizError(f"An upload and a built-in data set are both called {data}. Say upload:{data}, or rename it.")
+    if data and data not in NAMED and os.path.exists(path):
         return str(path.resolve())
-    return next((str(each.path) for each in uploads(paths.home()) if data in (each.name, f"upload:{each.name}")), data)
+    return str(upload.path) if upload else data
 
 
 def data_changes(
@@ -72,6 +73,7 @@ def recipe_from(name: str, changes: dict[str, Any], settings: list[str] | None) 
 
 
 def on_other_data(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
-    """A saved model's recipe with `data_changes`. Of how its own data were read, only the size holds for others."""
-    is_other = changes.get("data", recipe.data) != recipe.data
-    return recipe.but(**({"label_column": None, "pixel_range": None, "split_seed": 0} if is_other else {}) | changes)
+    """A saved model's recipe with `data_changes`. On other data, its reading options are reset, but for the size."""
+    if changes.get("data", recipe.data) != recipe.data:
+        recipe = recipe.but(label_column=None, pixel_range=None, split_seed=0)
+    return recipe.but(**changes)

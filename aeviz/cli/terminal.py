@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-LOGGED_SHARE, LOGGED_SECONDS = 0.1, 10.0  # both must pass between two lines of a log
+LOGGED_FRACTION, LOGGED_SECONDS = 0.1, 10.0  # both must pass between two lines of a log
 IN_ASCII = {"→": "->", "−": "-", "×": "x", "½": "1/2", "…": "...", "≥": ">=", "≤": "<=", "‖": "||"}
 
 
@@ -40,7 +40,7 @@ def warn(text: str) -> None:
 
 
 class _Lines(tqdm):  # type: ignore[misc]
-    """Progress as a few plain lines. A bar that would be left on a terminal also gets its first and its last."""
+    """Progress as a few plain lines. With `leave`, the first and the last count are always printed."""
 
     def __init__(self, **options: Any) -> None:
         self.logged: tuple[float, float] = (-1.0, time.monotonic())  # the count and the time of the last line
@@ -48,8 +48,9 @@ class _Lines(tqdm):  # type: ignore[misc]
 
     def display(self, msg: str | None = None, pos: int | None = None) -> bool:
         count, when = self.logged
-        is_end = self.leave and self.n != count and (not 0 <= count < self.n or self.n == self.total)
-        is_due = self.n - count >= LOGGED_SHARE * self.total and time.monotonic() - when >= LOGGED_SECONDS
+        is_first = count < 0 or self.n < count  # a bar may start again
+        is_end = self.leave and self.n != count and (is_first or self.n == self.total)
+        is_due = self.n - count >= LOGGED_FRACTION * self.total and time.monotonic() - when >= LOGGED_SECONDS
         if msg is None and (is_end or is_due):
             print(self, file=sys.stderr, flush=True)
             self.logged = (self.n, time.monotonic())

@@ -33,7 +33,7 @@ LATER_FIELDS = (
 )
 
 Width = Annotated[int, Field(ge=1, le=16384)]
-Share = Annotated[float, Field(ge=0, lt=1)]
+Fraction = Annotated[float, Field(ge=0, lt=1)]
 Side = Annotated[int, Field(ge=1, le=2048)]
 Activation = Literal["silu", "relu", "leaky_relu", "tanh", "sigmoid"]
 NoiseKind = Literal["gaussian", "masking", "salt_and_pepper", "block"]
@@ -49,13 +49,13 @@ def first_problem(error: ValidationError) -> str:
 
 
 class Strict(BaseModel):
-    """Checked fields that never change."""
+    """A frozen pydantic model that refuses unknown fields, NaN and infinity."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Reading(Strict):
-    """What settles how a data set is read, where its files leave that open."""
+    """The options for reading a data set whose files are ambiguous."""
 
     label_column: str | int | None = None  # a name, a position counted from 0, or "first", "last" or "none"
     pixel_range: tuple[float, float] | None = None  # the values of black and of white
@@ -68,7 +68,7 @@ class Reading(Strict):
 
     @field_validator("pixel_range")
     @classmethod
-    def _has_width(cls, ends: tuple[float, float] | None) -> tuple[float, float] | None:
+    def _ends_differ(cls, ends: tuple[float, float] | None) -> tuple[float, float] | None:
         if ends and ends[0] == ends[1]:
             raise ValueError("black and white must differ")
         return ends
@@ -108,7 +108,7 @@ class Recipe(Reading):
 
     name: str = Field("model", pattern=NAME_PATTERN)
     data: str = "mnist"
-    split_seed: int = 0  # with which data that do not come split were split
+    split_seed: int = 0  # of the random train and test split, if the data have none of their own
     binarize: bool = False
     mirror: bool = False
     examples: int = Field(24, ge=0, le=1000)
@@ -141,7 +141,7 @@ class Recipe(Reading):
     steps: int = Field(3000, ge=1)
     batch_size: int = Field(256, ge=1, le=65536)
     learning_rate: float = Field(3e-3, gt=0)
-    adam_betas: tuple[Share, Share] = (0.9, 0.98)
+    adam_betas: tuple[Fraction, Fraction] = (0.9, 0.98)
     weight_decay: float = Field(0.0, ge=0)
     seed: int = Field(0, ge=0, lt=2**32)
 
@@ -153,32 +153,34 @@ class Recipe(Reading):
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
-        variational, topk = self.bottleneck in ("gaussian", "conditional"), self.bottleneck == "topk"
-        is_usual = self.objective is None and self.bottleneck != "conditional"
+        conditional, topk = self.bottleneck == "conditional", self.bottleneck == "topk"
+        variational, is_usual = conditional or self.bottleneck == "gaussian", self.objective is None and not conditional
         scheduled, constrained = self.beta_start is not None, self.delta is not None
+        uses_beta = self.has_own_objective or variational or self.rho is not None
+        is_one_layer = self.network == "dense" and not self.hidden and not variational
+        is_plain_vae = (
+            variational and self.beta == 1 and not (scheduled or constrained) and self.likelihood != "squared"
+        )
         rules = {
             "k and the topk bottleneck need each other": topk == (self.k is not None),
             "k_start needs the topk bottleneck": topk or self.k_start is None,
             "k cannot exceed latents": (self.k or 0) <= self.latents,
             "rho and the sparse bottleneck need each other": (self.bottleneck == "sparse") == (self.rho is not None),
-            "beta has no effect on a plain or topk bottleneck": self.has_own_objective
-            or variational
-            or self.rho is not None
-            or self.beta == 1,
+            "beta has no effect on a plain or topk bottleneck": uses_beta or self.beta == 1,
             "beta_start and delta need the gaussian bottleneck": variational or not (scheduled or constrained),
-            "classes and the conditional bottleneck need each other": (self.bottleneck == "conditional")
-            == (self.classes > 0),
+            "classes and the conditional bottleneck need each other": conditional == (self.classes > 0),
             "delta and wake-sleep are objectives themselves, and go with no other": is_usual
             or (self.method == "aevb" and (self.has_own_objective or not constrained)),
             "samples has no effect without an objective that uses it": self.objective is not None or self.samples == 1,
             "give beta_start or delta, not both": not (scheduled and constrained),
             "beta must be above 0 with beta_start or delta": self.beta > 0 or not (scheduled or constrained),
-            "tied weights need a dense network with no hidden layer and no gaussian bottleneck": not self.tied
-            or (self.network == "dense" and not self.hidden and not variational),
+            "tied weights need a dense network with no hidden layer and no gaussian bottleneck": (
+                not self.tied or is_one_layer
+            ),
             "a conv network needs at least one hidden layer": self.network != "conv" or bool(self.hidden),
-            "wake-sleep needs the gaussian bottleneck, beta 1 and a bernoulli or gaussian likelihood": self.method
-            == "aevb"
-            or (variational and self.beta == 1 and not (scheduled or constrained) and self.likelihood != "squared"),
+            "wake-sleep needs the gaussian bottleneck, beta 1 and a bernoulli or gaussian likelihood": (
+                self.method == "aevb" or is_plain_vae
+            ),
         }
         for rule, holds in rules.items():
             if not holds:

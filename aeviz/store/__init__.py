@@ -1,1 +1,1 @@
-"""Models on disk: cards, checkpoints, atlases, and codes as tables."""
+"""Models on disk: cards, checkpoints, preview codes, their public form, and codes as tables."""

@@ -1,4 +1,4 @@
-"""The card that stands beside a model's weights, and the list of models on this machine. It imports no torch."""
+"""A model's card, which is its metadata, and the list of models on this machine. It imports no torch."""
 
 import contextlib
 import hashlib
@@ -33,7 +33,7 @@ class DataNote(Strict):
     test_images: int
     label_names: tuple[str, ...]
     factor_names: tuple[str, ...]
-    held_out: bool = True  # False if the figures are of the training images, for want of others
+    held_out: bool = True  # False if the figures are of the training images, since none were held out
 
     @model_serializer(mode="wrap")
     def _as_in_format_1(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -71,9 +71,9 @@ def read_card(folder: Path) -> Card:
         fields = json.loads(path.read_bytes())
         if isinstance(fields, dict) and fields.get("format", 1) not in range(1, FORMAT + 1):
             raise AevizError(f"it has format {fields['format']} and this aeviz reads up to {FORMAT}. Upgrade aeviz")
-        if isinstance(fields, dict) and isinstance(recipe := fields.get("recipe"), dict):
-            for unknown in recipe.keys() - Recipe.model_fields.keys():
-                raise AevizError(f"its recipe has {unknown!r}, which this aeviz does not know. Upgrade aeviz")
+        recipe = fields.get("recipe") if isinstance(fields, dict) else None
+        if isinstance(recipe, dict) and (unknown := recipe.keys() - Recipe.model_fields.keys()):
+            raise AevizError(f"its recipe has {min(unknown)!r}, which this aeviz does not know. Upgrade aeviz")
         return Card.model_validate(fields)
     except OSError as error:
         raise AevizError(f"Cannot read {path}: {error.strerror}.") from error
@@ -132,10 +132,8 @@ def cards_in(root: Path) -> dict[Path, Card]:
 
 def model_folders() -> dict[str, Path]:
     """Every model by name: the shipped ones, then the user's. A shipped name cannot be taken over."""
-    folders: dict[str, Path] = {}
-    for folder in [*folders_in(paths.SHIPPED), *folders_in(paths.user_models())]:
-        folders.setdefault(folder.name, folder)
-    return folders
+    shipped = {folder.name: folder for folder in folders_in(paths.SHIPPED)}
+    return shipped | {folder.name: folder for folder in folders_in(paths.user_models()) if folder.name not in shipped}
 
 
 def list_models() -> list[str]:

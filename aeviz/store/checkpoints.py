@@ -21,7 +21,6 @@ from aeviz.errors import AevizError
 from aeviz.files import write_folder
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.own_networks import Networks
-from aeviz.store.atlases import make_atlas
 from aeviz.store.cards import (
     ATLAS,
     CARD,
@@ -34,6 +33,7 @@ from aeviz.store.cards import (
     read_card,
     read_checked,
 )
+from aeviz.store.preview_codes import make_preview_codes
 from aeviz.wrapping import Wrapped
 
 TRAINING_DATA = ("name", "credit", "fingerprint", "train_images")  # what a model keeps of its card's data
@@ -48,8 +48,8 @@ def held_out(model: Autoencoder, test: Data | None) -> Dataset:
     return images
 
 
-def _fingerprint_beside(test: Dataset) -> str:
-    """Of the images that a model of aeviz's own, measured on these, was trained on: it says which models to compare."""
+def _training_fingerprint(test: Dataset) -> str:
+    """The fingerprint of the training split that goes with these images. Models that share it can be compared."""
     if (origin := test.origin) and origin.split == "test":
         with contextlib.suppress(AevizError):  # the files may be gone
             return load_dataset(origin.source, "train", seed=origin.seed, **origin.options.reading).fingerprint
@@ -69,12 +69,12 @@ def _weights_file(model: Autoencoder) -> bytes:
 
 
 def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) -> tuple[Card, bytes]:
-    """Measure a model on held-out data, and return its card and its atlas file."""
+    """Measure a model on held-out data, and return its card and its file of preview codes."""
     report = evaluate(model, test)
-    atlas = safetensors.torch.save(make_atlas(model, test))
+    preview = safetensors.torch.save(make_preview_codes(model, test))
     known, parameters = model.provenance, list[torch.Tensor](model.parameters())
     if isinstance(model, Wrapped):
-        known, parameters = {"fingerprint": _fingerprint_beside(test)}, model.encoder.copies.weights()
+        known, parameters = {"fingerprint": _training_fingerprint(test)}, model.encoder.copies.weights()
         report.warnings += filter(None, [model.clamping])
         for name in {"negative_elbo", "distortion"} & set(report.measures):
             report.add(name, report[name], f"{report.measures[name].unit}, assuming a Bernoulli decoder")
@@ -101,9 +101,9 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) ->
         versions={"aeviz": __version__, "torch": str(torch.__version__), "python": platform.python_version()},
         device=model.provenance.get("device", describe_device(model.device)),
         weights_sha256=hashlib.sha256(weights or _weights_file(model)).hexdigest(),
-        atlas_sha256=hashlib.sha256(atlas).hexdigest(),
+        atlas_sha256=hashlib.sha256(preview).hexdigest(),
     )
-    return card, atlas
+    return card, preview
 
 
 def pack(model: Autoencoder, test: Dataset) -> dict[str, bytes]:
@@ -116,12 +116,12 @@ def pack(model: Autoencoder, test: Dataset) -> dict[str, bytes]:
         stored.load_state_dict(safetensors.torch.load(weights))
     if not all(value.isfinite().all() for value in stored.parameters()):
         raise AevizError("The weights contain NaN or values too large for float16, so the model cannot be saved.")
-    card, atlas = describe(stored, test, weights)
-    return {WEIGHTS: weights, ATLAS: atlas, CARD: card.model_dump_json().encode() + b"\n"}
+    card, preview = describe(stored, test, weights)
+    return {WEIGHTS: weights, ATLAS: preview, CARD: card.model_dump_json().encode() + b"\n"}
 
 
-def _rescued(files: Mapping[str, bytes], name: str) -> Path | None:
-    """In the user's aeviz folder or, if that disk is the one at fault, among the system's temporary files."""
+def _rescue(files: Mapping[str, bytes], name: str) -> Path | None:
+    """Write a model to the user's aeviz folder or else among the system's temporary files, and return where."""
     with contextlib.suppress(AevizError):
         write_folder(kept := free_folder(name, paths.home() / "rescued"), files)
         return kept
@@ -137,7 +137,7 @@ def write_checkpoint(files: Mapping[str, bytes], name: str, folder: Path | None)
         destination = folder or free_folder(name)
         write_folder(destination, files)
     except AevizError as error:
-        if kept := _rescued(files, name):
+        if kept := _rescue(files, name):
             raise AevizError(f"{error} The model is kept in {kept}.") from error
         raise
     return destination

@@ -1,6 +1,7 @@
 """A model's codes as a table."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from aeviz.datasets import Data
@@ -14,18 +15,13 @@ def export_codes(model: Autoencoder, path: str | os.PathLike[str], data: Data | 
     """Write a CSV with a row for each image, by default the test images: its code, label, true factors and file."""
     out, data = Path(path).expanduser(), held_out(model, data)
     require_not_input(out, model.recipe.data, data.origin.source if data.origin else "")
-    header = [f"z{j + 1}" for j in range(model.latents)]
-    rows: list[list[object]] = model.encode(data.pixels).tolist()
+    codes = model.encode(data.pixels).T.tolist()
+    columns: list[tuple[str, Sequence[object]]] = [(f"z{j}", column) for j, column in enumerate(codes, 1)]
     if data.labels is not None:
-        header.append("label")
-        for row, label in zip(rows, data.labels.tolist(), strict=True):
-            row.append("" if label < 0 else data.label_names[label] if data.label_names else label)
+        columns.append(("label", data.label_texts()))
     if data.factors is not None:
-        header += data.factor_names or [f"factor {k + 1}" for k in range(data.factors.shape[1])]
-        for row, factors in zip(rows, data.factors.tolist(), strict=True):
-            row.extend(factors)
+        names = data.factor_names or [f"factor {k + 1}" for k in range(data.factors.shape[1])]
+        columns += zip(names, data.factors.T.tolist(), strict=True)
     if data.files:
-        header.append("file")
-        for row, file in zip(rows, data.files, strict=True):
-            row.append(file)
-    write_table(out, [header, *rows])
+        columns.append(("file", data.files))
+    write_table(out, zip(*([name, *values] for name, values in columns), strict=True))

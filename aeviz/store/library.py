@@ -1,6 +1,6 @@
 """A user's own models and uploads: renaming, removing and restoring them, and moving them between machines.
 
-`home` is the folder that holds them: the user's aeviz folder or, in a room, a visitor's. It imports no torch.
+`home` is the folder that holds them: the user's aeviz folder or, in a room, a visitor's.
 """
 
 import contextlib
@@ -46,7 +46,7 @@ class Entry:
     name: str
     kind: str  # "models" or "uploads"
     folder: Path
-    when: float = 0.0  # it was removed
+    when: float = 0.0  # it was removed, if it was
 
     @property
     def noun(self) -> str:
@@ -141,8 +141,8 @@ def set_shared(folder: Path, shared: bool) -> None:
         write_file(_share_marks(folder)[0], b"")
 
 
-def _name_card(folder: Path) -> None:
-    """Make the recipe on a card say its folder's name. A damaged card stays as it is."""
+def _rename_card(folder: Path) -> None:
+    """Set the recipe's name on a card to its folder's name. A damaged card stays as it is."""
     with contextlib.suppress(AevizError):
         read_card(folder)
         fields = json.loads((folder / CARD).read_bytes())
@@ -160,7 +160,7 @@ def rename(name: str, new_name: str, home: Path) -> None:
         return
     require_unused(new_name, home)
     with _changing(f"rename {found.name}"):
-        _name_card(found.folder.rename(found.folder.with_name(new_name)))
+        _rename_card(found.folder.rename(found.folder.with_name(new_name)))
 
 
 def removed(home: Path) -> list[Entry]:
@@ -181,7 +181,7 @@ def remove(name: str, home: Path) -> None:
     """Put a model or an upload aside, where `restore` finds it."""
     found = find_own(name, home)
     if found.kind == "uploads":
-        rename_upload(found.folder, found.name)  # it may have had a number only for as long as its namesake was there
+        rename_upload(found.folder, found.name)  # store its name, in case it is only numbered for a namesake
     aside = home / "removed" / found.kind / str(time.time_ns())
     with _changing(f"remove {found.name}"):
         aside.mkdir(parents=True)
@@ -200,7 +200,7 @@ def restore(name: str, home: Path) -> str:
         found.folder.rename(place)
         shutil.rmtree(found.folder.parent, ignore_errors=True)
     if place.name != found.folder.name:
-        _name_card(place)
+        _rename_card(place)
     return next(each.name for each in entries(home) if each.folder == place)
 
 
@@ -256,5 +256,5 @@ def import_model(source: Path | IO[bytes], home: Path, name: str | None = None) 
             place = trial.rename(free_folder(name or read_card(trial).recipe.name, trial.parent))
         finally:
             shutil.rmtree(trial, ignore_errors=True)
-    _name_card(place)
+    _rename_card(place)
     return place.name

@@ -62,7 +62,7 @@ def names_files(card: Card, home: Path | None, folder: Path | None = None) -> li
     if not home:
         return [each / NAMES for each in twins]
     own = [each / NAMES for each in twins if each.parent == home / "models"]
-    hashes = [card.weights_sha256, *(each.atlas_sha256 for each in [card, *twins.values()])]  # a release used these
+    hashes = [card.weights_sha256, *(each.atlas_sha256 for each in [card, *twins.values()])]  # older files go by these
     return [*own, *(home / "names" / f"{each}.json" for each in hashes), *(each / NAMES for each in twins)]
 
 

@@ -2,10 +2,13 @@
 
 import itertools
 import os
+import re
 from pathlib import Path
 
 from aeviz.errors import AevizError
 from aeviz.store.cards import CARD, MODEL_FILES
+
+LABEL_FILE = re.compile(r"(^|[-_. ])(y|labels?|targets?|lbls)[-_. ]|^list_", re.IGNORECASE)  # read beside the data
 
 
 def _inode(path: Path) -> tuple[int, int] | None:
@@ -18,7 +21,7 @@ def _inode(path: Path) -> tuple[int, int] | None:
 
 
 def require_not_input(out: Path, *inputs: str | os.PathLike[str]) -> None:
-    """Refuse to write `out` if it is one of the inputs, an existing file in one, or one of any saved model's files.
+    """Refuse to write `out` if it is one of the inputs, an existing file in one, its labels, or a saved model's file.
 
     Links are followed. An input that is no path, such as the name of a built-in data set, is passed over.
     """
@@ -30,5 +33,9 @@ def require_not_input(out: Path, *inputs: str | os.PathLike[str]) -> None:
         return
     target_and_folders = set(map(_inode, [target, *target.parents])) - {None}
     for source in (Path(each).expanduser() for each in inputs if each):
-        if any(_inode(path) in target_and_folders for path in itertools.chain([source], source.rglob("*"))):
+        beside = source.parent.glob("*") if os.path.exists(source) else []
+        read = itertools.chain(
+            [source], source.rglob("*"), (each for each in beside if LABEL_FILE.search(each.name) and each.is_file())
+        )
+        if any(_inode(path) in target_and_folders for path in read):
             raise AevizError(f"{out} holds the data, and aeviz never writes over its input. Choose another file.")
