@@ -5,6 +5,7 @@ from torch.distributions import Normal
 import aeviz
 from aeviz.analysis import disentanglement as scores
 from aeviz.analysis import manifold, projection
+from aeviz.analysis.evaluation import evaluate
 from aeviz.analysis.traversal import traverse
 
 
@@ -34,6 +35,7 @@ def test_the_ceiling_of_mig_is_that_of_a_perfect_gaussian_code(codes):
     assert scores.mig_ceiling((3 * factors).floor()) > 0.99
 
 
+@pytest.mark.slow
 def test_dci(codes):
     factors, *kinds = codes
     perfect, rotated, random = (scores.dci(each[:3000], factors[:3000]) for each in kinds)
@@ -113,3 +115,18 @@ def test_sheets_decode_the_codes_that_they_claim(tiny):
     assert torch.allclose(traverse(tiny, torch.tensor([0, 1.5, 0, 0]), [0, 3], 3, 1.5)[1, 2], top_right, atol=1e-6)
     with pytest.raises(aeviz.AevizError, match="two different"):
         manifold.manifold(tiny, 2, (0, 9))
+
+
+def test_one_image_gives_no_diagnosis(mnist):
+    report = evaluate(aeviz.load("vae-2", "cpu"), mnist[:1])
+    assert report.warnings == []
+    assert report["active_units"] == 2
+
+
+def test_a_model_with_labels_asks_for_them():
+    model = aeviz.load("digits-style", "cpu")
+    z = torch.zeros(1, model.latents)
+    with pytest.raises(aeviz.AevizError, match="labels="):
+        model.decode(z)
+    assert torch.allclose(traverse(model, z[0], [0], 3, labels=7)[0, 1], model.decode(z, 7)[0], atol=1e-6)
+    assert torch.allclose(manifold.manifold(model, 1, labels=7)[0], model.decode(z, 7), atol=1e-6)

@@ -51,7 +51,7 @@ JOBS = {
 }
 
 
-@pytest.mark.parametrize("job", list(JOBS)[:-1])
+@pytest.mark.parametrize("job", JOBS)
 def test_a_batch_is_sized_by_the_activations(job, wide, seen, generator):
     JOBS[job](wide, torch.rand(40, *SHAPE, generator=generator))
     assert max(seen) == 7

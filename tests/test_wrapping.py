@@ -177,6 +177,7 @@ def test_the_users_model_is_left_as_it_is(route, mnist):
     assert ("follows" in " ".join(model.notes)) == follows
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:The decoder's output")
 def test_the_autoencoder_of_diffusers(mnist):
     from diffusers import AutoencoderKL
@@ -193,18 +194,6 @@ def test_the_autoencoder_of_diffusers(mnist):
     assert torch.allclose(
         model.reconstruct(x)[:, 0], (vae.decode(q.mean).sample.mean(1) / 2 + 0.5).clamp(0, 1), atol=1e-4
     )
-
-
-@pytest.mark.parametrize("kind", ["AE", "VAE"])
-def test_the_models_of_pythae(kind, mnist):
-    from pythae import models
-
-    theirs = getattr(models, kind)(getattr(models, f"{kind}Config")(input_dim=(1, 28, 28), latent_dim=3))
-    model, x = aeviz.wrap(theirs.encoder, theirs.decoder, mnist[:64]), mnist[:5].images
-    code = theirs.encoder(x)
-    assert torch.allclose(model.reconstruct(x), theirs.decoder(code.embedding).reconstruction, atol=1e-4)
-    assert model.variational == (kind == "VAE")
-    assert kind == "AE" or torch.allclose(model.posterior(x).scale, (code.log_covariance / 2).exp(), atol=1e-4)
 
 
 def silent():

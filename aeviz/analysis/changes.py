@@ -1,5 +1,6 @@
 """Which true factors a latent changes, read off the pictures that it decodes to."""
 
+import functools
 import math
 import warnings
 import weakref
@@ -15,7 +16,10 @@ from aeviz.constants import MOVED_SHARE, READ_SIDE, SCORED_POINTS, SWEEP
 from aeviz.datasets import Dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
+from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.memory import image_batches
+
+__all__ = ["factor_changes", "factors_moved"]
 
 SWEPT_IMAGES, READ_IMAGES = 50, 5000
 COMPONENTS, HIDDEN = 32, (64, 64)
@@ -36,7 +40,7 @@ def _pooled(images: Tensor) -> Tensor:
 
 @dataclass(frozen=True)
 class FactorReader:
-    """Reads each factor off a picture, as a share of its range. It learned from true images and knows no model."""
+    """Reads each factor off a picture, as a fraction of its range. It learned from true images and knows no model."""
 
     layers: tuple[tuple[Tensor, Tensor], ...]  # weight and bias; a ReLU follows all but the first and the last
 
@@ -67,15 +71,15 @@ def _fit(data: Dataset) -> FactorReader:
         raise AevizError(f"{data.name} has no true factors to read.")
     rows = torch.cat([_pooled(part.cpu().float() / 255) for part in image_batches(data.pixels)]).numpy()
     low, high = data.factors.aminmax(dim=0)
-    shares = ((data.factors - low) / (high - low).clamp(min=1e-12)).numpy(force=True)
+    fractions = ((data.factors - low) / (high - low).clamp(min=1e-12)).numpy(force=True)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.simplefilter("ignore", RuntimeWarning)  # equal images have no variance to share out
+        warnings.simplefilter("ignore", RuntimeWarning)  # equal images have no variance to explain
         pca = PCA(min(COMPONENTS, *rows.shape), svd_solver="randomized", random_state=0).fit(rows)
         # Half-way to whitening: faint components are heard, but a decoder's small flaws are not blown up.
         axes = pca.components_ / (pca.explained_variance_[:, None] * pca.explained_variance_[0] + 1e-12) ** 0.25
         network = MLPRegressor(hidden_layer_sizes=HIDDEN, learning_rate_init=4e-3, max_iter=40, tol=0, random_state=0)
-        network.fit((rows - pca.mean_) @ axes.T, shares.squeeze())
+        network.fit((rows - pca.mean_) @ axes.T, fractions.squeeze())
     weights, biases = [axes, *(each.T for each in network.coefs_)], [-axes @ pca.mean_, *network.intercepts_]
     return FactorReader(
         tuple((torch.tensor(w).float(), torch.tensor(b).float()) for w, b in zip(weights, biases, strict=True))
@@ -87,16 +91,19 @@ def _sweep(model: Coder, data: Dataset) -> tuple[Tensor, Tensor]:
     reader, pixels = reader_of(data), data.pixels[spread_rows(len(data), SCORED_POINTS)]
     codes = torch.cat([model.encode(part.float() / 255) for part in image_batches(pixels)])
     starts, changes = codes[spread_rows(len(codes), SWEPT_IMAGES)], []
+    decode = model.decode
+    if isinstance(model, Autoencoder) and model.can("classify"):  # each image keeps its class
+        decode = functools.partial(model.decode, labels=model.classify(pixels[spread_rows(len(codes), SWEPT_IMAGES)]))
     for latent, column in enumerate(codes.T):
         ends = starts.repeat(2, 1, 1)
         ends[..., latent] = column.quantile(column.new_tensor(SWEEP))[:, None]
-        low, high = (reader(model.decode(end)) for end in ends)
+        low, high = (reader(decode(end)) for end in ends)
         changes.append((high - low).abs())
     return codes, torch.stack(changes)
 
 
 def factor_changes(model: Coder, data: Dataset) -> Tensor:
-    """(D, images, F): the share of its range by which each factor changes while one latent is swept.
+    """(D, images, F): the fraction of its range by which each factor changes while one latent is swept.
 
     Each of 50 images has the latent set to its 5% and to its 95% quantile over `data`, and is decoded.
     """

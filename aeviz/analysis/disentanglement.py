@@ -9,6 +9,19 @@ from torch.distributions import Normal
 
 from aeviz.analysis.on_cpu import on_cpu
 from aeviz.constants import ACTIVE_VARIANCE, BINS, MAX_LEVELS
+from aeviz.model.memory import rows_per_batch
+
+__all__ = [
+    "active",
+    "dci",
+    "higgins_score",
+    "mean_correlation",
+    "mig",
+    "mig_ceiling",
+    "rotate",
+    "spearman",
+    "total_correlation",
+]
 
 
 @on_cpu
@@ -34,7 +47,7 @@ def _entropy(classes: Tensor) -> float:
 
 @on_cpu
 def information(codes: Tensor, factors: Tensor) -> Tensor:
-    """I(zⱼ; vₖ) / H(vₖ), of shape (F, D): the share of each factor that each latent alone gives away."""
+    """I(zⱼ; vₖ) / H(vₖ), of shape (F, D): the fraction of each factor that each latent alone gives away."""
     binned = equal_width_bins(codes).T
     return torch.tensor(
         [
@@ -46,13 +59,13 @@ def information(codes: Tensor, factors: Tensor) -> Tensor:
 
 @on_cpu
 def mig(codes: Tensor, factors: Tensor) -> float:
-    """Mutual information gap: the best latent's share of a factor less the runner-up's, averaged over the factors.
+    """Mutual information gap: the best latent's fraction of a factor less the runner-up's, averaged over the factors.
 
     The score is Chen et al.'s (2018), but the estimator is disentanglement_lib's (Locatello et al., 2019): posterior
     means in 20 equal-width bins, where the paper integrates over q. Binning loses information; see `mig_ceiling`.
     """
-    shares = torch.cat([information(codes, factors), torch.zeros(factors.shape[1], 1)], 1)
-    best, second = shares.topk(2).values.T
+    fractions = torch.cat([information(codes, factors), torch.zeros(factors.shape[1], 1)], 1)
+    best, second = fractions.topk(2).values.T
     return float((best - second).mean())
 
 
@@ -105,7 +118,7 @@ def mean_correlation(codes: Tensor) -> float:
 
 @on_cpu
 def total_correlation(q: Normal, generator: torch.Generator) -> float:
-    """KL(q(z) ‖ Πⱼ q(zⱼ)) in nats, with q(z) the mixture of these N posteriors. Memory grows as N² D.
+    """KL(q(z) ‖ Πⱼ q(zⱼ)) in nats, with q(z) the mixture of these N posteriors. Time grows as N² D.
 
     It is the larger of two estimates that are both near 0 for independent latents. That of a Gaussian with q(z)'s
     covariance sees only linear dependence. The Monte Carlo one, less its value for shuffled latents, sees any kind, but
@@ -117,8 +130,11 @@ def total_correlation(q: Normal, generator: torch.Generator) -> float:
 
     def sampled(mixture: Normal) -> float:
         z = mixture.loc + mixture.scale * torch.randn(mu.shape, generator=generator)
-        log_q, log_n = mixture.log_prob(z[:, None]), math.log(len(z))  # (samples, posteriors, D)
-        return float(((log_q.sum(-1).logsumexp(1) - log_n) - (log_q.logsumexp(1) - log_n).sum(-1)).mean())
+        total, log_n = 0.0, math.log(len(z))
+        for part in z.split(rows_per_batch(16 * z.numel())):
+            log_q = mixture.log_prob(part[:, None])  # (samples, posteriors, D)
+            total += float(((log_q.sum(-1).logsumexp(1) - log_n) - (log_q.logsumexp(1) - log_n).sum(-1)).sum())
+        return total / len(z)
 
     shuffle = torch.rand(mu.shape, generator=generator).argsort(0)
     independent = Normal(mu.gather(0, shuffle), sigma.gather(0, shuffle))

@@ -10,8 +10,8 @@ from torch.distributions import Normal
 from aeviz.analysis import changes, disentanglement
 from aeviz.analysis.likelihood import has_likelihood, log_likelihood_of, log_mean_exp, log_weights
 from aeviz.analysis.measure import Measure
-from aeviz.constants import MAX_MAPPED_LATENTS, MIN_SCORED, SCORED_POINTS
-from aeviz.datasets import Data, Dataset, as_dataset
+from aeviz.constants import ACTIVE_VARIANCE, MAX_MAPPED_LATENTS, MIN_SCORED, SCORED_POINTS
+from aeviz.datasets import Data, Dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
 from aeviz.model import terms
@@ -22,10 +22,13 @@ from aeviz.model.networks import tapped
 from aeviz.model.noise import NOISES, binarize, corrupt
 from aeviz.recipes.schema import NoiseKind
 
+__all__ = ["evaluate"]
+
 STANDARD_NOISE: dict[NoiseKind, float] = {"gaussian": 0.5, "masking": 0.5, "salt_and_pepper": 0.2, "block": 0.25}
 NOISE_LEVELS = [level / 10 for level in range(11)]
 CURVE_IMAGES = 500
-PER_PIXEL, SHARE = "mean squared error per pixel", "0 to 1"
+MIN_DIAGNOSED = 20  # images: how little the codes of fewer vary says nothing of the model
+PER_PIXEL, FRACTION = "mean squared error per pixel", "0 to 1"
 
 
 @dataclass
@@ -96,7 +99,7 @@ def add_log_likelihood(
 
 def evaluate(model: Autoencoder, data: Data) -> Report:
     """Every figure that fits the model, but for log p(x), which is slow."""
-    report, data = Report(), as_dataset(data, "test")
+    report, data = Report(), model.dataset(data, "test")
     codes = model.encode(data.pixels).cpu()
     report.add("mse", pixel_error(model, data.pixels), PER_PIXEL)
     report.profiles["code_mean"], report.profiles["code_sd"] = codes.mean(0).tolist(), codes.std(0, False).tolist()
@@ -123,9 +126,12 @@ def _variational(report: Report, model: Autoencoder, data: Dataset, codes: Tenso
         report.add("negative_elbo", distortion + kl.sum(), _nats(model))
     report.add("distortion", distortion, _nats(model))
     report.add("kl", kl.sum(), "nats per image")
+    report.profiles["kl_per_latent"] = kl.tolist()
+    if len(data) < MIN_DIAGNOSED:  # the KL of an active latent is at least half the variance of its mean
+        report.add("active_units", (kl > ACTIVE_VARIANCE / 2).sum(), f"of {model.latents} latents, judged by their KL")
+        return
     report.add("active_units", disentanglement.active(codes).sum(), f"of {model.latents} latents")
     report.add("code_correlation", disentanglement.mean_correlation(codes), "mean |r| over pairs of active latents")
-    report.profiles["kl_per_latent"] = kl.tolist()
     if report["active_units"] == 0:
         report.warnings.append("Posterior collapse: no latent is active, so every image gets the same code. Lower β.")
 
@@ -155,7 +161,7 @@ def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) ->
     fires = rates > 0.5
     report.add("mean_activation", rates.mean(), "mean firing rate of the code's units")
     report.add("firing_units", fires.sum(1).float().mean(), f"of {model.latents} per image, at a rate above ½")
-    report.add("dead_units", (~fires.any(0)).float().mean(), "share of the units that fire for no test image")
+    report.add("dead_units", (~fires.any(0)).float().mean(), "fraction of the units that fire for no test image")
     report.profiles["rho_hat"] = rates.mean(0).tolist()
     report.profiles["dead"] = (~fires.any(0)).nonzero()[:, 0].tolist()
 
@@ -163,7 +169,9 @@ def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) ->
 def _classifying(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> None:
     if data.labels is not None:
         report.add(
-            "accuracy", (model.classify(data.pixels).cpu() == data.labels.cpu()).float().mean(), "share of classes read"
+            "accuracy",
+            (model.classify(data.pixels).cpu() == data.labels.cpu()).float().mean(),
+            "fraction of classes read",
         )
 
 
@@ -184,10 +192,10 @@ def _factors_moved(report: Report, model: Autoencoder, data: Dataset, codes: Ten
 
 
 def _disentanglement(report: Report, codes: Tensor, factors: Tensor) -> None:
-    report.add("mig", disentanglement.mig(codes, factors), f"{SHARE}; {len(codes):,} codes, 20 bins, all factors")
+    report.add("mig", disentanglement.mig(codes, factors), f"{FRACTION}; {len(codes):,} codes, 20 bins, all factors")
     report.add("mig_ceiling", disentanglement.mig_ceiling(factors), "the MIG of a perfect code that follows the prior")
     for name, value in disentanglement.dci(codes, factors).items():
-        report.add(f"dci_{name}", value, SHARE)
+        report.add(f"dci_{name}", value, FRACTION)
     if factors.shape[1] > 1:
         report.add("higgins", disentanglement.higgins_score(codes, factors), f"chance is {1 / factors.shape[1]:.2f}")
     strength, latent = disentanglement.spearman(codes, factors).abs().max(1)

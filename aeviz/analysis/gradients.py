@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.distributions import Normal
 
+__all__ = ["reparameterized", "score_function"]
+
 Objective = Callable[[Tensor], Tensor]  # z (S, D) -> f(z) (S,)
 
 

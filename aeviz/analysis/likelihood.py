@@ -18,9 +18,11 @@ from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.terms import log_prior, rate
 
+__all__ = ["elbo", "importance_estimate", "log_likelihood_of", "true_posterior"]
+
 LogLikelihood = Callable[[Tensor], Tensor]  # z (S, D) -> log p(x | z) (S,)
 
-CELL_ERROR = 1e-3  # the share of p(x) that one cell of the true posterior may get wrong
+CELL_ERROR = 1e-3  # the fraction of p(x) that one cell of the true posterior may get wrong
 NEIGHBOURS = 12  # the slope around a cell is measured towards this many others
 MAX_CELLS = 200_000  # a digit needs about 3,000
 
@@ -33,7 +35,7 @@ def has_likelihood(model: Autoencoder) -> bool:
 def log_likelihood_of(model: Autoencoder, x: Tensor) -> LogLikelihood:
     """log p(x | z) for one image (C, H, W). Under a Bernoulli decoder it is a probability only if x is binary."""
     if not has_likelihood(model):
-        needs = "a VAE with Bernoulli or Gaussian pixels and no labels"
+        needs = "a VAE with Bernoulli or Gaussian pixels and no labels. A wrapped one needs likelihood="
         raise AevizError(f"{model.recipe.name} has no likelihood: that needs {needs}.")
     target = as_float(x)[None]
 
@@ -127,7 +129,7 @@ def true_posterior(log_likelihood: LogLikelihood, reach: float = 3.0, cells: int
         log_evidence = log_mass.logsumexp(0)
         near, towards = _slopes(centres, log_joint, len(new))
         slope = torch.cat([slope, towards.amax(1)]).scatter_reduce(0, near.flatten(), towards.flatten(), "amax")
-        # A corner is 0.71 sides away. Where log p rises and falls by r, the centre misses a share of up to cosh r − 1.
+        # A corner is 0.71 sides away. Where log p rises and falls by r, the centre is off by up to cosh r − 1.
         rise = 0.8 * slope * sides
         log_error = log_mass - log_evidence + rise + 2 * (1 - (-rise).exp()).log() - math.log(2)
         worst = log_error.topk(len(found) // 25)  # what these turn up may make the rest negligible

@@ -9,21 +9,23 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.distributions import Normal
 
-from aeviz.datasets import Dataset
+from aeviz.datasets import NAMED, Data, Dataset, data_of
+from aeviz.datasets.base import Part, spread_rows
 from aeviz.devices import using
 from aeviz.errors import AevizError
+from aeviz.images.display import summary, tile
 from aeviz.model import terms
 from aeviz.model.bottlenecks import Ability, bottleneck_of
-from aeviz.model.display import model_html
+from aeviz.model.inputs import Array, Ends, read_for_model
 from aeviz.model.layers import Shape
 from aeviz.model.memory import peak_bytes, rows_per_batch
 from aeviz.model.networks import build_networks, initialize
 from aeviz.model.own_networks import Networks, inspect
 from aeviz.recipes.schema import Recipe
 
-Array = Tensor | np.ndarray
 Result = TypeVar("Result")
 PIXELS_PER_BATCH = 2**20
+PREVIEWED = 12  # images, in a notebook
 SMALLEST_LOG_SIGMA = math.log(1 / 255)  # a Gaussian finer than one grey level would only model rounding
 
 
@@ -51,6 +53,8 @@ class Autoencoder(nn.Module):
         self.provenance: dict[str, Any] = {}
         self.test_data: Dataset | None = None  # set if the recipe cannot name the data
         self.train_sample: Tensor | None = None  # pixels from all over the training set, for baselines
+        self.pixel_range: Ends | None = recipe.pixel_range  # of data that come normalized
+        self.notes: list[str] = []
         self.bytes_per_image = 0  # of one pass, once `max_batch` has measured it
 
     @classmethod
@@ -77,6 +81,10 @@ class Autoencoder(nn.Module):
         """Whether its bottleneck allows this."""
         return ability in self.bottleneck.abilities
 
+    def dataset(self, data: Data, split: Part = "all") -> Dataset:
+        """Any data, at this model's size and read in its pixel range. `split` applies to a name or a path."""
+        return read_for_model(data, split, self.pixel_range, size=self.recipe.size)
+
     def encode(self, x: Array, k: int | None = None) -> Tensor:
         """Codes (N, D): the posterior mean for a VAE. `k` overrides how many units a k-sparse model keeps."""
         if k is not None and (self.recipe.k is None or k < 1):
@@ -94,8 +102,8 @@ class Autoencoder(nn.Module):
     def decode(self, z: Array, labels: Array | Sequence[int] | int | None = None) -> Tensor:
         """Images (N, C, H, W) in [0, 1]: the mean of p(x | z).
 
-        A model that was trained with labels draws the classes `labels`, or else its first. One code may go with many
-        labels, and one label with many codes.
+        A model that was trained with labels needs `labels`, the classes to draw. One code may go with many labels, and
+        one label with many codes.
         """
         z = _tensor(z).float()
         if z.ndim != 2 or z.shape[1] != self.latents:
@@ -178,7 +186,28 @@ class Autoencoder(nn.Module):
         initialize(self.encoder, self.decoder, mean, mean if self.bottleneck.is_linear else mean.logit(1e-3), generator)
 
     def _repr_html_(self) -> str:
-        return model_html(self, getattr(self, "notes", []))
+        try:
+            rows, caption = self._preview()
+        except AevizError as error:
+            rows, caption = [], str(error)
+        tiles = [tile(*images) for images in zip(*((255 * x.nan_to_num()).round().byte() for x in rows), strict=True)]
+        shape, weights = "×".join(map(str, self.shape)), sum(weight.numel() for weight in self.parameters())
+        facts = f"{self.recipe.label}; images of {shape}, {self.latents:,} latents, {weights:,} parameters"
+        return summary(self.recipe.name, f"{facts}, on {self.device}", tiles, [caption, *self.notes])
+
+    def _preview(self) -> tuple[list[Tensor], str]:
+        """Rows of images, and their caption. Displaying a model never reads the user's files."""
+        data = self.test_data or (data_of(self.recipe, "test") if self.recipe.data in NAMED else None)
+        pixels = data.pixels if data and data.shape == self.shape else self.train_sample
+        if pixels is not None:
+            x = as_float(pixels[spread_rows(len(pixels), min(PREVIEWED, len(pixels)))])
+            return [x, self.reconstruct(x)], "Images above their reconstructions."
+        if self.variational:
+            z = torch.randn(PREVIEWED, self.latents, generator=Generator().manual_seed(0))
+            labels = torch.arange(PREVIEWED) % self.recipe.classes if self.recipe.classes else None
+            return [self.decode(z, labels)], "Draws from the prior, decoded."
+        units = torch.eye(min(PREVIEWED, self.latents), self.latents)
+        return [self.decode(units)], "The first latents, each set to 1 alone and decoded."
 
     def _heads_of(self, x: Array) -> Tensor:
         return self.in_batches(lambda batch: self.heads(as_float(batch)), self._images(x))

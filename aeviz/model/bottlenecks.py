@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from torch import Generator, Tensor
     from torch.distributions import Normal
 
+__all__ = ["reparameterize"]
+
 # slide: any code near the data's decodes. sample: so does a draw from the prior. posterior: q(z | x) is a Gaussian.
 # denoise: it is scored on noisy input. fire: its units are mostly silent. classify: it reads and is told the class.
 Ability = Literal["slide", "sample", "posterior", "denoise", "fire", "classify"]
@@ -147,11 +149,15 @@ class Conditional(Gaussian):
         return self.class_logits(h).argmax(1)
 
     def decoder_input(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
-        """The code, then the class as one 1 among 0s. Without labels it is the first class."""
+        """The code, then the class as one 1 among 0s."""
+        if labels is None:
+            raise AevizError(
+                f"{self.recipe.name} was trained with labels, so it needs the class to draw. Pass labels=, from 0 to "
+                f"{self.recipe.classes - 1}; classify(x) gives those of images."
+            )
         joined = z.new_zeros(len(z), self.decoder_width)
         joined[:, : self.latents] = z
-        places = z.new_zeros(len(z)).long() if labels is None else labels
-        return joined.scatter(1, self.latents + places[:, None], 1.0)
+        return joined.scatter(1, self.latents + labels[:, None], 1.0)
 
 
 BOTTLENECKS: dict[str, type[Bottleneck]] = {

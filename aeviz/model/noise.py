@@ -8,6 +8,8 @@ from torch import Generator, Tensor
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import NoiseKind
 
+__all__ = ["corrupt"]
+
 Level = float | Tensor  # one number, or one per image as (N, 1, 1, 1)
 
 
@@ -21,18 +23,18 @@ def gaussian(x: Tensor, level: Level, generator: Generator) -> Tensor:
 
 
 def masking(x: Tensor, level: Level, generator: Generator) -> Tensor:
-    """Set a share `level` of the pixels to 0."""
+    """Set a fraction `level` of the pixels to 0."""
     return x * (_per_pixel(x, generator) >= level)
 
 
 def salt_and_pepper(x: Tensor, level: Level, generator: Generator) -> Tensor:
-    """Set a share `level` of the pixels to 0 or 1, half each."""
+    """Set a fraction `level` of the pixels to 0 or 1, half each."""
     u = _per_pixel(x, generator)
     return torch.where(u < level, (u < level / 2).to(x.dtype), x)
 
 
 def block(x: Tensor, level: Level, generator: Generator) -> Tensor:
-    """Black out one rectangle, anywhere inside the image, that covers a share `level` of it."""
+    """Black out one rectangle, anywhere inside the image, that covers a fraction `level` of it."""
     corner = torch.rand(2, len(x), 1, 1, 1, generator=generator, device=x.device)
     side = level**0.5
 
@@ -61,7 +63,7 @@ def corrupt(x: Tensor, kind: NoiseKind, level: float, generator: Generator) -> T
 
 
 def corrupt_mixed(x: Tensor, highest: Mapping[NoiseKind, float], generator: Generator) -> Tensor:
-    """Training noise: the kinds share the batch, and each image gets a level between 0 and its kind's highest."""
+    """Training noise: the kinds divide the batch, and each image gets a level between 0 and its kind's highest."""
     parts = []
     for part, (kind, top) in zip(x.tensor_split(len(highest)), highest.items(), strict=True):
         level = top * torch.rand(len(part), 1, 1, 1, generator=generator, device=x.device)

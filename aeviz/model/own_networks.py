@@ -16,12 +16,17 @@ Networks = tuple[nn.Module, nn.Module]  # encoder, decoder
 FITTING = {1: ("plain", "sparse", "topk"), 2: ("gaussian",), 3: ("conditional",)}
 
 
-def _tried(half: str, network: Callable[[Tensor], Any], given: Tensor) -> Any:
+def reason(error: BaseException) -> str:
+    """The first line of an error."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def try_network(role: str, network: Callable[[Tensor], Any], given: Tensor) -> Any:
+    """Run a user's encoder or decoder, and say which failed if it does."""
     try:
         return network(given)
     except (RuntimeError, ValueError, TypeError, IndexError, AssertionError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise AevizError(f"The {half} fails on input of shape {tuple(given.shape)}: {reason}") from error
+        raise AevizError(f"The {role} fails on input of shape {tuple(given.shape)}: {reason(error)}") from error
 
 
 @torch.no_grad()
@@ -34,7 +39,7 @@ def inspect(networks: Networks, recipe: Recipe, shape: Shape) -> tuple[Recipe, t
         raise AevizError("networks is the pair (encoder, decoder), each a torch.nn.Module.")
     encoder, decoder = (network.to("cpu", torch.float32).eval() for network in networks)
     x = torch.full((2, *shape), 0.5)
-    output = _tried("encoder", encoder, x)
+    output = try_network("encoder", encoder, x)
     heads = list(output) if isinstance(output, tuple | list) else [output]
     readable = len(heads) in FITTING and all(isinstance(h, Tensor) and h.ndim > 1 and len(h) == len(x) for h in heads)
     if not readable or heads[0].shape != heads[:2][-1].shape:
@@ -43,7 +48,7 @@ def inspect(networks: Networks, recipe: Recipe, shape: Shape) -> tuple[Recipe, t
     if recipe.bottleneck not in (*fitting, "plain", "gaussian") or (len(heads) == 3 and not recipe.classes):
         raise AevizError(f"An encoder with {len(heads)} outputs does not fit the {recipe.bottleneck} bottleneck.")
     z = heads[0] if len(heads) < 3 else torch.cat([heads[0].flatten(1), heads[2]], 1)
-    drawn = _tried("decoder", decoder, z)
+    drawn = try_network("decoder", decoder, z)
     if not isinstance(drawn, Tensor) or drawn.shape not in (x.shape, x.flatten(1).shape, x.squeeze(1).shape):
         found = f"shape {tuple(drawn.shape)}" if isinstance(drawn, Tensor) else f"a {type(drawn).__name__}"
         raise AevizError(f"The decoder returns {found}. It must return logits of shape {tuple(x.shape)}, or flat.")

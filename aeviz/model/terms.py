@@ -10,6 +10,8 @@ from torch.distributions import Normal
 
 from aeviz.recipes.schema import Activation
 
+__all__ = ["kl_per_latent"]
+
 LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 
 # sigmoid(gain · u) is a unit's firing rate, from its input u. For sigmoid that is the activation itself and for tanh

@@ -8,28 +8,28 @@ import torch
 from torch import Tensor
 
 from aeviz.analysis import disentanglement
+from aeviz.analysis.evaluation import MIN_DIAGNOSED
 from aeviz.datasets import Data
 from aeviz.errors import AevizError
-from aeviz.wrapping import advice
+from aeviz.model.own_networks import reason
+from aeviz.wrapping import suggestions
 from aeviz.wrapping.copies import Network
-from aeviz.wrapping.halves import reason
 from aeviz.wrapping.wrapped import Clamped, Wrapped, probe_images, wrap
 
 FAR_BETTER = 0.8  # of the present pixel error
 ROUNDING = 0.02  # of the spread of the values: what another batch size may change in half precision
-NARROW = 0.8  # the σ below which a latent is in use
 
 
 def _repeatable(model: Wrapped, x: Tensor) -> Iterator[str]:
     """The pages ask for one image at a time, and expect the same answer each time."""
     z = model.encode(x)
-    for half, run, given, result in (("encoder", model.encode, x, z), ("decoder", model.decode, z, model.decode(z))):
+    for role, run, given, result in (("encoder", model.encode, x, z), ("decoder", model.decode, z, model.decode(z))):
         if not torch.allclose(result, run(given), atol=1e-4):
             fix = (
-                "the pair (mu, log_variance) in place of a sampled z" if half == "encoder" else "the mean, not a sample"
+                "the pair (mu, log_variance) in place of a sampled z" if role == "encoder" else "the mean, not a sample"
             )
             yield (
-                f"The {half} answers differently when it is given the same input twice. Return {fix}, and "
+                f"The {role} answers differently when it is given the same input twice. Return {fix}, and "
                 "give any F.dropout `training=self.training`."
             )
             continue
@@ -37,13 +37,13 @@ def _repeatable(model: Wrapped, x: Tensor) -> Iterator[str]:
             alone = run(given[:1])
         except Exception as error:  # the user's code may raise anything
             yield (
-                f"The {half} fails on a batch of one ({reason(error)}). Take the batch size "
+                f"The {role} fails on a batch of one ({reason(error)}). Take the batch size "
                 "from the input, as in x.view(len(x), -1), and give squeeze() a dimension."
             )
         else:
             if (alone - result[:1]).abs().max() > ROUNDING * result.std() + 1e-6:
                 yield (
-                    f"The {half}'s answer for an image depends on the others in its batch. Give BatchNorm running "
+                    f"The {role}'s answer for an image depends on the others in its batch. Give BatchNorm running "
                     "statistics, and take no mean or softmax over the first dimension."
                 )
 
@@ -60,42 +60,19 @@ def _used(model: Wrapped, z: Tensor, drawn: Tensor) -> Iterator[str]:
 
 
 def _reconstructs(model: Wrapped, x: Tensor, drawn: Tensor) -> Iterator[str]:
-    missed, blind = float((drawn - x).square().mean()), advice.blind_error(x)
+    missed, baseline = float((drawn - x).square().mean()), suggestions.mean_image_error(x)
     some = x[:: max(1, len(x) // 64)]
-    error, arguments = advice.best_ranges(model.encoder, model.decoder, some.to(model.device))
+    error, arguments = suggestions.best_ranges(model, model.encoder, model.decoder, some)
     present = float((model.reconstruct(some) - some).square().mean())
-    if arguments and error < min(FAR_BETTER * present, advice.blind_error(some)):
+    if arguments and error < min(FAR_BETTER * present, suggestions.mean_image_error(some)):
         yield f"Its pixel error falls from {present:.3g} to {error:.3g} on another scale. Pass {arguments}."
     elif drawn.min() > 0.4999 and drawn.max() < 0.74 and x.min() < 0.1:
         yield "The output stays between 0.5 and 0.73, which is what a sigmoid applied twice gives. Remove one."
-    elif missed > 0.95 * blind:
+    elif len(x) >= MIN_DIAGNOSED and missed > 0.95 * baseline:
         yield (
-            f"It reconstructs no better than the mean image does (pixel error {missed:.3f} against {blind:.3f}). "
+            f"It reconstructs no better than the mean image does (pixel error {missed:.3f} against {baseline:.3f}). "
             "Is it trained, and on these data? Load its weights before you wrap it."
         )
-
-
-def _spread(model: Wrapped, x: Tensor) -> Iterator[str]:
-    """Training leaves Var μ + E σ² near 1 for each latent in use, whatever β is, and σ where the bound is best."""
-    q = model.posterior(x)
-    if not (active := disentanglement.active(q.loc)).any():
-        return
-    if q.scale.min() >= 1:
-        yield 'No posterior is narrower than the prior. If the encoder returns σ, pass spread="sigma".'
-    elif model.encoder.conventions.spread == "log_variance" and (active := active & (q.scale.mean(0) < NARROW)).any():
-        noise = torch.randn(q.loc.shape, generator=torch.Generator().manual_seed(0))
-
-        def misfits(sigma: Tensor) -> Tensor:
-            moment = (q.loc.square() + sigma.square()).mean(0)[active].log().mean().abs()
-            drawn = model.logits((q.loc + sigma * noise).to(model.device))
-            rate = (sigma.square() / 2 - sigma.log()).sum(1).mean()
-            return torch.stack([moment, model.distortion(drawn, x.to(model.device)).mean().cpu() + rate])
-
-        if (misfits(q.scale.square()) < misfits(q.scale)).all():
-            yield (
-                "The bound is better, and the codes fit the prior better, if the encoder's second output is log σ "
-                'rather than log σ². If it is, pass spread="log_sigma".'
-            )
 
 
 @torch.no_grad()
@@ -110,12 +87,10 @@ def check(encoder: Network, decoder: Network, data: Data = "mnist", **options: A
     findings = list(_repeatable(model, probe_images(model.test_data)))
     if any("batch of one" in finding for finding in findings):  # then no other batch size can be counted on
         return findings
-    x = probe_images(model.test_data, 1000)
+    x = probe_images(model.test_data, 1000).cpu()
     z = model.encode(x)
     drawn = model.decode(z)
-    findings += [
-        *_used(model, z, drawn),
-        *_reconstructs(model, x, drawn),
-        *(_spread(model, x) if model.variational else ()),
-    ]
+    findings += _reconstructs(model, x, drawn)
+    if len(x) >= MIN_DIAGNOSED:
+        findings += _used(model, z, drawn)
     return [*findings, model.clamping] if model.clamping else findings

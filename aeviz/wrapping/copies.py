@@ -14,10 +14,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_leaves
 
 Network = Callable[..., Any]
 
-_lending = threading.RLock()
+_borrowed_lock = threading.RLock()
 
 
 class _Detaching(TorchFunctionMode):
@@ -29,8 +30,25 @@ class _Detaching(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-def _owner(network: object) -> object:
+def owner_of(network: object) -> Any:
+    """The object whose method this is, or else the callable itself."""
     return getattr(network, "__self__", network)
+
+
+def uncompiled(network: Any) -> Any:
+    """What was given to `torch.compile`. It computes the same, and is not compiled anew for each batch size."""
+    if isinstance(network, nn.Module):
+        return dict(network.named_children()).get("_orig_mod", network)
+    return vars(network).get("_torchdynamo_orig_callable", network) if isinstance(network, FunctionType) else network
+
+
+def deep_copy(value: Any, owner: nn.Module, memo: dict[int, Any]) -> Any:
+    """A copy of `value`, in which nothing below `owner` is compiled."""
+    with _Detaching():
+        for module in reversed(list(owner.modules())):
+            if uncompiled(module) is not module:
+                memo[id(module)] = copy.deepcopy(uncompiled(module), memo)
+        return copy.deepcopy(value, memo)
 
 
 class Copies:
@@ -51,12 +69,10 @@ class Copies:
         if device:
             self.modules.float().to(device)  # in this order, since MPS has no float64
 
-    @staticmethod
-    def are_movable(*networks: Network) -> bool:
-        """Whether all that they compute with is in modules. A function may also use tensors that would stay behind."""
-        return all(isinstance(_owner(network), nn.Module) for network in networks)
-
     def _copied(self, value: Any) -> Any:
+        value = uncompiled(value)
+        if isinstance(value, torch.ScriptMethod):
+            return getattr(self._copied(torch.jit._recursive.wrap_cpp_module(value.owner)), value.name)
         if isinstance(value, FunctionType):
             if id(value) not in self._memo:
                 self._memo[id(value)] = value  # in case it calls itself
@@ -65,12 +81,12 @@ class Copies:
         if isinstance(value, functools.partial):
             keywords = {name: self._copied(each) for name, each in value.keywords.items()}
             return functools.partial(self._copied(value.func), *map(self._copied, value.args), **keywords)
-        if not isinstance(owner := _owner(value), nn.Module):
+        if not isinstance(owner := owner_of(value), nn.Module):
             return value
+        memo = dict(self._memo)
         try:
-            with _Detaching():
-                twin = copy.deepcopy(value, memo := dict(self._memo))
-        except (TypeError, RuntimeError, copy.Error):  # it holds a lock, a file or the like
+            twin = deep_copy(value, owner, memo)
+        except Exception:  # it holds a lock, a file or the like
             self.borrowed.update(owner.modules())
             return value
         self._memo |= memo
@@ -116,12 +132,25 @@ class Copies:
         borrowed = (module.parameters(recurse=False) for module in self.borrowed)
         return list(dict.fromkeys(itertools.chain(self.modules.parameters(), *borrowed)))
 
+    @property
+    def device(self) -> torch.device:
+        """Where the encoder's weights are."""
+        weights = itertools.chain(self.modules.parameters(), *(module.parameters() for module in self.borrowed))
+        return next((weight.device for weight in weights), torch.device("cpu"))
+
+    def attributes(self) -> dict[str, list[Any]]:
+        """What each attribute of each module holds, under a name such as `UNet.skips`."""
+        modules = [*self.modules.modules(), *self.borrowed]
+        held = ((module, item) for module in modules for item in (vars(module) | dict(module._buffers)).items())
+        return {f"{type(module).__name__}.{name}": tree_leaves(value) for module, (name, value) in held}
+
     def run(self, network: Network, given: Tensor) -> Any:
         """Call one of the two, on the device and in the precision of the weights."""
         own = self.modules[self._decoders_from :] if network is self.decoder else self.modules
         weights = itertools.chain(own.parameters(), self.modules.parameters(), *(m.parameters() for m in self.borrowed))
-        given = given.to(next((each for each in weights if each.is_floating_point()), given))
-        with _lending if self.borrowed else contextlib.nullcontext():
+        like = next((each for each in weights if each.is_floating_point()), given)
+        given = given.to(like if given.is_floating_point() else like.device)
+        with _borrowed_lock if self.borrowed else contextlib.nullcontext():
             training = [module for module in self.borrowed if module.training]
             try:
                 for module in training:

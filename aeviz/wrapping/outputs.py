@@ -2,14 +2,14 @@
 
 import collections
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.distributions import Distribution
+from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
 
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, Ambiguous
 
 Spread = Literal["log_variance", "log_sigma", "sigma", "variance"]
 
@@ -28,10 +28,24 @@ SPREAD_FIELDS: dict[str, Spread] = {
 POSTERIOR_FIELDS = ("latent_dist", "posterior", "z_dist", "dist", "distribution", "q", "qz", "q_z")
 MEAN_FIELDS = ("mu", "mean", "loc", "embedding")
 CODE_FIELDS = (*MEAN_FIELDS, "z", "latents", "latent", "code", "codes", "encoding", "latent_sample", "sample")
+QUANTIZED_FIELDS = ("z_q", "zq", "quantized", "quantised", "quant", "quantized_vector", "indices")
 IMAGE_FIELDS = (
     *("sample", "reconstruction", "recon_x", "x_recon", "recon", "x_hat", "output", "image", "images"),
     *("probs", "mean", "mu", "loc", "x", "logits"),
 )
+
+
+class Code(NamedTuple):
+    """z alone, or μ with a spread. `kind` is what the spread's name says that it is."""
+
+    z: Tensor
+    spread: Tensor | None = None
+    kind: Spread | None = None
+
+    def parts(self, given: Spread | None) -> list[Tensor]:
+        """[z], or [μ, log σ²]."""
+        to_log_variance = TO_LOG_VARIANCE[given or self.kind or "log_variance"]
+        return [self.z] if self.spread is None else [self.z, to_log_variance(self.spread)]
 
 
 def _tensor(value: Any) -> Tensor | None:
@@ -66,31 +80,42 @@ def mean_and_spread(first: list[Tensor], second: list[Tensor]) -> tuple[int, int
     return (0, 1) if torch.equal(first[0], first[2]) else (1, 2)
 
 
-def read_code(output: Any, spread: Spread, places: tuple[int, int]) -> list[Tensor]:
-    """[z], or [μ, log σ²]. The name of a field says what its spread is, unless another than the default was given."""
+def _read_distribution(q: Distribution) -> Code:
+    """Only a diagonal Gaussian has a σ. Any other gives a plain code."""
+    if isinstance(q, Independent):
+        return _read_distribution(q.base_dist)
+    if isinstance(q, Normal) or (isinstance(q, MultivariateNormal) and not q.scale_tril.tril(-1).any()):
+        return Code(q.mean, q.stddev, "sigma")
+    return Code(q.mode if q.has_enumerate_support else q.mean)
+
+
+def read_code(output: Any, places: tuple[int, int]) -> Code:
+    """The code in what an encoder returned. `places` are those of μ and the spread, if it is a tuple of three."""
     if (z := _tensor(output)) is not None:
-        return [z]
+        return Code(z)
     if isinstance(output, Distribution):
-        return [output.mean, 2 * output.stddev.log()]
+        return _read_distribution(output)
     for inner in (_field(output, name) for name in POSTERIOR_FIELDS):
         if inner is not None and _tensor(inner) is None and not callable(inner):
-            return read_code(inner, spread, places)
+            return read_code(inner, places)
     if (mean := _first(output, MEAN_FIELDS)) and (width := _first(output, SPREAD_FIELDS)):
-        return [mean[1], TO_LOG_VARIANCE[SPREAD_FIELDS[width[0]] if spread == "log_variance" else spread](width[1])]
+        return Code(mean[1], width[1], SPREAD_FIELDS[width[0]])
     if isinstance(output, tuple | list):
         for part in output:
             if isinstance(part, Distribution) or (_tensor(part) is None and _first(part, SPREAD_FIELDS)):
-                return read_code(part, spread, places)
+                return read_code(part, places)
         if len(parts := alike(output)) in (2, 3):
-            mu, other = parts if len(parts) == 2 else (parts[i] for i in places)
-            return [mu, TO_LOG_VARIANCE[spread](other)]
+            return Code(*parts) if len(parts) == 2 else Code(parts[places[0]], parts[places[1]])
         if len(parts) == 1 or len(output) == 1:
-            return parts or read_code(output[0], spread, places)
-    if code := _first(output, CODE_FIELDS):
-        return [code[1]]
+            return read_code((parts or output)[0], places)
+    code, quantized = _first(output, CODE_FIELDS), _first(output, QUANTIZED_FIELDS)
+    if code and quantized:
+        raise Ambiguous(f'Which does the decoder take? Pass code="{quantized[0]}" or code="{code[0]}".')
+    if found := code or quantized:
+        return Code(found[1])
     raise AevizError(
-        f"The encoder returns {_described(output)} that aeviz cannot read. Give a function that picks the code z, or "
-        "the pair (mu, log_variance), out of it."
+        f"The encoder returns {_described(output)} that aeviz cannot read. Pass the name or position of the code as "
+        "code=, or give a function that returns the pair (mu, log_variance)."
     )
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,13 +10,14 @@ import torch
 from torch import Tensor, nn
 
 from aeviz.errors import AevizError
+from aeviz.model.inputs import Ends, black_and_white
 from aeviz.model.layers import Shape
+from aeviz.model.own_networks import reason
 from aeviz.wrapping import outputs
 from aeviz.wrapping.copies import Copies
-from aeviz.wrapping.outputs import Spread
+from aeviz.wrapping.outputs import Code, Spread
 
 Output = Literal["pixels", "logits"]
-Ends = tuple[float | Sequence[float], float | Sequence[float]]  # black and white; each may be given per channel
 UNIT: Ends = (0, 1)
 
 FEEDS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -31,20 +32,11 @@ FEEDS: dict[str, Callable[[Tensor], Tensor]] = {
 class Conventions:
     """The arguments of `wrap` that say what a model's numbers mean."""
 
-    spread: Spread = "log_variance"
-    output: Output = "pixels"
-    pixel_range: Ends = UNIT
-    output_range: Ends = UNIT
-
-
-def _black_and_white(ends: Ends, like: Tensor) -> tuple[Tensor, Tensor]:
-    black, white = (torch.as_tensor(end).to(like).reshape(-1, 1, 1) for end in ends)
-    return black, white
-
-
-def reason(error: Exception) -> str:
-    """The first line of an error."""
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+    spread: Spread | None
+    code: int | str | None
+    output: Output
+    pixel_range: Ends
+    output_range: Ends
 
 
 class Encoder(nn.Module):
@@ -54,15 +46,23 @@ class Encoder(nn.Module):
         """`channels` is 3 for a colour model that is fed grey images."""
         super().__init__()
         self.copies, self.conventions, self.feed, self.channels = copies, conventions, feed, channels
-        self.places = (1, 2)
+        self.places, self.on_sphere = (1, 2), False
+
+    def prepared(self, x: Tensor) -> Tensor:
+        black, white = black_and_white(self.conventions.pixel_range, x)
+        return FEEDS[self.feed](black + (white - black) * x.expand(-1, self.channels or -1, -1, -1))
 
     def raw(self, x: Tensor) -> Any:
-        black, white = _black_and_white(self.conventions.pixel_range, x)
-        x = x.expand(-1, self.channels or -1, -1, -1)
-        return self.copies.run(self.copies.encoder, FEEDS[self.feed](black + (white - black) * x))
+        return self.copies.run(self.copies.encoder, self.prepared(x))
+
+    def read(self, output: Any) -> Code:
+        if (key := self.conventions.code) is not None:
+            output = output[key] if isinstance(key, int) or isinstance(output, Mapping) else getattr(output, key)
+        code = outputs.read_code(output, self.places)
+        return Code(nn.functional.normalize(code.z, dim=-1)) if self.on_sphere else code
 
     def parts(self, x: Tensor) -> list[Tensor]:
-        return [part.to(x) for part in outputs.read_code(self.raw(x), self.conventions.spread, self.places)]
+        return [part.to(x) for part in self.read(self.raw(x)).parts(self.conventions.spread)]
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.cat([part.reshape(len(x), -1) for part in self.parts(x)], 1)  # a squeeze may have taken the batch
@@ -75,8 +75,12 @@ class Decoder(nn.Module):
         super().__init__()
         self.copies, self.conventions, self.code_shape, self.shape = copies, conventions, code_shape, shape
         self.names_logits = False
+        self.index_type: torch.dtype | None = None  # of codes that are whole numbers
 
     def answer(self, z: Tensor) -> tuple[Tensor, bool]:
+        if self.index_type:  # a slider or a blend gives fractions, and may pass the end of the codebook
+            sizes = [each.num_embeddings for each in self.copies.modules.modules() if isinstance(each, nn.Embedding)]
+            z = (z.clamp(0, max(sizes) - 1) if sizes else z).round().to(self.index_type)
         return outputs.read_images(self.copies.run(self.copies.decoder, z.reshape(len(z), *self.code_shape)))
 
     def raw(self, z: Tensor) -> Tensor:
@@ -92,7 +96,7 @@ class Decoder(nn.Module):
 
     def pixels(self, raw: Tensor) -> Tensor:
         """Those numbers on the scale 0..1, not yet clamped."""
-        black, white = _black_and_white(self.conventions.output_range, raw)
+        black, white = black_and_white(self.conventions.output_range, raw)
         drawn = raw.sigmoid() if self.draws_logits else (raw - black) / (white - black)
         return drawn if drawn.shape[1] == self.shape[0] else drawn.mean(1, keepdim=True)
 
@@ -101,7 +105,7 @@ class Decoder(nn.Module):
         return raw if self.draws_logits and raw.shape[1:] == self.shape else self.pixels(raw).logit(1e-7)
 
 
-def _fit_encoder(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, list[Tensor]]:
+def _fit_encoder(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, Code]:
     """The encoder, fed in the first way that it takes, and what it gives for `x`."""
     faults = []
     for channels in (0, 3) if x.shape[1] == 1 else (0,):
@@ -110,19 +114,20 @@ def _fit_encoder(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[E
             try:
                 if len(first := outputs.alike(encoder.raw(x))) == 3:
                     encoder.places = outputs.mean_and_spread(first, outputs.alike(encoder.raw(x)))
-                parts = encoder.parts(x)
+                code = encoder.read(encoder.raw(x))
             except AevizError:
                 raise
             except Exception as error:  # the user's code may raise anything
                 faults.append(reason(error))
                 continue
-            shapes = [tuple(part.shape) for part in parts]
+            shapes = [tuple(part.shape) for part in code.parts(None)]
             if len(set(shapes)) == 1 and shapes[0][:1] == (len(x),):
-                return encoder, parts
+                return encoder, code
             faults.append(f"it returns shape {' and '.join(map(str, shapes))}, not one code per image")
     raise AevizError(
         f"The encoder fails on images of shape {tuple(x.shape)} ({faults[0]}) and on rows of shape "
-        f"{tuple(x.flatten(1).shape)} ({faults[1]}). Give the data that it was trained on, or a function that calls it."
+        f"{tuple(x.flatten(1).shape)} ({faults[1]}). Give the data that it was trained on, or a function that calls "
+        "it. It must take a batch of any size, even a batch of one."
     )
 
 
@@ -133,8 +138,9 @@ def _fit_decoder(encoder: Encoder, z: Tensor, x: Tensor) -> Decoder:
     fitting = [FEEDS[feed](torch.empty(drawn_shape, device="meta")).shape for feed in FEEDS]
     for code_shape in dict.fromkeys([tuple(z.shape[1:]), (latents,), (latents, 1, 1)]):
         decoder = Decoder(encoder.copies, encoder.conventions, code_shape, (channels, height, width))
+        decoder.index_type = None if z.is_floating_point() else z.dtype
         try:
-            drawn, decoder.names_logits = decoder.answer(z)
+            drawn, decoder.names_logits = decoder.answer(z.to(x))
         except AevizError:
             raise
         except Exception as error:  # the user's code may raise anything
@@ -148,14 +154,15 @@ def _fit_decoder(encoder: Encoder, z: Tensor, x: Tensor) -> Decoder:
         return decoder
     raise AevizError(
         f"The encoder gives codes of shape {tuple(z.shape)}, but the decoder fails on them ({faults[0]}). If the "
-        "encoder joins mu and log_variance, give `lambda x: encoder(x).chunk(2, 1)`; if the decoder takes more "
-        "arguments, give a function that supplies them."
+        "encoder joins mu and log_variance, give `lambda x: encoder(x).chunk(2, 1)`; if the decoder takes another "
+        "of its outputs, pass that one's name or position as code=; if it takes a label, give a function that supplies "
+        "one. Skip connections cannot be wrapped."
     )
 
 
-def fit(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, Decoder, list[Tensor]]:
-    """Both halves, found by running them on `x`, and the code of `x`."""
+def fit(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, Decoder]:
+    """How to feed both networks, found by running them on `x`."""
     with contextlib.suppress(Exception):  # a first call only shows where any borrowed weights are
         Encoder(copies, conventions).raw(x)
-    encoder, parts = _fit_encoder(copies, conventions, x)
-    return encoder, _fit_decoder(encoder, parts[0], x), parts
+    encoder, code = _fit_encoder(copies, conventions, x)
+    return encoder, _fit_decoder(encoder, code.z, x)

@@ -8,8 +8,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from aeviz.errors import AevizError
+from aeviz.model.autoencoder import Autoencoder
+from aeviz.model.inputs import Ends
+from aeviz.wrapping.adapters import UNIT, Conventions, Decoder, Encoder, fit
 from aeviz.wrapping.copies import Copies
-from aeviz.wrapping.halves import UNIT, Conventions, Decoder, Encoder, Ends, fit
 
 USUAL_SIDES = (8, 14, 16, 20, 24, 28, 32, 36, 40, 48, 56, 64, 72, 80, 84, 96, 100, 112, 128, 160, 192, 224, 256, 512)
 IMAGENET: Ends = ((-2.118, -2.036, -1.804), (2.249, 2.429, 2.64))  # 0 and 1 after torchvision's usual Normalize
@@ -26,24 +28,23 @@ def working_size(copies: Copies, conventions: Conventions, x: Tensor) -> int | N
     return None
 
 
-def blind_error(x: Tensor) -> float:
+def mean_image_error(x: Tensor) -> float:
     """The pixel error of the mean image."""
     return float((x - x.mean(0)).square().mean())
 
 
-def best_ranges(encoder: Encoder, decoder: Decoder, x: Tensor) -> tuple[float, str]:
+def best_ranges(model: Autoencoder, encoder: Encoder, decoder: Decoder, x: Tensor) -> tuple[float, str]:
     """Among the usual ranges of input and output, the least pixel error, and the arguments that give it."""
     mean, sd, given = float(x.mean()), float(x.std()) or 1, encoder.conventions
     standard = round(-mean / sd, 3), round((1 - mean) / sd, 3)
     inputs: list[Ends] = [given.pixel_range, UNIT, (-1, 1), (-0.5, 0.5), (0, 255), standard]
-    inputs += [IMAGENET] * ((encoder.channels or x.shape[1]) == 3)
+    if (encoder.channels or x.shape[1]) == 3:
+        inputs.append(IMAGENET)
     encoder, decoder, tried = copy.copy(encoder), copy.copy(decoder), []
-    for i, ends in enumerate(inputs):
-        if ends in inputs[:i]:
-            continue
+    for ends in inputs:
         encoder.conventions = fed = replace(given, pixel_range=ends, output="pixels")
         try:
-            raw = decoder.raw(encoder.parts(x)[0])
+            raw = model.in_batches(lambda batch: decoder.raw(encoder.parts(batch)[0]), x)
         except Exception:  # the user's code may insist on its own range
             continue
         for each in [*(replace(fed, output_range=out) for out in (ends, UNIT, (-1, 1))), replace(fed, output="logits")]:
@@ -52,8 +53,9 @@ def best_ranges(encoder: Encoder, decoder: Decoder, x: Tensor) -> tuple[float, s
             tried.append((float(missed.nan_to_num(torch.inf)), each))
     least = min(error for error, _ in tried)
     error, best = next(each for each in tried if each[0] <= 1.05 * least)  # the plainest that is about as good
-    arguments = [f"pixel_range={best.pixel_range}"] * (best.pixel_range != given.pixel_range)
-    arguments += [f'output="{best.output}"'] * (best.output != given.output)
+    arguments = [f"pixel_range={best.pixel_range}"] if best.pixel_range != given.pixel_range else []
+    if best.output != given.output:
+        arguments.append(f'output="{best.output}"')
     if best.output == "pixels" and (best.output_range != best.pixel_range or given.output_range != given.pixel_range):
         arguments.append(f"output_range={best.output_range}")
     return error, ", ".join(arguments)
