@@ -50,6 +50,7 @@ def test_both_gradient_estimators_average_to_the_truth(generator):
     assert (score.std(0) > 2 * path.std(0)).all()
 
 
+@pytest.mark.slow
 def test_grid_and_importance_sampling_agree_on_typical_digits(mnist, generator):
     model, differences = aeviz.load("vae-2", "cpu"), []
     for x in (mnist[:20].images > 0.5).float():
@@ -103,6 +104,7 @@ def evidence_on_a_fine_grid(model, x, points=420):
     return torch.stack(rows).logsumexp(0)
 
 
+@pytest.mark.slow
 def test_the_evidence_of_digits_and_scribbles_is_that_of_a_fine_grid(mnist):
     model, digits = aeviz.load("vae-2", "cpu"), (mnist[:200].images > 0.5).float()
     ridges, scribbles = digits[[59, 48, 149]], torch.cat([digits[:6].mT, digits[6:12].roll(4, -1), 0 * digits[:1]])

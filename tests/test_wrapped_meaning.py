@@ -193,7 +193,9 @@ def test_a_code_before_and_after_quantizing_is_asked_about(packed, code, data, x
 def test_the_models_of_pythae(kind, data, x, monkeypatch):
     from pythae import models
 
-    theirs = getattr(models, kind)(getattr(models, kind + ("_Config" if "_" in kind else "Config"))(input_dim=(1, 28, 28), latent_dim=3)).eval()
+    theirs = getattr(models, kind)(
+        getattr(models, kind + ("_Config" if "_" in kind else "Config"))(input_dim=(1, 28, 28), latent_dim=3)
+    ).eval()
     model, code = aeviz.wrap(theirs.encoder, theirs.decoder, data), theirs.encoder(x)
     assert model.variational == (kind in ("VAE", "IWAE"))
     if model.variational:

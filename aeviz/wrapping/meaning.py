@@ -117,14 +117,19 @@ def _looks_like_log_sigma(model: Autoencoder, x: Tensor, mu: Tensor, sigma: Tens
     return bool((noisy - clean).sum() > PLAUSIBLE_BETA * (1 - sigma.square()).clamp(min=0).sum() / 2)
 
 
+def _tied_fraction(values: Tensor) -> float:
+    """Of the values (N, D), those that another in their column equals."""
+    return float((values.sort(0).values.diff(dim=0) <= 1e-5 * values.std(0, False)).float().mean())
+
+
 def question_pair(model: Autoencoder, x: Tensor, first: Tensor, second: Tensor) -> None:
     """The two unnamed outputs (N, D) for `x` are μ and log σ², unless their values speak against that."""
-    ties = [float((each.sort(0).values.diff(dim=0) < 1e-6).float().mean()) for each in (first, second)]
-    is_one_coarser = abs(ties[0] - ties[1]) > 0.25 and max(ties) < 1
-    if is_one_coarser or (first - second).square().mean() < 0.5 * first.var(0, False).mean():
+    fewer_ties, more_ties = sorted(map(_tied_fraction, (first, second)))
+    is_one_quantized = fewer_ties < 0.02 and 0.25 < more_ties < 1  # a constant is a fixed σ
+    if is_one_quantized or (first - second).square().mean() < 0.5 * first.var(0, False).mean():
         raise Ambiguous(
             "The encoder's outputs look like a code before and after quantizing. Pass the position of the one that the "
-            'decoder takes, such as code=0. If they are μ and log σ², pass spread="log_variance".'
+            'decoder takes, such as code=0. If they are μ and a spread, pass its kind, as spread="log_variance".'
         )
     is_untrained = len(x) > 1 and not active(first).any() and second.max() < 0.25  # its σ would be near 1, not 0
     if second.min() >= 0 and second.any() and not is_untrained:

@@ -186,7 +186,7 @@ def wrap(
     if not len(test):
         raise AevizError("There are no images to try the model on.")
     x, conventions = probe_images(test).cpu(), Conventions(spread, code, output, taken, drawn)
-    with using(pick_device()):
+    with using(pick_device(device)):
         front, back = _as_the_model_runs(uncompiled(encoder), uncompiled(decoder), conventions, x[:2], device)
         first = front.read(front.raw(x[:2].to(front.copies.device)))
     if (latents := first.z[0].numel()) > MAX_LATENTS:
