@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import os
+import re
 import threading
 import warnings
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -13,8 +15,7 @@ from aeviz.errors import AevizError
 
 # Two threads on MPS abort the whole process: https://github.com/pytorch/pytorch/issues/197805
 LOCKS = {"mps": threading.RLock()}
-# Past this, MPS gathers rows of zeros, without an error: https://github.com/pytorch/pytorch/issues/188756
-MAX_ELEMENTS = {"mps": 2**31 - 1}
+OUT_OF_MEMORY = re.compile("out of memory|DefaultCPUAllocator|_ALLOC_FAILED")
 
 
 class Choice(NamedTuple):
@@ -31,7 +32,7 @@ def _fault_of(device: torch.device) -> str | None:
     try:
         with using(device):
             torch.ones(1, device=device).add(1).item()
-    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+    except (RuntimeError, AevizError, torch.cuda.DeferredCudaCallError) as error:
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         return f"PyTorch {torch.__version__} cannot compute on the {device} device: {reason}."
     return None
@@ -81,14 +82,18 @@ def pick_device(wanted: str | torch.device = "auto") -> torch.device:
     return choice.device
 
 
-def using(device: torch.device) -> contextlib.AbstractContextManager[object]:
-    """A block in which no other thread works on the device, if it is one that needs that. Blocks may nest."""
-    return LOCKS.get(device.type, contextlib.nullcontext())
-
-
-def can_index(device: torch.device, elements: int) -> bool:
-    """Whether rows can be drawn, on this device, from a tensor of this size."""
-    return elements <= MAX_ELEMENTS.get(device.type, elements)
+@contextlib.contextmanager
+def using(device: torch.device) -> Iterator[None]:
+    """A block of work on a device. It holds the device's lock, if there is one, and explains a lack of memory."""
+    try:
+        with LOCKS.get(device.type, contextlib.nullcontext()):
+            yield
+    except RuntimeError as error:  # only CUDA has a class of its own for it
+        if not isinstance(error, torch.OutOfMemoryError) and not OUT_OF_MEMORY.search(str(error)):
+            raise
+        advice = "Close other programs, or use a smaller batch_size, networks or images"
+        advice += "" if device.type == "cpu" else ", or the device cpu"
+        raise AevizError(f"The {device} device ran out of memory. {advice}.") from error
 
 
 def describe_device(device: torch.device) -> str:

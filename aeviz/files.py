@@ -1,13 +1,12 @@
-"""Writes that are whole or absent: to a sibling first, then a rename."""
+"""Atomic writes: to a hidden draft beside the target, which is then renamed."""
 
 import contextlib
 import os
 import re
 import shutil
-import tempfile
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import psutil
@@ -16,6 +15,13 @@ from aeviz.errors import AevizError
 
 DRAFT = re.compile(r"\..*\.(?:(\d+)-)?[0-9a-f]{8}\.tmp", re.DOTALL)
 SECONDS_TO_ABANDON = 3600
+RENAME_WAITS = (0.01, 0.1, 0.4, 0.5, 1, 2, 2, 4)  # seconds
+
+
+class FolderNotWritten(AevizError):
+    """`files` holds what was to be written, so that the caller can try elsewhere."""
+
+    files: Mapping[str, bytes]
 
 
 def readable(size: float, digits: int = 3) -> str:
@@ -33,6 +39,12 @@ def past_limit(size: float, limit: float) -> str:
     return f"{readable(size)}; the limit is {readable(limit)}"
 
 
+def _delete(draft: Path) -> None:
+    shutil.rmtree(draft, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        draft.unlink()
+
+
 def clear_drafts(folder: Path) -> None:
     """Delete what killed processes left half written in a folder."""
     with contextlib.suppress(OSError):
@@ -40,7 +52,7 @@ def clear_drafts(folder: Path) -> None:
             if match := DRAFT.fullmatch(path.name):
                 is_orphan = match[1] and not psutil.pid_exists(int(match[1]))
                 if is_orphan or time.time() - path.lstat().st_mtime > SECONDS_TO_ABANDON:
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                    _delete(path)
 
 
 def draft_of(path: Path) -> Path:
@@ -57,46 +69,69 @@ def _write(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """Create or replace a file. A reader sees the old content or the new, never a part."""
+def rename(source: Path, target: Path) -> Path:
+    """`Path.replace`, retried for ten seconds: Windows refuses it while a virus scanner or indexer has a file open."""
+    for seconds in RENAME_WAITS:
+        with contextlib.suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(seconds)
+    return source.replace(target)
+
+
+@contextlib.contextmanager
+def _drafting(path: Path, failure: str) -> Iterator[Path]:
+    """A draft beside `path`, which is deleted unless the block renames it. An OSError becomes a plain message."""
     try:
         draft = draft_of(path)
         try:
-            _write(draft, content)
-            draft.replace(path)
+            yield draft
         finally:
-            draft.unlink(missing_ok=True)
+            _delete(draft)
     except OSError as error:
-        raise AevizError(f"Could not write {path}: {error.strerror}.") from error
+        raise AevizError(f"{failure}: {error.strerror}.") from error
 
 
-def require_free(folder: Path) -> None:
-    """Refuse a destination that already holds something, or that could not be written. Nothing is created."""
+def write_file(path: Path, content: bytes) -> None:
+    """Create or replace a file. A reader sees the old content or the new, never a part."""
+    with _drafting(path, f"Could not write {path}") as draft:
+        _write(draft, content)
+        rename(draft, path)
+
+
+def require_writable(path: Path, size: int = 2**20) -> None:
+    """Refuse a path where `size` bytes cannot be written, by trying it. Nothing is left behind.
+
+    `tempfile` is avoided, since on Windows it retries for ever in a folder that may not be written.
+    """
+    above = next((each for each in Path(os.path.realpath(path)).parents if os.path.lexists(each)), path)
+    if os.path.isfile(above):
+        raise AevizError(f"Cannot write {path}: {above} is a file, not a folder.")
+    with _drafting(above / "trial", f"Cannot write {path}") as draft:
+        _write(draft, os.urandom(size))  # zeros would take no room on a disk that compresses
+
+
+def require_free(folder: Path, size: int = 2**20) -> None:
+    """Refuse a destination that already holds something, or that has no room for `size` bytes."""
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise AevizError(f"{folder} already exists and aeviz never overwrites it. Choose another name.")
-        above = next(each for each in folder.resolve().parents if os.path.lexists(each))
-        if not above.is_dir():
-            raise AevizError(f"Cannot write {folder}: {above} is a file, not a folder.")
-        tempfile.TemporaryFile(dir=above).close()
     except OSError as error:
         raise AevizError(f"Cannot write {folder}: {error.strerror}.") from error
+    require_writable(folder, size)
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Create a folder with all of these files or not at all. An existing one is never overwritten."""
-    require_free(folder)
-    folder = folder.resolve()
     try:
-        draft = draft_of(folder)
-        try:
+        require_free(folder, 0)
+        with _drafting(target := folder.resolve(), f"Could not write {folder}") as draft:
             for name, content in files.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 _write(draft / name, content)
-            if folder.is_dir():
-                folder.rmdir()  # fails unless it is still empty
-            draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-    except OSError as error:
-        raise AevizError(f"Could not write {folder}: {error.strerror}.") from error
+            if target.is_dir():
+                target.rmdir()  # fails unless it is still empty
+            rename(draft, target)
+    except AevizError as error:
+        failure = FolderNotWritten(str(error))
+        failure.files = files
+        raise failure from error.__cause__
