@@ -1,15 +1,16 @@
+import numpy as np
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import aeviz
-from aeviz import devices
 from aeviz.analysis.evaluation import bound_terms, evaluate
 from aeviz.model import terms
 from aeviz.model.layers import components_of
 from aeviz.model.networks import run_tapped
-from aeviz.training import TrainingDiverged
+from aeviz.store.cards import read_card
+from aeviz.training import TrainingDiverged, capacity
 from aeviz.training.optimizer import Optimizer
 from aeviz.training.step import Trainer
 from tests.support import TINY
@@ -70,7 +71,7 @@ def test_no_tensor_is_left_on_the_cpu_and_no_step_reads_one_back(recipe, mnist):
     assert watch.strays == []
 
 
-@pytest.mark.parametrize("delta", [2.0, 9.0])
+@pytest.mark.parametrize("delta", [2.0, pytest.param(9.0, marks=pytest.mark.slow)])
 def test_the_multiplier_holds_the_kl_at_delta(delta, mnist):
     model = aeviz.train(TINY.but(delta=delta, steps=700, latents=6), data=mnist[:4000])
     assert bound_terms(model, mnist.pixels[:4000])[1].sum().item() == pytest.approx(delta, rel=0.06)
@@ -95,6 +96,7 @@ def test_fitting_codes_to_the_prior_lowers_the_kl_and_changes_no_picture(mnist):
     assert torch.allclose((q.loc.square() + q.scale.square()).mean(0), torch.ones(4), atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activation", ["sigmoid", "tanh", "relu", "leaky_relu"])
 def test_the_sparsity_penalty_reaches_every_hidden_layer(activation, mnist):
     recipe = PLAIN.but(bottleneck="sparse", rho=0.1, beta=300, latents=16, activation=activation, steps=700)
@@ -104,8 +106,8 @@ def test_the_sparsity_penalty_reaches_every_hidden_layer(activation, mnist):
     assert rates == pytest.approx([0.1] * 3, abs=0.04)
 
 
-def soap_by_the_paper(gradients, learning_rate):
-    """The sum of the steps of algorithm 3 of Vyas et al., on our schedule, with the first moment kept unrotated."""
+def soap_variant(gradients, learning_rate):
+    """The sum of the steps of SOAP as docs/training.md describes ours, with the first moment kept unrotated."""
     rows, columns = gradients[0].shape
     left, right, first, second = torch.zeros(rows, rows), torch.zeros(columns, columns), 0, torch.zeros(rows, columns)
     q_left, q_right, total = torch.eye(rows), torch.eye(columns), 0
@@ -139,7 +141,7 @@ def test_the_optimizer_steps_as_its_reference_does(name, betas, generator):
         ours.step((layer.weight * gradient).sum(), 0.1, number)
         twin.grad = gradient
         adam.step()
-    expected = twin if name == "adam" else weight + soap_by_the_paper(gradients, 0.1)
+    expected = twin if name == "adam" else weight + soap_variant(gradients, 0.1)
     assert torch.allclose(layer.weight, expected, atol=2e-3)
 
 
@@ -159,9 +161,8 @@ def test_a_basis_that_fails_in_float32_is_found_in_float64(failure, tiny, mnist,
 
 @pytest.mark.parametrize(("count", "kept_on"), [(100, "meta"), (101, "cpu")])
 def test_data_too_large_to_index_on_the_device_are_drawn_on_the_cpu(count, kept_on, mnist, monkeypatch):
-    assert devices.can_index(torch.device("mps"), 2**31 - 1)
-    assert not devices.can_index(torch.device("mps"), 2**31)
-    monkeypatch.setitem(devices.MAX_ELEMENTS, "meta", 100 * 784)
+    assert capacity.MAX_ELEMENTS["mps"] == 2**31 - 1
+    monkeypatch.setitem(capacity.MAX_ELEMENTS, "meta", 100 * 784)
     assert Trainer(TINY, mnist.pixels[:count], torch.device("meta")).pixels.device.type == kept_on
 
 
@@ -218,6 +219,31 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tiny, mnist, tmp_path):
     resumed = aeviz.train(TINY, on_progress=lambda progress: steps.append(progress.step), **options)
     assert steps[0] == 32
     assert all(torch.equal(a, b) for a, b in zip(resumed.parameters(), tiny.parameters(), strict=True))
+
+
+def test_fitting_codes_to_the_prior_does_not_depend_on_the_batches(mnist, monkeypatch):
+    whole = aeviz.train(TINY.but(steps=5), data=mnist[:100], device="cpu")
+    monkeypatch.setattr("aeviz.model.memory.BATCH_BYTES", 100_000)
+    batched = aeviz.train(TINY.but(steps=5), data=mnist[:100], device="cpu")
+    assert torch.allclose(batched.encode(mnist.pixels[:9]), whole.encode(mnist.pixels[:9]), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("split", "rows", "names_the_file", "test_images", "held_out"),
+    [
+        ("train", None, True, 4, True),
+        ("all", None, True, 40, False),
+        ("test", None, False, 4, False),
+        ("train", slice(0, None, 3), False, 4, True),
+        ("all", slice(0, None, 4), False, 10, False),
+    ],
+)
+def test_the_card_says_what_was_trained_on(split, rows, names_the_file, test_images, held_out, mnist, tmp_path):
+    np.save(file := tmp_path / "own.npy", mnist.pixels[:40])
+    data = aeviz.load_dataset(file, split)
+    card = read_card(aeviz.save(aeviz.train(TINY.but(steps=2), data=data[rows] if rows else data)))
+    assert card.recipe.data == (str(file) if names_the_file else "")
+    assert (card.data.test_images, card.data.held_out) == (test_images, held_out)
 
 
 def test_the_seed_alone_decides_a_run(mnist):

@@ -1,4 +1,4 @@
-"""Which images of a data set deserve a second look."""
+"""Scores that find outliers and wrong labels in a data set."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,8 @@ from aeviz.analysis.doubt import BLOCK, label_doubt
 from aeviz.analysis.projection import principal_components
 from aeviz.datasets import Data, as_dataset
 from aeviz.errors import AevizError
-from aeviz.model.autoencoder import PIXELS_PER_BATCH, Autoencoder, as_float
+from aeviz.model.autoencoder import Autoencoder, as_float
+from aeviz.model.memory import rows_per_batch
 
 MAX_AXES, AXES_FROM = 64, 2000  # longer codes, and pixels, are reduced to principal components of so many images
 SMALL_SIDE = 28
@@ -40,37 +41,37 @@ def audit(model: Autoencoder, data: Data, on_progress: Callable[[int], object] |
     data = as_dataset(data, "all", size=model.recipe.size)
     if not len(data):
         raise AevizError("There are no images to audit.")
-    sample = data.pixels[_drawn(len(data), AXES_FROM)]
-    batch = max(1, PIXELS_PER_BATCH // math.prod(data.shape))
-    short_code = _reduction(_finite(model.encode(sample).cpu()))
-    small_sample = torch.cat([_small(as_float(part)) for part in sample.split(batch)])
-    short_image, usual, variance = _reduction(small_sample), small_sample.mean(0), small_sample.var(0, False)
+    batch = rows_per_batch(32 * math.prod(data.shape))  # eight float32 copies of each image
+    sampled = _random_rows(len(data), AXES_FROM).split(batch)
+    reduce_code = _reduction(torch.cat([_finite(model.encode(data.pixels[rows].cpu())) for rows in sampled]))
+    small_sample = torch.cat([_small(as_float(data.pixels[rows].cpu())) for rows in sampled])
+    reduce_image, mean, variance = _reduction(small_sample), small_sample.mean(0), small_sample.var(0, False)
     variance += variance.mean() / 10 + 1e-9
     window = max(1, round(min(data.shape[1:]) / 10))
     columns: list[Tensor] = []
     for start in range(0, len(data), batch):
-        x = as_float(data.pixels[start : start + batch]).cpu()
+        x = as_float(data.pixels[start : start + batch].cpu())
         z = _finite(model.encode(x))
         residual = _finite(model.reconstruct(x) if model.can("classify") else model.decode(z)) - x
         blurred = functional.avg_pool2d(residual, window, max(1, window // 2))
         energies = [part.square().mean((1, 2, 3)) for part in (residual, blurred, x - x.mean((1, 2, 3), keepdim=True))]
         small = _small(x)
-        parts = [*energies, ((small - usual).square() / variance).mean(1), short_code(z), short_image(small)]
+        parts = [*energies, ((small - mean).square() / variance).mean(1), reduce_code(z), reduce_image(small)]
         columns = columns or [torch.empty(len(data), *part.shape[1:]) for part in parts]
         for column, part in zip(columns, parts, strict=True):
             column[start : start + batch] = part
         if on_progress:
             on_progress(len(x))
-    error, shape_error, contrast, oddness, codes, pictures = columns
-    signs = [neighbour_distance(codes), shape_error, shape_error / (contrast + contrast.median() / 10 + 1e-9)]
-    outlier = torch.stack([_standardized(sign) for sign in signs]).mean(0).maximum(_standardized(oddness) / 2)
+    error, shape_error, contrast, pixel_distance, codes, pictures = columns
+    signals = [neighbour_distance(codes), shape_error, shape_error / (contrast + contrast.median() / 10 + 1e-9)]
+    outlier = torch.stack([_standardized(each) for each in signals]).mean(0).maximum(_standardized(pixel_distance) / 2)
     doubt = torch.zeros(len(data)) if data.labels is None else label_doubt([codes, pictures], data.labels.cpu())
     return Audit(error.numpy(), outlier.numpy(), doubt.numpy())
 
 
 def neighbour_distance(points: Tensor, neighbours: int = NEIGHBOURS) -> Tensor:
     """The mean distance (N,) from each point to its nearest others, among a seeded sample if there are many."""
-    among, distance = _drawn(len(points), NEIGHBOURS_AMONG), torch.zeros(len(points))
+    among, distance = _random_rows(len(points), NEIGHBOURS_AMONG), torch.zeros(len(points))
     others, place = points[among], torch.full((len(points),), -1).index_put_((among,), torch.arange(len(among)))
     if k := min(neighbours, len(among) - 1):
         for rows, own, out in zip(points.split(BLOCK), place.split(BLOCK), distance.split(BLOCK), strict=True):
@@ -80,7 +81,7 @@ def neighbour_distance(points: Tensor, neighbours: int = NEIGHBOURS) -> Tensor:
     return distance
 
 
-def _drawn(count: int, most: int) -> Tensor:
+def _random_rows(count: int, most: int) -> Tensor:
     return torch.randperm(count, generator=Generator().manual_seed(0))[:most]
 
 
@@ -92,7 +93,7 @@ def _finite(values: Tensor) -> Tensor:
 
 def _small(x: Tensor) -> Tensor:
     size = (min(x.shape[2], SMALL_SIDE), min(x.shape[3], SMALL_SIDE))
-    return (x if x.shape[2:] == size else functional.adaptive_avg_pool2d(x, size)).flatten(1).cpu()
+    return (x if x.shape[2:] == size else functional.adaptive_avg_pool2d(x, size)).flatten(1)
 
 
 def _reduction(sample: Tensor) -> Callable[[Tensor], Tensor]:

@@ -1,4 +1,4 @@
-"""How far the other images speak against each image's label."""
+"""How likely each image's label is wrong, by classifiers that were fitted to the other images."""
 
 import warnings
 from collections.abc import Sequence
@@ -7,9 +7,11 @@ import torch
 from torch import Generator, Tensor
 
 from aeviz.analysis.on_cpu import on_cpu
+from aeviz.model.memory import rows_per_batch
 
-MAX_FITTED, LANDMARKS, BLOCK = 8000, 800, 1024  # images
+MAX_FITTED, LANDMARKS = 8000, 800  # images
 MAX_FITTED_CLASSES, MAX_RIVALS = 100, 2000
+BLOCK = rows_per_batch(32 * MAX_RIVALS)  # rows whose distances to some thousand points are held at once
 UNDECIDED = 0.5
 
 
@@ -33,7 +35,7 @@ def label_doubt(views: Sequence[Tensor], labels: Tensor) -> Tensor:
     return doubt
 
 
-def _in_turns(y: Tensor) -> Tensor:
+def _interleave_classes(y: Tensor) -> Tensor:
     """The rows, shuffled so that the classes take turns: any first part has as many of a rare class as it can."""
     shuffled = torch.randperm(len(y), generator=Generator().manual_seed(0))
     by_class, counts = shuffled[y[shuffled].argsort(stable=True)], y.bincount()
@@ -72,7 +74,7 @@ def _odds_by_kernel(points: Tensor, y: Tensor) -> Tensor:
     def inputs(scores: Tensor) -> Tensor:
         return torch.cat([scores, scores.clamp(min=0).sqrt()], 1)
 
-    fitted = _in_turns(y)[:MAX_FITTED]
+    fitted = _interleave_classes(y)[:MAX_FITTED]
     scores = _kernel_scores(points, y, fitted)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         warnings.filterwarnings("ignore", "The number of unique classes")

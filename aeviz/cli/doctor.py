@@ -5,7 +5,6 @@ import platform
 import shutil
 import subprocess
 import sys
-import tempfile
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +15,9 @@ from aeviz import __version__, paths
 from aeviz.cli.models import print_table
 from aeviz.cli.options import Device
 from aeviz.errors import AevizError
-from aeviz.files import readable
+from aeviz.files import readable, require_writable
+from aeviz.store.cards import model_folders
+from aeviz.store.library import damage_of
 
 LITTLE_SPACE = 200 * 2**20
 REINSTALL = "`pip install -r requirements.txt -e .` in a clone installs the tested versions."
@@ -55,9 +56,8 @@ def _packages() -> Iterator[Finding]:
         elif is_optional and not found:
             yield Finding(needed.name, "not installed; optional")
         else:
-            yield Finding(
-                needed.name, found or "not installed", f'Run `pip install "{needed.name}{needed.specifier}"`.'
-            )
+            advice = f'Run `pip install "{needed.name}{needed.specifier}"`.'
+            yield Finding(needed.name, found or "not installed", advice)
 
 
 def _nvidia_cards() -> str:
@@ -88,22 +88,12 @@ def _device(wanted: str) -> Iterator[Finding]:
 
 
 def _models() -> Iterator[Finding]:
-    from aeviz.store.cards import ATLAS, WEIGHTS, model_folders, read_card, read_checked
-
-    folders, whole = model_folders(), 0
-    for name, folder in folders.items():
-        try:
-            card = read_card(folder)
-            read_checked(folder / WEIGHTS, card.weights_sha256)
-            read_checked(folder / ATLAS, card.atlas_sha256)
-            whole += 1
-        except AevizError as error:
-            cure = (
-                "Clone or install aeviz again."
-                if folder.parent == paths.SHIPPED
-                else f"`aeviz remove {name}` removes it."
-            )
-            yield Finding(name, "unusable", f"{_first_line(error)}. {cure}")
+    folders = model_folders()
+    damaged = {name: damage for name, folder in folders.items() if (damage := damage_of(folder))}
+    for name, damage in damaged.items():
+        cure = "Install aeviz again." if folders[name].parent == paths.SHIPPED else f"`aeviz remove {name}` removes it."
+        yield Finding(name, "damaged", f"{_first_line(damage)}. {cure}")
+    whole = len(folders) - len(damaged)
     shipped = any(folder.parent == paths.SHIPPED for folder in folders.values())
     yield Finding("models", f"{whole} whole", None if shipped else f"{paths.SHIPPED} has none. Install aeviz again.")
 
@@ -111,13 +101,13 @@ def _models() -> Iterator[Finding]:
 def _home() -> Iterator[Finding]:
     home, cure = paths.home(), "Set AEVIZ_HOME to another folder."
     try:
-        home.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError as error:
-        yield Finding("your files", str(home), f"It cannot be written: {error.strerror}. {cure}")
-        return
+        require_writable(home / "models")
+    except AevizError as error:
+        raise AevizError(f"{error} {cure}") from error
+    home.mkdir(parents=True, exist_ok=True)
     free = shutil.disk_usage(home).free
-    yield Finding("your files", f"{home}, {readable(free)} free", f"The disk is full. {cure}" * (free < LITTLE_SPACE))
+    advice = f"The disk is full. {cure}" if free < LITTLE_SPACE else None
+    yield Finding("your files", f"{home}, {readable(free)} free", advice)
 
 
 def _app() -> Iterator[Finding]:

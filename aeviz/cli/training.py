@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,12 +28,15 @@ from aeviz.cli.options import (
 )
 from aeviz.cli.terminal import bar
 from aeviz.errors import AevizError
-from aeviz.files import require_free
-from aeviz.store.cards import read_card
+from aeviz.files import FolderNotWritten, require_free, write_folder
+from aeviz.store.cards import free_folder, read_card
 from aeviz.store.library import require_unused
+from aeviz.store.overwriting import require_not_input
 
 if TYPE_CHECKING:
     from aeviz.training import Progress
+
+Restart = Annotated[bool, typer.Option("--restart", help="Discard what an interrupted run left, and start again.")]
 
 
 @contextlib.contextmanager
@@ -64,6 +68,18 @@ def resumable() -> Iterator[None]:
         raise typer.Exit(130) from None
 
 
+def _write_elsewhere(failure: FolderNotWritten) -> Path:
+    """Ask at the terminal for another folder, until the model is saved."""
+    while sys.stdin.isatty():
+        answer = typer.prompt(f"{failure} The model is still in memory. Name a new folder for it", err=True)
+        try:
+            write_folder(folder := Path(answer).expanduser(), failure.files)
+            return folder
+        except FolderNotWritten as again:
+            failure = again
+    raise failure
+
+
 def train(
     name: RecipeName,
     data: Data = None,
@@ -75,6 +91,7 @@ def train(
     pixel_range: PixelRange = None,
     size: Size = None,
     model_name: Annotated[str | None, typer.Option("--name", help="The new model's name.")] = None,
+    restart: Restart = False,
 ) -> None:
     """Train a recipe and save the model. The same command resumes an interrupted run."""
     recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size), settings)
@@ -87,11 +104,18 @@ def train(
         require_unused(model_name, paths.home())
 
     from aeviz.experiments.runs import check_run, train_and_save
+    from aeviz.training.capacity import size_of
+    from aeviz.training.snapshots import restart_or_announce
 
-    check_run(recipe, out, device)
+    chosen = check_run(recipe, out, device)
     splits = read_splits(recipe)
-    with resumable(), progress_bar() as show:
-        folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show)
+    require_free(out or free_folder(recipe.name), 2 * size_of(recipe, splits[0].shape)[0])  # in float16
+    restart_or_announce(recipe, splits[0].fingerprint, chosen, restart)
+    try:
+        with resumable(), progress_bar() as show:
+            folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show)
+    except FolderNotWritten as failure:
+        folder = _write_elsewhere(failure)
     card = read_card(folder)
     print_measures(card.measures, card.warnings)
     print(f"Trained on {card.device}. Saved in {folder}")
@@ -109,6 +133,7 @@ def sweep(
     label_column: LabelColumn = None,
     pixel_range: PixelRange = None,
     size: Size = None,
+    restart: Restart = False,
 ) -> None:
     """Train every combination of the given values, skipping those that are finished."""
     axes = {}
@@ -117,14 +142,16 @@ def sweep(
         axes[field] = values if isinstance(values, list) else [parse_value(part.strip()) for part in text.split(",")]
     recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size), settings)
 
-    from aeviz.experiments.reports import write_summary
+    from aeviz.experiments.reports import SUMMARY_FILES, write_summary
     from aeviz.experiments.sweeps import grid_recipes, run_sweep
 
     recipes = grid_recipes(recipe, axes)
+    for file in SUMMARY_FILES:
+        require_not_input(out / file, name, *{each.data for each in recipes})
     if data is not None and all((each.data, each.reading) == (recipe.data, recipe.reading) for each in recipes):
         read_splits(recipe)  # so that the notes, or a refusal, come once and before any run
     failures = {}
-    with resumable(), contextlib.closing(run_sweep(recipes, out, jobs, scheduler, device)) as outcomes:
+    with resumable(), contextlib.closing(run_sweep(recipes, out, jobs, scheduler, device, restart)) as outcomes:
         for run, failure in bar(iterable=outcomes, total=len(recipes), unit="run"):
             if failure:
                 failures[run] = failure
@@ -142,6 +169,7 @@ def study(
     from aeviz.experiments.studies import run_study
 
     out = out or Path(f"{name}.json")
+    require_not_input(out)
     with progress_bar() as show:
         run_study(name, out, show)
     print(f"Wrote {out}")

@@ -3,6 +3,7 @@
 import base64
 import functools
 import io
+import itertools
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +18,7 @@ from aeviz.analysis.evaluation import bound_terms, evaluate
 from aeviz.constants import SCORED_POINTS, SWEEP
 from aeviz.datasets import Dataset, load_dataset, load_splits
 from aeviz.errors import AevizError
-from aeviz.files import write_file
+from aeviz.files import require_writable, write_file
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import Recipe
@@ -28,24 +29,11 @@ OnProgress = Callable[[Progress], object]
 
 SEEDS = range(7)
 CURVE_IMAGES, MOMENTS = 5000, 20
-CURVES = {
-    "mnist": (
-        Recipe(binarize=True, hidden=(400,), optimizer="adam", steps=8000, batch_size=128, learning_rate=1e-3),
-        (3, 5, 10, 20, 200),
-    ),
-    "frey": (
-        Recipe(
-            data="frey",
-            likelihood="gaussian",
-            hidden=(200,),
-            optimizer="adam",
-            steps=5000,
-            batch_size=100,
-            learning_rate=2e-3,
-        ),
-        (2, 5, 10, 20),
-    ),
-}
+ON_MNIST = Recipe(binarize=True, hidden=(400,), optimizer="adam", steps=8000, batch_size=128, learning_rate=1e-3)
+ON_FREY = Recipe(
+    data="frey", likelihood="gaussian", hidden=(200,), optimizer="adam", steps=5000, batch_size=100, learning_rate=2e-3
+)
+CURVES = {"mnist": (ON_MNIST, (3, 5, 10, 20, 200)), "frey": (ON_FREY, (2, 5, 10, 20))}  # with the numbers of latents
 MAPPED = Recipe(name="map", binarize=True, latents=2, hidden=(160, 160, 160), steps=3000, learning_rate=4e-3)
 
 
@@ -54,7 +42,7 @@ def seed_scores(model: Autoencoder, data: Dataset, test: Dataset) -> Result:
     seen = data[:SCORED_POINTS]
     assert seen.factors is not None
     model.half().float()  # the rounding that a checkpoint gets
-    scores = {name: measure.value for name, measure in evaluate(model, test).measures.items()}
+    scores = {name: each.value for name, each in evaluate(model, test).measures.items()}
     train_mig = disentanglement.mig(model.encode(seen.pixels), seen.factors)
     return {"model": model.recipe.name, "seed": model.recipe.seed, "train_mig": train_mig, **scores}
 
@@ -66,24 +54,24 @@ def seeds(pair: str, on_progress: OnProgress, kinds: tuple[str, ...] = ("vae", "
     return {"runs": [seed_scores(train(each, data=data, on_progress=on_progress), data, test) for each in recipes]}
 
 
-def _watched(
+def _recorded(
     recipe: Recipe,
     data: Dataset,
     every: int,
-    look: Callable[[Autoencoder], Result],
+    measure: Callable[[Autoencoder], Result],
     on_progress: OnProgress,
     spaced: Callable[[float, float, int], np.ndarray] = np.geomspace,
 ) -> list[Result]:
-    """What `look` sees at about 20 moments of a run, by default evenly spaced on a log scale."""
+    """What `measure` gives at about 20 moments of a run, by default evenly spaced on a log scale."""
     steps = set((spaced(1, recipe.steps / every, MOMENTS + 3).round() * every).astype(int).tolist())
     moments = []
 
-    def watch(progress: Progress) -> None:
+    def record(progress: Progress) -> None:
         if progress.step in steps:
-            moments.append({"images_seen": progress.step * recipe.batch_size, **look(progress.model)})
+            moments.append({"images_seen": progress.step * recipe.batch_size, **measure(progress.model)})
         on_progress(progress)
 
-    train(recipe, data=data, on_progress=watch, report_every=every)
+    train(recipe, data=data, on_progress=record, report_every=every)
     return moments
 
 
@@ -95,14 +83,14 @@ def _webp(images: torch.Tensor) -> str:
 
 
 def falling_beta(on_progress: OnProgress) -> Result:
-    """The run that made cats-beta: what each latent carries, changes and draws while β falls."""
+    """The run that made cats-beta: each latent's KL, the factors that it changes, and its traversal, as β falls."""
     recipe = named_recipe("cats-beta")
     data, test = load_splits(recipe.data)
     test = test[:2000]
     assert test.factors is not None
     middle = (test.factors - 0.5).norm(dim=1).argmin()
 
-    def look(model: Autoencoder) -> Result:
+    def measure(model: Autoencoder) -> Result:
         codes = model.encode(test.pixels)
         rows = codes[middle].repeat(model.latents, 5, 1)
         for latent, column in enumerate(codes.T):
@@ -114,7 +102,7 @@ def falling_beta(on_progress: OnProgress) -> Result:
             "sheet": _webp(model.decode(rows.flatten(0, 1)).unflatten(0, rows.shape[:2])),
         }
 
-    moments = _watched(recipe, data, 20, look, on_progress, np.linspace)
+    moments = _recorded(recipe, data, 20, measure, on_progress, np.linspace)
     return {"recipe": recipe.model_dump(), "factors": test.factor_names, "moments": moments}
 
 
@@ -123,7 +111,7 @@ def curves(source: str, on_progress: OnProgress) -> Result:
     base, sizes = CURVES[source]
     data, test = load_splits(source)
 
-    def look(model: Autoencoder) -> Result:
+    def measure(model: Autoencoder) -> Result:
         on_train, on_test = (bound_terms(model, part.pixels[:CURVE_IMAGES]) for part in (data, test))
         return {
             "train": -on_train[0] - float(on_train[1].sum()),
@@ -132,12 +120,10 @@ def curves(source: str, on_progress: OnProgress) -> Result:
         }
 
     runs = []
-    for latents in sizes:
-        for method in ("aevb", "wake-sleep"):
-            recipe = base.but(name=f"{method}-{latents}", latents=latents, method=method)
-            runs.append(
-                {"latents": latents, "method": method, "moments": _watched(recipe, data, 50, look, on_progress)}
-            )
+    for latents, method in itertools.product(sizes, ("aevb", "wake-sleep")):
+        recipe = base.but(name=f"{method}-{latents}", latents=latents, method=method)
+        moments = _recorded(recipe, data, 50, measure, on_progress)
+        runs.append({"latents": latents, "method": method, "moments": moments})
     return {"recipe": base.model_dump(), "runs": runs}
 
 
@@ -147,11 +133,11 @@ def moving_map(on_progress: OnProgress) -> Result:
     test = test[:1000]
     assert test.labels is not None
 
-    def look(model: Autoencoder) -> Result:
+    def measure(model: Autoencoder) -> Result:
         distortion, kl = bound_terms(model, test.pixels)
         return {"test": -distortion - float(kl.sum()), "codes": model.encode(test.pixels).flatten().tolist()}
 
-    moments = _watched(MAPPED, data, 15, look, on_progress)
+    moments = _recorded(MAPPED, data, 15, measure, on_progress)
     return {"recipe": MAPPED.model_dump(), "labels": test.labels.tolist(), "moments": moments}
 
 
@@ -183,6 +169,7 @@ def run_study(name: str, out: Path, on_progress: OnProgress) -> None:
     """Run a study and write it, rounded to keep the file small."""
     if name not in STUDIES:
         raise AevizError(f"No study is called {name!r}. Choose from {', '.join(STUDIES)}.")
+    require_writable(out)
 
     def rounded(value: Any, key: str = "") -> Any:
         if isinstance(value, dict):

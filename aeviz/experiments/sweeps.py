@@ -7,14 +7,11 @@ import itertools
 import math
 import multiprocessing
 import os
-import queue
 import re
 import threading
 import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +26,7 @@ from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import CARD, read_card
 from aeviz.store.checkpoints import pack, write_checkpoint
 from aeviz.training import train
+from aeviz.training.snapshots import restart_or_announce
 
 Outcome = tuple[str, str | None]  # a run's name, and why it failed
 
@@ -55,25 +53,25 @@ def grid_recipes(recipe: Recipe, axes: Mapping[str, Sequence[Any]]) -> list[Reci
 
 
 def _reason(error: BaseException) -> str:
-    if isinstance(error, BrokenProcessPool):
-        return "Its process was killed, perhaps for lack of memory."
     return str(error) if isinstance(error, AevizError) else f"{type(error).__name__}: {error}"
 
 
-def _train_here(recipe: Recipe, folder: Path, threads: int, device: str) -> None:
+def _exit_with_parent() -> None:
+    wait([parent.sentinel] if (parent := multiprocessing.parent_process()) else [])
+    os._exit(1)
+
+
+def _train_here(recipe: Recipe, out: Path, threads: int, device: str, restart: bool, pipe: Connection) -> None:
+    """One run, in a process of its own. It sends why it failed, or None."""
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     torch.set_num_threads(threads)
-    train_and_save(recipe, folder, device=device)
-
-
-def _end_with(lifeline: Connection) -> None:
-    """End this process when the sweep closes the other end of the line, or is killed."""
-
-    def wait() -> None:
-        with contextlib.suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
+    try:
+        splits = splits_of(recipe)
+        restart_or_announce(recipe, splits[0].fingerprint, torch.device(device), restart)
+        train_and_save(recipe, out / recipe.name, splits=splits, device=device)
+        pipe.send(None)
+    except (Exception, KeyboardInterrupt) as error:
+        pipe.send(_reason(error))
 
 
 def devices_for(jobs: int | None, device: torch.device) -> list[str]:
@@ -85,31 +83,31 @@ def devices_for(jobs: int | None, device: torch.device) -> list[str]:
     return list(itertools.islice(itertools.cycle(cards), jobs or len(cards)))
 
 
-def _on_processes(recipes: list[Recipe], out: Path, jobs: int | None, device: str) -> Iterator[Outcome]:
+def _on_processes(recipes: list[Recipe], out: Path, jobs: int | None, device: str, restart: bool) -> Iterator[Outcome]:
     """Each run has a process to itself, so that one that dies takes no other with it."""
-    places, free = devices_for(jobs, pick_device(device))[: len(recipes)], queue.SimpleQueue[str]()
-    cores = max(1, torch.get_num_threads() // len(places))
-    for place in places:
-        free.put(place)
-    lifeline, held = multiprocessing.Pipe(duplex=False)
-
-    def run(recipe: Recipe) -> None:
-        place = free.get()
-        try:
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with, (lifeline,)) as process:
-                process.submit(_train_here, recipe, out / recipe.name, cores, place).result()
-        finally:
-            free.put(place)
-
-    threads = ThreadPoolExecutor(len(places))
+    waiting, free = list(recipes), devices_for(jobs, pick_device(device))[: len(recipes)]
+    threads, spawn = max(1, torch.get_num_threads() // len(free)), multiprocessing.get_context("spawn")
+    running: dict[Any, tuple[str, str, Any]] = {}  # by its pipe: a run's name, device and process
     try:
-        names = {threads.submit(run, recipe): recipe.name for recipe in recipes}
-        for future in as_completed(names):
-            yield names[future], _reason(error) if (error := future.exception()) else None
+        while waiting or running:
+            if waiting and free:
+                recipe, place, (pipe, its_end) = waiting.pop(0), free.pop(0), spawn.Pipe(duplex=False)
+                process = spawn.Process(target=_train_here, args=(recipe, out, threads, place, restart, its_end))
+                with its_end:
+                    process.start()
+                running[pipe] = recipe.name, place, process
+                continue
+            ready: Any = wait(running)[0]
+            name, place, process = running.pop(ready)
+            failure = "Its process was killed, perhaps for lack of memory."
+            with ready, contextlib.suppress(EOFError):
+                failure = ready.recv()
+            process.join()
+            free.append(place)
+            yield name, failure
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        held.close()
-        threads.shutdown()
+        for _, _, process in running.values():
+            process.kill()
 
 
 def _train_there(recipe: Recipe, splits: Splits, device: str) -> dict[str, bytes]:
@@ -150,7 +148,12 @@ def _on_cluster(recipes: list[Recipe], out: Path, scheduler: str, device: str) -
 
 
 def run_sweep(
-    recipes: list[Recipe], out: Path, jobs: int | None = None, scheduler: str | None = None, device: str = "auto"
+    recipes: list[Recipe],
+    out: Path,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    device: str = "auto",
+    restart: bool = False,
 ) -> Generator[Outcome, None, None]:
     """Train each recipe into `out / name`, and yield each run as it ends. Finished ones are not trained again."""
     waiting = []
@@ -161,7 +164,7 @@ def run_sweep(
         elif read_card(out / recipe.name).recipe.but(classes=recipe.classes) != recipe:  # the data decide the classes
             raise AevizError(f"{out / recipe.name} was trained with other settings. Choose another --out.")
     yield from ((recipe.name, None) for recipe in recipes if recipe not in waiting)
-    if waiting:
-        yield from (
-            _on_cluster(waiting, out, scheduler, device) if scheduler else _on_processes(waiting, out, jobs, device)
-        )
+    if waiting and scheduler:
+        yield from _on_cluster(waiting, out, scheduler, device)
+    elif waiting:
+        yield from _on_processes(waiting, out, jobs, device, restart)

@@ -40,14 +40,14 @@ def latent_map(model: Autoencoder, data: Data | None = None, latents: tuple[int,
 
 
 def factor_heat_map(model: Autoencoder, data: Data | None = None) -> Figure:
-    """I(zⱼ; vₖ) / H(vₖ): the share of each true factor that each latent alone gives away."""
+    """I(zⱼ; vₖ) / H(vₖ): the mutual information of each latent and each true factor, over the factor's entropy."""
     images = held_out(model, data)
     images = images[spread_rows(len(images), SCORED_POINTS)]
     if images.factors is None:
         raise AevizError(f"{images.name} has no true factors. cats, threes and sprites have them.")
-    shares = disentanglement.information(model.encode(images.pixels), images.factors)
+    information = disentanglement.information(model.encode(images.pixels), images.factors)
     cells = Heatmap(
-        z=shares.numpy(),
+        z=information.numpy(),
         x=[f"z{latent + 1}" for latent in range(model.latents)],
         y=[as_text(name) for name in images.factor_names] or None,
         zmin=0,

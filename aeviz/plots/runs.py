@@ -20,8 +20,9 @@ def learning_curves(*models: Trained | list[Trained]) -> Figure:
     """A panel for each term of the loss, against the step, with a line for each model."""
     flat = [each for given in models for each in (given if isinstance(given, list) else [given])]
     runs = [each if isinstance(each, Autoencoder | Card) else read_card(find_model(each)) for each in flat]
-    terms = list(dict.fromkeys(name for run in runs for row in run.history for name in row))
-    if not (terms := [name for name in terms if name not in ("step", "seconds")]):
+    names = dict.fromkeys(name for run in runs for row in run.history for name in row)
+    terms = [name for name in names if name not in ("step", "seconds")]
+    if not terms:
         raise AevizError("There is no history to draw: aeviz did not train this.")
     across = min(len(terms), PANELS_ACROSS)
     figure = make_subplots(math.ceil(len(terms) / across), across, subplot_titles=list(map(as_text, terms)))
@@ -47,8 +48,8 @@ def rate_distortion(cards: Mapping[str, Card], marked: str | None = None) -> Fig
         textposition="top right",
         cliponaxis=False,
         marker={
-            "color": [COLOURS[name == marked] for name in points],
-            "size": [10 + 6 * (n == marked) for n in points],
+            "color": [COLOURS[1] if name == marked else COLOURS[0] for name in points],
+            "size": [16 if name == marked else 10 for name in points],
         },
     )
     unit = next((card.measures["distortion"].unit for card in points.values()), "")

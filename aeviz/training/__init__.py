@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 
 from aeviz.constants import MAP_POINTS
-from aeviz.datasets import Data, Dataset, training_data
+from aeviz.datasets import NAMED, Data, Dataset, data_of, training_data
 from aeviz.datasets.base import Origin, spread_rows
-from aeviz.devices import describe_device, pick_device
+from aeviz.devices import describe_device, pick_device, using
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.own_networks import Networks
@@ -21,8 +21,10 @@ from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import Recipe
 from aeviz.training.capacity import require_room
 from aeviz.training.losses import Loss, Terms, with_objective
-from aeviz.training.snapshots import keep_snapshot, resume
+from aeviz.training.snapshots import resume, write_snapshot
 from aeviz.training.step import Trainer
+
+__all__ = ["Progress", "TrainingDiverged", "train"]
 
 REPORTS = 50
 SECONDS_BETWEEN_SNAPSHOTS = 10.0
@@ -76,36 +78,45 @@ def train(
         require_room(recipe, chosen)
     data, test = training_data(recipe, data)
     recipe = _for_data(recipe if objective is None else with_objective(recipe, objective), data)
+    if recipe.data not in NAMED and not (data.is_reloadable and data.origin and data.origin.split != "test"):
+        # Rows from memory, or only some of a path's: the recipe must not name that path.
+        test = data_of(recipe, "test") if test is None else test
+        recipe = recipe.but(data="")
     if networks is None:
         require_room(recipe, chosen, data.shape, len(data))
-    trainer = Trainer(recipe, data.pixels, chosen, data.labels, networks, objective)
-    model, snapshot = trainer.model, Path(snapshot).expanduser() if snapshot else None
+    snapshot = Path(snapshot).expanduser() if snapshot else None
+    with using(chosen):
+        trainer = Trainer(recipe, data.pixels, chosen, data.labels, networks, objective)
+        if snapshot and os.path.exists(snapshot):
+            resume(snapshot, trainer, data.fingerprint)
+        model, good = trainer.model, trainer.state()
     model.test_data, model.train_sample = test, data.pixels[spread_rows(len(data), MAP_POINTS)].clone()
     model.provenance = {"device": describe_device(chosen), "fingerprint": data.fingerprint, "train_images": len(data)}
     model.provenance |= {"name": data.name, "credit": data.credit}
-    if snapshot and os.path.exists(snapshot):
-        resume(snapshot, trainer, data.fingerprint)
     every = report_every or min(math.ceil(recipe.steps / REPORTS), 200)
     started = time.monotonic() - (model.history[-1]["seconds"] if model.history else 0.0)
-    good, written = trainer.state(), time.monotonic()
+    written = time.monotonic()
     try:
         while trainer.steps_done < recipe.steps:
-            terms = _means([trainer.step() for _ in range(min(every, recipe.steps - trainer.steps_done))])
+            batches = [trainer.step() for _ in range(min(every, recipe.steps - trainer.steps_done))]
             model.eval()
-            if "loss" not in terms or not _storable(model):
-                raise _diverged(trainer, good)
-            good, seconds = trainer.state(), time.monotonic() - started
+            with using(chosen):
+                terms = _means(batches)
+                if "loss" not in terms or not _storable(model):
+                    raise _diverged(trainer, good)
+                good, seconds = trainer.state(), time.monotonic() - started
             model.history.append({"step": trainer.steps_done, "seconds": seconds, **terms})
             if snapshot and time.monotonic() - written > SECONDS_BETWEEN_SNAPSHOTS:
-                keep_snapshot(snapshot, trainer, good, data.fingerprint)
+                write_snapshot(snapshot, trainer, good, data.fingerprint)
                 written = time.monotonic()
             if on_progress:
                 on_progress(Progress(trainer.steps_done, recipe.steps, terms, seconds, model))
     except KeyboardInterrupt:
         if snapshot:
-            keep_snapshot(snapshot, trainer, good, data.fingerprint)
+            write_snapshot(snapshot, trainer, good, data.fingerprint)
         raise
-    trainer.fit_codes_to_prior()
+    with using(chosen):
+        trainer.fit_codes_to_prior()
     return model.eval()
 
 

@@ -17,6 +17,8 @@ from aeviz.recipes.schema import Recipe
 MAX_WEIGHTS = 250_000_000
 BYTES_PER_WEIGHT = 40  # it, its gradient and two moments, and two copies of all but the gradient for going back
 BYTES_PER_VALUE = 8  # each value that a batch passes through, and its gradient
+# Past this, MPS gathers rows of zeros, without an error: https://github.com/pytorch/pytorch/issues/188756
+MAX_ELEMENTS = {"mps": 2**31 - 1}
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -31,14 +33,16 @@ def size_of(recipe: Recipe, shape: Shape) -> tuple[int, int]:
             weights, values = weights + (3**2 + 4**2) * before * after, values + 4 * area * after
         widths = [area * recipe.hidden[-1], CONV_FEATURES]
     weights += 2 * sum(a * b for a, b in itertools.pairwise(widths))
-    weights += widths[-1] * recipe.latents * (1 if recipe.tied else 2 if recipe.bottleneck == "plain" else 3)
+    untied = 2 if recipe.bottleneck == "plain" else 3  # the decoder's matrix, and one for z or two for μ and σ
+    weights += widths[-1] * recipe.latents * (1 if recipe.tied else untied)
     return weights, values + 4 * (pixels + sum(widths[1:]) + recipe.latents)
 
 
 def free_memory(device: torch.device) -> int:
     """In bytes."""
     if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+        cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + cached
     free = psutil.virtual_memory().available
     with contextlib.suppress(OSError, ValueError):
         free = min(free, int(CONTAINER_LIMIT.read_text()))
@@ -53,8 +57,16 @@ def require_room(recipe: Recipe, device: torch.device, shape: Shape = (1, 1, 1),
     batch = min(recipe.batch_size, images)
     for_weights, for_batch = BYTES_PER_WEIGHT * weights, BYTES_PER_VALUE * values * batch * recipe.samples
     if for_weights + for_batch > (free := free_memory(device)):
-        smaller = "hidden" if for_weights > for_batch else "batch_size" + " or samples" * (recipe.samples > 1)
+        of_batch = "batch_size or samples" if recipe.samples > 1 else "batch_size"
         raise AevizError(
             f"Training {weights:,} weights on batches of {batch:,} needs about {readable(for_weights + for_batch)} of "
-            f"memory, and {readable(free)} is free. Make {smaller} smaller."
+            f"memory, and {readable(free)} is free. Make {'hidden' if for_weights > for_batch else of_batch} smaller."
         )
+
+
+def place_data(recipe: Recipe, device: torch.device, pixels: torch.Tensor) -> torch.Tensor:
+    """The uint8 pixels on the device if they take under half of what training leaves free there; else on the CPU."""
+    weights, values = size_of(recipe, (pixels.shape[1], pixels.shape[2], pixels.shape[3]))
+    for_batch = BYTES_PER_VALUE * values * min(recipe.batch_size, len(pixels)) * recipe.samples
+    spare = free_memory(device) - BYTES_PER_WEIGHT * weights - for_batch
+    return pixels.to(device if pixels.nbytes <= min(spare / 2, MAX_ELEMENTS.get(device.type, math.inf)) else "cpu")

@@ -19,10 +19,10 @@ from aeviz.model.networks import tapped
 from aeviz.model.noise import binarize
 from aeviz.model.terms import log_prior, rate, sparsity_penalty
 from aeviz.recipes.schema import OWN, Recipe
-from aeviz.training.schedules import pace, scheduled_beta, scheduled_k, scheduled_samples
+from aeviz.training.schedules import learning_rate_factor, scheduled_beta, scheduled_k, scheduled_samples
 
 MULTIPLIER_RATE, MULTIPLIER_DAMPING = 0.06, 3.0
-CLASS_WEIGHT = 40.0  # nats of the bound that one nat of the class is worth
+CLASS_WEIGHT = 40.0  # α, the weight of the classifier's cross-entropy
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def constrained_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     terms = beta_vae(model, batch, done)
     excess = (terms["rate"].detach().clamp(min=1e-8) / model.recipe.delta).log().clamp(-1, 1)
     log_beta = batch.memory.setdefault("log_beta", torch.full_like(excess, math.log(model.recipe.beta)))
-    log_beta.add_(MULTIPLIER_RATE * pace(done) * excess).clamp_(-12, 12)
+    log_beta.add_(MULTIPLIER_RATE * learning_rate_factor(done) * excess).clamp_(-12, 12)
     beta = (log_beta + MULTIPLIER_DAMPING * excess).exp()
     return terms | {"loss": terms["distortion"] + beta * terms["rate"], "beta": beta}
 
@@ -104,23 +104,26 @@ def wake_sleep(model: Autoencoder, batch: Batch, done: float) -> Terms:
 def conditional_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     """L = −E_q log p(x | z, y) + β KL(q ‖ p(z)) − α log q(y | x). After Kingma et al., 2014.
 
-    The decoder gets the class y for free, so the code spends its nats on style alone.
+    The decoder is given the class y, so the code needs to hold only the style.
     """
     if batch.labels is None:
         raise AevizError("A conditional model needs data with labels.")
     h = model.heads(batch.x_tilde)
     q = model.bottleneck.posterior(h)
     distortion = model.distortion(model.logits(reparameterize(q, batch.generator), batch.labels), batch.x).mean()
-    kl, misread = rate(q).mean(), F.cross_entropy(model.bottleneck.class_logits(h), batch.labels, label_smoothing=0.05)
-    loss = distortion + scheduled_beta(model.recipe, done) * kl + CLASS_WEIGHT * misread
-    return {"loss": loss, "distortion": distortion, "rate": kl, "cross_entropy": misread}
+    kl, cross_entropy = (
+        rate(q).mean(),
+        F.cross_entropy(model.bottleneck.class_logits(h), batch.labels, label_smoothing=0.05),
+    )
+    loss = distortion + scheduled_beta(model.recipe, done) * kl + CLASS_WEIGHT * cross_entropy
+    return {"loss": loss, "distortion": distortion, "rate": kl, "cross_entropy": cross_entropy}
 
 
 def iwae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     """L = −log (1/k) Σᵢ p(x, zᵢ) / q(zᵢ | x), with k rising to `samples`. Burda et al., 2016.
 
     The encoder's gradient is doubly reparameterized (Tucker et al., 2019): q's density is held fixed, and each
-    sample's path is weighted a second time. The plain gradient drowns in noise as k grows.
+    sample's path is weighted a second time. The plain gradient's signal-to-noise ratio falls as k grows.
     """
     q, k = model.q(batch.x_tilde), scheduled_samples(model.recipe, done)
     z = reparameterize(q.expand((k, *q.batch_shape)), batch.generator)  # (k, N, D)
@@ -128,8 +131,8 @@ def iwae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     fixed_q = Normal(q.loc.detach(), q.scale.detach(), validate_args=False)
     log_weights = log_prior(z) - distortion - fixed_q.log_prob(z).sum(-1)  # (k, N)
     if z.requires_grad:
-        shares = log_weights.detach().softmax(0)[..., None]
-        z.register_hook(lambda gradient: shares * gradient)
+        normalized = log_weights.detach().softmax(0)[..., None]
+        z.register_hook(lambda gradient: normalized * gradient)
     bound = log_weights.logsumexp(0) - math.log(k)
     return {"loss": -bound.mean(), "distortion": distortion.mean(), "rate": rate(q).mean()}
 
@@ -137,15 +140,15 @@ def iwae(model: Autoencoder, batch: Batch, done: float) -> Terms:
 def beta_tcvae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     """L = −ELBO + (β − 1) KL(q(z) ‖ Πⱼ q(zⱼ)): β weighs only the total correlation. Chen et al., 2018.
 
-    q(z) is estimated from the batch: a code's own image has its true share, and the others stand for all the rest.
+    q(z) is estimated from the batch: a code's own image weighs 1 / data_size, and the batch's others the remainder.
     """
     q, count = model.q(batch.x_tilde), len(batch.x)
     z = reparameterize(q, batch.generator)
     distortion, kl = model.distortion(model.logits(z), batch.x).mean(), rate(q).mean()
     log_q = q.log_prob(z[:, None])  # (codes, images, D)
     others = max(batch.data_size - 1, 1) / max(count - 1, 1)
-    log_shares = (1 - torch.eye(count, device=z.device)) * math.log(others) - math.log(batch.data_size)
-    joint, marginals = (log_q.sum(-1) + log_shares).logsumexp(1), (log_q + log_shares[..., None]).logsumexp(1)
+    log_weights = (1 - torch.eye(count, device=z.device)) * math.log(others) - math.log(batch.data_size)
+    joint, marginals = (log_q.sum(-1) + log_weights).logsumexp(1), (log_q + log_weights[..., None]).logsumexp(1)
     total_correlation = (joint - marginals.sum(-1)).mean()
     loss = distortion + kl + (scheduled_beta(model.recipe, done) - 1) * total_correlation
     return {"loss": loss, "distortion": distortion, "rate": kl, "total_correlation": total_correlation}
@@ -164,6 +167,7 @@ LOSSES: dict[str, Loss] = {
         beta_tcvae,
     )
 }
+__all__ = ["Batch", *LOSSES]
 # For these, fitting each latent's mean and variance to the prior is an exact step on the loss.
 SCALE_FREE = (beta_vae, constrained_vae, conditional_vae, beta_tcvae)
 

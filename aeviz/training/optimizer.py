@@ -1,10 +1,13 @@
-"""Adam, run in the eigenbasis of each weight matrix's gradients: SOAP (Vyas et al., 2024).
+"""A variant of SOAP (Vyas et al., 2024): Adam, run in the eigenbasis of each weight matrix's gradients.
 
 Neighbouring pixels move together, so a few directions of a layer get nearly all of the gradient and plain Adam learns
 the others slowly. In the eigenbasis every direction has a step size of its own.
 
-The classes in `torch.optim` are not used because building one imports the compiler stack, which takes a good part of
-a quick recipe's whole time.
+Unlike the authors' code, it updates the covariances only every fourth step, and before the step; takes each basis from
+a full eigendecomposition, not from one power iteration; and then converts the second moment by the squared change of
+basis, where they only reorder it. docs/training.md lists all differences.
+
+`torch.optim`'s classes are not used: building one imports the compiler, which takes much of a quick recipe's time.
 """
 
 import contextlib
@@ -17,8 +20,8 @@ from aeviz.errors import AevizError
 from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.recipes.schema import Recipe
 
-LONGEST_SIDE = 512  # a longer side of a matrix is left unrotated: its basis would cost more than it saves
-STATISTICS_EVERY, STATISTICS_KEEP = 4, 0.9
+MAX_SIDE = 512  # a longer side of a matrix is left unrotated: its basis would cost more than it saves
+COVARIANCE_EVERY, COVARIANCE_DECAY = 4, 0.9
 BASIS_EVERY = 64  # steps; before that, at every power of two
 
 
@@ -26,21 +29,22 @@ def _eigenvectors(covariance: Tensor) -> Tensor:
     if covariance.device.type == "mps":  # which has no eigh
         return _eigenvectors(covariance.cpu()).to(covariance.device)
     scaled = (covariance / covariance.trace()).nan_to_num(0, 0, 0)  # the loop, not this, reports a diverged run
-    ridge = torch.linspace(1e-8, 2e-8, len(scaled), device=scaled.device)  # parts the eigenvalues of unused units
+    ridge = torch.linspace(1e-8, 2e-8, len(scaled), device=scaled.device)  # separates eigenvalues of unused units
     with contextlib.suppress(RuntimeError):  # in float32, CUDA can fail to converge on a low rank
-        if (vectors := torch.linalg.eigh(scaled + ridge.diag()).eigenvectors).is_meta or vectors.isfinite().all():
+        vectors = torch.linalg.eigh(scaled + ridge.diag()).eigenvectors
+        if vectors.is_meta or vectors.isfinite().all():
             return vectors
     return torch.linalg.eigh(scaled.double() + ridge.diag()).eigenvectors.float()
 
 
-def _turn(matrix: Tensor, basis: Tensor, side: int) -> Tensor:
+def _rotate(matrix: Tensor, basis: Tensor, side: int) -> Tensor:
     """The matrix with its rows (side 0) or its columns (side 1) expressed in `basis`."""
     return matrix @ basis if side else basis.T @ matrix
 
 
 def _rotated_sides(recipe: Recipe, sizes: torch.Size) -> list[int]:
     """Those that are short enough. With `one_sided`, only the last of them, which for a dense layer is its inputs."""
-    sides = [side for side in (0, 1) if recipe.optimizer == "soap" and sizes[side] <= LONGEST_SIDE]
+    sides = [side for side in (0, 1) if recipe.optimizer == "soap" and sizes[side] <= MAX_SIDE]
     return sides[-1:] if recipe.one_sided else sides
 
 
@@ -85,19 +89,19 @@ class Optimizer:
                 self._add_from_basis(name, update.flatten(1).to(self.dtype))
 
     def _into_basis(self, name: str, gradient: Tensor, number: int) -> Tensor:
-        turned = gradient
+        rotated = gradient
         for side in self.sides[name]:
-            if number % STATISTICS_EVERY == 0:
+            if number % COVARIANCE_EVERY == 0:
                 product = gradient.T @ gradient if side else gradient @ gradient.T
-                self.state[f"covariance{side}.{name}"].lerp_(product.float(), 1 - STATISTICS_KEEP)
+                self.state[f"covariance{side}.{name}"].lerp_(product.float(), 1 - COVARIANCE_DECAY)
                 if number % BASIS_EVERY == 0 or (number < BASIS_EVERY and number.bit_count() == 1):
                     self._renew_basis(name, side)
-            turned = _turn(turned, self.state[f"basis{side}.{name}"], side)
-        return turned.float().view_as(self.parameters[name])
+            rotated = _rotate(rotated, self.state[f"basis{side}.{name}"], side)
+        return rotated.float().view_as(self.parameters[name])
 
     def _add_from_basis(self, name: str, update: Tensor) -> None:
         for side in self.sides[name]:
-            update = _turn(update, self.state[f"basis{side}.{name}"].T, side)
+            update = _rotate(update, self.state[f"basis{side}.{name}"].T, side)
         self.parameters[name].add_(update.view_as(self.parameters[name]))
 
     def _renew_basis(self, name: str, side: int) -> None:
@@ -105,8 +109,8 @@ class Optimizer:
         basis, new = self.state[f"basis{side}.{name}"], _eigenvectors(self.state[f"covariance{side}.{name}"])
         change = basis.float().T @ new
         first, second = self.state[f"first.{name}"].flatten(1), self.state[f"second.{name}"].flatten(1)
-        first.copy_(_turn(first, change, side))
-        second.copy_(_turn(second, change.square(), side))
+        first.copy_(_rotate(first, change, side))
+        second.copy_(_rotate(second, change.square(), side))
         basis.copy_(new)
 
     def _adam(self, moved: dict[str, Tensor], gradients: dict[str, Tensor], learning_rate: float) -> None:

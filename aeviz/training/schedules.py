@@ -1,13 +1,13 @@
-"""What changes during a run, as functions of the share `done` of it that has passed."""
+"""What changes during a run, as functions of the fraction `done` of it that has passed."""
 
 from aeviz.recipes.schema import Recipe
 
-WARM_UP, DECAY = 0.03, 0.7  # shares of the run during which the learning rate rises, and falls to 0
-BETA_RAMP, K_RAMP = 0.8, 0.5  # shares of the run after which β and k have reached their final values
+WARM_UP, DECAY = 0.03, 0.7  # fractions of the run during which the learning rate rises, and falls to 0
+BETA_RAMP, K_RAMP = 0.8, 0.5  # fractions of the run after which β and k have reached their final values
 
 
-def pace(done: float) -> float:
-    """The share of the full learning rate that is in force."""
+def learning_rate_factor(done: float) -> float:
+    """The fraction of the full learning rate that is in force."""
     return min(done / WARM_UP, 1.0, (1 - done) / DECAY)
 
 

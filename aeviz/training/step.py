@@ -7,19 +7,26 @@ from collections.abc import Iterator, Mapping
 import torch
 from torch import Tensor
 
-from aeviz.devices import can_index, has_fast_bfloat16
+from aeviz.devices import has_fast_bfloat16, using
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
+from aeviz.model.memory import image_batches
 from aeviz.model.networks import aim_projection, rescale_latents
 from aeviz.model.noise import binarize, corrupt_mixed
 from aeviz.model.own_networks import Networks
 from aeviz.recipes.schema import Recipe
+from aeviz.training.capacity import place_data
 from aeviz.training.losses import SCALE_FREE, Batch, Loss, Terms, loss_of
 from aeviz.training.optimizer import Optimizer
-from aeviz.training.schedules import pace
+from aeviz.training.schedules import learning_rate_factor
 
 SAMPLED_IMAGES = 4096  # enough for a mean or a variance
+MAX_SAMPLED_VALUES = 2**27  # of the images from which the first weights are set
 MEMORY = "memory."  # before the names, in `Trainer.state`, of what the loss keeps between steps
+
+
+def _spread(pixels: Tensor, most: float) -> Tensor:
+    return pixels[:: math.ceil(len(pixels) / most)]
 
 
 class Trainer:
@@ -38,7 +45,7 @@ class Trainer:
         _, channels, height, width = pixels.shape
         if networks is None:
             self.model = Autoencoder(recipe, (channels, height, width))
-            sample = self._sample_of(pixels).cpu()
+            sample = as_float(_spread(pixels, min(SAMPLED_IMAGES, MAX_SAMPLED_VALUES / pixels[0].numel())).cpu())
             self.model.start_from(sample.mean(0), torch.Generator().manual_seed(recipe.seed))
             aim_projection(self.model.encoder, torch.cat([sample, sample.flip(-1)]) if recipe.mirror else sample)
         else:
@@ -46,7 +53,7 @@ class Trainer:
         self.recipe = self.model.to(device).recipe
         self.loss = objective or loss_of(self.recipe)
         self.runs_own_code = networks is not None or self.recipe.has_own_objective
-        self.pixels = pixels.to(device if can_index(device, pixels.numel()) else "cpu")  # uint8 until a batch is drawn
+        self.pixels = place_data(recipe, device, pixels)  # uint8 until a batch is drawn
         self.labels = None if labels is None else labels.to(device)
         self.generator = torch.Generator("cpu" if device.type == "meta" else device).manual_seed(recipe.seed)
         self.mixed = has_fast_bfloat16(device) and not self.runs_own_code
@@ -57,13 +64,14 @@ class Trainer:
     def step(self) -> dict[str, Tensor]:
         """Update the weights once and return the batch's loss terms, still on the device."""
         done = (self.steps_done + 0.5) / self.recipe.steps
-        batch = self._batch()
         if not self.model.training:
             self.model.train()
-        with self._surroundings():
-            terms = self.loss(self.model, batch, done)
-        terms = self._checked(terms) if self.runs_own_code else terms
-        self.optimizer.step(terms["loss"], self.recipe.learning_rate * pace(done), self.steps_done)
+        with using(self.device):
+            batch = self._batch()
+            with self._precision_and_seed():
+                terms = self.loss(self.model, batch, done)
+            terms = self._checked(terms) if self.runs_own_code else terms
+            self.optimizer.step(terms["loss"], self.recipe.learning_rate * learning_rate_factor(done), self.steps_done)
         self.steps_done += 1
         return {name: value.detach() for name, value in terms.items()}
 
@@ -71,15 +79,14 @@ class Trainer:
     def fit_codes_to_prior(self) -> None:
         """Shift and scale each latent to mean 0 and variance 1 over the data, and undo that in the decoder.
 
-        No reconstruction changes and the KL falls to its least, so this is an exact step on the loss. Gradient descent
-        is slow in just this direction, and would leave whole classes where the prior hardly ever samples.
+        No reconstruction changes and the KL is minimized, so this is an exact step on the loss. Gradient descent is
+        slow in this direction, and would leave whole classes where the prior hardly ever samples.
         """
         if self.runs_own_code or self.loss not in SCALE_FREE:
             return
-        x = self._sample_of(self.pixels).to(self.device)
-        x = torch.cat([x, x.flip(-1)]) if self.recipe.mirror else x
-        q = self.model.posterior(self._corrupted(binarize(x, self.generator) if self.recipe.binarize else x))
-        mean, sd = q.loc.mean(0), (q.loc.var(0, correction=0) + q.scale.square().mean(0)).sqrt()
+        batches = image_batches(_spread(self.pixels, SAMPLED_IMAGES))
+        mu, sigma = torch.cat([self._posterior(batch) for batch in batches]).unbind(1)
+        mean, sd = mu.mean(0), (mu.var(0, correction=0) + sigma.square().mean(0)).sqrt()
         rescale_latents(self.model.encoder, self.model.decoder, mean, sd)
 
     def state(self) -> dict[str, Tensor]:
@@ -100,9 +107,12 @@ class Trainer:
     def _tensors(self) -> dict[str, Tensor]:
         return self.model.state_dict() | self.optimizer.state | {"order": self.order}
 
-    @staticmethod
-    def _sample_of(pixels: Tensor) -> Tensor:
-        return as_float(pixels[:: math.ceil(len(pixels) / SAMPLED_IMAGES)])
+    def _posterior(self, pixels: Tensor) -> Tensor:
+        """(N, 2, D): q's means and deviations for these images, as training sees them."""
+        x = as_float(pixels.to(self.device))
+        x = torch.cat([x, x.flip(-1)]) if self.recipe.mirror else x
+        q = self.model.posterior(self._corrupted(binarize(x, self.generator) if self.recipe.binarize else x))
+        return torch.stack([q.loc, q.scale], 1)
 
     def _batch(self) -> Batch:
         size = min(self.recipe.batch_size, len(self.pixels))
@@ -122,14 +132,14 @@ class Trainer:
         return corrupt_mixed(x, self.recipe.noise, self.generator) if self.recipe.noise else x
 
     @contextlib.contextmanager
-    def _surroundings(self) -> Iterator[None]:
+    def _precision_and_seed(self) -> Iterator[None]:
         """Mixed precision for our code. For a user's, torch's own random numbers, seeded by the run and the step."""
         if not self.runs_own_code:
             with torch.autocast(self.device.type, torch.bfloat16) if self.mixed else contextlib.nullcontext():
                 yield
             return
         on_gpu = self.device.type not in ("cpu", "meta")
-        with torch.random.fork_rng([self.device] * on_gpu, device_type=self.device.type if on_gpu else "cpu"):
+        with torch.random.fork_rng([self.device] if on_gpu else [], device_type=self.device.type if on_gpu else "cpu"):
             torch.manual_seed(hash((self.recipe.seed, self.steps_done)) % 2**32)
             yield
 

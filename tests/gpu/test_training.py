@@ -5,7 +5,7 @@ import torch
 from torch import nn
 
 import aeviz
-from aeviz import devices
+from aeviz.training import capacity
 from aeviz.training.step import Trainer
 from tests.gpu.conftest import trains
 from tests.support import TINY
@@ -55,7 +55,7 @@ def test_an_interrupted_run_resumes(device, mnist, tmp_path, agree):
 @trains
 def test_batches_of_data_too_large_to_index_there(device, mnist, monkeypatch, agree):
     expected = Trainer(TINY, mnist.pixels[:128], device).step()["loss"]
-    monkeypatch.setitem(devices.MAX_ELEMENTS, device.type, 784)
+    monkeypatch.setitem(capacity.MAX_ELEMENTS, device.type, 784)
     trainer = Trainer(TINY, mnist.pixels[:128], device)
     assert trainer.pixels.is_cpu
     agree(trainer.step()["loss"], expected)
