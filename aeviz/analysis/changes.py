@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from aeviz.analysis.disentanglement import active
-from aeviz.constants import MOVED_SHARE, READ_SIDE, SCORED_POINTS, SWEEP
+from aeviz.constants import MOVED_FRACTION, READ_SIDE, SCORED_POINTS, SWEEP
 from aeviz.datasets import Dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
@@ -121,4 +121,4 @@ def factors_moved(model: Coder, data: Dataset) -> float:
 
 def count_moved(changes: Tensor) -> float:
     """`factors_moved`, from the rows of `factor_changes` that belong to active latents."""
-    return float((changes > MOVED_SHARE).sum(-1).float().mean()) if len(changes) else 0.0
+    return float((changes > MOVED_FRACTION).sum(-1).float().mean()) if len(changes) else 0.0

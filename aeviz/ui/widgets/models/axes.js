@@ -51,7 +51,7 @@ export async function sliderColumns(model, axes) {
 /** The factors that count as changed, the most changed first. @param {string[]} names @param {ArrayLike<number>} changes fractions of their ranges */
 export const movedFactors = (names, changes) =>
   descending(changes)
-    .filter((k) => changes[k] > limits.MOVED_SHARE)
+    .filter((k) => changes[k] > limits.MOVED_FRACTION)
     .map((k) => names[k]);
 
 /**
