@@ -1,7 +1,6 @@
 """How many planted faults `aeviz audit` finds. `--reversed` plants clothes among digits; `--scale` times it."""
 
 import csv
-import resource
 import statistics
 import sys
 import tempfile
@@ -48,7 +47,9 @@ def found(seed: int, ordinary: str, strangers: str) -> tuple[int, int]:
 
 
 def scale() -> None:
-    """MNIST, and ten copies of it, in processor time on one thread."""
+    """MNIST, and ten copies of it, in processor time on one thread. The peak of memory is read as Linux gives it."""
+    import resource
+
     torch.set_num_threads(1)
     model, digits = aeviz.load("vae-20", "cpu"), aeviz.load_dataset("mnist", "all")
     for copies in (1, 10):

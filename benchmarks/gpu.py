@@ -1,6 +1,6 @@
 """`make gpu`: the tests of tests/gpu on this machine's GPU, as a table, and then the training benchmark.
 
-With AEVIZ_DEVICE=cpu it runs the same on the CPU.
+With AEVIZ_DEVICE=cpu it runs those that mean something on the CPU.
 """
 
 import os
@@ -35,7 +35,7 @@ def main() -> int:
     choice, table = choose_device(), Table()
     if choice.device.type == "cpu" and not os.environ.get("AEVIZ_DEVICE"):
         print(f"No GPU, so nothing was run: {choice.fault or choice.reason + '.'} `aeviz doctor` says more.")
-        print("`make test` runs the same tests on the CPU.")
+        print("The slow tests run the same on a stand-in device.")
         return bool(choice.fault)
     failed = pytest.main([str(ROOT / "tests" / "gpu"), "--tb=short"], [table])
     print(f"\nOn {describe_device(choice.device)}")

@@ -1,4 +1,4 @@
-"""`aeviz train vae-quick` beside the first release's and beside PyTorch's example, and a convolutional step.
+"""`aeviz train vae-quick` beside PyTorch's example, and a convolutional step.
 
 python -m benchmarks.training [--published]
 Everything is in float32. --published adds the example with its own data loader, which takes minutes.
@@ -25,12 +25,11 @@ import aeviz
 from aeviz.devices import describe_device, pick_device
 from aeviz.training.step import Trainer
 from benchmarks.plain_loop import plain_loop
-from benchmarks.released import RELEASE, released_tree
 
 SEEDS, SEEDS_PER_EXAMPLE, CONV_ROUNDS = range(8), 3, 8
-TODAY = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[1]
 COMMAND = "import aeviz.devices as d; d.has_fast_bfloat16 = lambda _: False; from aeviz.cli import main; main()"
-# Today's command also spares Python its last garbage collection. That gain is left out of what is compared.
+# aeviz's command also spares Python its last garbage collection. That gain is left out of what is compared.
 IMPORTS = {"plain": "import torch", "frozen": "import gc, torch; gc.freeze()"}
 
 
@@ -41,12 +40,12 @@ class Run(NamedTuple):
     loss: float | None
 
 
-def timed(*arguments: str, tree: Path = TODAY) -> Run:
-    """Run Python in this tree, so that it imports the aeviz there."""
+def timed(*arguments: str) -> Run:
+    """Run Python with an empty aeviz folder."""
     with tempfile.TemporaryDirectory() as home:
-        start, environment = time.perf_counter(), os.environ | {"AEVIZ_HOME": home, "PYTHONPATH": str(tree)}
+        start, environment = time.perf_counter(), os.environ | {"AEVIZ_HOME": home}
         printed = subprocess.check_output(
-            [sys.executable, *arguments], cwd=tree, env=environment, stderr=subprocess.DEVNULL
+            [sys.executable, *arguments], cwd=ROOT, env=environment, stderr=subprocess.DEVNULL
         )
         loss = re.search(rb"negative_elbo +(\S+)", printed)
         return Run(time.perf_counter() - start, float(loss[1]) if loss else None)
@@ -54,14 +53,12 @@ def timed(*arguments: str, tree: Path = TODAY) -> Run:
 
 def commands(device: torch.device, published: bool) -> None:
     """Time whole commands in turns, so that a slow spell of the machine falls on all of them."""
-    trees, runs = {"today": TODAY, RELEASE: released_tree()}, defaultdict(list)
-    for tree in trees.values():  # so that Python has compiled both
-        timed("-c", COMMAND, "train", "vae-quick", "--set", "steps=1", tree=tree)
+    runs = defaultdict(list)
+    timed("-c", COMMAND, "train", "vae-quick", "--set", "steps=1")  # so that Python has compiled it
     for seed in SEEDS:
         for name, program in IMPORTS.items():
             runs[name].append(timed("-c", program))
-        for name, tree in trees.items():
-            runs[name].append(timed("-c", COMMAND, "train", "vae-quick", "--seed", str(seed), tree=tree))
+        runs["aeviz"].append(timed("-c", COMMAND, "train", "vae-quick", "--seed", str(seed)))
         if seed % SEEDS_PER_EXAMPLE == 0:
             runs["the example, preloaded"].append(
                 timed("-m", "benchmarks.baseline", "--preloaded", f"--device={device}")
@@ -70,15 +67,15 @@ def commands(device: torch.device, published: bool) -> None:
         runs["the example as published"].append(timed("-m", "benchmarks.baseline", f"--device={device}"))
 
     whole = {name: statistics.median(run.seconds for run in each) for name, each in runs.items()}
-    importing = {name: whole["frozen" if name == "today" else "plain"] for name in runs if name not in IMPORTS}
+    importing = {name: whole["frozen" if name == "aeviz" else "plain"] for name in runs if name not in IMPORTS}
     print(f"Importing torch takes {whole['plain']:.2f} s, or {whole['frozen']:.2f} s without the last collection")
     print("Medians (ranges) of whole commands, less that import; then with it")
     for name, less in importing.items():
         seconds, losses = [run.seconds - less for run in runs[name]], [run.loss or 0 for run in runs[name]]
-        ratio = (whole[name] - less) / (whole["today"] - importing["today"])
+        ratio = (whole[name] - less) / (whole["aeviz"] - importing["aeviz"])
         print(
-            f"  {name:<25}{_spread(seconds)} s, {ratio:.2f} times today's; test loss {_spread(losses)};"
-            f" {whole[name]:.2f} s, {whole[name] / whole['today']:.2f} times",
+            f"  {name:<25}{_spread(seconds)} s, {ratio:.2f} times aeviz's; test loss {_spread(losses)};"
+            f" {whole[name]:.2f} s, {whole[name] / whole['aeviz']:.2f} times",
             flush=True,
         )
 
@@ -129,7 +126,7 @@ def loop(device: torch.device) -> None:
     ):
         total = steps(split)
     spent["the rest"] = total - sum(spent.values())
-    print("  " + ", ".join(f"{part} {share / total:.0%}" for part, share in spent.items()), flush=True)
+    print("  " + ", ".join(f"{part} {taken / total:.0%}" for part, taken in spent.items()), flush=True)
 
 
 def convolutions(device: torch.device) -> None:

@@ -1,4 +1,5 @@
 import csv
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import torch
 from PIL import Image
 
 import aeviz
+from aeviz import devices
 from aeviz.analysis import audit as auditing
 from aeviz.analysis import doubt
 from benchmarks.audit import FASHION, FOREIGN, WRONG, planted
-from tests.support import run
+from tests.commands import command
 
 
 def top(scores, count):
@@ -23,6 +25,7 @@ def blobs(sizes, generator):
     return centres[labels] + torch.randn(len(labels), 8, generator=generator), labels
 
 
+@pytest.mark.slow
 def test_it_finds_wrong_labels_and_digits_among_clothes():
     data = planted(7, FASHION, "mnist")
     found = aeviz.audit(aeviz.train(aeviz.named_recipe("vae-quick"), data=data, device="cpu"), data)
@@ -79,8 +82,21 @@ def test_tiny_and_constant_data_get_finite_scores(tiny, mnist, rows):
     data = replace(mnist[torch.tensor(rows)], labels=torch.arange(len(rows)) % 2)
     for each in (data, data.pixels, torch.zeros_like(data.pixels)):
         found = aeviz.audit(tiny, each)
-        assert all(one.shape == (len(rows),) and np.isfinite(one).all() for one in vars(found).values())
+        assert {one.shape for one in vars(found).values()} == {(len(rows),)}
+        assert np.isfinite(list(vars(found).values())).all()
     assert not found.doubt.any()
+
+
+def test_batches_are_sized_by_memory_and_leave_the_device_free_between_them(mnist, monkeypatch):
+    model, sizes, held = aeviz.load("vae-2", "cpu"), [], []
+    expected = aeviz.audit(model, mnist[:60])
+    monkeypatch.setitem(devices.LOCKS, "cpu", lock := threading.RLock())
+    monkeypatch.setattr("aeviz.model.memory.BATCH_BYTES", 2**19)
+    monkeypatch.setattr(auditing, "label_doubt", lambda *given: held.append(lock._is_owned()) or torch.zeros(60))
+    found = aeviz.audit(model, mnist[:60], lambda size: (sizes.append(size), held.append(lock._is_owned())))
+    assert sizes == [20, 20, 20]
+    assert held == [False] * 4
+    assert np.allclose(found.outlier, expected.outlier, atol=1e-3)
 
 
 def test_mistakes_are_named(tiny, mnist, cats):
@@ -96,7 +112,7 @@ def test_the_command_writes_a_row_for_each_file_of_each_split(mnist, tmp_path):
     for name, pixels in zip(names, mnist.pixels, strict=False):
         (tmp_path / "own" / name).parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels[0].numpy()).save(tmp_path / "own" / name)
-    run("audit", "vae-20", "--data", tmp_path / "own", "--out", tmp_path / "audit.csv", check=True)
+    command("audit", "vae-20", "--data", tmp_path / "own", "--out", tmp_path / "audit.csv", check=True)
     rows = {row["file"]: row for row in csv.DictReader((tmp_path / "audit.csv").read_text("utf-8-sig").splitlines())}
     assert sorted(rows) == sorted(names)
     assert rows[names[3]]["label"] == "'=1+1"
@@ -109,8 +125,9 @@ def test_the_command_writes_a_row_for_each_file_of_each_split(mnist, tmp_path):
 
 def test_the_command_keeps_formulas_text_and_never_replaces_the_data(mnist, tmp_path):
     np.save(data := tmp_path / "=SUM(1).npy", mnist.pixels[:20])
-    assert "holds the data" in run("audit", "vae-2", "--data", data, "--out", data).stderr
-    run("audit", "vae-2", "--data", data, cwd=tmp_path, check=True)
+    assert "holds the data" in command("audit", "vae-2", "--data", data, "--out", data).stderr
+    command("audit", "vae-2", "--data", data, cwd=tmp_path, check=True)
     rows = list(csv.DictReader((tmp_path / "audit.csv").read_text("utf-8-sig").splitlines()))
     assert len(rows) == 20
-    assert all(row["file"].startswith("'=SUM") and row["doubt"] == "" for row in rows)
+    assert all(row["file"].startswith("'=SUM") for row in rows)
+    assert {row["doubt"] for row in rows} == {""}

@@ -76,6 +76,7 @@ def test_only_mps_admits_one_thread_at_a_time(kind, most):
     assert counts == [most] * 4
 
 
+@pytest.mark.slow
 def test_a_python_page_runs_its_models_under_the_devices_lock(tmp_path, monkeypatch):
     (course := tmp_path / "course.toml").write_text('[[page]]\nname = "models"')
     monkeypatch.setenv("AEVIZ_COURSE", str(course))
@@ -87,6 +88,7 @@ def test_a_python_page_runs_its_models_under_the_devices_lock(tmp_path, monkeypa
     assert all(held)
 
 
+@pytest.mark.slow
 def test_the_gpu_tests_pass_on_a_device_that_is_as_strict_as_one():
     command, environment = [sys.executable, "-m", "pytest", "tests/gpu", "--tb=short"], {"AEVIZ_DEVICE": "standin"}
     done = subprocess.run(command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True)

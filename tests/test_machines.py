@@ -1,5 +1,6 @@
 """Installing on other machines, printing there, and `aeviz doctor`."""
 
+import ast
 import importlib.metadata
 import io
 import os
@@ -66,6 +67,20 @@ def test_make_and_uv_install_versions_that_the_package_allows():
     assert pythons == f">=3.{platforms.OLDEST_PYTHON[1]},<3.{platforms.NEWEST_PYTHON[1] + 1}"
 
 
+def test_no_file_imports_at_its_top_what_windows_lacks():
+    posix_only = {"curses", "fcntl", "grp", "posix", "pty", "pwd", "readline", "resource", "termios", "tty", "uvloop"}
+    found = []
+    for path in (
+        path for top in ("aeviz", "pages", "benchmarks", "scripts", "tests") for path in (ROOT / top).rglob("*.py")
+    ):
+        for node in ast.parse(path.read_bytes()).body:
+            names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+            names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+            found += [(path, name) for name in names if name.partition(".")[0] in posix_only]
+    assert found == []
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 @pytest.mark.parametrize(
     ("command", "said"), [("list", "beta = 45 -> 3"), ("evaluate vae-2 --samples 2 --images 2", "(beta = 1)")]

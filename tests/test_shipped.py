@@ -1,4 +1,4 @@
-"""What the shipped models promise, measured afresh on their test data."""
+"""What the shipped models promise, measured afresh on their test data, and what the stored studies say."""
 
 import json
 import statistics
@@ -34,9 +34,10 @@ def study(name):
 def test_each_loads_and_names_its_recipe(name):
     model = aeviz.load(name)
     assert model.recipe == RECIPES[name]
-    assert model.decode(torch.zeros(1, model.latents)).shape[1:] == model.shape
+    assert model.reconstruct(torch.zeros(1, *model.shape)).shape[1:] == model.shape
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["cats-beta", "digits-style", "iwae", "dae", "sparse", "ksparse-25", "threes-beta"])
 def test_its_recipe_starts_as_its_stored_run_did(name):
     """Up to the first report. Other hardware rounds differently, and later steps drift further apart."""
@@ -49,6 +50,7 @@ def test_its_recipe_starts_as_its_stored_run_did(name):
     assert stopped.value.value["loss"] == pytest.approx(card(name).history[0]["loss"], rel=0.02)
 
 
+@pytest.mark.slow
 def test_studies_run(monkeypatch, tmp_path, cats):
     for name in ("cats-vae", "cats-beta", "cats-tc"):
         monkeypatch.setitem(RECIPES, name, RECIPES[name].but(steps=40, hidden=(8,), batch_size=16))
@@ -62,11 +64,14 @@ def test_studies_run(monkeypatch, tmp_path, cats):
     assert found["moments"][-1]["beta"] < found["moments"][0]["beta"]
 
 
+@pytest.mark.slow
 def test_the_cats_part_on_every_seed_and_the_median_ones_are_shipped(cats):
     pair = ["cats-vae", "cats-beta"]
     runs = {name: [run for run in study("cats-seeds")["runs"] if run["model"] == name] for name in [*pair, "cats-tc"]}
     assert all([run["seed"] for run in each] == list(range(7)) for each in runs.values())
-    assert all(r["active_units"] == 5 and r["factors_moved"] <= 1.2 and r["mig"] >= 0.6 for r in runs["cats-beta"])
+    assert {run["active_units"] for run in runs["cats-beta"]} == {5}
+    assert max(run["factors_moved"] for run in runs["cats-beta"]) <= 1.2
+    assert min(run["mig"] for run in runs["cats-beta"]) >= 0.6
     assert RECIPES[pair[1]].but(name=pair[0], beta=1, beta_start=None, seed=RECIPES[pair[0]].seed) == RECIPES[pair[0]]
     assert sum(path.stat().st_size for path in paths.SHIPPED.glob("cats-*/*")) <= 4.5 * 2**20
     for name, (least, most) in zip(pair, [(2.3, 5), (0.95, 1.2)], strict=True):
@@ -91,6 +96,7 @@ def shape_of(images):
     return torch.stack([slant.flatten(), ink.sum((1, 2)) / outline, mean((x + slant * y) ** 2).flatten()], 1)
 
 
+@pytest.mark.slow
 def test_the_style_model_reads_digits_keeps_them_and_parts_their_style(mnist):
     model, data = aeviz.load("digits-style"), aeviz.load_dataset("mnist")[:10_000]
     z, read = model.encode(mnist.pixels), model.classify(mnist.pixels)
@@ -106,6 +112,7 @@ def test_the_style_model_reads_digits_keeps_them_and_parts_their_style(mnist):
     assert [names[str(j)] for j in latents.tolist()] == ["slant", "thickness", "width"]
 
 
+@pytest.mark.slow
 def test_iwae_is_likelier_than_the_vae(mnist):
     found = {name: Report() for name in ("iwae", "vae-20")}
     for name, report in found.items():
@@ -126,6 +133,7 @@ def test_bounds(name, most, mnist):
     assert RECIPES[name].binarize
 
 
+@pytest.mark.slow
 def test_the_denoiser_halves_the_error(mnist):
     plain, denoiser = aeviz.load("ae-32"), aeviz.load("dae")
     assert pixel_error(plain, mnist.pixels) <= 0.005
@@ -134,6 +142,7 @@ def test_the_denoiser_halves_the_error(mnist):
         assert pixel_error(denoiser, mnist.pixels, noise) <= pixel_error(plain, mnist.pixels, noise) / 2
 
 
+@pytest.mark.slow
 def test_sparse_fires_few_units_strongly(mnist):
     model = aeviz.load("sparse")
     report, z = evaluate(model, mnist), model.encode(mnist.pixels)
@@ -144,6 +153,7 @@ def test_sparse_fires_few_units_strongly(mnist):
     assert report["firing_units"] < 0.06 * model.latents
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k", [70, 40, 25, 10])
 def test_ksparse_keeps_k_and_few_units_die(k, mnist):
     fires = aeviz.load(f"ksparse-{k}").encode(mnist.pixels) != 0
@@ -152,6 +162,7 @@ def test_ksparse_keeps_k_and_few_units_die(k, mnist):
     assert fires.any(0).float().mean() > 0.95
 
 
+@pytest.mark.slow
 def test_ksparse_features_classify(mnist):
     """With αk units kept at test time, α = 3."""
     model, data = aeviz.load("ksparse-25"), aeviz.load_dataset("mnist")
@@ -159,6 +170,7 @@ def test_ksparse_features_classify(mnist):
     assert 1 - LogisticRegression(max_iter=300).fit(train, data.labels).score(test, mnist.labels) <= 0.018
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("source", "least"), [("threes", 0.45), ("sprites", 0.35)])
 def test_pairs(source, least):
     test, pair = aeviz.load_dataset(source, "test"), [f"{source}-vae", f"{source}-beta"]
@@ -180,15 +192,35 @@ def test_pairs(source, least):
 
 
 def test_the_ladder_of_threes_runs_from_1_to_collapse():
-    rungs = sorted((card(name) for name in SHIPPED if RECIPES[name].data == "threes"), key=lambda c: c.recipe.beta)
-    rates = [rung.measures["kl"].value for rung in rungs]
-    assert len(rungs) >= 5
+    names = sorted((name for name in SHIPPED if RECIPES[name].data == "threes"), key=lambda name: RECIPES[name].beta)
+    models, pixels = list(map(aeviz.load, names)), aeviz.load_dataset("threes", "test").pixels[:1000]
+    rates = [bound_terms(model, pixels)[1].sum().item() for model in models]
+    assert len(rates) >= 5
     assert rates == sorted(rates, reverse=True)
-    assert rungs[-1].measures["active_units"].value == 0
+    assert rates == pytest.approx([card(name).measures["kl"].value for name in names], abs=0.2)
+    assert not disentanglement.active(models[-1].encode(pixels)).any()
 
 
-def test_aevb_ends_ahead_of_wake_sleep():
-    for source, sizes in [("mnist", [3, 5, 10, 20, 200]), ("frey", [2, 5, 10, 20])]:
+@pytest.mark.slow
+def test_aevb_and_wake_sleep_follow_their_stored_curves(mnist):
+    """Up to the sixth moment of the runs with 10 latents, by when AEVB is ahead."""
+    found = {}
+    for run in (run for run in study("mnist-curves")["runs"] if run["latents"] == 10):
+        recipe, stored = studies.ON_MNIST.but(latents=10, method=run["method"]), run["moments"][5]
+
+        def stop(progress):
+            raise StopIteration(progress.model)
+
+        with pytest.raises(StopIteration) as stopped:
+            aeviz.train(recipe, on_progress=stop, report_every=stored["images_seen"] // recipe.batch_size, device="cpu")
+        distortion, kl = bound_terms(stopped.value.value, mnist.pixels[: studies.CURVE_IMAGES])
+        found[run["method"]] = -distortion - kl.sum().item()
+        assert found[run["method"]] == pytest.approx(stored["test"], rel=0.02)
+    assert found["aevb"] > found["wake-sleep"]
+
+
+def test_the_stored_curves_end_with_aevb_ahead():
+    for source, (_, sizes) in studies.CURVES.items():
         ends = {(run["latents"], run["method"]): run["moments"][-1] for run in study(f"{source}-curves")["runs"]}
         assert all(ends[size, "aevb"]["test"] > ends[size, "wake-sleep"]["test"] for size in sizes)
 

@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import active_children
 
 import distributed
 import numpy as np
@@ -14,8 +16,9 @@ from PIL import Image
 
 import aeviz
 from aeviz.experiments.sweeps import devices_for, grid_recipes, run_sweep
+from tests.commands import command
 from tests.conftest import needs_signals
-from tests.support import AEVIZ, TINY, free_port, run, wait_until
+from tests.support import AEVIZ, TINY, free_port, wait_until
 
 
 @pytest.fixture
@@ -50,6 +53,7 @@ def test_a_sweep_has_a_run_for_each_core_or_card(jobs, device, places, monkeypat
     assert devices_for(jobs, torch.device(device)) == places
 
 
+@pytest.mark.slow
 def test_a_scheduler_without_aeviz_is_named(tmp_path):
     address = f"tcp://127.0.0.1:{free_port()}"
     without = "import sys; sys.modules['aeviz'] = None; from dask.__main__ import main; main()"
@@ -63,21 +67,22 @@ def test_a_scheduler_without_aeviz_is_named(tmp_path):
             scheduler.kill()
 
 
+@pytest.mark.slow
 def test_a_sweep_survives_a_failure_and_skips_what_is_finished(sweep, tmp_path):
-    command = [*sweep, "--set", "steps=20", "learning_rate=0.01,1000000", "seed=0,1"]
-    first = run(*command)
+    first = command(*sweep, "--set", "steps=20", "learning_rate=0.01,1000000", "seed=0,1")
     assert first.returncode == 1
     assert "2 of 4 runs failed" in first.stderr
     assert [bool(row["mse"]) for row in results(tmp_path)] == [True, True, False, False]
     assert "diverged" in results(tmp_path)[2]["failure"]
     assert Image.open(tmp_path / "out" / "results.png").width > 500
     written = {card: card.stat().st_mtime_ns for card in (tmp_path / "out").glob("*/card.json")}
-    assert run(*sweep, "--set", "steps=20", "learning_rate=0.01", "seed=0,1").returncode == 0
+    assert command(*sweep, "--set", "steps=20", "learning_rate=0.01", "seed=0,1").returncode == 0
     assert len(written) == 2
     assert all(card.stat().st_mtime_ns == time for card, time in written.items())
-    assert "other settings" in run(*sweep, "learning_rate=0.01", "seed=0").stderr
+    assert "other settings" in command(*sweep, "learning_rate=0.01", "seed=0").stderr
 
 
+@pytest.mark.slow
 @needs_signals
 @pytest.mark.parametrize("blow", ["SIGTERM", "SIGKILL"])
 def test_the_workers_end_with_the_sweep(blow, sweep):
@@ -90,6 +95,16 @@ def test_the_workers_end_with_the_sweep(blow, sweep):
     wait_until(lambda: not workers[0].is_running() or workers[0].status() == psutil.STATUS_ZOMBIE, 60)
 
 
+@pytest.mark.slow
+def test_a_run_whose_process_is_killed_takes_no_other_with_it(sweep, tmp_path):
+    outcomes = run_sweep(grid_recipes(TINY.but(data=sweep[3]), {"steps": [10**6, 2]}), tmp_path / "out", jobs=1)
+    with ThreadPoolExecutor(1) as thread:
+        reasons = thread.submit(lambda: [reason for _, reason in outcomes])
+        wait_until(lambda: [each for each in active_children() if each.name.startswith("Spawn")])[0].kill()
+    assert reasons.result() == ["Its process was killed, perhaps for lack of memory.", None]
+
+
+@pytest.mark.slow
 def test_a_cluster_finishes_with_a_worker_killed_midway(sweep, tmp_path):
     address = f"tcp://127.0.0.1:{free_port()}"
     with contextlib.ExitStack() as stack:

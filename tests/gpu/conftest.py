@@ -13,6 +13,7 @@ if IS_STAND_IN:
     stand_in.install()
 
 trains = pytest.mark.skipif(IS_STAND_IN, reason="the stand-in device has no random numbers of its own")
+needs_device = pytest.mark.skipif(pick_device().type == "cpu", reason="it would compare the CPU with the CPU")
 
 
 @pytest.fixture(scope="session")
@@ -22,13 +23,13 @@ def device():
 
 @pytest.fixture
 def agree(record_property):
-    """Asserts that results lie this near the CPU's, as a share of their largest value, and notes how near."""
+    """Asserts that results lie this near the CPU's, as a fraction of their largest value, and notes how near."""
 
-    def check(found, expected, share=2e-3):
+    def check(found, expected, fraction=2e-3):
         found, expected = (torch.as_tensor(each).detach().cpu().double() for each in (found, expected))
         assert found.shape == expected.shape
         difference = float((found - expected).abs().max() / expected.abs().max().clamp(min=1e-3))
         record_property("difference", difference)
-        assert difference <= share
+        assert difference <= fraction
 
     return check

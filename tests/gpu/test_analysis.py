@@ -17,6 +17,7 @@ from aeviz import analysis
 from aeviz.analysis.evaluation import Report
 from aeviz.analysis.likelihood import log_likelihood_of
 from aeviz.analysis.measure import Measure
+from tests.gpu.conftest import needs_device
 
 FUNCTIONS = {
     f"{module.name}.{name}": function
@@ -121,6 +122,7 @@ def test_no_function_is_left_out():
     assert set(FUNCTIONS) == set(CALLS) | TAKE_NO_TENSOR
 
 
+@needs_device
 @pytest.mark.parametrize("name", CALLS)
 def test_function(name, device, agree):
     found, expected = (numbers(Given(where).call(name)) for where in (device, torch.device("cpu")))
@@ -129,6 +131,7 @@ def test_function(name, device, agree):
         agree(part, twin, 0.01)
 
 
+@needs_device
 @pytest.mark.parametrize("name", ["threes-beta", "dae", "sparse", "ksparse-25", "digits-style"])
 def test_each_kind_of_model_is_evaluated(name, device, agree):
     images = data(load(name, "cpu").recipe.data)

@@ -7,9 +7,11 @@ from torch import nn
 import aeviz
 from aeviz.training import capacity
 from aeviz.training.step import Trainer
-from tests.gpu.conftest import trains
+from tests.gpu.conftest import needs_device, trains
 from tests.support import TINY
 from tests.test_training import VARIANTS
+
+pytestmark = pytest.mark.slow
 
 
 def error_of(model, data):
@@ -61,6 +63,7 @@ def test_batches_of_data_too_large_to_index_there(device, mnist, monkeypatch, ag
     agree(trainer.step()["loss"], expected)
 
 
+@needs_device
 @pytest.mark.parametrize("name", ["vae-20", "ksparse-25", "digits-style"])
 def test_a_checkpoint_moves_there_and_back(name, device, mnist, agree):
     data, there, here = mnist[:64], aeviz.load(name, device), aeviz.load(name, "cpu")
