@@ -2,6 +2,6 @@
 
 import streamlit as st
 
-from aeviz.ui.server.site import PARTS, SHELL
+from aeviz.ui.hosts.streamlit.app import SHELL, app_parts
 
-app = st.App(SHELL, **PARTS)
+app = st.App(SHELL, **app_parts())

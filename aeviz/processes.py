@@ -6,6 +6,7 @@ what its call needs, and ends with the process that started it, however that end
 
 import contextlib
 import functools
+import importlib
 import os
 import pickle
 import queue
@@ -45,6 +46,12 @@ def report_progress(**progress: Any) -> None:
     """Tell whoever started the current call how far it is."""
     if listener := progress_listener.get():
         listener(progress)
+
+
+def import_ahead(*modules: str) -> None:
+    """A call that makes a worker import modules before they are needed."""
+    for module in modules:
+        importlib.import_module(module)
 
 
 class Worker:

@@ -2,12 +2,12 @@
 
 from math import cos, sin, tau
 
-from aeviz.store.surveys import SHIPPED_SURVEYS
+from aeviz.store.dataset_encodings import SHIPPED_ENCODINGS
 from aeviz.ui.lecture.slides import Scene, Slide, put
 
 GIVEN = {
-    "models": [*SHIPPED_SURVEYS, "vae-2", "ae-32", "digits-style", "cats-beta", "cats-vae"],
-    "stored": SHIPPED_SURVEYS,
+    "models": [*SHIPPED_ENCODINGS, "vae-2", "ae-32", "digits-style", "cats-beta", "cats-vae"],
+    "stored": SHIPPED_ENCODINGS,
 }
 # A lasso around an island on the first model's stored map
 ISLAND = [

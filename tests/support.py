@@ -19,12 +19,16 @@ import pytest
 from PIL import Image, ImageDraw
 
 import aeviz
+from aeviz.ui.server.access import KEY_FILE, cookie_for
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 TINY = aeviz.Recipe(name="tiny", hidden=(32,), latents=4, steps=60, batch_size=64, learning_rate=1e-2)
 AEVIZ = [sys.executable, "-m", "aeviz"]
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+# In a room the tests are visitors. In any other app they are the host, as the tab that it opens would be.
+HOST_KEY = "the key of the tests' host"
+HOST_COOKIE = cookie_for(HOST_KEY)
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the data that aeviz may not ship are not beside it")
 
@@ -54,6 +58,13 @@ def photo_of_seven(ruled=False):
     return Image.fromarray(paper.astype(np.uint8)).convert("RGB")
 
 
+def write_digits(folder, digits):
+    for row, (image, label) in enumerate(zip(digits.pixels, digits.labels.tolist(), strict=True)):
+        (folder / str(label)).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image[0].numpy()).save(folder / str(label) / f"={row}.png")
+    return folder
+
+
 def zipped(files):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as opened:
@@ -81,6 +92,7 @@ def free_port():
 
 def ask(url, body=None, **headers):
     """The status, body and headers of a GET, or with a body of a POST."""
+    headers = {"Cookie": "=".join(HOST_COOKIE)} | headers
     try:
         with DIRECT.open(urllib.request.Request(url, body, headers), timeout=120) as response:
             return response.status, response.read(), response.headers
@@ -93,6 +105,8 @@ def serving(command, port, home, cwd=ROOT, probe="/aeviz/catalog.json"):
     """Runs a server on loopback until the block ends. What it prints is in `home / "log"`."""
     home.mkdir(parents=True, exist_ok=True)
     url = f"http://127.0.0.1:{port}"
+    if not {"--room", "--behind-proxy"} & set(command):
+        (home / KEY_FILE).write_text(HOST_KEY)
 
     def is_up():
         assert process.poll() is None, (home / "log").read_text()
@@ -120,12 +134,16 @@ def app_server(home, *flags, port=None):
 
 
 def host_link(home):
-    """The link that a room last printed for its host."""
+    """The link that an app last printed for its host."""
     return re.findall(r"http\S+/aeviz/host\?\S+", (home / "log").read_text())[-1]
 
 
-def host_cookie(url, home):
-    """The header that the host's browser sends once it has followed that link."""
+def cookie_from(url, link):
+    """The header that a browser sends once it has followed the host's link."""
     with contextlib.closing(http.client.HTTPConnection(url.split("/")[2], timeout=60)) as connection:
-        connection.request("GET", "/aeviz/host?" + host_link(home).partition("?")[2])
+        connection.request("GET", "/aeviz/host?" + link.partition("?")[2])
         return {"Cookie": connection.getresponse().headers["Set-Cookie"].split(";")[0]}
+
+
+def host_cookie(url, home):
+    return cookie_from(url, host_link(home))

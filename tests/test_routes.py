@@ -1,70 +1,38 @@
-import contextlib
-import http.client
-import io
-import json
+"""The routes that serve and run models, in process."""
+
+import gzip
+import re
 import shutil
 
 import numpy as np
-import psutil
 import pytest
 import torch
 
 import aeviz
-from tests.support import app_server, ask, encoded, seven, wait_until
-
-ORDER = {
-    "recipe": "vae-quick",
-    "data": "mnist",
-    "latents": 2,
-    "beta": 1,
-    "noise": None,
-    "level": 0,
-    "steps": 20,
-    "seed": 0,
-}
+from tests.apps import ORDER, array_file, hosting
+from tests.support import encoded, seven
 
 
 @pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    with app_server(tmp_path_factory.mktemp("host")) as url:
-        yield f"{url}/aeviz"
+def host(tmp_path_factory):
+    with hosting(tmp_path_factory.mktemp("host")) as person:
+        yield person
 
 
-def order(**changes):
-    return json.dumps(ORDER | changes).encode()
+def test_weights_are_served_by_hash_for_good(host):
+    model = next(each for each in host.json("catalog.json")["models"] if each["name"] == "vae-2")
+    response = host.ask(f"files/{model['weights']}")
+    assert "immutable" in response.headers["Cache-Control"]
+    assert response.content == (aeviz.paths.SHIPPED / "vae-2" / "weights.safetensors").read_bytes()
 
 
-def array_file(mnist):
-    file = io.BytesIO()
-    np.save(file, mnist.pixels[:60])
-    return file.getvalue()
+def test_the_test_digits_are_mnists_first(host, mnist):
+    assert host.ask("digits.bin").content == mnist.pixels[:200].numpy().tobytes()
 
 
-def status_of(base, run, **headers):
-    return next(each for each in json.loads(ask(f"{base}/api/runs", **headers)[1]) if each["id"] == run["id"])
-
-
-def test_it_listens_on_loopback_only(base):
-    port = int(base.split(":")[2].split("/")[0])
-    listening = [each for child in psutil.Process().children() for each in child.net_connections()]
-    assert {each.laddr.ip for each in listening if each.laddr.port == port} == {"127.0.0.1"}
-
-
-def test_weights_are_served_by_hash_for_good(base):
-    model = next(each for each in json.loads(ask(f"{base}/catalog.json")[1])["models"] if each["name"] == "vae-2")
-    status, content, headers = ask(f"{base}/files/{model['weights']}")
-    assert status == 200
-    assert "immutable" in headers["Cache-Control"]
-    assert content == (aeviz.paths.SHIPPED / "vae-2" / "weights.safetensors").read_bytes()
-
-
-def test_the_test_digits_are_mnists_first(base, mnist):
-    assert ask(f"{base}/digits.bin")[1] == mnist.pixels[:200].numpy().tobytes()
-
-
-def test_the_server_decodes_as_the_library_does(base):
+def test_the_server_decodes_as_the_library_does(host):
     z = torch.tensor([[0.5, -1.0]])
-    logits = np.frombuffer(ask(f"{base}/api/models/vae-2/decoder", z.numpy().tobytes())[1], "<f4").copy()
+    logits = np.frombuffer(host.ask("api/models/vae-2/decoder", z.numpy().tobytes()).content, "<f4").copy()
     assert torch.allclose(torch.from_numpy(logits).sigmoid(), aeviz.load("vae-2").decode(z).flatten(), atol=1e-4)
 
 
@@ -76,103 +44,87 @@ def test_the_server_decodes_as_the_library_does(base):
         ("api/models/vae-2/decoder", bytes(8 * 65), 413, "too large"),
         ("api/models/vae-2/decoder", np.float32([0, np.nan]).tobytes(), 400, "between"),
         ("api/models/vae-20/posterior", bytes(4 * 784), 400, "2 latents"),
-        ("api/models/ae-2/posterior", bytes(4 * 784), 400, "no likelihood"),
+        ("api/models/ae-2/posterior", bytes(4 * 784), 400, "likelihood"),
         ("api/models/ksparse-25/projections/pca", None, 400, "too many latents"),
         ("api/read", b"%PDF-1.7", 400, "PDF"),
         ("api/read?model=checkpoints/vae-2", encoded(seven()), 404, "no such model"),
         ("api/qr", bytes(4000), 400, "too long"),
         ("api/runs", b"{", 400, "Bad settings"),
-        ("api/runs", order(steps=10**9), 400, "steps"),
-        ("api/runs", order(data="/tmp"), 404, "no such data"),
+        ("api/runs", ORDER | {"steps": 10**9}, 400, "steps"),
+        ("api/runs", ORDER | {"data": "/tmp"}, 404, "no such data"),
         ("api/data?name=a.pkl", b"\x80\x04N.", 400, "not a data set"),
         ("files/abc", None, 404, "no such file"),
         ("stages/mnist.json", None, 404, "no such data"),
+        ("models.html", None, 404, "no such page"),
+        ("widgets/%2E%2E/kit.py", None, 404, "no such file"),
+        ("studies/a", None, 404, "no such study"),
     ],
-    ids=range(16),
+    ids=range(19),
 )
-def test_routes_check_their_input(base, path, body, status, cause):
-    answer = ask(f"{base}/{path}", body)
-    assert answer[0] == status
-    assert cause in json.loads(answer[1])["error"]
+def test_routes_check_their_input(host, path, body, status, cause):
+    response = host.ask(path, body)
+    assert response.status_code == status
+    assert cause in response.json()["error"]
 
 
-def test_a_huge_upload_is_refused_from_its_header(base):
-    with contextlib.closing(http.client.HTTPConnection(base.split("/")[2], timeout=30)) as connection:
-        connection.request("POST", "/aeviz/api/data?name=a.zip", headers={"Content-Length": str(2**30)})
-        assert connection.getresponse().status == 413
+def test_a_huge_upload_is_refused_from_its_header(host):
+    assert host.ask("api/data?name=a.zip", b"", **{"Content-Length": str(2**30)}).status_code == 413
 
 
-def test_another_site_cannot_start_a_run(base):
-    assert ask(f"{base}/api/runs", order(), Origin="https://example.org")[0] == 403
+def test_another_site_cannot_start_a_run(host):
+    assert host.ask("api/runs", ORDER, Origin="https://example.org").status_code == 403
 
 
-def test_runs_queue_and_can_be_cancelled(base):
-    long, short = (json.loads(ask(f"{base}/api/runs", order(steps=steps))[1]) for steps in (20_000, 20))
-    assert (short["status"], short["ahead"]) == ("queued", 1)
-    wait_until(lambda: status_of(base, long).get("step"))
-    ask(f"{base}/api/runs/{long['id']}/cancel", b"")
-    wait_until(lambda: status_of(base, short)["status"] == "done")
-    assert status_of(base, long)["status"] == "cancelled"
-    assert [each["name"] for each in json.loads(ask(f"{base}/catalog.json")[1])["models"]][-1] == "my-mnist-vae-2"
-
-
-def test_a_name_is_kept_and_a_second_press_adds_nothing(base):
-    first, second = (json.loads(ask(f"{base}/api/runs", order(name="my try", steps=20_000))[1]) for _ in range(2))
-    assert (first["id"], first["name"]) == (second["id"], "my-try")
-    for name in ("my-try", "vae-2"):
-        assert b"taken" in ask(f"{base}/api/runs", order(name=name))[1]
-    ask(f"{base}/api/runs/{first['id']}/cancel", b"")
-
-
-def test_an_upload_that_needs_an_option_is_kept(base, mnist):
-    file = io.BytesIO()
-    np.save(file, mnist.images[:60] - 0.5)
-    kept = json.loads(ask(f"{base}/api/data?name=a.npy", file.getvalue())[1])
+def test_an_upload_that_needs_an_option_is_kept(host, mnist):
+    kept = host.json("api/data?name=a.npy", array_file(mnist.images[:60] - 0.5))
     assert kept["preview"] is None
-    found = json.loads(ask(f"{base}/api/data/preview?pixel_range=-0.5,0.5&size=8", kept["data"].encode())[1])
-    assert found["shape"] == [1, 8, 8]
-    assert "scaled from -0.5..0.5" in found["notes"][1]
+    found = host.json("api/data/preview?pixel_range=-0.5,0.5", kept["data"].encode())
+    assert found["shape"] == [1, 28, 28]
+    assert "-0.5..0.5" in " ".join(found["notes"])
+
+
+@pytest.mark.slow
+def test_a_preview_at_another_size_is_read_in_a_process_of_its_own(host, mnist):
+    kept = host.json("api/data?name=b.npy", array_file(mnist.pixels[:60]))
+    assert host.json("api/data/preview?size=8", kept["data"].encode())["shape"] == [1, 8, 8]
+    assert host.json("api/data/progress") == {"read": None}
 
 
 def test_a_damaged_copy_harms_no_other_model(tiny, mnist, home):
     folder = aeviz.save(tiny, test=mnist[:50])
     shutil.copytree(folder, home / "models" / "backup")
-    shutil.copytree(folder, home / "models" / "new\nline")
     (home / "models" / "backup" / "weights.safetensors").write_bytes(b"cut")
-    with app_server(home) as url:
-        own = [each for each in json.loads(ask(f"{url}/aeviz/catalog.json")[1])["models"] if not each["shipped"]]
-        assert [each["name"] for each in own] == ["backup", "tiny"]
-        assert ask(f"{url}/aeviz/files/{own[1]['weights']}")[1] == (folder / "weights.safetensors").read_bytes()
+    with hosting(home) as host:
+        own = host.models()
+        assert list(own) == ["backup", "tiny"]
+        assert host.ask(f"files/{own['tiny']['weights']}").content == (folder / "weights.safetensors").read_bytes()
 
 
-def test_in_a_room_visitors_cannot_write(home, mnist):
-    with app_server(home, "--room") as url:
-        for path, body in [("runs", order()), ("data?name=a.npy", array_file(mnist)), ("data/preview", b"path:/")]:
-            assert ask(f"{url}/aeviz/api/{path}", body)[0] == 403
-        assert len(ask(f"{url}/aeviz/api/read", encoded(seven()))[1]) == 784
-    assert [path.name for path in home.iterdir()] == ["log"]
-    assert "For the room:" in (home / "log").read_text()
+def test_light_pages_are_compressed_and_kept(host):
+    page = host.ask("")
+    assert "static/js" not in page.text
+    assert host.ask("", **{"If-None-Match": page.headers["ETag"]}).status_code == 304
+    script = host.ask(re.search(r"script src=.(.*?js)", page.text)[1])
+    assert "immutable" in script.headers["Cache-Control"]
+    assert int(script.headers["Content-Length"]) == pytest.approx(len(gzip.compress(script.content)), rel=0.05)
 
 
-def test_visitors_who_may_train_see_only_their_own(home, mnist):
-    with app_server(home, "--room", "--allow-training") as url:
-        base = f"{url}/aeviz"
-        one, other = ({"Cookie": ask(f"{base}/catalog.json")[2]["Set-Cookie"].split(";")[0]} for _ in range(2))
-        data = json.loads(ask(f"{base}/api/data?name=../../%3Cb%3Emine.npy", array_file(mnist), **one)[1])["data"]
-        assert [path.name for path in home.glob("visitors/*/uploads/*/*")] == ["b-mine.npy"]
-        run = json.loads(ask(f"{base}/api/runs", order(data=data), **one)[1])
-        name = wait_until(lambda: status_of(base, run, **one).get("model"))
-        seen = [
-            ask(f"{base}/{path}", **who)[1].decode()
-            for who in (one, other)
-            for path in ("catalog.json", "api/training")
-        ]
-        assert [("mine" in text) for text in seen] == [True, True, False, False]
-        assert str(home) not in "".join(seen)
-        for path, body in [
-            (f"models/{name}/decoder", bytes(8)),
-            ("runs", order(data=data)),
-            (f"runs/{run['id']}/cancel", b""),
-        ]:
-            assert ask(f"{base}/api/{path}", body, **other)[0] == 404
-        assert ask(f"{base}/api/data/preview", f"path:{home}".encode(), **one)[0] == 403
+def test_the_shipped_models_tsne_is_stored(host):
+    """If not, run `python -m scripts.projections`."""
+    models = [each for each in host.json("catalog.json")["models"] if each["shipped"] and "codes" in each["fits"]]
+    stored = {path.stem: path.read_bytes() for path in (aeviz.paths.SHIPPED / "projections").iterdir()}
+    assert set(stored) == {each["atlas"][:16] for each in models}
+    assert host.ask(f"api/models/{models[0]['name']}/projections/tsne").content == stored[models[0]["atlas"][:16]]
+
+
+def test_two_apps_in_one_process_share_nothing(tiny, mnist, tmp_path, home):
+    aeviz.save(tiny, tmp_path / "one" / "models" / "tiny", test=mnist[:50])
+    (tmp_path / "course.toml").write_text('title = "Other"\n[[page]]\nname = "denoise"\n')
+    with hosting(tmp_path / "one") as one, hosting(tmp_path / "two", course=tmp_path / "course.toml") as two:
+        one.ask("api/class/order", {"do": "ask", "text": "Which?", "choices": ["a", "b"]})
+        assert (list(one.models()), list(two.models())) == (["tiny"], [])
+        assert [bool(each.json("api/class")["question"]) for each in (one, two)] == [True, False]
+        assert [each.status("manifold.html") for each in (one, two)] == [200, 404]
+        two.cookies = one.cookies
+        assert not two.json("catalog.json")["server"]["isHost"]
+    assert not home.exists()

@@ -111,7 +111,7 @@ def _home() -> Iterator[Finding]:
 
 
 def _app() -> Iterator[Finding]:
-    importlib.import_module("aeviz.ui.launch")
+    importlib.import_module("aeviz.ui.hosts.streamlit.launch")
     yield Finding("app", "its server can be imported")
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from aeviz.cli.options import Device
+from aeviz.cli.options import Device, Pictures
 from aeviz.errors import AevizError
 
 Course = Annotated[Path | None, typer.Option(metavar="FILE", help="A course in TOML, in place of the lecture.")]
@@ -24,7 +24,7 @@ def app(
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
     device: Device = "auto",
     behind_proxy: Annotated[
-        bool, typer.Option("--behind-proxy", help="Stay on loopback, but be the host only by the printed link.")
+        bool, typer.Option("--behind-proxy", help="Stay on loopback, but expect a class, as with --room.")
     ] = False,
     address: Annotated[
         str | None, typer.Option(help="For links and QR codes: this machine's name or IP, or the app's public URL.")
@@ -33,7 +33,7 @@ def app(
 ) -> None:
     """Open the classroom app."""
     try:
-        from aeviz.ui.launch import launch
+        from aeviz.ui.hosts.streamlit.launch import launch
     except ModuleNotFoundError as error:
         raise AevizError(f"The app needs {error.name}. Run `pip install {error.name}`.") from error
 
@@ -69,12 +69,15 @@ def export(
         typer.Option("--model", help="A model to include, by name or folder. By default, the shipped ones."),
     ] = None,
     course: Course = None,
+    pictures: Pictures = False,
 ) -> None:
     """Write a static site that any web host can serve, with no Python."""
     from aeviz.ui.hosts.static.export import export_site
 
-    pages = export_site(folder, models or [], course)
-    print(f"Wrote these pages to {folder}: {', '.join(pages)}")
+    site = export_site(folder, models or [], course, pictures)
+    print(f"Wrote these pages to {folder}: {', '.join(site.pages)}")
+    for name, line in site.own_models.items():
+        print(f"{name}: {line}")
     command = ["aeviz", "preview", str(folder)]
     print(f"To try them: {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}")
 

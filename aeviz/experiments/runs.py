@@ -25,7 +25,7 @@ def check_run(recipe: Recipe, out: Path | None, device: str) -> torch.device:
     return chosen
 
 
-def _forget(snapshot: Path) -> None:
+def _delete(snapshot: Path) -> None:
     with contextlib.suppress(OSError):
         snapshot.unlink()
 
@@ -37,24 +37,29 @@ def train_and_save(
     splits: tuple[Dataset, Dataset] | None = None,
     device: str = "auto",
     on_progress: Callable[[Progress], object] | None = None,
+    home: Path | None = None,
+    resume: bool = True,
 ) -> Path:
-    """Train a recipe and return the folder it is saved in. An interrupted run of the same recipe is resumed."""
+    """Train a recipe and return the folder it is saved in. With `resume`, an interrupted run of it goes on.
+
+    `home` is the user's folder, for snapshots and for the last good weights of a run that diverges.
+    """
+    home = home or paths.home()
     chosen = check_run(recipe, out, device)
     data, test = splits or splits_of(recipe)
     identity = hashlib.sha256(f"{recipe.model_dump_json()} {data.fingerprint} {chosen.type}".encode()).hexdigest()
-    snapshot = paths.home() / "interrupted" / f"{identity[:16]}.safetensors"
+    snapshot = home / "interrupted" / f"{identity[:16]}.safetensors"
+    if not resume:
+        _delete(snapshot)
     try:
         model = train(recipe, data=data, device=chosen, on_progress=on_progress, snapshot=snapshot)
     except TrainingDiverged as error:
-        _forget(snapshot)
+        _delete(snapshot)
         if not error.model.history:
             raise
         error.model.recipe = recipe.but(name=f"{recipe.name[:80]}-diverged")
-        is_visitors = out is not None and out.is_relative_to(paths.home() / "visitors")  # it stays among that one's
-        kept = save(
-            error.model, free_folder(error.model.recipe.name, out.parent if out and is_visitors else None), test=test
-        )
+        kept = save(error.model, free_folder(error.model.recipe.name, home / "models"), test=test)
         raise TrainingDiverged(f"{error} They are in {kept}.", error.model) from None
     folder = save(model, out, test=test)
-    _forget(snapshot)
+    _delete(snapshot)
     return folder

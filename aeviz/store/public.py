@@ -7,8 +7,10 @@ import contextlib
 import functools
 import re
 import threading
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import safetensors
 
@@ -17,6 +19,9 @@ from aeviz.errors import AevizError
 from aeviz.files import write_folder
 from aeviz.store.cards import ATLAS, CARD, MIN_GROUP, NAMES, WEIGHTS, Card, cards_in, checked_files, read_card
 from aeviz.store.names import Names, load_names
+
+if TYPE_CHECKING:
+    from aeviz.model.autoencoder import Autoencoder
 
 _caching = threading.Lock()
 
@@ -56,14 +61,33 @@ def what_goes_out(card: Card, pictures: bool = False) -> str:
     return f"{sent} stand-ins for examples and codes. Your pictures, class names, file names and paths stay home."
 
 
+def _home_of(folder: Path) -> Path | None:
+    """The folder of the user in whose library a model is."""
+    return folder.parent.parent if folder.parent.name == "models" else None
+
+
 def public_files(folder: Path, pictures: bool = False) -> dict[str, bytes]:
     """A checkpoint's files with no path and, unless `pictures` is set, with nothing else of the owner's data."""
     card, files = read_card(folder), checked_files(folder)
     with contextlib.suppress(AevizError):  # callers report damaged names, which `library.damage_of` finds
-        names = load_names(card, folder.parent.parent if folder.parent.name == "models" else None, folder)
+        names = load_names(card, _home_of(folder), folder)
         files |= {NAMES: names.model_dump_json().encode()} if names != Names() else {}
+
+    def load_model() -> "Autoencoder":
+        from aeviz.store.checkpoints import load
+
+        return load(folder, "cpu")
+
     if not is_private(card):
         return files
+    card, files = public_form(card, files, load_model, pictures)
+    return files | {CARD: card.model_dump_json().encode() + b"\n"}
+
+
+def public_form(
+    card: Card, files: dict[str, bytes], load_model: "Callable[[], Autoencoder]", pictures: bool = False
+) -> tuple[Card, dict[str, bytes]]:
+    """A private model's card and files as others may have them. A model in memory has no file of weights."""
     what_goes_out(card, pictures)
     fields = card.model_dump()
     recipe, data = fields["recipe"], fields["data"]
@@ -74,20 +98,22 @@ def public_files(folder: Path, pictures: bool = False) -> dict[str, bytes]:
     if not pictures and "stand_ins" not in dict(safetensors.deserialize(files[ATLAS])):
         from aeviz.store.stand_ins import with_stand_ins
 
-        files, fields["profiles"] = with_stand_ins(folder, card, files)
+        files, fields["profiles"] = with_stand_ins(load_model, card, files)
         recipe["examples"] = 0 if card.recipe.network == "own" else card.recipe.examples
         data.update(label_names=[str(number) for number in range(len(card.data.label_names))], factor_names=[])
-    fields.update(weights_sha256=sha256(files[WEIGHTS]).hexdigest(), atlas_sha256=sha256(files[ATLAS]).hexdigest())
-    return files | {CARD: Card(**fields).model_dump_json().encode() + b"\n"}
+    if WEIGHTS in files:
+        fields["weights_sha256"] = sha256(files[WEIGHTS]).hexdigest()
+    fields["atlas_sha256"] = sha256(files[ATLAS]).hexdigest()
+    return Card(**fields), files
 
 
-def public_folder(folder: Path) -> Path:
+def public_folder(folder: Path, pictures: bool = False) -> Path:
     """`public_files` as a checkpoint folder with the public name, cached. Its names are not kept up to date."""
     if not is_private(card := read_card(folder)):
         return folder
-    digest = sha256(card.model_dump_json().encode()).hexdigest()[:32]
-    cached = paths.home() / "cache" / "public" / digest / public_name(folder.resolve().name, card)
+    digest = sha256(f"{card.model_dump_json()} {pictures}".encode()).hexdigest()[:32]
+    cached = (_home_of(folder) or paths.home()) / "cache" / "public" / digest / public_name(folder.resolve().name, card)
     with _caching:
         if not cached.exists():
-            write_folder(cached, public_files(folder))
+            write_folder(cached, public_files(folder, pictures))
     return cached

@@ -1,14 +1,14 @@
 """Codes, examples and weights that take the place of those from which a user's images could be had back."""
 
-from pathlib import Path
+from collections.abc import Callable
 
 import safetensors.torch
 import torch
 from torch import Generator, Tensor
 
+from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.layers import components_of
 from aeviz.store.cards import ATLAS, MIN_GROUP, WEIGHTS, Card
-from aeviz.store.checkpoints import load
 
 Profiles = dict[str, list[float]]
 
@@ -37,15 +37,14 @@ def _profiles(card: Card) -> Profiles:
     return {name: values.tolist() for name, values in profiles.items()}
 
 
-def _examples(folder: Path, card: Card, codes: Tensor, count: int, generator: Generator) -> Tensor:
+def _examples(model: Autoencoder, card: Card, codes: Tensor, count: int, generator: Generator) -> Tensor:
     """Some of the codes, decoded to uint8. A decoder that is told the class is told a blend of all."""
-    model, classes = load(folder, "cpu"), card.recipe.classes
+    classes = card.recipe.classes
     blended = BLENDED if (card.data.train_images or 0) < MEMORIZED else 1
     z = model.code(codes[torch.randint(len(codes), (count * blended,), generator=generator)])
-    with torch.no_grad():
-        rows = torch.cat([z, torch.ones(len(z), classes) / classes], 1)
-        drawn = [model.mean_image(model.run_decoder(each)).clamp(0, 1).mean(0) for each in rows.split(blended)]
-    return (255 * torch.stack(drawn)).round().byte()
+    rows = torch.cat([z, torch.ones(len(z), classes) / classes], 1)
+    drawn = model.in_batches(lambda batch: model.mean_image(model.run_decoder(batch)).clamp(0, 1), rows)
+    return (255 * drawn.unflatten(0, (count, blended)).mean(1)).round().byte()
 
 
 def _masked(weights: bytes, examples: Tensor, generator: Generator) -> bytes:
@@ -61,7 +60,11 @@ def _masked(weights: bytes, examples: Tensor, generator: Generator) -> bytes:
     return safetensors.torch.save(state)
 
 
-def with_stand_ins(folder: Path, card: Card, files: dict[str, bytes]) -> tuple[dict[str, bytes], Profiles]:
+def with_stand_ins(
+    load_model: Callable[[], Autoencoder],
+    card: Card,
+    files: dict[str, bytes],
+) -> tuple[dict[str, bytes], Profiles]:
     """A model's files without her images, and the profiles for their card."""
     trained_on = card.data.train_images or 0
     generator = Generator().manual_seed(int(card.atlas_sha256[:15], 16))  # repeatable, and known only to the owner
@@ -79,10 +82,10 @@ def with_stand_ins(folder: Path, card: Card, files: dict[str, bytes]) -> tuple[d
         preview["codes"] = codes[: len(labels)].clamp(-65504, 65504).half()
         preview |= {"labels": labels} if "labels" in hers else {}
     if len(examples) and card.recipe.network != "own":
-        preview["examples"] = _examples(folder, card, codes, len(examples), generator)
+        preview["examples"] = _examples(load_model(), card, codes, len(examples), generator)
     fitted_on = min(trained_on, card.data.test_images - len(examples))  # it was one of the two
     if "pca" in hers and fitted_on >= max(MIN_FOR_PCA, IMAGES_PER_AXIS * card.recipe.latents):
         preview["pca"] = hers["pca"]
-    if (components := components_of(card.recipe, card.shape)) and trained_on <= components + 1:
+    if WEIGHTS in files and (components := components_of(card.recipe, card.shape)) and trained_on <= components + 1:
         files = files | {WEIGHTS: _masked(files[WEIGHTS], examples, generator)}
     return files | {ATLAS: safetensors.torch.save(preview)}, profiles

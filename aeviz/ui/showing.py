@@ -1,21 +1,32 @@
 """`aeviz.show`: the app on models of one's own."""
 
-import hashlib
+import inspect
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from aeviz.datasets import Data, Dataset, as_dataset
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.store.checkpoints import describe, held_out, load
-from aeviz.ui.server import catalog
+from aeviz.ui.features.models.entry import LiveModel
 
 if TYPE_CHECKING:
     from aeviz.ui.hosts.notebook.view import View
 
 Model = Autoencoder | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class EndedView:
+    """What `show` returns in a script, after Ctrl-C. The lines that follow it in a notebook then work as they are."""
+
+    selection: list[int]
+
+    def close(self) -> None:
+        """It is closed already."""
 
 
 def _models(given: Model | Sequence[Model]) -> list[Autoencoder]:
@@ -31,24 +42,18 @@ def _models(given: Model | Sequence[Model]) -> list[Autoencoder]:
     return models
 
 
-def _test_images(model: Autoencoder, data: Data | None) -> Dataset:
-    """Those that the pages start from. Images that the model cannot take are refused here."""
-    test = held_out(model, data)
-    model.encode(test.pixels[:1])
-    return test
-
-
-def _items(
-    models: list[Autoencoder], tests: list[Dataset], data: Data | None, selection: list[int]
-) -> list[catalog.Item]:
-    """The models, measured. A second of one name is `NAME-2`."""
-    items: dict[str, catalog.Item] = {}
-    for model, test in zip(models, tests, strict=True):
-        names = (model.recipe.name + (f"-{count}" if count > 1 else "") for count in range(1, len(models) + 1))
-        name = next(name for name in names if name not in items)
-        card, atlas = describe(model, test, hashlib.sha256(name.encode()).digest())
-        items[name] = catalog.Item(name, card, live=(model, atlas), data=data, selection=selection)
-    return list(items.values())
+def measured(models: list[Autoencoder], data: Data | None, selection: list[int], tests: Sequence[Dataset] = ()) -> list[LiveModel]:
+    """The models as the catalog takes them, measured on `tests` or else on `data`. A second of one name is `NAME-2`."""
+    found: dict[str, LiveModel] = {}
+    for model, test in zip(models, tests or [held_out(each, data) for each in models], strict=True):
+        name, number = model.recipe.name, 1
+        while name in found:
+            number += 1
+            name = f"{model.recipe.name}-{number}"
+        shown_on = data if data is None or isinstance(data, str | os.PathLike) else test
+        card, preview_codes = describe(model, test)
+        found[name] = LiveModel(name, card, model, preview_codes, shown_on, selection)
+    return list(found.values())
 
 
 def _in_a_notebook() -> bool:
@@ -56,28 +61,31 @@ def _in_a_notebook() -> bool:
     return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
-def show(model: Model | Sequence[Model], data: Data | None = None, **options: Any) -> "View | None":
+def show(model: Model | Sequence[Model], data: Data | None = None, **options: Any) -> "View | EndedView":
     """Open Explore, and the other pages, on a model or a list of them: wrapped, trained, or saved under a name.
 
     `data` are the images on show, by default all of the model's own. In a script it serves the app until Ctrl-C, and
-    `options` are those of `aeviz app`. In a notebook it displays a `View` and returns it at once; `options` are then
-    height, port, device and browser. In both, `page` names another page to open on.
+    `options` are those of `aeviz app`. In a notebook it displays the view and returns at once; `options` are then
+    height, port, device and browser. In both, `page` names another page to open on, and the result has `selection`.
     """
-    models, selection = _models(model), list[int]()
-    if data is not None and not isinstance(data, str | os.PathLike):
-        data = as_dataset(data, "all")
-    tests, options = [_test_images(each, data) for each in models], {"page": "explore"} | options
+    models = _models(model)
+    selection: list[int] = []
+    tests = [held_out(each, data) for each in models]
+    for each, test in zip(models, tests, strict=True):
+        each.encode(test.pixels[:1])  # so that images which it cannot take are refused now
     if _in_a_notebook():
         from aeviz.ui.hosts.notebook.view import open_view
 
-        return open_view(models, lambda copies: _items(copies, tests, data, selection), selection, **options)
+        return open_view(models, lambda copies: measured(copies, data, selection, tests), selection, **options)
 
-    from aeviz.ui.launch import launch
+    from aeviz.ui.hosts.streamlit.launch import launch
 
     options.pop("height", None)  # so that a notebook also runs as a script
-    catalog.featured[:] = _items(models, tests, data, selection)
-    for item in catalog.featured:
-        for warning in item.card.warnings:
-            print(f"Warning: {item.name}: {warning}")
-    launch(**options)
-    return None
+    for name in options.keys() - (inspect.signature(launch).parameters.keys() - {"shown"}):
+        raise AevizError(f"aeviz.show takes no {name}=. In a script it takes page, and the options of `aeviz app`.")
+    shown = measured(models, data, selection, tests)
+    for each in shown:
+        for warning in each.card.warnings:
+            print(f"Warning: {each.name}: {warning}")
+    launch(**options, shown=shown)
+    return EndedView(selection)

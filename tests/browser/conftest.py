@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import DESK, find_browser, launch
-from tests.support import app_server
+from tests.support import HOST_COOKIE, app_server
 
 
 def _lacking(advice):
@@ -40,7 +40,7 @@ def url(browser, tmp_path_factory):
 
 @pytest.fixture
 def new_page(browser):
-    """Makes pages, each a visitor of its own. None may raise an error or send a request off this machine."""
+    """Makes pages, each in a browser of its own. None may raise an error or send a request off this machine."""
     contexts, faults = [], []
 
     def only_local(request):
@@ -53,6 +53,7 @@ def new_page(browser):
 
     def make(**options):
         contexts.append(browser.new_context(**{"viewport": DESK, "reduced_motion": "reduce"} | options))
+        contexts[-1].add_cookies([{"name": HOST_COOKIE[0], "value": HOST_COOKIE[1], "url": "http://127.0.0.1"}])
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", raised)

@@ -31,7 +31,8 @@ from tests.browser.driving import (
     words,
 )
 from tests.support import app_server, free_port, serving, wait_until
-from tests.test_explore import shipped, write_digits
+from tests.support import write_digits
+from tests.test_explore import shipped
 
 FILLED = 0.93  # of the canvas, by the whole map
 DECODED, NEIGHBOURS = "Decoded at the pointer", "Its nearest neighbours in the full code"

@@ -15,7 +15,7 @@ from aeviz.analysis.audit import audit
 from aeviz.analysis.likelihood import log_likelihood_of, true_posterior
 from aeviz.devices import describe_device
 from aeviz.store.cards import read_card
-from aeviz.ui.server.routes import ROUTES
+from aeviz.ui.server.app import FEATURES
 from tests.gpu.conftest import trains
 from tests.support import TINY, ask, free_port, serving, wait_until
 
@@ -66,7 +66,7 @@ def floats(content):
 
 
 def test_no_route_is_left_out():
-    assert {route.path for route in ROUTES[0].routes} == {*TESTED.split(), *RUN_NO_MODEL.split()}
+    assert {route.path for feature in FEATURES for route in feature.ROUTES} == {*TESTED.split(), *RUN_NO_MODEL.split()}
 
 
 def test_device(get, device):

@@ -39,6 +39,14 @@ class Course:
     def first(self) -> str:
         return next(iter(self.chapters))
 
+    def opening_page(self, wanted: str | None, default: str) -> str:
+        """The page that a user named, in any case; else `default` if the course has it; else "" for its first."""
+        if wanted:
+            return {page.lower(): page for page in self.slides}.get(wanted.lower()) or one_of(
+                "page", wanted, self.slides
+            )
+        return default if default in self.slides else ""
+
     @property
     def models(self) -> list[str]:
         """Those that its links name."""

@@ -1,1 +1,1 @@
-"""The routes under /aeviz, who may use them, and the work behind them."""
+"""What all features stand on: settings, tasks, the cache and requests. `app.create_app` puts them together."""

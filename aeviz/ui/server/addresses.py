@@ -1,16 +1,15 @@
-"""Where the room reaches this server. Nothing is sent to find out."""
+"""This machine's addresses and ports. Nothing is sent to find them out."""
 
 import ipaddress
 import os
 import re
 import socket
 
-import streamlit as st
+import psutil
 
-from aeviz.errors import AevizError
-from aeviz.ui.server.access import is_loopback
+from aeviz.ui.server.settings import Settings
 
-ADDRESS = "AEVIZ_ADDRESS"
+EVERY_NETWORK = ("0.0.0.0", "::")
 VIRTUAL = re.compile(
     r"^(docker|br-|bridge|veth|virbr|lxc|lxd|cni|vmnet|vnic|vboxnet|u?tun|tap|wg|zt|ppp|ipsec|awdl|llw|ham)"
     r"|tailscale|vmware|virtual|zerotier|wireguard|vpn|hamachi|bluetooth|local area connection\*",
@@ -19,10 +18,16 @@ VIRTUAL = re.compile(
 OVERLAYS = ipaddress.ip_network("100.64.0.0/10")  # Tailscale's, under any name; also some campuses'
 
 
+def is_loopback(host: str) -> bool:
+    """Whether a name or address means this machine only."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def network_addresses() -> list[str]:
     """This machine's IPv4 addresses on its networks, likeliest first. A virtual machine's host ends in .1."""
-    import psutil
-
     running = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
     found = [
         (bool(VIRTUAL.search(name)), address in OVERLAYS, address.packed[-1] == 1, address)
@@ -33,16 +38,22 @@ def network_addresses() -> list[str]:
     return [str(address) for *_, address in sorted(found)]
 
 
-def named_address() -> str | None:
-    """What the host gave for links: a machine's name or address, or the app's whole address behind a proxy."""
-    named = os.environ.get(ADDRESS)
-    if named and not re.fullmatch(r"[\w.-]+|https?://[\w.\[\]:-]+(/[^\s?#]*)?", named):
-        raise AevizError(f"{named!r} is no address. Give one such as 192.168.1.20, or https://example.org/aeviz-app.")
-    return named or None
+def is_port_free(port: int) -> bool:
+    """Both addresses are tried, since macOS and Windows let one server take loopback and another every network."""
+    for address in ("127.0.0.1", "0.0.0.0"):
+        with socket.socket() as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")  # as the server will
+            try:
+                probe.bind((address, port))
+            except (OSError, OverflowError):
+                return False
+    return True
 
 
-def room_address() -> str | None:
+def room_address(settings: Settings) -> str | None:
     """What links should carry in place of a loopback address, if there is anything better."""
-    listening = st.get_option("server.address") or "0.0.0.0"
-    own = network_addresses() if listening in ("0.0.0.0", "::") else [] if is_loopback(listening) else [listening]
-    return named_address() or next(iter(own), None)
+    if settings.address:
+        return settings.address
+    if settings.listening_on in EVERY_NETWORK:
+        return next(iter(network_addresses()), None)
+    return None if is_loopback(settings.listening_on) else settings.listening_on

@@ -1,77 +1,68 @@
-"""What all routes share: capped bodies, plain errors, and finding the model that a request names."""
+"""Routes: a handler takes a `Visit`, and a mistake that it raises is answered with `{"error": one line}`."""
 
 import contextlib
-import functools
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
+from starlette.routing import Route
 
 from aeviz.errors import AevizError
-from aeviz.files import readable
-from aeviz.ui.server import catalog
-from aeviz.ui.server.access import Refused, require_same_site
-from aeviz.ui.server.access import visible as visible
+from aeviz.ui.server.responses import json_response
+from aeviz.ui.server.tasks import Busy
+from aeviz.ui.server.visit import Pending, Refused, Visit
 
-Handler = Callable[[Request], Awaitable[Response]]
+Handler = Callable[[Visit], Awaitable[Response]]
 
 MAX_UPLOAD_BYTES = 512 * 2**20
 
 
-def checked(handler: Handler) -> Handler:
-    """Answer a user's mistake with `{"error": one line}` and a 4xx status, and a full queue with 503."""
+def get(path: str, handler: Handler) -> Route:
+    return _route("GET", path, handler)
 
-    @functools.wraps(handler)
+
+def post(path: str, handler: Handler) -> Route:
+    return _route("POST", path, handler)
+
+
+def _route(method: str, path: str, handler: Handler) -> Route:
     async def respond(request: Request) -> Response:
+        visit = Visit(request.scope, request.receive)
         try:
-            if request.method != "GET":
-                require_same_site(request)
-            return await handler(request)
+            if method != "GET":
+                _require_same_site(visit)
+            return await handler(visit)
+        except Pending as pending:
+            return json_response(pending.progress, 202)
         except AevizError as error:
-            status = error.status if isinstance(error, Refused) else 400
-            if status != 413:
-                await _drain(request)
-            return JSONResponse({"error": str(error)}, status, {"Retry-After": "2"} if status == 503 else None)
+            return await _error_response(visit, error)
         except ClientDisconnect:
             return Response(status_code=400)
 
-    return respond
+    return Route(path, respond, methods=[method])
 
 
-async def _drain(request: Request) -> None:
-    """A client that is still sending would see a reset connection, and not the message."""
-    with contextlib.suppress(RuntimeError, Refused, ClientDisconnect):  # the first: it has all been read
-        async for _ in chunks(request, MAX_UPLOAD_BYTES):
-            pass
+async def _error_response(visit: Visit, error: AevizError) -> Response:
+    response = json_response({"error": visit.without_paths(str(error))}, 400)
+    if isinstance(error, Refused):
+        response.status_code = error.status
+    if isinstance(error, Busy):
+        response.status_code, response.headers["Retry-After"] = 503, "2"
+    if response.status_code != 413:
+        # A client that is still sending would see a reset connection, and not the message.
+        with contextlib.suppress(RuntimeError, Refused, ClientDisconnect):  # RuntimeError: it has all been read
+            async for _ in visit.chunks(MAX_UPLOAD_BYTES):
+                pass
+    return response
 
 
-async def chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
-    """The body, piece by piece. It is refused from its declared length, or as soon as it passes `limit` bytes."""
-    too_large = Refused(413, f"That is too large: the limit is {readable(limit)}.")
-    declared, seen = request.headers.get("content-length", ""), 0
-    if declared.isdecimal() and int(declared) > limit:
-        raise too_large
-    async for chunk in request.stream():
-        seen += len(chunk)
-        if seen > limit:
-            raise too_large
-        yield chunk
+def _require_same_site(request: Request) -> None:
+    """Refuse a request that another web site made a browser send.
 
-
-async def body(request: Request, limit: int) -> bytes:
-    """The whole body, of at most `limit` bytes."""
-    return b"".join([chunk async for chunk in chunks(request, limit)])
-
-
-def named_item(request: Request, name: str | None = None) -> catalog.Item:
-    """The model in the route. Only a name on this visitor's list finds one; a path never does."""
-    item = visible(request).get(request.path_params["model"] if name is None else name)
-    if item is None:
-        raise Refused(404, "There is no such model.")
-    return item
-
-
-def binary(content: bytes, cache: str = "no-store") -> Response:
-    """Bytes that gzip would only slow down; naming an encoding makes the middleware pass them by."""
-    headers = {"Cache-Control": cache, "Content-Encoding": "identity"}
-    return Response(content, media_type="application/octet-stream", headers=headers)
+    Over plain HTTP a browser does not say so itself, and a proxy may have rewritten Host. But only a page of this site
+    can add a header of its own, since no other is granted CORS.
+    """
+    headers = request.headers
+    is_ours = headers.get("sec-fetch-site") == "same-origin" or "x-aeviz" in headers
+    if "origin" in headers and not is_ours and headers["origin"].partition("://")[2] != headers.get("host"):
+        raise Refused(403, "Requests from other sites are refused.")

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from aeviz.ui.server.access import Refused
+from aeviz.ui.server.visit import Refused
 
 MAX_SEATS = 600
 PER_SECOND, AT_ONCE = 5, 15  # messages from one seat

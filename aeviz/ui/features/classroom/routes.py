@@ -1,25 +1,22 @@
 """Routes of the class map and of questions to the class. Pages poll them, which holds no thread and no socket."""
 
-import re
 import secrets
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
-from starlette.requests import Request
+from pydantic import Field
 from starlette.responses import JSONResponse, Response
 
 from aeviz.constants import DIGIT_SIDE
 from aeviz.errors import AevizError
-from aeviz.recipes.schema import Strict, first_problem
+from aeviz.recipes.schema import Strict
 from aeviz.ui.features.classroom.room import Classroom, Drawing, Seat
 from aeviz.ui.lecture.course_file import MAX_CHOICES, Words
-from aeviz.ui.server.access import Refused, is_host, require_host
-from aeviz.ui.server.http import body
+from aeviz.ui.server.http import get, post
+from aeviz.ui.server.state import Server
+from aeviz.ui.server.visit import Refused, Visit
 
 COOKIE = "aeviz_seat"
-ROOM = Classroom()
 
-Message = TypeVar("Message", bound=Strict)
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 
 
@@ -47,94 +44,89 @@ class Order(Strict):
     choices: tuple[Words, ...] = Field((), max_length=MAX_CHOICES)
 
 
-async def _read(request: Request, kind: type[Message]) -> Message:
-    try:
-        return kind.model_validate_json(await body(request, 2**16))
-    except ValidationError as error:
-        raise AevizError(f"Bad message: {first_problem(error)}.") from None
+def _classroom(_: Server) -> Classroom:
+    return Classroom()
 
 
-def _token(request: Request) -> str | None:
-    token = request.cookies.get(COOKIE, "")
-    return token if re.fullmatch(r"[0-9a-f]{32}", token) else None
-
-
-def _seat(request: Request) -> Seat:
-    if (token := _token(request)) is None:
+def _seat(visit: Visit) -> Seat:
+    if (token := visit.token(COOKIE)) is None:
         raise Refused(403, "Taking part needs cookies, to tell your dot from the others. Allow them and reload.")
-    return ROOM.seat(token, str(hash(request.client.host if request.client else "")))
+    return visit.server.state(_classroom).seat(token, str(hash(visit.client.host if visit.client else "")))
 
 
-async def state(request: Request) -> Response:
+async def state(visit: Visit) -> Response:
     """The open question and, with `?map`, the codes on the map.
 
     `?map=mine` adds the visitor's own drawing. Only the host gets everyone's, with `?map=drawings`.
     """
-    token, question, hosts = _token(request), ROOM.question, is_host(request)
-    seat = ROOM.seats[token].number if token in ROOM.seats else None
+    room, token = visit.server.state(_classroom), visit.token(COOKIE)
+    question = room.question
+    seat = room.seats[token].number if token in room.seats else None
     content: dict[str, Any] = {
         "question": question and question.described() | {"mine": question.answers.get(seat or 0)}
     }
-    if "map" in request.query_params:
-        wanted = request.query_params["map"]
-        if hosts and wanted == "drawings":
-            content["dots"] = [[number, *drawing.z, drawing.pixels] for number, drawing in ROOM.shown.items()]
+    if "map" in visit.query_params:
+        wanted = visit.query_params["map"]
+        if visit.is_host and wanted == "drawings":
+            content["dots"] = [[number, *drawing.z, drawing.pixels] for number, drawing in room.shown.items()]
         else:
-            content["dots"] = [[number, *drawing.z] for number, drawing in ROOM.shown.items()]
-        if wanted == "mine" and seat in ROOM.drawings:
-            content["drawing"] = ROOM.drawings[seat]._asdict()
-        content |= {"seat": seat, "isSent": seat in ROOM.drawings}
-        content |= {"frozen": ROOM.frozen is not None, "hidden": len(ROOM.hidden) if hosts else 0}
+            content["dots"] = [[number, *drawing.z] for number, drawing in room.shown.items()]
+        if wanted == "mine" and seat in room.drawings:
+            content["drawing"] = room.drawings[seat]._asdict()
+        content |= {"seat": seat, "isSent": seat in room.drawings}
+        content |= {"frozen": room.frozen is not None, "hidden": len(room.hidden) if visit.is_host else 0}
     response = JSONResponse(content, headers={"Cache-Control": "no-store", "Content-Encoding": "identity"})
     if token is None:
         response.set_cookie(COOKIE, secrets.token_hex(16), httponly=True, samesite="strict")
     return response
 
 
-async def draw(request: Request) -> Response:
+async def draw(visit: Visit) -> Response:
     """Put the visitor's digit on the map."""
-    drawn = await _read(request, Drawn)
+    drawn = await visit.read_json(Drawn)
     if drawn.z and not drawn.pixels:
         raise AevizError("Bad message: a code needs its pixels.")
-    ROOM.draw(_seat(request), drawn.z and Drawing((round(drawn.z[0], 3), round(drawn.z[1], 3)), drawn.pixels))
+    drawing = drawn.z and Drawing((round(drawn.z[0], 3), round(drawn.z[1], 3)), drawn.pixels)
+    visit.server.state(_classroom).draw(_seat(visit), drawing)
     return JSONResponse({})
 
 
-async def answer(request: Request) -> Response:
+async def answer(visit: Visit) -> Response:
     """Answer the open question."""
-    given = await _read(request, Answer)
-    ROOM.answer(_seat(request), given.question, given.choice)
+    given = await visit.read_json(Answer)
+    visit.server.state(_classroom).answer(_seat(visit), given.question, given.choice)
     return JSONResponse({})
 
 
-async def order(request: Request) -> Response:
+async def order(visit: Visit) -> Response:
     """The host hides a seat, freezes or clears the map, or asks, reveals or closes a question."""
-    require_host(request)
-    match await _read(request, Order):
-        case Order(do="hide", seat=seat) if seat in ROOM.shown:
-            ROOM.hidden.add(seat)
+    visit.require_host()
+    room = visit.server.state(_classroom)
+    match await visit.read_json(Order):
+        case Order(do="hide", seat=seat) if seat in room.shown:
+            room.hidden.add(seat)
         case Order(do="unhide"):
-            ROOM.hidden.clear()
-        case Order(do="freeze") if ROOM.frozen is None:
-            ROOM.frozen = dict(ROOM.drawings)
+            room.hidden.clear()
+        case Order(do="freeze") if room.frozen is None:
+            room.frozen = dict(room.drawings)
         case Order(do="thaw"):
-            ROOM.frozen = None
+            room.frozen = None
         case Order(do="clear"):
-            ROOM.clear()
+            room.clear()
         case Order(do="ask", text=text, choices=choices):
-            ROOM.ask(text, choices)
-        case Order(question=int(number)) if ROOM.question and number != ROOM.question.number:
+            room.ask(text, choices)
+        case Order(question=int(number)) if room.question and number != room.question.number:
             raise Refused(409, "That question has ended, and another is open.")
-        case Order(do="reveal") if ROOM.question:
-            ROOM.question.is_revealed = True
+        case Order(do="reveal") if room.question:
+            room.question.is_revealed = True
         case Order(do="close"):
-            ROOM.question = None
+            room.question = None
     return JSONResponse({})
 
 
-HANDLERS = [
-    ("GET", "/api/class", state),
-    ("POST", "/api/class/drawing", draw),
-    ("POST", "/api/class/answer", answer),
-    ("POST", "/api/class/order", order),
+ROUTES = [
+    get("/api/class", state),
+    post("/api/class/drawing", draw),
+    post("/api/class/answer", answer),
+    post("/api/class/order", order),
 ]

@@ -8,7 +8,7 @@ import sys
 
 from IPython.display import display
 
-from aeviz.ui.server.assets import WIDGETS
+from aeviz.ui.lecture.slides import WIDGETS
 
 FINDER = WIDGETS / "hosts" / "finder.js"
 FRAME = """<div id="{id}">
@@ -22,15 +22,15 @@ findView(...{arguments});
 </script>"""
 
 
-def display_frame(port: int, folder: str, page: str, height: int) -> None:
-    """Show `/FOLDER/PAGE` of a port of this machine under the running cell."""
+def display_frame(port: int, path: str, height: int) -> None:
+    """Show a path on a port of this machine under the running cell."""
     if "google.colab" in sys.modules:
         from google.colab import output  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
-        output.serve_kernel_port_as_iframe(port, path=f"/{folder}/{page}", height=str(height))
+        output.serve_kernel_port_as_iframe(port, path=path, height=str(height))
         return
-    direct, hub = f"http://127.0.0.1:{port}/{folder}/{page}", os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
-    proxied, element = f"proxy/{port}/{folder}/{page}", f"aeviz-{secrets.token_hex(8)}"
+    direct, hub = f"http://127.0.0.1:{port}{path}", os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
+    proxied, element = f"proxy/{port}{path}", f"aeviz-{secrets.token_hex(8)}"
     frame = FRAME.format(
         id=element,
         port=port,

@@ -1,74 +1,73 @@
-"""A server on loopback, in a thread. Each view has a folder on it, whose name nobody can guess."""
+"""A server on loopback, in a thread. Each view is an app on it, in a folder whose name nobody can guess."""
 
 import asyncio
 import logging
-import os
-import secrets
 import socket
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from unittest import mock
+from typing import ClassVar
 
-import plotly.io
 import uvicorn
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from aeviz.errors import AevizError
-from aeviz.ui.server.catalog import Item
+from aeviz.ui.features.models.catalog import Catalog
+from aeviz.ui.features.models.entry import LiveModel
+from aeviz.ui.server.addresses import is_port_free
+from aeviz.ui.server.app import App
+from aeviz.ui.server.tasks import Priority, Task, Where
 
 CLOSED = "This view is closed. Run its cell again."
 SECONDS_TO_STOP = 1
 THREAD = "aeviz views"
 
-_servers: dict[int | None, "Server"] = {}  # by the port that was asked for
-_measuring = ThreadPoolExecutor(1)
-
-for _log in ("uvicorn.access", "uvicorn.error"):  # Streamlit turns them on, and they would print into any cell
+for _log in ("uvicorn.access", "uvicorn.error"):  # if Streamlit has turned them on, they would print into any cell
     logging.getLogger(_log).addFilter(lambda record: record.threadName != THREAD or record.levelno >= logging.WARNING)
 
 
-def _light_pages(items: list[Item]) -> ASGIApp:
-    """Importing Streamlit sets Matplotlib's backend and Plotly's theme, which would spoil the notebook's own plots."""
-    template = plotly.io.templates.default
-    with mock.patch.dict(os.environ):
-        from aeviz.ui.server.routes import standalone
-    if plotly.io.templates.default != template:
-        plotly.io.templates.default = template
-    return standalone(items)
-
-
 class _Folder:
-    """A view's pages. Its models are measured when a page first needs them, so that `show` need not wait."""
+    """A view's app. Its models are measured when a page first needs them, so that `show` need not wait."""
 
-    def __init__(self, measure: Callable[[], list[Item]]) -> None:
-        self._items: list[Item] = []
-        self._measure, self._app = measure, _light_pages(self._items)
-        self._job: Future[None] | None = None
+    def __init__(self, app: App, measure: Callable[[], list[LiveModel]]) -> None:
+        self.app, self._measure = app, measure
+        self._measuring: Task[None] | None = None
 
-    async def app_for(self, path: str) -> ASGIApp:
+    async def answerer(self, path: str) -> ASGIApp:
         if path == "alive":
             return Response(status_code=204, headers={"Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"})
-        self._job = self._job or _measuring.submit(lambda: self._items.extend(self._measure()))
+        self._measuring = self._measuring or self.app.tasks.submit(None, self._show, Where.LONG_THREAD, Priority.HOST)
         if not (path.endswith(".html") or path.startswith("widgets")):
             try:
-                await asyncio.shield(asyncio.wrap_future(self._job))
+                await asyncio.wrap_future(self._measuring.future)
             except Exception as error:  # the user's own code may raise anything
                 return JSONResponse({"error": f"The model cannot be measured. {error}"}, 500)
-        return self._app
+        return self.app
+
+    def _show(self) -> None:
+        self.app.state(Catalog).show(self._measure())
 
 
-class Server:
-    """It runs for as long as it has a folder."""
+class ViewServer:
+    """It runs for as long as it has a view. The views of a kernel share one, so that a tunnel needs one port."""
+
+    _by_wanted_port: ClassVar[dict[int | None, "ViewServer"]] = {}
+
+    @classmethod
+    def on(cls, port: int | None) -> "ViewServer":
+        """The one on this port, started if need be. None means any port."""
+        for wanted, server in cls._by_wanted_port.items():
+            if port in (wanted, server.port):
+                return server
+        return cls._by_wanted_port.setdefault(port, cls(port))
 
     def __init__(self, wanted: int | None) -> None:
-        try:
-            listening = socket.create_server(("127.0.0.1", wanted or 0))
-        except (OSError, OverflowError) as error:
-            raise AevizError(f"Port {wanted} is taken or not allowed. Choose another, or leave port= out.") from error
+        if wanted and not is_port_free(wanted):
+            raise AevizError(f"Port {wanted} is taken or not allowed. Choose another, or leave port= out.")
+        listening = socket.create_server(("127.0.0.1", wanted or 0))
         self.port: int = listening.getsockname()[1]
-        self._wanted, self._folders = wanted, dict[str, _Folder]()
+        self._wanted = wanted
+        self._folders: dict[str, _Folder] = {}
         config = uvicorn.Config(
             self._serve,
             interface="asgi3",
@@ -81,28 +80,30 @@ class Server:
         self._thread = threading.Thread(target=self._run, args=[listening], name=THREAD, daemon=True)
         self._thread.start()
 
+    def add(self, app: App, measure: Callable[[], list[LiveModel]]) -> None:
+        """Serve an app under its base path, on the models that `measure` gives."""
+        self._folders[app.settings.base_path] = _Folder(app, measure)
+
+    def remove(self, base_path: str) -> None:
+        """Close an app, and let go of its models."""
+        if folder := self._folders.pop(base_path, None):
+            folder.app.close()
+        if folder and not self._folders:
+            del self._by_wanted_port[self._wanted]
+            self._uvicorn.should_exit = True
+            self._thread.join(3 * SECONDS_TO_STOP)
+
     def _run(self, listening: socket.socket) -> None:
         with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:  # notebooks often patch `asyncio.run`
             runner.run(self._uvicorn.serve([listening]))
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         name, _, path = scope["path"][1:].partition("/")
-        app = await folder.app_for(path) if (folder := self._folders.get(name)) else PlainTextResponse(CLOSED, 404)
-        await app({**scope, "root_path": f"/{name}"}, receive, send)
-
-    def remove(self, name: str) -> None:
-        """Forget a folder and its models."""
-        if self._folders.pop(name, None) and not self._folders:
-            del _servers[self._wanted]
-            self._uvicorn.should_exit = True
-            self._thread.join(3 * SECONDS_TO_STOP)
-
-
-def serve(measure: Callable[[], list[Item]], port: int | None) -> tuple[Server, str]:
-    """The server of a new folder, and the folder's name."""
-    name, folder = secrets.token_hex(16), _Folder(measure)
-    server = next((each for wanted, each in _servers.items() if port in (wanted, each.port)), None)
-    if server is None:
-        server = _servers[port] = Server(port)
-    server._folders[name] = folder
-    return server, name
+        answerer: ASGIApp
+        if folder := self._folders.get(f"/{name}"):
+            answerer = await folder.answerer(path)
+        else:
+            answerer = (
+                PlainTextResponse(CLOSED, 404) if path.endswith(".html") else JSONResponse({"error": CLOSED}, 404)
+            )
+        await answerer(scope, receive, send)

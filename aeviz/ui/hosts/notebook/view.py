@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import secrets
 import webbrowser
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,22 +13,24 @@ import IPython
 from aeviz.devices import pick_device, using
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
+from aeviz.ui.features.models.entry import LiveModel
 from aeviz.ui.hosts.notebook.frame import display_frame
-from aeviz.ui.hosts.notebook.server import Server, serve
-from aeviz.ui.server.catalog import Item
+from aeviz.ui.hosts.notebook.server import ViewServer
+from aeviz.ui.server.app import create_app
+from aeviz.ui.server.settings import Settings
 from aeviz.wrapping import Wrapped
 
 FOR_SCRIPTS = {"room", "behind_proxy", "address", "course"}
 
 
-class _Run(NamedTuple):
-    """One running of a cell. Some notebooks do not say which cell it is."""
+class _Execution(NamedTuple):
+    """One execution of a cell. Some notebooks do not say which cell it is."""
 
     cell: str | None
     request: str | None
 
     @classmethod
-    def now(cls) -> "_Run":
+    def now(cls) -> "_Execution":
         shell: Any = IPython.get_ipython()
         message = shell.get_parent()
         about = message.get("metadata", {})
@@ -37,25 +40,25 @@ class _Run(NamedTuple):
 class View:
     """The pages on some models, until `close`, or until the cell that made it makes another in a later run."""
 
-    def __init__(self, server: Server, folder: str, page: str, height: int, selection: list[int]) -> None:
-        self._server, self._folder, self._height, self._selection = server, folder, height, selection
-        self._page = f"{quote(page or 'index', safe='')}.html"
-        self._displayed: _Run | None = None
+    def __init__(self, server: ViewServer, base_path: str, page: str, height: int, selection: list[int]) -> None:
+        self._server, self._base_path, self._height, self._selection = server, base_path, height, selection
+        self._path = f"{base_path}/{quote(page or 'index', safe='')}.html"
+        self._displayed: _Execution | None = None
 
     @property
     def url(self) -> str:
         """Its address on the kernel's machine. Whoever has it there can see the models and their images."""
-        return f"http://127.0.0.1:{self._server.port}/{self._folder}/{self._page}"
+        return f"http://127.0.0.1:{self._server.port}{self._path}"
 
     @property
     def selection(self) -> list[int]:
-        """The rows of the data on show that were last lassoed. It can still be read after `close`."""
+        """The rows of the data on show that are selected on the map. It can still be read after `close`."""
         return list(self._selection)
 
     def close(self) -> None:
         """Stop serving it, and let go of its models and images."""
         _open.pop(self, None)
-        self._server.remove(self._folder)
+        self._server.remove(self._base_path)
 
     def __repr__(self) -> str:
         return f"<aeviz view at {self.url}>" if self in _open else "<closed aeviz view>"
@@ -64,12 +67,12 @@ class View:
         """Once in a cell: `show` has displayed it before the notebook asks, for a cell's last value."""
         if self not in _open:
             print(self)
-        elif self._displayed != _Run.now():
-            self._displayed = _Run.now()
-            display_frame(self._server.port, self._folder, self._page, self._height)
+        elif self._displayed != _Execution.now():
+            self._displayed = _Execution.now()
+            display_frame(self._server.port, self._path, self._height)
 
 
-_open: dict[View, _Run] = {}
+_open: dict[View, _Execution] = {}
 
 
 def _as_it_is_now(model: Autoencoder, device: str) -> Autoencoder:
@@ -84,10 +87,10 @@ def _as_it_is_now(model: Autoencoder, device: str) -> Autoencoder:
 
 def open_view(
     models: list[Autoencoder],
-    measure: Callable[[list[Autoencoder]], list[Item]],
+    measure: Callable[[list[Autoencoder]], list[LiveModel]],
     selection: list[int],
     *,
-    page: str,
+    page: str | None = None,
     height: int = 640,
     port: int | None = None,
     device: str = "auto",
@@ -103,8 +106,12 @@ def open_view(
             raise AevizError(f"{name}= needs the whole app: call aeviz.show from a script, or run `aeviz app`.")
     if not isinstance(height, int) or height < 1:
         raise AevizError(f"height is a whole number of pixels, not {height!r}.")
-    copies, run = [_as_it_is_now(model, device) for model in models], _Run.now()
-    view = View(*serve(lambda: measure(copies), port), page, height, selection)
+    copies, run = [_as_it_is_now(model, device) for model in models], _Execution.now()
+    course = Settings.from_environment().course
+    app = create_app(Settings(course=course, device=device, base_path=f"/{secrets.token_hex(16)}", is_private=True))
+    page, server = app.course().without_scripts().opening_page(page, "explore"), ViewServer.on(port)
+    server.add(app, lambda: measure(copies))
+    view = View(server, app.settings.base_path, page, height, selection)
     for earlier, its in list(_open.items()):
         if run.cell and its.cell == run.cell and its != run:  # its frame is gone, but `Out` would hold it for good
             earlier.close()

@@ -2,66 +2,81 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.files import require_free, write_folder
-from aeviz.store.cards import find_model, read_card
-from aeviz.ui.lecture.course import Course, load_course
+from aeviz.store.cards import find_model
+from aeviz.store.public import what_goes_out
+from aeviz.ui.features.models.catalog import Catalog, catalog_json, public_entry, saved_entry
+from aeviz.ui.features.models.entry import MAX_BROWSER_PARAMETERS, ModelEntry
+from aeviz.ui.features.models.projections import projected, shipped_tsne
+from aeviz.ui.features.pages import assets
+from aeviz.ui.hosts.static.explore import explore_files
 from aeviz.ui.lecture.formulas import formulas_file
-from aeviz.ui.lecture.slides import Scene, Slide
+from aeviz.ui.lecture.slides import WIDGETS, Scene, Slide
 from aeviz.ui.lecture.static_page import light_page
-from aeviz.ui.server import assets, catalog, explore_routes, projections
+from aeviz.ui.server.settings import Settings
+from aeviz.ui.server.state import Server
 
 
-def _chosen(models: list[str], course: Course) -> list[catalog.Item]:
-    """The named models or else the shipped ones, and those that the course's links name."""
-    shipped = [item.name for item in catalog.items().values() if item.is_shipped and item.in_browser]
-    wanted = [find_model(model).resolve() for model in [*(models or shipped), *course.models]]
-    folders = {folder.name: folder for folder in wanted}
-    if len(folders) < len(set(wanted)):
-        raise AevizError("Two of these models have the same name. Rename one of the folders.")
-    chosen = [catalog.Item(name, read_card(folder), folder) for name, folder in folders.items()]
-    for item in chosen:
-        if not item.in_browser:
-            raise AevizError(
-                f"{item.name} needs a server: a browser runs dense models of up to "
-                f"{catalog.MAX_BROWSER_PARAMETERS:,} parameters."
-            )
-    return chosen
+def _chosen(server: Server, models: list[str], pictures: bool) -> list[ModelEntry]:
+    """The named models or else the shipped ones, and those that the course's links name, in their public form."""
+    shipped, linked = server.state(Catalog).shipped, server.course().models
+    names = [*(models or [name for name, entry in shipped.items() if entry.in_browser]), *linked]
+    chosen: dict[str, ModelEntry] = {}
+    for folder in dict.fromkeys(find_model(name).resolve() for name in names):
+        entry = saved_entry(server, folder)
+        if not entry.in_browser:
+            limit = f"{MAX_BROWSER_PARAMETERS:,} parameters"
+            raise AevizError(f"{entry.name} needs a server: a browser runs dense models of up to {limit}.")
+        public = public_entry(entry, pictures)
+        public = replace(public, name=entry.name) if entry.name in linked else public
+        if chosen.setdefault(public.name, public) is not public:
+            raise AevizError(f"Two of these models would be called {public.name}. Rename one of them.")
+    return list(chosen.values())
 
 
-def _model_files(item: catalog.Item, scenes: set[str]) -> dict[str, bytes]:
-    atlas, summary = item.file(item.card.atlas_sha256) or b"", item.summary
-    files = {
-        f"profiles/{item.name}.json": json.dumps(item.card.profiles).encode(),
-        f"files/{item.card.weights_sha256}": item.file(item.card.weights_sha256) or b"",
-        f"files/{item.card.atlas_sha256}": atlas,
-    }
+def _model_files(entry: ModelEntry, scenes: set[str]) -> dict[str, bytes]:
+    card, summary = entry.card, entry.summary
+    files = {f"files/{sha256}": entry.browser_file(sha256) for sha256 in (card.weights_sha256, card.atlas_sha256)}
+    files[f"profiles/{entry.name}.json"] = json.dumps(card.profiles).encode()
     if "draw" in summary["can"]:
         files[f"stages/{summary['source']}.json"] = assets.stage_file(summary["source"])
     if "codes" in scenes:
-        route, stored = f"api/models/{item.name}/projections", projections.stored_at(item.card.atlas_sha256)
-        files[f"{route}/pca"] = projections.projected(atlas, "pca")
-        files[f"{route}/tsne"] = stored.read_bytes() if stored.exists() else projections.projected(atlas, "tsne")
+        route, stored = f"api/models/{entry.name}/projections", shipped_tsne(card)
+        files[f"{route}/pca"] = projected(entry.preview_codes(), "pca")
+        files[f"{route}/tsne"] = stored.read_bytes() if stored.exists() else projected(entry.preview_codes(), "tsne")
     return files
 
 
-def export_site(folder: Path, models: list[str], course: str | os.PathLike[str] | None = None) -> tuple[str, ...]:
-    """Write the site into a new folder and return its pages. All its links are relative, so any sub-path serves.
+class Site(NamedTuple):
+    """What was written."""
+
+    pages: tuple[str, ...]
+    own_models: dict[str, str]  # for each model of the user's own data, what of it went out
+
+
+def export_site(
+    folder: Path, models: list[str], course: str | os.PathLike[str] | None = None, pictures: bool = False
+) -> Site:
+    """Write the site into a new folder. All its links are relative, so any sub-path serves.
 
     It has the scenes that work with its models. With `models`, a page must show one of them or be the course's own.
     """
     require_free(folder)
-    whole = load_course(course)
+    server = Server(Settings(course=Path(course) if course else None, is_private=True))
+    whole = server.course()
     for slide in whole.slides.values():
         if slide.error:
             raise AevizError(slide.error)
-    chosen = _chosen(models, whole)
+    chosen = _chosen(server, models, pictures)
     has_explore = any(slide.source == "explore" for slide in whole.slides.values())
-    explored = {path: file for item in chosen if has_explore for path, file in explore_routes.site_files(item).items()}
-    fitted = {scene for item in chosen for scene in whole.scenes_for(item.summary)}
+    explored = explore_files(chosen) if has_explore else {}
+    fitted = {scene for entry in chosen for scene in whole.scenes_for(entry.summary)}
 
     def works(slide: Slide, scene: Scene) -> bool:
         if slide.source == "explore":
@@ -75,22 +90,23 @@ def export_site(folder: Path, models: list[str], course: str | os.PathLike[str] 
     if not site.chapters:
         raise AevizError("No page of this course works without a server and with these models.")
     files = {
-        "catalog.json": json.dumps(catalog.described(chosen, site, None)).encode(),
+        "catalog.json": json.dumps(catalog_json(server, chosen, None)).encode(),
         "digits.bin": assets.digits_file(),
     }
     files |= explored
     scenes = {scene.key for slide in site.slides.values() for scene in slide.scenes}
-    for item in chosen:
-        files |= _model_files(item, scenes.intersection(site.scenes_for(item.summary)))
+    for entry in chosen:
+        files |= _model_files(entry, scenes.intersection(site.scenes_for(entry.summary)))
     for study in paths.STUDIES.glob("*.json"):
         files[f"studies/{study.name}"] = study.read_bytes()
-    for source in filter(Path.is_file, assets.WIDGETS.rglob("*")):
-        files[f"widgets/{source.relative_to(assets.WIDGETS).as_posix()}"] = source.read_bytes()
+    for source in filter(Path.is_file, WIDGETS.rglob("*")):
+        files[f"widgets/{source.relative_to(WIDGETS).as_posix()}"] = source.read_bytes()
     for page, slide in site.slides.items():
         files[f"formulas/{page}.json"] = formulas_file(slide.formulas)
         files[f"{page}.html"] = light_page(site.page_data(page))
     files["index.html"] = files[f"{site.first}.html"]
-    credits = sorted({item.card.data.credit for item in chosen} | {"MNIST: LeCun, Cortes and Burges, CC BY-SA 3.0"})
+    credits = sorted({entry.card.data.credit for entry in chosen} | {"MNIST: LeCun, Cortes and Burges, CC BY-SA 3.0"})
     files["CREDITS.txt"] = "\n".join(["aeviz: MIT licence", *filter(None, credits), ""]).encode()
     write_folder(folder, files)
-    return tuple(site.slides)
+    own = {entry.name: what_goes_out(entry.original.card, pictures) for entry in chosen if entry.original}
+    return Site(tuple(site.slides), own)

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from aeviz.ui.hosts.streamlit.running import running_app
 from aeviz.ui.lecture.course import Course
 from aeviz.ui.lecture.scripts import script_of
 from aeviz.ui.lecture.slides import Slide
-from aeviz.ui.server.routes import BASE
-from aeviz.ui.server.shown_course import current
+from aeviz.ui.server.settings import BASE_PATH
 
 # A page is directly under the app's address, whatever prefix that has.
 LOADER = """
@@ -22,7 +22,7 @@ export default function (component) {{
 
 def mount(module: str, key: str, data: object, *values: str) -> Any:
     """Show the widget in `widgets/hosts/MODULE.js`. The result holds the named values that it sends back."""
-    loader = LOADER.format(address=f"{BASE}/widgets/hosts/{module}.js")
+    loader = LOADER.format(address=f"{BASE_PATH}/widgets/hosts/{module}.js")
     component = st.components.v2.component(f"aeviz_{module}", js=loader)  # registering needs a running app
     callbacks: dict[str, Any] = {f"on_{name}_change": lambda: None for name in values}
     return component(key=key, data=json.dumps(data).encode(), **callbacks)  # for a dict, Streamlit would import pandas
@@ -37,7 +37,7 @@ def streamlit_page(course: Course, name: str) -> st.Page:
 
 def present(slide: Slide) -> None:
     """Show a page of the course, and follow its links. One with no scenes is only the frame around a script."""
-    course = current()
+    course = running_app().course()
     result = mount("streamlit", f"slide-{re.sub('_+', '-', slide.page)}", course.page_data(slide.page), "go")
     if result.get("go") in course.slides:
         st.switch_page(streamlit_page(course, result["go"]))

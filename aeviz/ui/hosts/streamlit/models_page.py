@@ -17,9 +17,9 @@ from aeviz.store.cards import Card, cards_in, model_id
 from aeviz.store.library import Entry
 from aeviz.store.public import is_private, public_name, what_goes_out
 from aeviz.store.uploads import uploads
-from aeviz.ui import kit
-from aeviz.ui.server import access
-from aeviz.ui.server.jobs import QUEUE
+from aeviz.ui.features.training.runs import Runs
+from aeviz.ui.hosts.streamlit import kit
+from aeviz.ui.hosts.streamlit.running import current_visit, running_app
 
 SHOWN, TOLD, IN_DIALOG = "library.shown", "library.told", "library.in_dialog"  # keys of the session's state
 SECONDS_BETWEEN_POLLS = 2
@@ -124,32 +124,35 @@ def _rest_of_library(home: Path, is_host: bool) -> None:
                 _restore(entry.key, home)
 
 
+def _sharing(folder: Path) -> None:
+    about = "Visitors get its weights, its figures and your names for its latents, but no picture, file name or path."
+    is_shared = library.is_shared(folder)
+    if st.toggle("Share with the room", is_shared, f"share {model_id(folder)} {is_shared}", about) != is_shared:
+        with _reporting_errors():
+            library.set_shared(folder, not is_shared)
+            st.rerun()
+
+
+def _open_runs(home: Path) -> int:
+    return sum(run.is_open for run in running_app().state(Runs).of(home))
+
+
 @st.fragment(run_every=SECONDS_BETWEEN_POLLS)
 def _await_runs(home: Path, count: int) -> None:
     """Draw the page again when a run ends, so that its model is in the list. That would close a dialog, so it waits."""
-    if not st.session_state[IN_DIALOG] and sum(run.is_open for run in QUEUE.runs_of(home)) != count:
+    if not st.session_state[IN_DIALOG] and _open_runs(home) != count:
         st.rerun()
 
 
 def manage(name: str) -> None:
     """The controls for the model of this name, and for the rest of the visitor's library."""
     st.session_state[IN_DIALOG] = False
-    visit, item = kit.visit(), kit.models().get(name)
-    home, folder = access.corner(visit), item.folder if item else None
-    is_own = home is not None and folder is not None and folder.parent == home / "models"
-    if item and folder and (is_own or item.is_shipped):
-        _model_actions(Entry(name, "models", folder), item.card, home if is_own else None)
-    if item and folder and is_own and item.is_hosts:
-        about = (
-            "Visitors get its weights, its figures and your names for its latents, but no picture, file name or path."
-        )
-        if (
-            st.toggle("Share with the room", item.shared, f"share {model_id(folder)} {item.shared}", about)
-            != item.shared
-        ):
-            with _reporting_errors():
-                item.share(not item.shared)
-                st.rerun()
+    visit, model = current_visit(), kit.models().get(name)
+    home = visit.user_dir
+    if model and model.folder and (model.is_in(home) or model.is_shipped):
+        _model_actions(Entry(name, "models", model.folder), model.card, None if model.is_shipped else home)
+        if visit.is_host and not model.is_shipped:
+            _sharing(model.folder)
     if home is None:
         return
     told, undo = st.session_state.get(TOLD, ("", None))
@@ -158,6 +161,6 @@ def manage(name: str) -> None:
         row.text(told, width="stretch")
         if undo and row.button("Undo the removal"):
             _restore(undo, home)
-    _rest_of_library(home, access.is_host(visit))
-    if count := sum(run.is_open for run in QUEUE.runs_of(home)):
+    _rest_of_library(home, visit.is_host)
+    if count := _open_runs(home):
         _await_runs(home, count)

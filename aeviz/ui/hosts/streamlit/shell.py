@@ -3,7 +3,7 @@
 import streamlit as st
 
 from aeviz.ui.hosts.streamlit.component import present, streamlit_page
-from aeviz.ui.server.shown_course import current
+from aeviz.ui.hosts.streamlit.running import running_app
 
 ROOM_FOR_THE_BAR = """<style>
 [data-testid=stHeader] { display: none }
@@ -12,7 +12,7 @@ ROOM_FOR_THE_BAR = """<style>
 @media (max-width: 899px) { [data-testid=stMainBlockContainer] { padding: 7.5rem 3% 3rem } }
 </style>"""
 
-course = current()
+course = running_app().course()
 page = st.navigation([streamlit_page(course, name) for name in course.slides], position="hidden")
 st.set_page_config(page_title=f"{page.title} · {course.title}", page_icon="🌀", layout="wide")
 slide = course.slides[page.url_path or course.first]
@@ -23,5 +23,5 @@ else:
     present(slide)
     from aeviz.devices import pick_device, using
 
-    with using(pick_device()):  # a script calls models as it likes
+    with using(pick_device(running_app().settings.device)):  # a script calls models as it likes
         page.run()

@@ -1,10 +1,10 @@
 // What a model makes of every image. A point is an image's index in the encoding, which may hold only a sample.
 import { readTensors } from "../data/bytes.js";
-import { ask, askBytes, askJson, pause } from "../data/server.js";
+import { ask, askBytes, askJson } from "../data/server.js";
 import { columns, row } from "../maths/arrays.js";
 
 /** @typedef {import("../models/catalog.js").Summary} Summary */
-/** @typedef {{working: string, share: number | null}} Progress */
+/** @typedef {{working: string, fraction: number | null}} Progress */
 /**
  * @typedef {object} About
  * @property {string} key changes with the weights or the images
@@ -21,7 +21,6 @@ import { columns, row } from "../maths/arrays.js";
  * @property {{folder: string, size: number}} [blocks] in a static site, where the images are
  */
 
-const POLL_MS = 400;
 const MAX_KEPT = 3; // encodings in this tab
 
 /** @param {{name: string}} summary @param {string} file */
@@ -37,7 +36,6 @@ export async function whenComputed(path, signal, onProgress) {
     if (response.status !== 202) return response;
     const progress = await response.json();
     onProgress(progress);
-    await pause(progress.soon ? 0 : POLL_MS);
     signal.throwIfAborted();
   }
 }

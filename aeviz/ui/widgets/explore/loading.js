@@ -44,8 +44,8 @@ export async function openEncodings(context, ...summaries) {
   /** @param {import("./encoding.js").Progress} progress */
   const showProgress = (progress) => {
     words.textContent = progressText(progress);
-    if (progress.share === null) bar.removeAttribute("value");
-    else bar.value = progress.share;
+    if (progress.fraction === null) bar.removeAttribute("value");
+    else bar.value = progress.fraction;
     if (!words.isConnected)
       context.placeholder(el("div", { class: "empty" }, words, down(22, bar, ...context.pickers)));
   };

@@ -22,7 +22,8 @@ export const imagesOf = ({ summary: { noun }, about }, count) =>
   `${grouped(count)} ${!about.name || /\d$/.test(noun) ? "image" : noun}${count === 1 ? "" : "s"}`;
 
 /** @param {import("./encoding.js").Progress} progress */
-export const progressText = ({ working, share }) => (share === null ? `${working}…` : `${working}: ${percent(share)}`);
+export const progressText = ({ working, fraction }) =>
+  fraction === null ? `${working}…` : `${working}: ${percent(fraction)}`;
 
 /** Each class's name at the median of its points. @param {Content} content */
 function classNames({ layout: { points }, colouring: { shades, names = [] } }) {

@@ -1,0 +1,58 @@
+"""What a model makes of each image of a data set."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from aeviz.analysis.on_cpu import on_cpu
+from aeviz.analysis.projection import principal_components
+from aeviz.datasets.base import spread_rows
+from aeviz.errors import AevizError
+from aeviz.model.autoencoder import Autoencoder, as_float
+from aeviz.model.terms import rate
+
+MAX_HALF = 65504
+VALUES_FOR_PCA = 2**22
+
+
+def _measure(model: Autoencoder, pixels: Tensor) -> dict[str, Tensor]:
+    x = as_float(pixels)
+    h = model.heads(x)
+    z, classes = model.code(h), model.bottleneck.labels(h)
+    rebuilt = model.mean_image(model.logits(z, classes)).clamp(0, 1)
+    found = {"error": (rebuilt - x).square().flatten(1).mean(1), "brightness": x.flatten(1).mean(1)}
+    if not (z.isfinite().all() and found["error"].isfinite().all()):
+        raise AevizError(f"{model.recipe.name} returns NaN or infinity for some of these images.")
+    found["codes"] = z.clamp(-MAX_HALF, MAX_HALF).half()
+    if model.variational:
+        found["kl"] = rate(model.bottleneck.posterior(h))
+    if classes is not None:
+        found["classes"] = classes.int()
+    return {name: values.cpu() for name, values in found.items()}
+
+
+def encode_rows(
+    model: Autoencoder, pixels: Tensor, rows: Tensor, on_progress: Callable[[float], object] | None = None
+) -> dict[str, Tensor]:
+    """By row: `codes`, squared `error`, `brightness` and, if the model has them, `kl` and the `classes` read."""
+    columns: dict[str, Tensor] = {}
+    done = 0
+    for batch in rows.split(model.max_batch):
+        [found] = model.batches(lambda images: _measure(model, images), pixels[batch])
+        for name, values in found.items():
+            if name not in columns:
+                columns[name] = values.new_empty(len(rows), *values.shape[1:])
+            columns[name][done : done + len(batch)] = values
+        done += len(batch)
+        if on_progress:
+            on_progress(done / len(rows))
+    return columns
+
+
+@on_cpu
+def basis_of(codes: Tensor) -> Tensor:
+    """(4, D): the mean code, each latent's standard deviation, and the first two principal axes."""
+    some = codes[spread_rows(len(codes), VALUES_FOR_PCA // codes.shape[1])].float()
+    mean, axes = principal_components(some, 2)
+    return torch.cat([mean[None], some.std(0, correction=0)[None], axes, torch.zeros(2 - len(axes), codes.shape[1])])

@@ -1,0 +1,1 @@
+"""Every image of a data set on a map."""

@@ -1,0 +1,1 @@
+"""The models that a visitor may open: their list, their files, and running them on the server."""

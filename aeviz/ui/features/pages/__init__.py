@@ -1,0 +1,1 @@
+"""The lecture's pages without Streamlit, and the files that they load."""

@@ -1,0 +1,1 @@
+"""Training runs that are started from the Train page."""

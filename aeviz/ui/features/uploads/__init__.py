@@ -1,0 +1,1 @@
+"""What a browser sends: photos to read, and data sets to keep."""
