@@ -7,6 +7,7 @@ import json
 import numpy as np
 from starlette.testclient import TestClient
 
+from aeviz import paths
 from aeviz.ui.server.app import create_app
 from aeviz.ui.server.settings import Settings
 from tests.support import wait_until
@@ -77,6 +78,12 @@ def hosting(home, **settings):
         host = Person(client)
         host.ask(f"host?secret={host.app.host_key.secret}")
         yield host
+
+
+def listed(name):
+    """What the catalog says of a model in the user's folder."""
+    with hosting(paths.home()) as host:
+        return host.models()[name]
 
 
 def array_file(values):

@@ -134,8 +134,9 @@ def test_every_figure_is_drawn(tmp_path):
             "import aeviz.cli, aeviz.experiments.sweeps, aeviz.experiments.figures; aeviz.load('vae-2')",
         ),
         (
-            "torch",
-            "from aeviz.ui.server import routes, catalog; assert catalog.items()['vae-2'].summary['weights']",
+            "torch streamlit",
+            "import aeviz.ui.server.app as app, starlette.testclient as t; "
+            "assert t.TestClient(app.create_app(app.Settings())).get('/aeviz/catalog.json').json()['models']",
         ),
     ],
 )

@@ -14,7 +14,7 @@ from aeviz.analysis.evaluation import evaluate
 from aeviz.model import terms
 from aeviz.store.cards import read_card
 from aeviz.training import losses
-from aeviz.ui.server import catalog
+from tests.apps import listed
 from tests.support import ROOT, TINY
 
 EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "extending.md").read_text("utf-8"), re.DOTALL)
@@ -57,7 +57,7 @@ def test_the_loss_of_the_manual(mnist):
     exec(EXAMPLES[0], scope)
     assert error_of(scope["model"], mnist[:500]) < 0.4
     assert scope["model"].recipe.label == "own loss: free_bits"
-    assert catalog.items()["vae-quick"].summary["layers"]
+    assert listed("vae-quick")["layers"]
 
 
 def test_the_vq_vae_of_the_manual(mnist):
@@ -96,7 +96,7 @@ def test_any_layer_trains_saves_and_reloads(optimizer, objective, mnist):
     assert sorted(path.suffix for path in folder.iterdir()) == [".json", ".safetensors", ".safetensors"]
     with pytest.raises(aeviz.AevizError, match="networks="):
         aeviz.load(folder)
-    assert catalog.items()["tiny"].summary["can"] == []
+    assert listed("tiny")["can"] == []
 
 
 def test_a_loss_gets_the_pair_the_labels_and_the_progress_with_our_networks(mnist):
@@ -168,7 +168,7 @@ def test_the_card_is_of_the_data_that_were_trained_on_whatever_their_name(loaded
     card = read_card(aeviz.save(model))
     assert (card.recipe.data, card.data.credit, card.data.test_images, card.format) == (str(path), "", 30, 1)
     assert card.measures["mse"].value < 0.1
-    assert "digits" not in catalog.items()["tiny"].summary["can"]
+    assert "digits" not in listed("tiny")["can"]
 
 
 def test_a_recipe_that_needs_no_later_field_is_stored_as_format_1_had_it():

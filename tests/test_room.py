@@ -53,7 +53,10 @@ def test_the_host_stays_the_host_across_a_restart_and_her_old_link_is_worthless(
 
 
 def test_a_given_secret_is_never_stored_and_another_one_ends_the_old_hosts(home):
-    with hosting(home, host_secret="the first secret") as before, hosting(home, host_secret="the other secret") as after:
+    with (
+        hosting(home, host_secret="the first secret") as before,
+        hosting(home, host_secret="the other secret") as after,
+    ):
         after.cookies = before.cookies
         assert [rights(before), rights(after)] == [(True, True), (False, False)]
     assert not home.exists()
@@ -62,7 +65,11 @@ def test_a_given_secret_is_never_stored_and_another_one_ends_the_old_hosts(home)
 def test_visitors_cannot_write(home, mnist):
     with hosting(home) as host:
         visitor = host.visitor()
-        for path, body in [("runs", ORDER), ("data?name=a.npy", array_file(mnist.pixels[:9])), ("data/preview", b"path:/")]:
+        for path, body in [
+            ("runs", ORDER),
+            ("data?name=a.npy", array_file(mnist.pixels[:9])),
+            ("data/preview", b"path:/"),
+        ]:
             assert visitor.status(f"api/{path}", body) == 403
         assert len(visitor.ask("api/read", encoded(seven())).content) == 784
     assert [path.name for path in home.iterdir()] == [KEY_FILE]

@@ -1,13 +1,10 @@
 """The Train page's runs. Where the training itself is beside the point, a stand-in for it starts no torch."""
 
 import json
-import time
 
 import pytest
 
 import aeviz
-from aeviz.errors import AevizError
-from aeviz.processes import report_progress
 from aeviz.store import library
 from aeviz.ui.features.training import runs
 from tests.apps import ORDER, array_file, hosting

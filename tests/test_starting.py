@@ -64,7 +64,10 @@ def test_starting_opens_the_hosts_tab_on_loopback(start, home, tmp_path, monkeyp
         assert wait_until(lambda: opened.exists() and opened.read_text()) == host_link(home)
         assert f"aeviz is at {url}" in (home / "log").read_text()
         cookies = [host_cookie(url, home), {"Cookie": ""}]
-        assert [json.loads(ask(f"{url}/aeviz/catalog.json", **each)[1])["server"]["isHost"] for each in cookies] == [True, False]
+        assert [json.loads(ask(f"{url}/aeviz/catalog.json", **each)[1])["server"]["isHost"] for each in cookies] == [
+            True,
+            False,
+        ]
         listening = [each for child in psutil.Process().children() for each in child.net_connections()]
         assert {each.laddr.ip for each in listening if each.laddr.port == port} == {"127.0.0.1"}
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from aeviz.datasets import Data, Dataset, as_dataset
+from aeviz.datasets import Data, Dataset
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.store.checkpoints import describe, held_out, load
@@ -42,7 +42,9 @@ def _models(given: Model | Sequence[Model]) -> list[Autoencoder]:
     return models
 
 
-def measured(models: list[Autoencoder], data: Data | None, selection: list[int], tests: Sequence[Dataset] = ()) -> list[LiveModel]:
+def measured(
+    models: list[Autoencoder], data: Data | None, selection: list[int], tests: Sequence[Dataset] = ()
+) -> list[LiveModel]:
     """The models as the catalog takes them, measured on `tests` or else on `data`. A second of one name is `NAME-2`."""
     found: dict[str, LiveModel] = {}
     for model, test in zip(models, tests or [held_out(each, data) for each in models], strict=True):

@@ -30,8 +30,7 @@ from tests.browser.driving import (
     visit,
     words,
 )
-from tests.support import app_server, free_port, serving, wait_until
-from tests.support import write_digits
+from tests.support import app_server, free_port, serving, wait_until, write_digits
 from tests.test_explore import shipped
 
 FILLED = 0.93  # of the canvas, by the whole map
@@ -251,11 +250,12 @@ def test_a_direction_moves_any_image_and_names_are_kept(new_page, home, digits, 
 
 SHOWS_TWO = """
 import sys, threading, time, aeviz
-from aeviz.ui.server import catalog
+from aeviz.ui.features.models.catalog import Catalog
+from aeviz.ui.hosts.streamlit.running import _running
 def tell():
-    while not (catalog.featured and catalog.featured[0].selection):
+    while not (_running and (selection := _running[0].state(Catalog).shown[0].live.selection)):
         time.sleep(0.05)
-    print("selected", catalog.featured[0].selection, flush=True)
+    print("selected", selection, flush=True)
 threading.Thread(target=tell, daemon=True).start()
 vae = aeviz.load("vae-10")
 wrapped = aeviz.wrap(vae.encode, vae.decode, sys.argv[2])

@@ -63,7 +63,7 @@ def works_under(page, app, host_link):
     links = page.locator(".bar a").evaluate_all("links => links.map((link) => link.href)")
     assert f"{app}/" in links
     assert all(link.startswith(f"{app}/") for link in links)
-    page.locator("#aeviz-way-on").wait_for(state="detached")
+    page.locator("#aeviz-fallback").wait_for(state="detached")
     page.reload()
     settle(page, "denoise")
     upload(page, "seven.png", encoded(seven()))

@@ -13,7 +13,7 @@ from aeviz import paths
 from aeviz.analysis import changes, disentanglement, gradients, likelihood, manifold
 from aeviz.datasets import STAGES
 from aeviz.model.layers import dense_layers
-from aeviz.ui.server.assets import WIDGETS
+from aeviz.ui.lecture.slides import WIDGETS
 from tests.browser.driving import light, visit
 from tests.support import TINY
 from tests.test_shipped import SHIPPED

@@ -148,7 +148,7 @@ def load_images(entry: ModelEntry, key: Hashable) -> Images:
     def make() -> Images:
         source = _source(entry)
         if not isinstance(source, Recipe):
-            return Images.of(source, {source.origin.split if source.origin else "all": data})
+            return Images.of(source, {source.origin.split if source.origin else "all": source})
         try:
             return _read(source)
         except AevizError as error:

@@ -141,11 +141,14 @@ async def selection(visit: Visit) -> Response:
     content = await visit.read(4 * encodings.MAX_POINTS)
     if len(content) % 4:
         raise AevizError("Send the points as little-endian 32-bit integers.")
-    encoding = await _encoding(visit)
-    images = await _images(visit, encoding)
-    rows = _rows(encoding, images, memoryview(content).cast("I").tolist())
-    live.selection[:] = sorted(rows if images.order is None else images.order[rows].tolist())
-    return json_response({"selected": len(live.selection)})
+    rows = []
+    if content:
+        encoding = await _encoding(visit)
+        images = await _images(visit, encoding)
+        rows = _rows(encoding, images, memoryview(content).cast("I").tolist())
+        rows = rows if images.order is None else images.order[rows].tolist()
+    live.selection[:] = sorted(rows)
+    return json_response({"selected": len(rows)})
 
 
 ROUTES = [

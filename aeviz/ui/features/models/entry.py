@@ -63,7 +63,7 @@ class ModelEntry:
         """Its line in the catalog. A saved model whose networks are the user's code is listed, but cannot be run."""
         runs = self.live is not None or self.card.recipe.network != "own"
         summary = summary_of(self.name, self.card, shipped=self.is_shipped, in_browser=self.in_browser, runs=runs)
-        return summary | {"publicName": public_name(self.name, self.card)}
+        return summary | {"publicName": self.name if self.is_shipped else public_name(self.name, self.card)}
 
     def preview_codes(self) -> bytes:
         """The file of test codes and examples that pages draw from."""
