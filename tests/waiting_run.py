@@ -6,7 +6,7 @@ from aeviz.errors import AevizError
 from aeviz.processes import report_progress
 
 
-def waiting_run(recipe, user_dir, device, resume):
+def waiting_run(recipe, user_dir, settings, resume):
     if recipe.name == "fails":
         raise AevizError(f"Could not write {user_dir}.")
     while True:

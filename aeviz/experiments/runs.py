@@ -1,7 +1,6 @@
 """A whole run: read the data, train with snapshots, save."""
 
 import contextlib
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from aeviz.store.cards import free_folder
 from aeviz.store.checkpoints import save
 from aeviz.training import Progress, TrainingDiverged, train
 from aeviz.training.capacity import require_room
+from aeviz.training.snapshots import snapshot_path
 
 
 def check_run(recipe: Recipe, out: Path | None, device: str) -> torch.device:
@@ -47,8 +47,7 @@ def train_and_save(
     home = home or paths.home()
     chosen = check_run(recipe, out, device)
     data, test = splits or splits_of(recipe)
-    identity = hashlib.sha256(f"{recipe.model_dump_json()} {data.fingerprint} {chosen.type}".encode()).hexdigest()
-    snapshot = home / "interrupted" / f"{identity[:16]}.safetensors"
+    snapshot = snapshot_path(recipe, data.fingerprint, chosen, home)
     if not resume:
         _delete(snapshot)
     try:
@@ -58,7 +57,8 @@ def train_and_save(
         if not error.model.history:
             raise
         error.model.recipe = recipe.but(name=f"{recipe.name[:80]}-diverged")
-        kept = save(error.model, free_folder(error.model.recipe.name, home / "models"), test=test)
+        models = out.parent if out and out.is_relative_to(home / "visitors") else home / "models"
+        kept = save(error.model, free_folder(error.model.recipe.name, models), test=test)
         raise TrainingDiverged(f"{error} They are in {kept}.", error.model) from None
     folder = save(model, out, test=test)
     _delete(snapshot)

@@ -24,7 +24,6 @@ from aeviz.model.own_networks import Networks, inspect
 from aeviz.recipes.schema import Recipe
 
 Result = TypeVar("Result")
-PIXELS_PER_BATCH = 2**20
 PREVIEWED = 12  # images, in a notebook
 SMALLEST_LOG_SIGMA = math.log(1 / 255)  # a Gaussian finer than one grey level would only model rounding
 

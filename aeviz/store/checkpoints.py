@@ -15,7 +15,7 @@ import torch
 
 from aeviz import __version__, paths
 from aeviz.analysis.evaluation import evaluate
-from aeviz.datasets import Data, Dataset, as_dataset, data_of, load_dataset
+from aeviz.datasets import Data, Dataset, data_of, load_dataset
 from aeviz.devices import describe_device, pick_device
 from aeviz.errors import AevizError
 from aeviz.files import write_folder
@@ -43,7 +43,7 @@ def held_out(model: Autoencoder, test: Data | None) -> Dataset:
     """The data to measure a model on: `test`, or else the test split of its own."""
     if test is None:
         return model.test_data or data_of(model.recipe, "test")
-    if not len(images := as_dataset(test, "test", size=model.recipe.size)):
+    if not len(images := model.dataset(test, "test")):
         raise AevizError("There are no test images to measure the model on.")
     return images
 

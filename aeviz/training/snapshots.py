@@ -23,10 +23,10 @@ class SnapshotWarning(UserWarning):
     """A snapshot could not be written."""
 
 
-def snapshot_path(recipe: Recipe, fingerprint: str, device: torch.device) -> Path:
+def snapshot_path(recipe: Recipe, fingerprint: str, device: torch.device, home: Path | None = None) -> Path:
     """Where the commands and the app keep the snapshot of this run."""
     identity = hashlib.sha256(f"{recipe.model_dump_json()} {fingerprint} {device.type}".encode()).hexdigest()
-    return paths.home() / "interrupted" / f"{identity[:16]}.safetensors"
+    return (home or paths.home()) / "interrupted" / f"{identity[:16]}.safetensors"
 
 
 def restart_or_announce(recipe: Recipe, fingerprint: str, device: torch.device, restart: bool) -> None:

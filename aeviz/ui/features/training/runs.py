@@ -184,7 +184,7 @@ class Runs:
 
     def _work(self, run: Run) -> functools.partial[dict[str, str]]:
         """A run that has never started begins afresh, whatever snapshot an equal one left."""
-        return functools.partial(train_run, run.recipe, run.user_dir, self._server.settings.device, not run.plain_name)
+        return functools.partial(train_run, run.recipe, run.user_dir, self._server.settings, resume=not run.plain_name)
 
     def _start(self, run: Run, task: Task[dict[str, str]]) -> None:
         """A numbered run takes the plain name after all, if the one before it was cancelled or failed."""

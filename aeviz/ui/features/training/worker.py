@@ -8,11 +8,12 @@ from aeviz.processes import report_progress
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import free_folder, model_id
 from aeviz.ui.features.uploads.previews import read_splits
+from aeviz.ui.server.settings import Settings
 
 LIVE_MAP_POINTS = 600  # test images whose codes the page shows while it trains
 
 
-def train_run(recipe: Recipe, user_dir: Path, device: str, resume: bool) -> dict[str, str]:
+def train_run(recipe: Recipe, user_dir: Path, settings: Settings, resume: bool) -> dict[str, str]:
     """Train and save, reporting the loss and a flat map of some test codes. Return what identifies the model."""
     import torch
 
@@ -27,7 +28,7 @@ def train_run(recipe: Recipe, user_dir: Path, device: str, resume: bool) -> dict
     warnings.simplefilter("always", SnapshotWarning)
     warnings.showwarning = lambda message, *_, **__: report_progress(warning=str(message))
 
-    check_run(recipe, free_folder(recipe.name, user_dir / "models"), device)
+    check_run(recipe, free_folder(recipe.name, user_dir / "models"), settings.device)
     data, test = read_splits(recipe)
     mapped = test[fair_rows(test, LIVE_MAP_POINTS)]
     report_progress(labels=None if mapped.labels is None else mapped.labels.tolist(), labelNames=mapped.label_names)
@@ -46,7 +47,13 @@ def train_run(recipe: Recipe, user_dir: Path, device: str, resume: bool) -> dict
     out = free_folder(recipe.name, user_dir / "models")
     try:
         folder = train_and_save(
-            recipe, out, splits=(data, test), device=device, on_progress=report, home=user_dir, resume=resume
+            recipe,
+            out,
+            splits=(data, test),
+            device=settings.device,
+            on_progress=report,
+            home=settings.home,
+            resume=resume,
         )
     except TrainingDiverged as error:
         raise AevizError(str(error)) from None  # without its model, which is not to be pickled
