@@ -99,6 +99,31 @@ def test_stand_ins_are_unlike_pictures_that_the_model_knows_by_heart(changes):
         assert torch.cdist(preview["codes"].float(), codes).min() > 0.2 * torch.pdist(codes).median()
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"network": "conv", "hidden": (4,)},
+        {"bottleneck": "conditional", "classes": 2},
+        {"bottleneck": "sparse", "rho": 0.1, "latents": 200, "hidden": ()},
+        {"latents": 1, "examples": 0},
+        {"network": "own"},
+    ],
+    ids=["conv", "conditional", "sparse", "no examples", "own networks"],
+)
+def test_every_kind_of_model_leaves_without_her_pictures(changes, home):
+    hers, networks = aeviz.Dataset("hers", pictures(30), torch.arange(30) % 2), None
+    if changes.get("network") == "own":
+        networks = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(144, 8)), torch.nn.Linear(8, 144)
+        changes = {"bottleneck": "plain", "beta": 1}
+    content = library.model_archive(
+        aeviz.save(aeviz.train(RECIPE.but(steps=2, **changes), data=hers, networks=networks))
+    )
+    assert not [picture for picture in hers.pixels if picture.numpy().tobytes() in content]
+    folder = find_model(library.import_model(io.BytesIO(content), home))
+    assert ("examples" in stored_preview(folder)) == (read_card(folder).recipe.examples > 0)
+    assert aeviz.load(folder, networks=networks).reconstruct(hers.pixels).isfinite().all()
+
+
 @pytest.mark.parametrize("count", [1, 2])
 def test_no_figure_is_the_code_of_one_or_two_test_images(count):
     folder = saved_on(pictures(12), test=pictures(count), steps=20)
@@ -106,6 +131,7 @@ def test_no_figure_is_the_code_of_one_or_two_test_images(count):
     assert {len(set(values)) for values in profiles.values() if values} == {1}
 
 
+@pytest.mark.slow
 def test_large_classes_keep_their_place_and_small_ones_lose_it():
     labels = torch.tensor([0] * 200 + [1] * 200 + [2] * 2)
     hers = aeviz.Dataset("hers", pictures(402) // 2 + 60 * labels.byte().view(-1, 1, 1, 1), labels, torch.rand(402, 1))

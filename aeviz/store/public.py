@@ -46,7 +46,7 @@ def public_name(name: str, card: Card) -> str:
 
 def what_goes_out(card: Card, pictures: bool = False) -> str:
     """A line that tells the owner what `public_files` holds. It refuses a model whose weights are her pictures."""
-    sent = "The weights, the figures and any names or directions that you kept go out, with"
+    sent = "The weights, the figures and any names or directions kept with the model go out, with"
     if not is_private(card):
         return f"{sent} examples of the built-in data."
     if pictures:

@@ -55,7 +55,7 @@ def test_the_page_removes_the_upload_and_not_its_namesake_and_says_what_is_damag
         page.get_by_text("Removed fruit.").wait_for()
         assert [each.noun for each in library.entries(home)] == ["model"]
         (fruit / "names.json").write_text("{")
-        page.get_by_role("dialog").wait_for(state="detached")
+        page.reload()
         choose(page, "fruit")
         page.get_by_text("The download has no names").wait_for()
         page.get_by_text("paths stay home").wait_for()
