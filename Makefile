@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test gpu lint lint-widgets
+.PHONY: run test test-slow gpu lint lint-widgets
 
 run: .venv/installed
 	$(BIN)/aeviz app
 
-test: lint
-	$(BIN)/pytest
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2 -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -n 2 -m slow
 
 gpu: .venv/installed-dev
 	$(BIN)/python -m benchmarks.gpu

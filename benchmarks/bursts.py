@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import Page, Request, sync_playwright
 
 import aeviz
-from benchmarks.clients import Browser, Fetch, change_page
+from benchmarks.clients import Browser, Fetch
 from tests.browser.driving import PHONE, launch, settle, upload, visit
 from tests.support import encoded, photo_of_seven
 
@@ -20,9 +20,8 @@ MODELS = "/aeviz/api/models"
 
 @dataclass
 class Seen:
-    """Of one version. Times are those of one browser on this machine, for work that a student's own device does."""
+    """What a browser asked for. Times are those of one on this machine, for work that a student's own device does."""
 
-    is_release: bool
     home: list[Fetch]
     photo: Fetch
     shrinking: float
@@ -54,7 +53,7 @@ TIME_A_PRESS = """async (button) => {
 }"""
 
 
-def watch(url: str, is_release: bool) -> Seen:
+def watch(url: str) -> Seen:
     """Open the page that the QR code leads to, and upload a photo."""
     fetches: list[Fetch] = []
 
@@ -65,16 +64,16 @@ def watch(url: str, is_release: bool) -> Seen:
     with sync_playwright() as playwright:
         page = launch(playwright).new_page(viewport=PHONE, reduced_motion="reduce")
         page.on("request", keep)
-        visit(page, url if is_release else f"{url}/aeviz/")
+        visit(page, f"{url}/aeviz/")
         page.wait_for_load_state("networkidle")
         home = list(dict.fromkeys(fetches))
-        visit(page, f"{url}/reconstruct" if is_release else f"{url}/aeviz/reconstruct.html")
+        visit(page, f"{url}/aeviz/reconstruct.html")
         page.evaluate(WATCH_UPLOADS)
         upload(page, "photo.jpg", large_photo())
         path, took, body = page.wait_for_function("window.uploaded").json_value()
         settle(page)
-        photo = Fetch(urlsplit(path).path, bytes(body) if not is_release else large_photo())
-        return Seen(is_release, home, photo, took / 1000, 0 if is_release else _integrating(page, url))
+        photo = Fetch(urlsplit(path).path, bytes(body))
+        return Seen(home, photo, took / 1000, _integrating(page, url))
 
 
 WATCH_UPLOADS = """() => {
@@ -100,11 +99,7 @@ async def home(browser: Browser, seen: Seen, _student: int, _later: Later) -> fl
     """With an empty cache, until she has every file of the page."""
     page, *rest = seen.home
     await browser.fetch(page)
-    if seen.is_release:
-        await browser.fetch_all([each for each in rest if not each.path.startswith("/aeviz/")])
-        async with browser.streamlit() as socket:
-            await change_page(socket, "")
-    await browser.fetch_all([each for each in rest if each.path.startswith("/aeviz/")])
+    await browser.fetch_all(rest)
     return 0
 
 
@@ -119,8 +114,6 @@ DIGITS = (aeviz.load_dataset("mnist", "test")[:5000].images > 0.5).float().numpy
 
 async def posterior(browser: Browser, seen: Seen, student: int, _later: Later) -> float:
     """Of a digit that is hers alone. If the server is busy, her browser integrates it."""
-    if seen.is_release:
-        return await posterior_by_server(browser, seen, student, _later)
     status = await browser.once(Fetch(f"{MODELS}/vae-2/posterior?soon", DIGITS[student % len(DIGITS)].tobytes()))
     if status not in (200, 503):
         raise RuntimeError(f"posterior: status {status}")
@@ -146,21 +139,15 @@ def codes(rows: int, seed: int) -> Fetch:
     )
 
 
-IMAGE = Fetch(f"{MODELS}/{CONV}/encoder", np.full(3 * 64 * 64, 0.5, "f4").tobytes())
-
-
-async def slider(browser: Browser, seen: Seen, student: int, later: Later) -> float:
+async def slider(browser: Browser, _seen: Seen, student: int, later: Later) -> float:
     """Three steps with the whole grid in view, until the last step's picture. The grid follows."""
 
     async def grid() -> None:
-        await asyncio.sleep(0 if seen.is_release else 0.15)
+        await asyncio.sleep(0.15)
         for rows in (64, GRID_ROWS - 64):
             await browser.fetch(codes(rows, student))
 
     for step in range(STEPS):
-        if seen.is_release:
-            await (grid() if step else asyncio.sleep(0))
-            await browser.fetch(IMAGE)
         await browser.fetch(codes(1, STEPS * student + step))
     later.append(asyncio.create_task(grid()))
     return 0

@@ -24,10 +24,10 @@ import aeviz
 from aeviz.analysis.projection import pca
 from aeviz.datasets import Dataset
 from aeviz.store.checkpoints import describe
-from aeviz.ui.launch import launch
-from aeviz.ui.server import catalog
+from aeviz.ui.features.models.entry import LiveModel
+from aeviz.ui.hosts.streamlit.launch import launch
 from tests.browser.driving import DESK, canvas, find_browser, open_with
-from tests.support import free_port, serving
+from tests.support import HOST_COOKIE, free_port, serving
 
 COUNTS, ZOOM = (1_000, 70_000, 700_000), 6
 SECONDS = 4.25  # of a pan, which also has at least 8 frames
@@ -79,9 +79,8 @@ def digits(count: int) -> Dataset:
 def serve(count: int, port: int) -> None:
     """`aeviz.show`, but for the other pages it measures the model on a few images only."""
     model, data = aeviz.load("vae-20", "cpu"), digits(count)
-    card, atlas = describe(model, data[:1000], b"")
-    catalog.featured[:] = [catalog.Item("shown", card, live=(model, atlas), data=data)]
-    launch(port=port, browser=False)
+    card, preview_codes = describe(model, data[:1000])
+    launch(port=port, browser=False, shown=[LiveModel("shown", card, model, preview_codes, data, [])])
 
 
 @contextlib.contextmanager
@@ -120,6 +119,7 @@ def ours(browser: Browser, count: int) -> dict[str, tuple[float, str]]:
     found = {}
     with shown(count) as (url, memory):
         page, start = browser.new_page(viewport=DESK), time.monotonic()  # type: ignore[arg-type]
+        page.context.add_cookies([{"name": HOST_COOKIE[0], "value": HOST_COOKIE[1], "url": url}])
         page.set_default_timeout(600_000)
         for name, zoom in {"points": 1, "thumbnails": ZOOM}.items():
             open_with(page, url, "explore", layout="pca", view=[0.5, 0.5, zoom])

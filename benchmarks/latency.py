@@ -9,7 +9,7 @@ import sys
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from aeviz.ui.lecture.slides import LECTURE, slide_of
+from aeviz.ui.lecture.course import load_course
 from benchmarks.servers import streamlit
 from tests.browser.driving import launch, visit
 
@@ -104,9 +104,10 @@ def milliseconds(page: Page, control: str, picture: str, pace: tuple[int, int] =
 
 def p95_of_scene(browser: Browser, url: str, scene: str) -> list[float]:
     """At full speed, then throttled."""
-    name, tabs = next((page, s.tab) for page in LECTURE for s in slide_of(page).scenes if scene == (s.name or s.widget))
+    slides = load_course().slides.values()
+    slide, tab = next((slide, each.tab) for slide in slides for each in slide.scenes if each.key == scene)
     page, found = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce"), []
-    visit(page, f"{url}/{name.replace('home', '')}", tabs if len(slide_of(name).scenes) > 1 else None)
+    visit(page, f"{url}/{slide.page.replace('home', '')}", tab if len(slide.scenes) > 1 else None)
     for rate in (1, THROTTLE):
         page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": rate})
         found.append(float(np.percentile(milliseconds(page, *SCENES[scene]), 95)))

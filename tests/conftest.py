@@ -10,6 +10,10 @@ from tests.support import TINY
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # each worker has a core, and so has what it starts
+    os.environ["OMP_NUM_THREADS"] = "1"
+    torch.set_num_threads(1)
+
 needs_signals = pytest.mark.skipif(os.name != "posix", reason="Windows cannot send a process these signals")
 
 

@@ -29,8 +29,8 @@ def train_run(recipe: Recipe, user_dir: Path, settings: Settings, resume: bool) 
     warnings.showwarning = lambda message, *_, **__: report_progress(warning=str(message))
 
     check_run(recipe, free_folder(recipe.name, user_dir / "models"), settings.device)
-    data, test = read_splits(recipe)
-    mapped = test[fair_rows(test, LIVE_MAP_POINTS)]
+    splits = read_splits(recipe)
+    mapped = splits[1][fair_rows(splits[1], LIVE_MAP_POINTS)]
     report_progress(labels=None if mapped.labels is None else mapped.labels.tolist(), labelNames=mapped.label_names)
     previous = torch.zeros(len(mapped), 2)
 
@@ -47,13 +47,7 @@ def train_run(recipe: Recipe, user_dir: Path, settings: Settings, resume: bool) 
     out = free_folder(recipe.name, user_dir / "models")
     try:
         folder = train_and_save(
-            recipe,
-            out,
-            splits=(data, test),
-            device=settings.device,
-            on_progress=report,
-            home=settings.home,
-            resume=resume,
+            recipe, out, splits=splits, device=settings.device, on_progress=report, home=settings.home, resume=resume
         )
     except TrainingDiverged as error:
         raise AevizError(str(error)) from None  # without its model, which is not to be pickled
