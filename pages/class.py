@@ -9,7 +9,6 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="class",
-            tab="Class map",
             idea="The {encoder|encoder} turns each {data|drawing} into {code|two numbers}, so alike ones meet.",
             try_this="Everyone draw a 7. Then everyone draw a 7 that lands among the 1s.",
             predict="If everyone draws a 7, where will they land?",

@@ -10,7 +10,6 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="denoise",
-            tab="Denoise",
             idea="It is fed a {noise|corrupted} image and scored against the {data|clean} one, so it must learn what "
             "digits look like.",
             predict="It learned to remove speckles. Will it also fill in a missing block?",

@@ -1,14 +1,13 @@
 """Every image on a map that decodes."""
 
+from functools import partial
 from math import cos, sin, tau
 
 from aeviz.store.dataset_encodings import SHIPPED_ENCODINGS
 from aeviz.ui.lecture.slides import Scene, Slide, put
 
-GIVEN = {
-    "models": [*SHIPPED_ENCODINGS, "vae-2", "ae-32", "digits-style", "cats-beta", "cats-vae"],
-    "stored": SHIPPED_ENCODINGS,
-}
+MODELS = [*SHIPPED_ENCODINGS, "vae-2", "ae-32", "digits-style", "cats-beta", "cats-vae"]
+map_scene = partial(Scene, needs=("run",), given={"models": MODELS, "stored": SHIPPED_ENCODINGS})
 # A lasso around an island on the first model's stored map
 ISLAND = [
     round(at, 4) for i in range(24) for at in (0.397 + 0.052 * cos(tau * i / 24), 0.38 + 0.04 * sin(tau * i / 24))
@@ -19,7 +18,7 @@ SLIDE = Slide(
     title="Every image on one map",
     formula=r"\data{x} \;\to\; \code{z} \;\to\; \text{map} \;\to\; \code{z'} \;\to\; \decoder{f_\theta(z')}",
     scenes=(
-        Scene(
+        map_scene(
             widget="explore",
             tab="Map",
             idea="Each point is an image, placed by its {code|code}. Click one to see it, or point anywhere, even "
@@ -34,10 +33,8 @@ SLIDE = Slide(
                 put("view", [0.4, 0.38, 8], 1.8),
                 put("chosen", {"lasso": ISLAND, "on": "embedding"}),
             ),
-            needs=("run",),
-            given=GIVEN,
         ),
-        Scene(
+        map_scene(
             widget="morph",
             tab="Morph",
             title="A path is a film",
@@ -47,10 +44,8 @@ SLIDE = Slide(
             try_this="Draw a path from one cluster to another, and watch it play.",
             answer="Something between the two. It is the codes that are blended, so strokes move and do not just fade.",
             show_me=(put("share", 0, 0), put("path", [0.48, 0.9, 0.38, 0.66, 0.28, 0.27]), put("share", 1, 4)),
-            needs=("run",),
-            given=GIVEN,
         ),
-        Scene(
+        map_scene(
             widget="directions",
             tab="Directions",
             title="Make your own slider",
@@ -67,10 +62,8 @@ SLIDE = Slide(
                 put("amount", -0.4, 1),
                 put("amount", 0.7, 1.8),
             ),
-            needs=("run",),
-            given=GIVEN,
         ),
-        Scene(
+        map_scene(
             widget="linked",
             tab="Two models",
             title="Two models, the same images",
@@ -85,10 +78,8 @@ SLIDE = Slide(
                 put("layout", "embedding", 0),
                 put("chosen", {"side": 0, "group": {"lasso": ISLAND, "on": "embedding"}}),
             ),
-            needs=("run",),
-            given=GIVEN,
         ),
-        Scene(
+        map_scene(
             widget="ranked",
             tab="Ranked",
             title="What deserves a second look",
@@ -100,8 +91,6 @@ SLIDE = Slide(
             try_this="Rank by doubtful label, and read each image before you read its label.",
             answer="Hardly any. An image under the wrong label can be perfectly ordinary, and is rebuilt well.",
             show_me=(put("by", "error"), put("by", "doubt")),
-            needs=("run",),
-            given=GIVEN,
         ),
     ),
     detail=(

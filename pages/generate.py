@@ -12,8 +12,7 @@ SLIDE = Slide(
             tab="A cloud, not a point",
             title="A VAE encodes a cloud",
             formula=r"\code{z} = \encoder{\mu_\varphi(x)} + \encoder{\sigma_\varphi(x)} \,\odot\, \noise{\varepsilon}, "
-            r"\quad "
-            r"\noise{\varepsilon \;\sim\; \mathcal{N}(0, I)}",
+            r"\quad \noise{\varepsilon \;\sim\; \mathcal{N}(0, I)}",
             idea="The {encoder|encoder} gives each latent a mean and a spread. {noise|Chance} picks one {code|z} from "
             "that cloud.",
             predict="What will the decoder draw if z comes from the prior, and not from your digit?",

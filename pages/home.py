@@ -10,7 +10,6 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="map",
-            tab="Map",
             idea="The {encoder|encoder} turns 784 pixels into {code|two numbers}, a point on the map. The "
             "{decoder|decoder} sees only that point.",
             predict="Nobody told it which digit is which. What is drawn between two groups on the map?",

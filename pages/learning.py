@@ -6,8 +6,7 @@ SLIDE = Slide(
     menu="Learning",
     title="Watch the bound rise",
     formula=r"\loss{\mathrm{ELBO}} = \decoder{\mathbb{E}_q \log p_\theta(x \mid z)} - \prior{\mathrm{KL}(q_\varphi "
-    r"\,\|\, "
-    r"p_\theta(z))}",
+    r"\,\|\, p_\theta(z))}",
     scenes=(
         Scene(
             widget="curves",

@@ -9,7 +9,6 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="manifold",
-            tab="Manifold",
             idea="Equal steps on the {prior|unit square} go through the inverse Gaussian CDF, so every {decoder|tile} "
             "holds the same share of the prior.",
             predict="With equal steps in z instead, how much of the prior is in a corner tile?",

@@ -15,7 +15,6 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="reconstruct",
-            tab="Reconstruct",
             idea="The {encoder|encoder} squeezes your {data|image} into a short {code|code}, and the {decoder|decoder} "
             "rebuilds it from the code alone. Draw, or drag a bar.",
             predict="It has seen only digits. What comes back if you draw a smiley?",

@@ -45,8 +45,7 @@ SLIDE = Slide(
             ),
             (
                 r"g = \encoder{\mu_\varphi(x)} + \encoder{\sigma_\varphi(x)} \,\odot\, \noise{\varepsilon}, \quad "
-                r"\noise{\varepsilon "
-                r"\sim \mathcal{N}(0, I)}",
+                r"\noise{\varepsilon \sim \mathcal{N}(0, I)}",
                 "A Gaussian stays Gaussian under a linear map, so this g gives exactly q.",
             ),
             predict="Which function of standard noise has the distribution N(μ, σ²)?",

@@ -9,7 +9,6 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="train",
-            tab="Train",
             idea="Pick data and a recipe, and watch the loss fall and the map form. The run goes on if you leave, and "
             "the finished model opens on every page that it fits.",
             try_this="Train with 2 latents. Then train both values of β, and compare them.",

@@ -10,7 +10,6 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="traverse",
-            tab="Traverse",
             idea="With {prior|β} above 1 every nat costs more, so a model tends to spend each {code|latent} on one "
             "thing. The sliders that carry most come first.",
             predict="If the decoder is told the class, can a slider turn a digit into another?",

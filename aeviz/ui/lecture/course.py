@@ -10,7 +10,6 @@ from typing import Any
 from aeviz.errors import AevizError
 from aeviz.store.cards import list_models
 from aeviz.ui.lecture.course_file import CourseFile, PageEntry, SceneEntry, entry_name, read_course, read_text
-from aeviz.ui.lecture.formulas import typeset
 from aeviz.ui.lecture.links import read_link
 from aeviz.ui.lecture.scripts import PAGES, html_slide, script_times, slide_of
 from aeviz.ui.lecture.slides import Scene, Slide, Summary, one_of
@@ -22,7 +21,7 @@ RESERVED = ("index", "aeviz", "static", "media", "component", "_stcore")  # addr
 
 @dataclass(frozen=True)
 class Course:
-    """Its pages by name. Those of the menu have a chapter, which for an opening page may be empty."""
+    """The pages of a course by name. Those in the menu have a chapter, which is empty for the opening page."""
 
     title: str
     slides: dict[str, Slide]
@@ -49,7 +48,7 @@ class Course:
 
     @property
     def models(self) -> list[str]:
-        """Those that its links name."""
+        """The models that its scenes' links name."""
         links = [scene.start for slide in self.slides.values() for scene in slide.scenes if scene.start]
         return [name for link in links for name in read_link(link).models]
 
@@ -94,13 +93,14 @@ class Course:
         slide = asdict(self.slides[page] if isinstance(page, str) else page)
         for scene in slide["scenes"]:
             del scene["needs"]
+            scene["tab"] = scene["tab"] or scene["widget"].capitalize()
         outline = [self.slides[each].topic | {"chapter": chapter} for each, chapter in self.chapters.items()]
         return {"title": self.title, "slide": slide, "outline": outline}
 
 
 @contextlib.contextmanager
-def _in(entry: str) -> Iterator[None]:
-    """A mistake in this block is told with the entry that has it."""
+def _errors_in(entry: str) -> Iterator[None]:
+    """Put the name of a file, page or scene before the message of an error in this block."""
     try:
         yield
     except AevizError as error:
@@ -109,8 +109,6 @@ def _in(entry: str) -> Iterator[None]:
 
 
 def _words(entry: PageEntry | SceneEntry, *keys: str) -> dict[str, Any]:
-    if entry.formula:
-        typeset(entry.formula)
     return {key: value for key in keys if (value := getattr(entry, key)) is not None}
 
 
@@ -131,50 +129,45 @@ def _scene(entry: SceneEntry, slide: Slide, page: PageEntry) -> Scene:
         raise AevizError("A question needs two choices or more.")
     if entry.predict is not None:  # the old question's choices and answer do not fit another
         scene = replace(scene, choices=(), answer="")
-    scene = replace(scene, title="" if page.title else scene.title, start=link.text if link else "")
     words = _words(entry, "tab", "title", "formula", "idea", "try_this", "predict", "choices", "answer")
-    return replace(scene, show_me=scene.show_me if entry.show_me else (), **words)
+    return replace(scene, show_me=scene.show_me if entry.show_me else (), start=link.text if link else "", **words)
 
 
-def _notes(entry: PageEntry, folder: Path) -> Slide:
+def _notes(entry: PageEntry, folder: Path, pages: list[str]) -> Slide:
     from aeviz.ui.lecture.notes import notes_html
 
     if entry.source or entry.scene or (entry.file and entry.markdown is not None):
         raise AevizError("A page has one of these: markdown, a file of it, or scenes.")
     path = folder / (entry.file or "").replace("\\", "/")
-    shown = notes_html(read_text(path), path.parent) if entry.file else notes_html(entry.markdown or "", folder)
-    return replace(html_slide(entry.menu or entry.name.replace("-", " ").capitalize(), shown), page=entry.name)
+    markdown, beside = (read_text(path), path.parent) if entry.file else (entry.markdown or "", folder)
+    return html_slide(
+        entry.menu or entry.name.replace("-", " ").capitalize(), notes_html(markdown, beside, folder, pages)
+    )
 
 
-def _slide(entry: PageEntry, folder: Path, scripts: dict[str, Slide]) -> Slide:
-    is_notes = entry.file or entry.markdown is not None
-    slide = _notes(entry, folder) if is_notes else scripts[one_of("page", entry.source or entry.name, scripts)]
-    if entry.scene and slide.error:
-        raise AevizError(slide.error)
-    if entry.scene and not slide.scenes:
-        raise AevizError("This is a Streamlit script, which has no scenes.")
+def _reworded(slide: Slide, entry: PageEntry) -> Slide:
+    """A page with the entry's scenes and words. Its title and formula replace those of the script's scenes too."""
+    if entry.scene and (slide.error or not slide.scenes):
+        raise AevizError(slide.error or "This is a Streamlit script, which has no scenes.")
+    cleared: dict[str, Any] = dict.fromkeys(_words(entry, "title", "formula"), "")
+    slide = replace(slide, scenes=tuple(replace(scene, **cleared) for scene in slide.scenes))
     scenes: list[Scene] = []
     for i, each in enumerate(entry.scene or ()):
-        with _in(entry_name("scene", i, each.name)):
+        with _errors_in(entry_name("scene", i, each.name)):
             scenes.append(_scene(each, slide, entry))
             if scenes[-1].key in [scene.key for scene in scenes[:-1]]:
                 raise AevizError(f'It is on this page already. Put it on another, with from = "{slide.page}".')
     if scenes:
         slide = replace(slide, scenes=tuple(scenes), opens_on=0)
-    elif entry.title:
-        slide = replace(slide, scenes=tuple(replace(scene, title="") for scene in slide.scenes))
-    if entry.formula is not None:
-        own = [each.formula for each in entry.scene] if entry.scene else [None] * len(slide.scenes)
-        slide = replace(
-            slide, scenes=tuple(replace(s, formula=f or "") for s, f in zip(slide.scenes, own, strict=True))
-        )
     return replace(slide, page=entry.name, **_words(entry, "menu", "title", "formula", "detail"))
 
 
 def _build(file: CourseFile, path: Path) -> Course:
     times = script_times()
     scripts = {name: slide_of(name) for name in times}
-    entries = [each for each in file.page if path != LECTURE_FILE or each.name in scripts]  # a script may be deleted
+    entries = list(file.page)
+    if path == LECTURE_FILE:  # it does without a page whose script has been deleted
+        entries = [each for each in entries if each.name in scripts or each.source or each.file or each.markdown]
     if file.other_pages:
         listed = [CLASS, *(name for each in entries for name in (each.name, each.source))]
         entries += [PageEntry.model_construct(name=name) for name in scripts if name not in listed]
@@ -182,10 +175,14 @@ def _build(file: CourseFile, path: Path) -> Course:
     slides: dict[str, Slide] = {}
     chapters: dict[str, str] = {}
     for i, entry in enumerate(entries):
-        with _in(path.name), _in(entry_name("page", i, entry.name)):
+        with _errors_in(path.name), _errors_in(entry_name("page", i, entry.name)):
             if entry.name.lower() in (*RESERVED, *map(str.lower, slides)):
                 raise AevizError('This name is taken. To show a page twice, give it another, and from = "its own".')
-            slides[entry.name] = _slide(entry, path.parent, scripts)
+            if entry.file or entry.markdown is not None:
+                slide = _notes(entry, path.parent, [CLASS, *(each.name for each in entries)])
+            else:
+                slide = scripts[one_of("page", entry.source or entry.name, scripts)]
+            slides[entry.name] = _reworded(slide, entry)
         chapter = entry.chapter or chapter
         chapters[entry.name] = chapter or (slides[entry.name].menu if i else "")
     if CLASS in scripts:

@@ -2,19 +2,53 @@
 
 import re
 import tomllib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, StrictBool, ValidationError
+from pydantic import AfterValidator, Field, StrictBool, ValidationError
 
 from aeviz.errors import AevizError
 from aeviz.files import past_limit
 from aeviz.recipes.schema import Strict
+from aeviz.ui.lecture.formulas import commands_in, typeset
+from aeviz.ui.lecture.slides import no_such
+from aeviz.ui.lecture.words import heading, words
 
 MAX_BYTES, MAX_PAGES, MAX_SCENES, MAX_CHOICES = 2**20, 200, 20, 6
+USE_SINGLE_QUOTES = "Put text with backslashes, such as LaTeX, in 'single quotes'."
+MESSAGES = {  # by the type of pydantic's error
+    "missing": "this is missing.",
+    "string_type": "this must be text, in quotes.",
+    "bool_type": "this must be true or false, with no quotes.",
+    "tuple_type": 'this must be a list, such as ["a", "b"]; pages and scenes are written [[page]] and [[page.scene]].',
+    "model_type": "this must be a [[page]] or a [[page.scene]], with its keys below it.",
+    "too_long": "there are {actual_length}, and at most {max_length} fit.",
+    "too_short": "this list is empty.",
+    "string_too_long": "this is longer than {max_length} characters.",
+    "string_too_short": "this is empty.",
+    "string_pattern_mismatch": "it must be able to stand in an address: use up to 60 letters, digits and dashes.",
+    "value_error": "{error}",
+}
 
-Label = Annotated[str, Field(min_length=1, max_length=40)]
+
+def _checked(convert: Callable[[str], str]) -> AfterValidator:
+    """A validator. pydantic tells the place of a ValueError."""
+
+    def validate(text: str) -> str:
+        try:
+            return convert(text)
+        except AevizError as error:
+            raise ValueError(error) from None
+
+    return AfterValidator(validate)
+
+
 Words = Annotated[str, Field(max_length=2000)]
+Sentence = Annotated[Words, _checked(words)]
+Title = Annotated[Words, _checked(heading)]
+Label = Annotated[str, Field(min_length=1, max_length=40), _checked(heading)]
+Formula = Annotated[Words, _checked(lambda latex: latex if latex and typeset(latex) else "")]
 
 
 class SceneEntry(Strict):
@@ -23,13 +57,13 @@ class SceneEntry(Strict):
     name: str | None = None
     link: str | None = None
     tab: Label | None = None
-    title: Words | None = None
-    formula: Words | None = None
-    idea: Words | None = None
-    try_this: Words | None = None
-    predict: Words | None = None
-    choices: Annotated[tuple[Words, ...], Field(max_length=MAX_CHOICES)] | None = None
-    answer: Words | None = None
+    title: Title | None = None
+    formula: Formula | None = None
+    idea: Sentence | None = None
+    try_this: Sentence | None = None
+    predict: Sentence | None = None
+    choices: Annotated[tuple[Sentence, ...], Field(max_length=MAX_CHOICES)] | None = None
+    answer: Sentence | None = None
     show_me: StrictBool = True
 
 
@@ -40,9 +74,9 @@ class PageEntry(Strict):
     source: str | None = Field(None, alias="from")
     chapter: Label | None = None
     menu: Label | None = None
-    title: Words | None = None
-    formula: Words | None = None
-    detail: tuple[Words, ...] | None = None
+    title: Title | None = None
+    formula: Formula | None = None
+    detail: tuple[Sentence, ...] | None = None
     markdown: str | None = None
     file: str | None = None
     scene: Annotated[tuple[SceneEntry, ...], Field(min_length=1, max_length=MAX_SCENES)] | None = None
@@ -51,7 +85,7 @@ class PageEntry(Strict):
 class CourseFile(Strict):
     """The whole file."""
 
-    title: Words = "aeviz"
+    title: Title = "aeviz"
     other_pages: StrictBool = False
     page: tuple[PageEntry, ...] = Field(min_length=1, max_length=MAX_PAGES)
 
@@ -73,40 +107,50 @@ def read_text(path: Path) -> str:
         raise AevizError(f"{path.name} is not in UTF-8. Save it again with that encoding.") from None
 
 
-def _place(table: Any, steps: tuple[Any, ...]) -> list[str]:
-    """The entries on the way to a value, and its key."""
-    if len(steps) > 1 and steps[0] in ("page", "scene") and isinstance(steps[1], int):
-        entry = table[steps[0]][steps[1]]
-        name = entry.get("name") if isinstance(entry, dict) else None
-        return [entry_name(steps[0], steps[1], name), *_place(entry, steps[2:])]
-    return [str(step) for step in steps[:1]]
+def _mistake(path: Path, table: Any, steps: tuple[Any, ...], message: str) -> AevizError:
+    """An error that names the entries on the way to a value, and its key."""
+    places = [path.name]
+    while len(steps) > 1 and steps[0] in ("page", "scene") and isinstance(steps[1], int):
+        kind, index, steps = steps[0], steps[1], steps[2:]
+        table = table[kind][index]
+        places.append(entry_name(kind, index, table.get("name") if isinstance(table, dict) else None))
+    places += [f"item {step + 1}" if isinstance(step, int) else step for step in steps]
+    return AevizError(f"{', '.join(places)}: {' '.join(message.split())}")
 
 
-def _swallowed(value: Any, steps: tuple[Any, ...] = ()) -> tuple[Any, ...] | None:
-    r"""Where double quotes have made a control character of LaTeX, as of \beta or \theta."""
-    if isinstance(value, str):
-        return steps if re.search(r"[\x08\x0c]|\r(?!\n)|\t(heta|ext|ilde|imes|au\b|o\b|frac|op\b)", value) else None
-    parts = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return next(filter(None, (_swallowed(part, (*steps, key)) for key, part in parts)), None)
+def _lost_backslashes(value: Any, steps: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], str]]:
+    r"""The places and commands where a NUL stands for a backslash of LaTeX, and not for the \n of a new line."""
+    if isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _lost_backslashes(part, (*steps, key))
+    elif isinstance(value, str):
+        for found in re.finditer(r"\x00([a-zA-Z]+)", value):
+            name, is_formula = found[1], steps[-1] == "formula"
+            in_maths = is_formula or value.count("$", 0, found.start()) % 2 == 1
+            is_long = len(name) > 3  # outside maths, "\nin" is likelier to be a line that starts with "in"
+            if name[0] in "bfr" or (is_formula and is_long) or ((in_maths or is_long) and commands_in(f"\\{name}")):
+                yield steps, f"\\{name}"
 
 
 def read_course(path: Path) -> CourseFile:
     """The entries of a file. A mistake gets a message that names its entry, or its line."""
-    quotes = "Put text with backslashes, such as LaTeX, in 'single quotes'."
+    text = read_text(path)
     try:
-        table = tomllib.loads(read_text(path))
-        if steps := _swallowed(table):
-            raise AevizError(f"{path.name}, {', '.join(_place(table, steps))}: a backslash was lost. {quotes}")
+        table = tomllib.loads(text)
+        # In double quotes, TOML reads \nabla as a new line and "abla". Only there does this mark become a NUL.
+        marked = tomllib.loads(re.sub(r"(?<!\\)((?:\\\\)*)\\(?=[bfnrt][a-zA-Z])", r"\1\\u0000", text))
+        for steps, command in _lost_backslashes(marked):
+            raise _mistake(path, table, steps, f"the backslash of {command} was lost. {USE_SINGLE_QUOTES}")
         return CourseFile.model_validate(table)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        advice = f" {quotes}" if re.search("Unescaped|hex value", str(error)) else ""
+        advice = f" {USE_SINGLE_QUOTES}" if re.search("Unescaped|hex value", str(error)) else ""
         raise AevizError(f"{path.name} is not TOML: {error}.{advice}") from None
     except ValidationError as error:
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")  # a misspelt key first
-        message = {
-            "extra_forbidden": "there is no such key",
-            "missing": "this is missing",
-            "string_pattern_mismatch": "it must be able to stand in an address: use letters, digits and dashes",
-            "tuple_type": "this must be a list; pages and scenes are written [[page]] and [[page.scene]]",
-        }.get(problem["type"], problem["msg"])
-        raise AevizError(f"{path.name}, {', '.join(_place(table, problem['loc']))}: {message}.") from None
+        steps = problem["loc"]
+        if problem["type"] != "extra_forbidden":
+            message = MESSAGES.get(problem["type"], "this value cannot be used.").format(**problem.get("ctx", {}))
+            raise _mistake(path, table, steps, message) from None
+        entry: type[Strict] = (CourseFile, PageEntry, SceneEntry)[len(steps) // 2]
+        keys = [field.alias or key for key, field in entry.model_fields.items()]
+        raise _mistake(path, table, steps[:-1], no_such("key", str(steps[-1]), keys)) from None

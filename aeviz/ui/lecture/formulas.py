@@ -1,73 +1,113 @@
 """LaTeX as SVG, with no font to load. Each symbol's role is marked, and the browser gives it that role's colour."""
 
+import html
 import itertools
 import json
 import re
 import threading
 import xml.etree.ElementTree as ET
+from typing import Any
 
 from aeviz.errors import AevizError
 
-ROLES = ("data", "encoder", "code", "decoder", "noise", "prior", "truth", "gap", "loss")
+ROLES = ("data", "encoder", "code", "decoder", "noise", "prior", "truth", "gap", "loss", "entangled", "disentangled")
+ROLE_OF = {f"#0001{i:02}": role for i, role in enumerate(ROLES)}  # a role passes through the typesetter as a colour
 SIZE = 20  # units of the SVG in one em
-MATHML = "http://www.w3.org/1998/Math/MathML"
-ROLE = re.compile(rf"\\({'|'.join(ROLES)})\{{")
+REWRITES: dict[str, Any] = {  # common LaTeX, and the form in which latex2mathml knows it
+    r"^\s*(?:\$+|\\[(\[])(.*?)(?:\$+|\\[)\]])\s*$": r"\1",
+    r"\\label\{[^}]*\}|\\nonumber|\\notag|(?<=\{aligned\})\[[tbc]\]": "",
+    r"(?<=\\\\)\[-?[\d.]+[a-z]{2}\]|(?<=\\operatorname)\*": "",
+    r"\\(begin|end)\{(?:aligned|flalign\*?)\}": r"\\\1{align*}",
+    r"\\begin\{eqnarray\*?\}(.*?)\\end\{eqnarray\*?\}": r"\\begin{array}{rcl}\1\\end{array}",
+    r"\\math(?:ds|bbm)\b": r"\\mathbb",
+    r"\\not\s*=": r"\\neq ",
+    r"\\text\{(?:[^{}]|\{[^{}]*\})*\}": lambda text: re.sub(r"(?<!\\)\$(.+?)\$", r"}\1\\text{", text[0]),
+    r"\\text\{\}": "",
+    **{rf"\\{role}\s*\{{": rf"\\textcolor{{{colour}}}{{" for colour, role in ROLE_OF.items()},
+}
 
-_setting = threading.Lock()  # the typesetter keeps its font's glyphs in shared caches
+_typesetter_lock = threading.Lock()  # ziamath keeps its font's glyphs in shared caches
+
+
+def commands_in(text: str) -> list[str]:
+    """The LaTeX commands in some text. Words that only look like one, as in a Windows path, are left out."""
+    from latex2mathml import commands, symbols_parser
+
+    known = [*vars(commands).values(), *commands.FUNCTIONS, *(f"\\{role}" for role in ROLES)]
+    found = re.findall(r"\\[A-Za-z]+", re.sub(r"\b[A-Za-z]:\\\S*", "", text))
+    return [name for name in found if name in known or symbols_parser.convert_symbol(name) or name.startswith(r"\math")]
+
+
+def mathml(latex: str, inline: bool) -> ET.Element:
+    """LaTeX as MathML, in which a role is a `mathcolor` of ROLE_OF."""
+    from latex2mathml.converter import convert_to_element
+
+    bare, source = re.sub(r"\\.", "", latex), latex
+    if bare.count("{") != bare.count("}"):
+        raise AevizError(f"The braces do not match in the LaTeX {latex}")
+    if role := re.search(rf"(?<![\w}}])\{{({'|'.join(ROLES)})\|", latex):
+        raise AevizError(f"In LaTeX, a colour is written \\{role[1]}{{…}}.")
+    for pattern, replacement in REWRITES.items():
+        source = re.sub(pattern, replacement, source, flags=re.DOTALL)
+    if re.search(r"(?<!\\)\$", source):
+        raise AevizError(f"Put words in \\text{{…}}, and leave out the dollar signs, in the LaTeX {latex}")
+    if "&" in bare and r"\begin" not in source:
+        source = rf"\begin{{align*}}{source}\end{{align*}}"
+    try:
+        maths = convert_to_element(source, display="inline" if inline else "block")
+    except Exception as error:  # its errors have no common base
+        raise AevizError(f"Cannot typeset the LaTeX {latex}") from error
+    del maths.attrib["xmlns"]  # or ziamath would not know the tags
+    for node in maths.iter():
+        if unknown := re.search(r"\\[A-Za-z]+|^&$", node.text or ""):
+            raise AevizError(f"{unknown[0]} is unknown, in the LaTeX {latex}")
+        if node.text:  # \text and \operatorname keep their backslashes
+            node.text = re.sub(
+                r"\\(.)", lambda found: " " if found[1] in ",;:!" else found[1], html.unescape(node.text)
+            )
+        if node.tag == "mo" and len(node):  # of \mathop, which ziamath would leave out
+            node.tag = "mrow"
+    return maths
 
 
 def _in_words(node: ET.Element) -> str:
     """MathML as a line of text, for screen readers."""
     parts = [_in_words(child) for child in node]
-    joints = {"mfrac": [" over "], "msub": [" sub "], "msup": [" to the "], "msubsup": [" sub ", " to the "]}.get(
-        node.tag
-    )
-    if joints:
-        return "".join(itertools.chain(*zip(parts, [*joints, " "], strict=True)))
+    joints = {"mfrac": [" over "], "msub": [" sub "], "msup": [" to the "], "msubsup": [" sub ", " to the "]}
+    if node.tag in joints:
+        return "".join(itertools.chain(*zip(parts, [*joints[node.tag], " "], strict=True)))
     return " ".join([node.text or "", *parts])
 
 
 def typeset(latex: str, inline: bool = False) -> dict[str, str]:
     """The formula as `svg`, its `width` and its `depth` below the line in CSS, and as `text`."""
-    bare = re.sub(r"\\.", "", latex)
-    if bare.count("{") != bare.count("}"):
-        raise AevizError(f"The braces do not match in the LaTeX {latex}")
-    try:
-        drawn = _typeset(latex, "inline" if inline else "block")
-    except Exception as error:  # the two libraries have no common one
-        raise AevizError(f"Cannot typeset the LaTeX {latex}") from error
-    if unknown := re.search(r"\\[A-Za-z]+", drawn["text"]):
-        raise AevizError(f"{unknown[0]} is unknown, in the LaTeX {latex}")
-    return drawn
-
-
-def _typeset(latex: str, display: str) -> dict[str, str]:
-    from latex2mathml.converter import convert
     from ziamath.config import config
     from ziamath.zmath import Math
 
-    # A role travels through the typesetter as a colour that stands for its number.
-    coloured = ROLE.sub(lambda found: rf"\textcolor{{#00000{ROLES.index(found[1]) + 1}}}{{", latex)
-    maths = ET.fromstring(convert(coloured, display=display).replace(f' xmlns="{MATHML}"', ""))
+    maths = mathml(latex, inline)
     for parent in maths.iter():
-        for child in parent:  # a bracket would not inherit the colour, and would grow to the height of the whole line
-            child.attrib.setdefault("mathcolor", parent.get("mathcolor", "black"))
-            child.attrib |= {"stretchy": "false"} if child.tag == "mo" else {}
-    text = " ".join(_in_words(maths).split())
-    with _setting:
-        config.svg2, config.precision = False, 2
-        drawn = Math(maths, size=SIZE).svgxml()
+        for child in parent:
+            child.attrib.setdefault("mathcolor", parent.get("mathcolor", "black"))  # a bracket would not inherit it
+            if child.tag == "mo" and parent.find("mtable") is None:  # or a bracket grows as high as the whole line
+                child.attrib.setdefault("stretchy", "false")
+    try:
+        text = " ".join(_in_words(maths).split())
+        with _typesetter_lock:
+            config.svg2, config.precision = False, 2
+            laid_out = Math(maths, size=SIZE)
+            drawn = laid_out.svgxml()
+    except Exception as error:  # ziamath has no errors of its own
+        raise AevizError(f"Cannot typeset the LaTeX {latex}") from error
+    if missing := [letter for letter in text if not laid_out.font.glyphindex(letter)]:
+        raise AevizError(f"The formulas' font has no {missing[0]!r}, in the LaTeX {latex}")
+    for outline in drawn.iterfind("*[@stroke]"):  # of \boxed and \cancel
+        outline.set("style", "fill:none;stroke:currentColor")
     root = ET.Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "viewBox": drawn.attrib["viewBox"]})
-    for colour, glyphs in itertools.groupby(drawn, lambda glyph: glyph.attrib.pop("fill", "")):
-        marked = re.fullmatch(r"#00000(\d)", colour)
-        ET.SubElement(root, "g", {"data-symbol": ROLES[int(marked[1]) - 1]} if marked else {}).extend(list(glyphs))
+    for role, glyphs in itertools.groupby(drawn, lambda glyph: ROLE_OF.get(glyph.attrib.pop("fill", ""))):
+        ET.SubElement(root, "g", {"data-symbol": role} if role else {}).extend(list(glyphs))
     _, top, width, height = (float(each) / SIZE for each in drawn.attrib["viewBox"].split())
-    return {
-        "svg": ET.tostring(root, "unicode"),
-        "text": text,
-        "width": f"{width:.2f}em",
-        "depth": f"{top + height:.2f}em",
-    }
+    svg = ET.tostring(root, "unicode")
+    return {"svg": svg, "text": text, "width": f"{width:.2f}em", "depth": f"{top + height:.2f}em"}
 
 
 def formulas_file(formulas: list[str]) -> bytes:

@@ -28,7 +28,7 @@ def script_times() -> dict[str, int]:
 
 def html_slide(menu: str, content: str) -> Slide:
     """A page that shows this HTML."""
-    return Slide(menu, menu, scenes=(Scene("notes", menu, "", "", given={"html": content}),))
+    return Slide(menu, menu, scenes=(Scene("notes", given={"html": content}),))
 
 
 def _run(script: Path, menu: str) -> Slide:

@@ -1,7 +1,8 @@
 """A page as data: its words and its scenes. docs/extending.md builds one, and docs/courses.md has the words' markup."""
 
 import difflib
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -20,14 +21,18 @@ Summary = dict[str, Any]  # a model's entry in the catalog
 Need = Ability | Callable[[Summary], bool]
 
 
-def one_of(kind: str, name: str, known: Iterable[str]) -> str:
-    """The name, if it is known. Otherwise an error that gives the nearest names, and all of them."""
-    names = list(dict.fromkeys(known))
-    if name in names:
-        return name
-    nearest = " or ".join(map(repr, difflib.get_close_matches(name, names)))
+def no_such(kind: str, name: str, known: Collection[str]) -> str:
+    """The message for an unknown name. It gives the nearest names, and all of them."""
+    nearest = " or ".join(map(repr, difflib.get_close_matches(name, known)))
     guess = f" Did you mean {nearest}?" if nearest else ""
-    raise AevizError(f"There is no {kind} {name!r}.{guess} Choose from {', '.join(names)}.")
+    return f"There is no {kind} {name!r}.{guess} Choose from {', '.join(known)}."
+
+
+def one_of(kind: str, name: str, known: Collection[str]) -> str:
+    """The name, which must be known."""
+    if name not in known:
+        raise AevizError(no_such(kind, name, known))
+    return name
 
 
 def unlabelled(model: Summary) -> bool:
@@ -70,9 +75,9 @@ class Scene:
     """One idea, and one thing to touch. `widget` names a module in `widgets/scenes`, which receives `given`."""
 
     widget: str
-    tab: str
-    idea: str  # the scene's one sentence
-    try_this: str
+    tab: str = ""  # by default the widget's name
+    idea: str = ""  # the scene's one sentence
+    try_this: str = ""
     title: str = ""  # by default the page's, as is the formula
     formula: str = ""
     predict: str = ""  # a question to answer before looking
@@ -86,8 +91,7 @@ class Scene:
     needs_server: bool = False  # if so, the static site leaves it out
 
     def __post_init__(self) -> None:
-        if not (WIDGETS / "scenes" / f"{self.widget}.js").is_file():
-            one_of("widget", self.widget, sorted(path.stem for path in WIDGETS.glob("scenes/*.js")))
+        one_of("widget", self.widget, sorted(name.removesuffix(".js") for name in os.listdir(WIDGETS / "scenes")))
         if not isinstance(self.needs, tuple | list):
             raise AevizError('`needs` must be a tuple, such as ("input",).')
         for need in self.needs:
@@ -95,8 +99,11 @@ class Scene:
                 one_of("ability", need, get_args(Ability))
 
     def fits(self, model: Summary) -> bool:
-        """Whether a model meets all of its needs."""
-        return all(need in model["can"] if isinstance(need, str) else need(model) for need in self.needs)
+        """Whether a model meets all of its needs. A wrapped model lacks most of a recipe's keys."""
+        try:
+            return all(need in model["can"] if isinstance(need, str) else need(model) for need in self.needs)
+        except KeyError:
+            return False
 
     @property
     def key(self) -> str:

@@ -1,4 +1,4 @@
-"""Light pages: the widgets in plain HTML, with no Streamlit. The app serves them, and so does the static site."""
+"""Static pages ("light" in the manual): the widgets in plain HTML with no Streamlit."""
 
 import functools
 import html
@@ -6,11 +6,13 @@ import json
 import posixpath
 import re
 from typing import Any
+from urllib.parse import quote
 
 from aeviz.ui.lecture.slides import WIDGETS
 
 ENTRY, BUNDLE = "hosts/site.js", "hosts/bundle.js"
 IMPORT = re.compile(r'^(?:import|export|\})[^"\n]* from "(\.[^"]+)";$', re.MULTILINE)
+PAGE_LINK = re.compile(r'data-page="" href="\./([^"?#]*)([^"]*)"')  # as notes.py writes it
 TEMPLATE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -37,7 +39,7 @@ def _imports(module: str) -> list[str]:
 
 
 def _needed(*modules: str) -> list[str]:
-    """These and all that they import. A browser that is told at once saves a round trip for each level."""
+    """These modules and all that they import. Preloading them saves a round trip for each level of imports."""
     found = list(modules)
     for module in found:
         found += [each for each in _imports(module) if each not in found]
@@ -50,8 +52,18 @@ def bundle() -> bytes:
     return sources.pop(BUNDLE).replace("sources = {}", f"sources = {json.dumps(sources)}").encode()
 
 
+def _link_to_light_pages(data: dict[str, Any]) -> None:
+    """Point Markdown's links to other pages at their .html files. A link to a page that has none becomes text."""
+    files = {"": "index"} | {quote(each["page"]): quote(each["page"]) for each in data["outline"] if each["scenes"]}
+    for given in [scene["given"] for scene in data["slide"]["scenes"] if "html" in scene["given"]]:
+        given["html"] = PAGE_LINK.sub(
+            lambda link: f'href="./{files[link[1]]}.html{link[2]}"' if link[1] in files else "", given["html"]
+        )
+
+
 def light_page(data: dict[str, Any], bundled_in: str | None = None) -> bytes:
     """The page of `Course.page_data`. Its code is the bundle in a folder beside it, or else the files of `widgets/`."""
+    _link_to_light_pages(data)
     slide = data["slide"]
     if bundled_in:
         preloads = [f'<script src="{bundled_in}/{BUNDLE}"></script>']
