@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-from unittest import mock
 
 import pytest
 
@@ -239,7 +238,6 @@ def test_a_mistake_is_told_with_its_entry(text, told, course):
 
 
 @pytest.mark.parametrize("arguments", [["app", "--no-browser"], ["export", "site"]])
-@mock.patch.dict("os.environ")
 def test_the_commands_tell_a_mistake_in_one_line(arguments, tmp_path):
     (tmp_path / "mine.toml").write_text("[[page]]\nname = 'hmoe'")
     done = command(*arguments, "--course", "mine.toml", cwd=tmp_path)

@@ -52,6 +52,7 @@ def error_of(model, data):
     return (model.reconstruct(data.pixels) - data.images).square().mean() / data.images.var(0).mean()
 
 
+@pytest.mark.slow
 def test_the_loss_of_the_manual(mnist):
     scope = {}
     exec(EXAMPLES[0], scope)
@@ -60,6 +61,7 @@ def test_the_loss_of_the_manual(mnist):
     assert listed("vae-quick")["layers"]
 
 
+@pytest.mark.slow
 def test_the_vq_vae_of_the_manual(mnist):
     scope = {}
     exec(EXAMPLES[1], scope)
@@ -71,6 +73,7 @@ def test_the_vq_vae_of_the_manual(mnist):
     assert "commitment" in read_card(scope["folder"]).history[-1]
 
 
+@pytest.mark.slow
 def test_the_data_set_of_the_manual():
     scope = {}
     exec(EXAMPLES[2], scope)
