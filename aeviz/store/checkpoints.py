@@ -76,8 +76,6 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) ->
     if isinstance(model, Wrapped):
         known, parameters = {"fingerprint": _training_fingerprint(test)}, model.encoder.copies.weights()
         report.warnings += filter(None, [model.clamping])
-        for name in {"negative_elbo", "distortion"} & set(report.measures):
-            report.add(name, report[name], f"{report.measures[name].unit}, assuming a Bernoulli decoder")
     data = DataNote(
         name=known.get("name", test.name),
         credit=known.get("credit", test.credit),
