@@ -184,6 +184,8 @@ def test_a_code_before_and_after_quantizing_is_asked_about(packed, code, data, x
     net = Quantized()
     with pytest.raises(AevizError, match="code="):
         aeviz.wrap(lambda x: packed(net.both(x)), net.decoder, data)
+    with pytest.raises(AevizError, match="code=5 is not among"):
+        aeviz.wrap(lambda x: packed(net.both(x)), net.decoder, data, code=5)
     model = aeviz.wrap(lambda x: packed(net.both(x)), net.decoder, data, code=code)
     assert torch.allclose(model.reconstruct(x), net(x), atol=1e-5)
 

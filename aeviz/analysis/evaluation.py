@@ -76,7 +76,7 @@ def bound_terms(model: Autoencoder, pixels: Tensor) -> tuple[float, Tensor]:
         return float(model.distortion(drawn, x).sum()), terms.kl_per_latent(q).sum(0).cpu()
 
     distortions, kls = zip(*model.batches(sums, pixels, epsilon), strict=True)
-    return sum(distortions) / len(pixels), sum(kls) / len(pixels)
+    return sum(distortions) / len(pixels), torch.stack(kls).sum(0) / len(pixels)
 
 
 def add_log_likelihood(

@@ -57,7 +57,10 @@ class Encoder(nn.Module):
 
     def read(self, output: Any) -> Code:
         if (key := self.conventions.code) is not None:
-            output = output[key] if isinstance(key, int) or isinstance(output, Mapping) else getattr(output, key)
+            try:
+                output = output[key] if isinstance(key, int) or isinstance(output, Mapping) else getattr(output, key)
+            except (LookupError, AttributeError, TypeError):
+                raise AevizError(f"code={key!r} is not among the encoder's outputs.") from None
         code = outputs.read_code(output, self.places)
         return Code(nn.functional.normalize(code.z, dim=-1)) if self.on_sphere else code
 

@@ -94,11 +94,12 @@ def has_step_between(whole: UpToDecoder, encoder: Encoder, x: Tensor) -> bool:
 def learn_spread_from_draw(encoder: Encoder, x: Tensor) -> None:
     """An encoder that returns a draw z beside μ and the spread shows what the spread is."""
     with FixedNoise(1):
-        output, again = encoder.raw(x), encoder.raw(x)
-    if len(three := outputs.alike(output)) == 3 and not encoder.conventions.spread:
-        (place,) = {0, 1, 2} - set(encoder.places)
-        if torch.equal(three[place], outputs.alike(again)[place]):
-            _adopt_spread(encoder, encoder.read(output), three[place])
+        output = encoder.raw(x)
+        three, code = outputs.alike(output), encoder.read(output)
+        if len(three) == 3 and code.spread is not None and not code.kind and not encoder.conventions.spread:
+            (place,) = {0, 1, 2} - set(encoder.places)
+            if torch.equal(three[place], outputs.alike(encoder.raw(x))[place]):  # or else its noise is not torch's
+                _adopt_spread(encoder, code, three[place])
 
 
 def _looks_like_log_sigma(model: Autoencoder, x: Tensor, mu: Tensor, sigma: Tensor) -> bool:

@@ -105,7 +105,8 @@ def read_code(output: Any, places: tuple[int, int]) -> Code:
             if isinstance(part, Distribution) or (_tensor(part) is None and _first(part, SPREAD_FIELDS)):
                 return read_code(part, places)
         if len(parts := alike(output)) in (2, 3):
-            return Code(*parts) if len(parts) == 2 else Code(parts[places[0]], parts[places[1]])
+            mu, spread = parts if len(parts) == 2 else (parts[i] for i in places)
+            return Code(mu, spread)
         if len(parts) == 1 or len(output) == 1:
             return read_code((parts or output)[0], places)
     code, quantized = _first(output, CODE_FIELDS), _first(output, QUANTIZED_FIELDS)
