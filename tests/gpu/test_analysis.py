@@ -73,8 +73,8 @@ CALLS = {
     "projection.tsne": ("epsilon",),
     "projection.explained_variance": ("codes",),
     "projection.intrinsic_dimension": ("codes",),
-    "survey.measure": ("vae", "pixels"),
-    "survey.basis_of": ("codes",),
+    "dataset_encoding.encode_rows": ("vae", "pixels", torch.arange(50)),
+    "dataset_encoding.basis_of": ("codes",),
     "traversal.traverse": ("vae", "z", [0, 1]),
 }
 load, data = functools.cache(aeviz.load), functools.cache(lambda name: aeviz.load_dataset(name, "test")[:120])
