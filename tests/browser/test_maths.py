@@ -48,7 +48,7 @@ def test_the_browser_runs_each_model_as_pytorch_does(name, js, mnist, generator)
     x = mnist[:1].images if model.recipe.data == "mnist" else model.decode(z[:1])
     body = """const model = await open(given.name), x = floats(given.x);
       return [model.summary.weights, [...await model.encode(x)], [...await model.reconstruct(x)],
-        [...await model.aside.decode(given.z)], (await model.posterior(x)).sigma];"""
+        [...await model.background.decode(given.z)], (await model.posterior(x)).sigma];"""
     local, code, output, decoded, sigma = js(body, {"name": name, "x": x.flatten().tolist(), "z": z.flatten().tolist()})
     assert local
     assert close(code, model.encode(x))
@@ -113,8 +113,8 @@ def test_mig_of_rotated_codes(js):
     atlas = load_file(paths.SHIPPED / "threes-beta" / "atlas.safetensors")
     i, j = atlas["codes"].float().var(0).topk(2).indices.tolist()
     body = """const s = await use("maths/scores");
-      const atlas = await (await use("models/catalog")).loadPreviewCodes(named("threes-beta"));
-      return s.mig(s.information(s.rotate(atlas.latents, ...given, 30), atlas.factors.map(s.factorClasses)));"""
+      const preview = await (await use("models/catalog")).loadPreviewCodes(named("threes-beta"));
+      return s.mig(s.information(s.rotate(preview.latents, ...given, 30), preview.factors.map(s.factorClasses)));"""
     expected = disentanglement.mig(disentanglement.rotate(atlas["codes"].float(), i, j, 30), atlas["factors"].float())
     assert js(body, [i, j]) == pytest.approx(expected, abs=1e-3)
 

@@ -1,11 +1,9 @@
 // What the points' colours stand for, and the key to them.
-
 import { column, linspace, quantilesOf, range } from "../maths/arrays.js";
 import { axisLabel } from "../models/axes.js";
 import { el } from "../parts/dom.js";
 import { colours, ramp } from "../parts/theme.js";
 
-/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 /**
  * `shades` has each point's place in the palette. Classes have `names`, and a quantity has `ends`.
  * @typedef {{shades: Uint16Array, palette: string[], names?: string[], ends?: number[]}} Colouring

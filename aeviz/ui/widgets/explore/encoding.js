@@ -3,7 +3,6 @@ import { readTensors } from "../data/bytes.js";
 import { ask, askBytes, askJson } from "../data/server.js";
 import { columns, row } from "../maths/arrays.js";
 
-/** @typedef {import("../models/catalog.js").Summary} Summary */
 /** @typedef {{working: string, fraction: number | null}} Progress */
 /**
  * @typedef {object} About

@@ -8,8 +8,6 @@ import { units } from "../parts/theme.js";
 import { csvOf, download } from "../saving/files.js";
 import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
 
-/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
-/** @typedef {import("../parts/theme.js").Size} Size */
 /** `scores` has a column for the table, by its name. @typedef {{title: string, points: ArrayLike<number>, under?: (place: number) => string, scores?: [string, ArrayLike<number>]}} Listing */
 
 const MAX_TABLED_LATENTS = 128;
@@ -35,7 +33,7 @@ async function tableOf(encoding, { points, scores }) {
 }
 
 /**
- * @param {import("../lecture/context.js").SceneContext} context @param {DatasetEncoding} encoding @param {string} name
+ * @param {SceneContext} context @param {DatasetEncoding} encoding @param {string} name
  * @param {{width: Size, across: Size, lines: Size, picked: Cell<number>, paged?: boolean}} options
  */
 export function gallery(context, encoding, name, { width, across, lines, picked, paged = true }) {
@@ -49,21 +47,15 @@ export function gallery(context, encoding, name, { width, across, lines, picked,
     });
     return { node, canvas, under };
   });
-  const grid = el(
-    "div",
-    { class: "tiles", role: "group", style: `--across:${units(across)}` },
-    ...tiles.map(({ node }) => node),
-  );
+  const nodes = tiles.map(({ node }) => node);
+  const grid = el("div", { class: "tiles", role: "group", style: `--across:${units(across)}` }, ...nodes);
   const table = () => tableOf(encoding, listing.value);
   const { node, rename } = figure(name, width, grid, { csv: table });
   node.classList.add("gallery");
 
   const place = el("span", { class: "value" });
-  const [back, on] = [-1, 1].map((by) =>
-    button(by < 0 ? "‹" : "›", () => page.set(page.value + by), {
-      "aria-label": by < 0 ? "Previous page" : "Next page",
-    }),
-  );
+  const back = button("‹", () => page.set(page.value - 1), { "aria-label": "Previous page" });
+  const on = button("›", () => page.set(page.value + 1), { "aria-label": "Next page" });
   const save = async () => download(csvOf(await table()), `${encoding.summary.name} ${name}`, "csv");
   const saver = button("CSV", () => context.attempt(save), { title: "Save all of them as a table" });
   const pager = el("div", { class: "pager" }, back, place, on, saver);

@@ -1,26 +1,5 @@
 // Searching among points and codes. A search reads every row once, so nothing has to be built first.
-
-/** The rows closest to a point, nearest first. @param {Float32Array} rows @param {ArrayLike<number>} point @param {number} count @param {number} [except] */
-export function closest(rows, point, count, except = -1) {
-  const [width, target] = [point.length, Float32Array.from(point)];
-  /** @type {{index: number, squared: number}[]} */
-  const found = [];
-  let worst = Infinity;
-  for (let index = 0, at = 0; at < rows.length; index++, at += width) {
-    let squared = 0;
-    for (let j = 0; j < width && squared < worst; j++) {
-      const difference = rows[at + j] - target[j];
-      squared += difference * difference;
-    }
-    if (squared >= worst || index === except) continue;
-    let place = found.length;
-    while (place && found[place - 1].squared > squared) place--;
-    found.splice(place, 0, { index, squared });
-    if (found.length > count) found.pop();
-    if (found.length === count) worst = found[count - 1].squared;
-  }
-  return found.map(({ index, squared }) => ({ index, distance: Math.sqrt(squared) }));
-}
+import { closest, sum } from "../maths/arrays.js";
 
 /**
  * Weights for the `count` closest points that add up to 1 and change smoothly with the place: a point's weight is all
@@ -31,7 +10,7 @@ export function blendAt(points, at, count) {
   const near = closest(points, at, count + 1);
   const reach = near[near.length - 1].distance;
   const raw = near.map(({ distance }) => ((reach - distance) / (distance + 1e-9)) ** 2 + 1e-30);
-  const total = raw.reduce((a, b) => a + b);
+  const total = sum(raw);
   return near.map(({ index }, i) => ({ index, weight: raw[i] / total }));
 }
 
@@ -86,7 +65,7 @@ export function along(line, fraction) {
   const lengths = line
     .slice(2)
     .flatMap((_, i) => (i % 2 ? [] : Math.hypot(line[i + 2] - line[i], line[i + 3] - line[i + 1])));
-  let left = fraction * lengths.reduce((a, b) => a + b, 0);
+  let left = fraction * sum(lengths);
   for (const [n, length] of lengths.entries()) {
     if (left < length)
       return [0, 1].map((j) => line[2 * n + j] + (left / length) * (line[2 * n + 2 + j] - line[2 * n + j]));

@@ -2,7 +2,6 @@
 import { enclosed, indicesWhere, isLine } from "./geometry.js";
 import { isLayout, layoutOf } from "./layouts.js";
 
-/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 /**
  * A lasso `on` a layout, a label, part of a file's name, or the tenth at one `end` of a column.
  * @typedef {{lasso: number[], on: string} | {label: number} | {search: string} | {column: string, end: -1 | 1}} Group

@@ -1,34 +1,29 @@
 // The image that was picked: itself, its reconstruction, what is known of it, and its neighbours in the full code.
+
+import { closest } from "../maths/arrays.js";
 import { el, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
 import { brief } from "./colourings.js";
 import { gallery } from "./gallery.js";
-import { closest } from "./geometry.js";
 import { original } from "./thumbnails.js";
 
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 /** @typedef {import("../data/cells.js").Cell<number>} Picked */
 
 const NEIGHBOURS = 10; // as in aeviz/analysis/neighbours.py
 
-/** @param {SceneContext} context @param {import("./encoding.js").DatasetEncoding} encoding @param {number} usual */
+/** @param {SceneContext} context @param {DatasetEncoding} encoding @param {number} usual */
 export const pickedCell = (context, { count }, usual = 0) =>
   context.settings.cell("picked", usual, (point) => Number.isInteger(point) && point >= 0 && point < count);
 
 /**
  * Joins the picked image to its neighbours on the map, and shows them in a row. −1 picks none.
  * @param {SceneContext} context @param {import("./viewer.js").Viewer} viewer @param {Picked} picked
- * @param {string} name @param {import("../parts/theme.js").Size} width
+ * @param {string} name @param {Size} width
  */
 export function neighbourStrip(context, { map }, picked, name, width, withItself = false) {
   const { encoding } = map;
-  const strip = gallery(context, encoding, name, {
-    width,
-    across: NEIGHBOURS + Number(withItself),
-    lines: 1,
-    picked,
-    paged: false,
-  });
+  const across = withItself ? NEIGHBOURS + 1 : NEIGHBOURS;
+  const strip = gallery(context, encoding, name, { width, across, lines: 1, picked, paged: false });
   /** @type {number[]} */
   let points = [];
   map.onPick = (point) => picked.set(point);

@@ -1,10 +1,8 @@
 // Where the images lie on the map, and the way back from a place to a code. Places run from 0 to 1, with y up.
-
-import { row } from "../maths/arrays.js";
+import { nearest, row } from "../maths/arrays.js";
 import { symbol } from "../models/axes.js";
-import { blendAt, closest, meanOf } from "./geometry.js";
+import { blendAt, meanOf } from "./geometry.js";
 
-/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
 /**
  * @typedef {object} Layout
  * @property {string} id "embedding", "pca", or the numbers of two latents
@@ -54,7 +52,7 @@ function linear(encoding, id, directions, names, origins, how) {
     const [x, y] = axes.map(({ low, span }, axis) => low + span * at[axis] - origins[axis]);
     return {
       z: centre.map((value, j) => value + x * directions[0][j] + y * directions[1][j]),
-      label: encoding.known.classes ? encoding.classOf(closest(points, at, 1)[0].index) : 0,
+      label: encoding.known.classes ? encoding.classOf(nearest(points, at)) : 0,
     };
   };
   return { id, points, axes, codeAt, how };

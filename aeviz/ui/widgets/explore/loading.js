@@ -1,5 +1,4 @@
 // How every scene of Explore starts: it picks a model, and waits for the server to have encoded its images.
-
 import { ask, once } from "../data/server.js";
 import { keepSettings, settingsOf } from "../lecture/settings.js";
 import { loadModel } from "../models/model.js";
@@ -10,9 +9,7 @@ import { loadEncoding, pathOf, whenComputed } from "./encoding.js";
 import { reportSelection } from "./selection.js";
 import { progressText } from "./viewer.js";
 
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
-/** @typedef {import("../models/catalog.js").Summary} Summary */
-/** @typedef {{encoding: import("./encoding.js").DatasetEncoding, model: import("../models/model.js").Model, names: import("../models/names.js").Names}} Opened */
+/** @typedef {{encoding: DatasetEncoding, model: Model, names: import("../models/names.js").Names}} Opened */
 
 /** The settings that mean something only for one encoding. */
 const OWN = ["view", "at", "picked", "chosen", "path", "from", "to", "direction", "layout", "colour", "x", "y"];
@@ -26,12 +23,12 @@ export function isNewlyShown({ page, catalog: { featured, models } }) {
   return Boolean(settings.shown || !settings.scene);
 }
 
-/** A static site has the images of those models only that the page names. @param {SceneContext} context @returns {import("../models/catalog.js").Fits} */
+/** A static site has the images of those models only that the page names. @param {SceneContext} context @returns {Fits} */
 export const isExplorable = (context) => (model) =>
   context.fits(model) &&
   (Boolean(context.catalog.server) || (model.shipped && context.given.stored.includes(model.name)));
 
-/** @param {SceneContext} context @param {import("../models/catalog.js").Fits} fits @param {{key?: string, label?: string, first?: string}} options */
+/** @param {SceneContext} context @param {Fits} fits @param {{key?: string, label?: string, first?: string}} options */
 export function explorePicker(context, fits = isExplorable(context), options = {}) {
   isNewlyShown(context);
   const first = /** @type {string | undefined} */ (settingsOf(context.page).model); // as other pages' links name it

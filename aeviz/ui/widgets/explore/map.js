@@ -1,12 +1,11 @@
 // Any number of points on a canvas that pans and zooms. Close up, they become thumbnails.
 import { Cell } from "../data/cells.js";
 import { startWorker } from "../data/workers.js";
-import { clamp, row } from "../maths/arrays.js";
+import { clamp, nearest, row } from "../maths/arrays.js";
 import { button } from "../parts/controls.js";
 import { contextOf, el } from "../parts/dom.js";
 import { figure } from "../parts/figure.js";
 import { channelsOf, colours, sharpness, UNIT, units } from "../parts/theme.js";
-import { closest } from "./geometry.js";
 import { followGestures } from "./gestures.js";
 import { Marker } from "./marker.js";
 import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
@@ -36,8 +35,8 @@ export class PointMap {
   draws = () => false;
 
   /**
-   * @param {import("../lecture/context.js").SceneContext} context @param {import("./encoding.js").DatasetEncoding} encoding @param {Cell<Content>} content
-   * @param {string} title @param {import("../parts/theme.js").Size[]} size @param {string} prefix of its settings
+   * @param {SceneContext} context @param {DatasetEncoding} encoding @param {Cell<Content>} content
+   * @param {string} title @param {Size[]} size @param {string} prefix of its settings
    */
   constructor(context, encoding, content, title, size, prefix) {
     this.context = context;
@@ -133,7 +132,7 @@ export class PointMap {
       this.pixelOf(row(points, point, 2)).every((centre, j) => Math.abs(centre - at[j]) <= THUMBNAIL / 2),
     );
     this.at.set(this.#placeOf(at));
-    this.onPick(under ?? closest(points, this.at.value, 1)[0].index);
+    this.onPick(under ?? nearest(points, this.at.value));
   }
 
   /** @param {number[][]} pixels @param {boolean} done */
@@ -154,16 +153,8 @@ export class PointMap {
     const [left, top] = this.pixelOf([0, 0], view).map((at, j) => at * sharp + margins[j]);
     const [across, down] = this.#spans(view).map((span) => span * sharp);
     const [width, height] = [canvas.width + 2 * margins[0], canvas.height + 2 * margins[1]];
-    return {
-      width,
-      height,
-      left,
-      top,
-      across,
-      down,
-      sharp,
-      thumbnail: (this.#thumbnailAt(view) && THUMBNAIL + 3) * sharp,
-    };
+    const thumbnail = this.#thumbnailAt(view) ? (THUMBNAIL + 3) * sharp : 0;
+    return { width, height, left, top, across, down, sharp, thumbnail };
   }
 
   #thumbnailsInView() {

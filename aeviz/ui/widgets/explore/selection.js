@@ -4,10 +4,6 @@ import { colours } from "../parts/theme.js";
 import { pathOf } from "./encoding.js";
 import { isLine } from "./geometry.js";
 
-/** @typedef {import("./groups.js").Group} Group */
-/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
-
 /** Tells Python what this tab shows. @type {() => Promise<unknown>} */
 let tellPython = async () => {};
 /** One request at a time, so that the newest arrives last. @type {Promise<unknown>} */

@@ -4,8 +4,6 @@ import { ask, askBytes, once } from "../data/server.js";
 import { range } from "../maths/arrays.js";
 import { toCanvas } from "../parts/images.js";
 
-/** @typedef {import("./encoding.js").DatasetEncoding} DatasetEncoding */
-
 const [MAX_KEPT, MAX_ASKED] = [3000, 256];
 
 /** @param {number[]} shape */

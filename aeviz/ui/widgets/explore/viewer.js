@@ -1,8 +1,7 @@
 // A map with what every scene gives it: a choice of layout and colours, and the picture that is decoded at the pointer.
-
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
-import { descending, quantilesOf, range, row } from "../maths/arrays.js";
+import { descending, median, range, row } from "../maths/arrays.js";
 import { axisLabel } from "../models/axes.js";
 import { button, note, select } from "../parts/controls.js";
 import { el, grouped, percent, symbolOf } from "../parts/dom.js";
@@ -11,13 +10,11 @@ import { colouringsOf, keyOf } from "./colourings.js";
 import { embeddedLayout, linearLayout } from "./layouts.js";
 import { PointMap } from "./map.js";
 
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
-/** @typedef {import("../parts/theme.js").Size} Size */
 /** @typedef {import("./map.js").Content} Content */
 
 const [MAX_NAMED, SAMPLED] = [30, 4000];
 
-/** "70,000 digits". @param {import("./encoding.js").DatasetEncoding} encoding @param {number} count */
+/** "70,000 digits". @param {DatasetEncoding} encoding @param {number} count */
 export const imagesOf = ({ summary: { noun }, about }, count) =>
   `${grouped(count)} ${!about.name || /\d$/.test(noun) ? "image" : noun}${count === 1 ? "" : "s"}`;
 
@@ -31,12 +28,8 @@ function classNames({ layout: { points }, colouring: { shades, names = [] } }) {
   const some = range(Math.min(SAMPLED, shades.length)).map((n, _, all) => Math.floor((n * shades.length) / all.length));
   return names.flatMap((name, shade) => {
     const own = some.filter((i) => shades[i] === shade);
-    const median = (/** @type {number} */ j) =>
-      quantilesOf(
-        Float32Array.from(own, (i) => points[2 * i + j]),
-        [0.5],
-      )[0];
-    return own.length ? [{ text: name.slice(0, 20), place: [median(0), median(1)] }] : [];
+    const along = (/** @type {number} */ j) => Float32Array.from(own, (i) => points[2 * i + j]);
+    return own.length ? [{ text: name.slice(0, 20), place: [median(along(0)), median(along(1))] }] : [];
   });
 }
 

@@ -1,4 +1,4 @@
-// Show me: performs a scene's "Try this", step by step, until the visitor takes hold.
+// Show me: performs a scene's "Try this", step by step, until the visitor touches the scene.
 import { borrowPad } from "../data/digit.js";
 import { REDUCED_MOTION } from "../parts/theme.js";
 
@@ -8,7 +8,7 @@ const PAUSE = 0.35; // seconds between two steps
 
 /**
  * @param {Step[]} steps @param {HTMLElement} stage @param {AbortSignal} signal
- * @param {() => import("./context.js").SceneContext | undefined} current a step may rebuild the scene
+ * @param {() => SceneContext | undefined} current a step may rebuild the scene
  */
 export async function perform(steps, stage, signal, current) {
   const pace = REDUCED_MOTION.matches ? 0 : 1000;

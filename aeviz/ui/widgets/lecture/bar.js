@@ -1,8 +1,6 @@
 // The bar: four chapters, of which the current one shows its pages.
 import { el } from "../parts/dom.js";
 
-/** @typedef {import("./context.js").Topic} Topic */
-
 /** The pages by chapter. An opening page may be in none. @param {Topic[]} topics @returns {[string, Topic[]][]} */
 export const chaptersOf = (topics) =>
   [...new Set(topics.flatMap(({ chapter }) => chapter || []))].map((name) => [

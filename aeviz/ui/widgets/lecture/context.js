@@ -18,7 +18,7 @@ import { SceneSettings } from "./settings.js";
  */
 
 export class SceneContext extends Tasks {
-  /** What is in motion, by its button. Taking hold of anything else stops it. @type {Map<Element, () => void>} */
+  /** How to stop each animation, by its button. Touching anything else stops it. @type {Map<Element, () => void>} */
   players = new Map();
   /** They stay on the page if the scene cannot be built. @type {HTMLElement[]} */
   pickers = [];
@@ -31,7 +31,7 @@ export class SceneContext extends Tasks {
 
   /**
    * @param {string} page @param {string} scene @param {Record<string, any>} given by the page
-   * @param {import("../models/catalog.js").Catalog} catalog @param {PageServices} services
+   * @param {Catalog} catalog @param {PageServices} services
    */
   constructor(page, scene, given, catalog, services) {
     super(services.tasks.notify, services.tasks.onBusy);
@@ -48,7 +48,7 @@ export class SceneContext extends Tasks {
     this.placeholder = services.placeholder ?? (() => {});
   }
 
-  /** Whether this scene can show a model. @type {import("../models/catalog.js").Fits} */
+  /** Whether this scene can show a model. @type {Fits} */
   fits = (model) => model.fits.includes(this.scene);
 
   /** A seed, and the button that draws the next. @param {string} text */

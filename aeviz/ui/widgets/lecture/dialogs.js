@@ -1,5 +1,4 @@
 // The Save, Share and Details dialogs.
-
 import { isLocal, publicAddress, qrCode } from "../classroom/invitation.js";
 import { ask, messageOf, stored } from "../data/server.js";
 import { button, buttons, note } from "../parts/controls.js";
@@ -16,7 +15,7 @@ function open(title, ...children) {
   return dialog;
 }
 
-/** @param {HTMLElement} stage @param {import("./context.js").SceneContext} context */
+/** @param {HTMLElement} stage @param {SceneContext} context */
 export function openSave(stage, context) {
   const status = el("p", { class: "note", role: "status" });
   const shown = [...stage.querySelectorAll("*")].flatMap(
@@ -27,22 +26,22 @@ export function openSave(stage, context) {
   const items = all.map((saves, i) => {
     const before = titles.slice(0, i).filter((each) => each === titles[i]).length;
     const title = before ? `${titles[i]} (${before + 1})` : titles[i];
-    const ways = formatsOf(saves).map(([ending, make]) => {
+    const ways = formatsOf(saves).map(([extension, make]) => {
       const save = async () => {
         status.textContent = "Making the file…";
         status.textContent = await make().then(
-          (blob) => download(blob, `${context.scene} ${title}`, ending) ?? "Saved.",
+          (blob) => download(blob, `${context.scene} ${title}`, extension) ?? "Saved.",
           messageOf,
         );
       };
-      return button(ending.toUpperCase(), save, { "aria-label": `${title} as ${ending.toUpperCase()}` });
+      return button(extension.toUpperCase(), save, { "aria-label": `${title} as ${extension.toUpperCase()}` });
     });
     return el("li", {}, el("span", {}, title), buttons(...ways));
   });
   open("Save", el("ul", { class: "saves" }, ...items), status);
 }
 
-/** Offers to share the host's private models that a link names. @param {import("./context.js").SceneContext} context @param {unknown[]} settings */
+/** Offers to share the host's private models that a link names. @param {SceneContext} context @param {unknown[]} settings */
 function privateModels({ catalog: { server } }, settings) {
   const names = server?.inRoom ? server.private : [];
   return names
@@ -60,7 +59,7 @@ function privateModels({ catalog: { server } }, settings) {
     });
 }
 
-/** @param {import("./context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export async function openShare(context) {
   const { server } = context.catalog;
   const { state } = context.settings;

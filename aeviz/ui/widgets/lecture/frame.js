@@ -1,5 +1,4 @@
 // What every page has: the bar, the theme, presenter mode and the way on to other pages.
-
 import { followQuestions } from "../classroom/questions.js";
 import { waiting } from "../data/server.js";
 import { recall, remember } from "../data/storage.js";

@@ -60,7 +60,7 @@ export const fileOf = (page, outline) => (page === outline[0].page ? "index.html
 
 /**
  * What a link holds, with its settings in their places, and what the visitor should be told about it.
- * @param {string} link @param {import("./slide.js").Slide} slide @param {import("../models/catalog.js").Catalog} catalog
+ * @param {string} link @param {import("./slide.js").Slide} slide @param {Catalog} catalog
  * @param {string} [scene] that it is for, if that is known
  */
 async function readLink(link, { page, source, scenes, opens_on }, catalog, scene) {
@@ -83,7 +83,7 @@ async function readLink(link, { page, source, scenes, opens_on }, catalog, scene
 
 /**
  * Takes in the link in the address bar, if there is one, and returns what the visitor should be told about it.
- * @param {import("./slide.js").Slide} slide @param {import("../models/catalog.js").Catalog} catalog
+ * @param {import("./slide.js").Slide} slide @param {Catalog} catalog
  */
 export async function followLink(slide, catalog) {
   const address = new URL(location.href);
@@ -101,7 +101,7 @@ export async function followLink(slide, catalog) {
 /**
  * Gives a scene the settings of its course's link, when it is first opened and after Reset, which keeps the drawing.
  * @param {import("./slide.js").Slide} slide @param {string} scene @param {string} link
- * @param {import("../models/catalog.js").Catalog} catalog
+ * @param {Catalog} catalog
  */
 export async function startScene(slide, scene, link, catalog) {
   const key = `${scene}.started`;

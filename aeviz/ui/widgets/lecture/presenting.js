@@ -7,7 +7,7 @@ const TYPING = "textarea, [contenteditable], input:not([type=range], [type=radio
 /** @typedef {{isPresenting: () => boolean, present: (on: boolean) => void, step: (by: number) => void, reset: () => void, show: () => void, ask: () => void}} KeyActions */
 /** A page with no scenes is one stop, and a derivation has one for each line. @typedef {{page: string, scene?: string, line: number}} Stop */
 
-/** @param {import("./context.js").Topic[]} outline @returns {Stop[]} */
+/** @param {Topic[]} outline @returns {Stop[]} */
 export const stopsOf = (outline) =>
   outline.flatMap(({ page, scenes }) =>
     scenes.length

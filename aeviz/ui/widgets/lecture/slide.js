@@ -1,5 +1,4 @@
 // One page of the lecture: the heading with its formula, the stage with its scene, and the question below.
-
 import { restoreDigit, returnPad } from "../data/digit.js";
 import { afterPaint } from "../data/pacing.js";
 import { ask, messageOf, once, Problem, send, stored } from "../data/server.js";
@@ -20,7 +19,7 @@ import { changeSettings, settingsOf } from "./settings.js";
  *   & {choices: string[], show_me: import("./autoplay.js").Step[], given: Record<string, any>}} Scene
  */
 /** @typedef {{page: string, source: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[], opens_on: number}} Slide */
-/** @typedef {{slide: Slide, outline: import("./context.js").Topic[]}} PageData see aeviz/ui/lecture/slides.py */
+/** @typedef {{slide: Slide, outline: Topic[]}} PageData see aeviz/ui/lecture/slides.py */
 
 /** @param {Scene} scene */
 export const nameOf = (scene) => scene.name || scene.widget;
@@ -83,24 +82,11 @@ class Page extends Frame {
     );
     const tabs = this.tabs.length > 1 && el("nav", { class: "tabs", "aria-label": "Scenes" }, ...this.tabs);
     const details = () => openDetails(this.slide.title, this.slide.detail, Boolean(this.context?.catalog.server));
-    const actions = el(
-      "div",
-      { class: "actions" },
-      el(
-        "div",
-        {},
-        this.askButton,
-        this.showButton,
-        this.answerButton,
-        !this.host.isEmbedded && button("Next", () => this.step(1), { class: "primary" }),
-      ),
-      el(
-        "div",
-        { class: "aside" },
-        this.slide.detail.length > 0 && button("Details", details),
-        !this.scene.given.html && button("Reset", () => this.reset(), { title: "Key: R" }),
-      ),
-    );
+    const next = !this.host.isEmbedded && button("Next", () => this.step(1), { class: "primary" });
+    const reset = !this.scene.given.html && button("Reset", () => this.reset(), { title: "Key: R" });
+    const aside = el("div", { class: "aside" }, this.slide.detail.length > 0 && button("Details", details), reset);
+    const main = el("div", {}, this.askButton, this.showButton, this.answerButton, next);
+    const actions = el("div", { class: "actions" }, main, aside);
     const heading = el("div", { class: "heading" }, this.title, tabs, this.place, this.idea, this.maths);
     const footer = el("div", { class: "footer" }, el("div", {}, this.question, this.task), this.unfolder, actions);
     return [bar, el("main", {}, heading, this.stage, footer), el("p", { class: "loading" }, "Loading…")];

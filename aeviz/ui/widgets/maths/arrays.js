@@ -74,16 +74,30 @@ export const mix = (a, b, t) => a.map((value, i) => value + t * (b[i] - value));
 /** From 0 to 1 and back, as t runs from 0 to 1. @param {number} t */
 export const thereAndBack = (t) => 1 - Math.abs(2 * t - 1);
 
-/** The row closest to a point. @param {Float32Array} rows @param {ArrayLike<number>} point */
-export function nearest(rows, point) {
-  let [best, least] = [0, Infinity];
-  for (let i = 0; i < rows.length / point.length; i++) {
-    let distance = 0;
-    for (let j = 0; j < point.length; j++) distance += (rows[i * point.length + j] - point[j]) ** 2;
-    if (distance < least) [best, least] = [i, distance];
+/** The rows closest to a point, nearest first. @param {Float32Array} rows @param {ArrayLike<number>} point @param {number} count @param {number} [except] */
+export function closest(rows, point, count, except = -1) {
+  const [width, target] = [point.length, Float32Array.from(point)];
+  /** @type {{index: number, squared: number}[]} */
+  const found = [];
+  let worst = Infinity;
+  for (let index = 0, at = 0; at < rows.length; index++, at += width) {
+    let squared = 0;
+    for (let j = 0; j < width && squared < worst; j++) {
+      const difference = rows[at + j] - target[j];
+      squared += difference * difference;
+    }
+    if (squared >= worst || index === except) continue;
+    let place = found.length;
+    while (place && found[place - 1].squared > squared) place--;
+    found.splice(place, 0, { index, squared });
+    if (found.length > count) found.pop();
+    if (found.length === count) worst = found[count - 1].squared;
   }
-  return best;
+  return found.map(({ index, squared }) => ({ index, distance: Math.sqrt(squared) }));
 }
+
+/** The index of the closest row. @param {Float32Array} rows @param {ArrayLike<number>} point */
+export const nearest = (rows, point) => closest(rows, point, 1)[0]?.index ?? 0;
 
 /**
  * [bin centre, fraction of all values] for equal bins. Values outside the bins count toward none.
@@ -103,3 +117,6 @@ export function quantilesOf(values, fractions) {
   const sorted = values.slice().sort();
   return fractions.map((fraction) => sorted[Math.round(fraction * (sorted.length - 1))]);
 }
+
+/** @param {Float32Array} values */
+export const median = (values) => quantilesOf(values, [0.5])[0];

@@ -1,5 +1,4 @@
 // A model's latents as sliders. A slot is a slider's place; the latent in it keeps its own number and sign.
-
 import { limits } from "../data/limits.js";
 import { once } from "../data/server.js";
 import { descending, deviation, mean, range } from "../maths/arrays.js";
@@ -7,7 +6,6 @@ import { correlation, isActive, matchLatents } from "../maths/scores.js";
 import { isVae, ladderOf, loadPreviewCodes, loadProfiles, loadStudy } from "./catalog.js";
 import { loadNames } from "./names.js";
 
-/** @typedef {import("./catalog.js").Summary} Summary */
 /** @typedef {import("./names.js").Names} Names */
 /**
  * Slider position s stands for the latent's value `centre + scale × s`. A VAE's scale is ±1, the prior's.

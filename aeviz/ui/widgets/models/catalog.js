@@ -1,5 +1,4 @@
 // What is known of each model before its weights are fetched, and which pages it fits.
-
 import { readTensors } from "../data/bytes.js";
 import { limits } from "../data/limits.js";
 import { askBytes, askJson, forget, once, stored } from "../data/server.js";

@@ -1,12 +1,12 @@
 // What each unit of a code adds to the decoder's output.
 import { row, stack } from "../maths/arrays.js";
 
-/** The output for each unit alone at 1, less the output for silence. @param {import("./model.js").Model} model @param {number[]} units */
+/** The output for each unit alone at 1, less the output for silence. @param {Model} model @param {number[]} units */
 export async function filtersOf(model, units) {
   const codes = [-1, ...units].map((unit) =>
     new Float32Array(model.latents).fill(1, unit < 0 ? model.latents : unit, unit + 1),
   );
-  const outputs = await model.aside.decoder(stack(codes));
+  const outputs = await model.background.decoder(stack(codes));
   const size = outputs.length / codes.length;
   return units.map((_, n) => row(outputs, n + 1, size).map((value, i) => value - outputs[i]));
 }

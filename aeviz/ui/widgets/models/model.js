@@ -1,5 +1,4 @@
 // One interface for every model, whether the browser runs it or the server does.
-
 import { readTensors } from "../data/bytes.js";
 import { limits } from "../data/limits.js";
 import { askBytes, askFloats, once, pause } from "../data/server.js";
@@ -7,7 +6,6 @@ import { startWorker } from "../data/workers.js";
 import { clamp, descending, stack } from "../maths/arrays.js";
 import { asPixels, denseNetworks } from "../maths/dense.js";
 
-/** @typedef {import("./catalog.js").Summary} Summary */
 /** @typedef {(rows: Float32Array) => Promise<Float32Array>} Network */
 /** The encoder up to the bottleneck, the decoder up to the sigmoid, and the decoder to pixels. @typedef {Record<"encoder" | "decoder" | "pixels", Network>} Networks */
 
@@ -21,8 +19,8 @@ export function topK(h, k) {
 }
 
 export class Model {
-  /** The same model for work that must not hold up a drag. @type {Model} */
-  aside = this;
+  /** The same model in a worker or at low priority, for work that must not hold up a drag. @type {Model} */
+  background = this;
 
   /** @param {Summary} summary @param {Networks} networks @param {ReturnType<typeof denseNetworks>} [layers] if it runs here */
   constructor(summary, { encoder, decoder, pixels }, layers) {
@@ -139,7 +137,7 @@ function served(summary) {
       await pause(REST_MS);
     }
   };
-  return Object.assign(model, { aside: overTheNetwork(summary, atRest).model });
+  return Object.assign(model, { background: overTheNetwork(summary, atRest).model });
 }
 
 /** @type {ReturnType<typeof startWorker> | undefined} */
@@ -172,5 +170,5 @@ export const loadModel = (summary) =>
       decoder: async (z) => layers.decoder.run(z),
       pixels: async (z) => asPixels(layers.decoder.run(z), summary.code.linear),
     };
-    return Object.assign(new Model(summary, networks, layers), { aside: onWorker(summary, file) });
+    return Object.assign(new Model(summary, networks, layers), { background: onWorker(summary, file) });
   });

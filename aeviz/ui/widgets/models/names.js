@@ -1,9 +1,7 @@
 // The names that a user has given to a model's latents and directions; see aeviz/store/names.py.
-
 import { askJson, once, Problem } from "../data/server.js";
 import { loadCatalog } from "./catalog.js";
 
-/** @typedef {import("./catalog.js").Summary} Summary */
 /** @typedef {{latents: Record<string, string>, directions: {name: string, vector: number[]}[]}} Names */
 
 /** @param {Summary} model */

@@ -1,5 +1,4 @@
 // Two models of one data set, with their latents matched: the right one leads and the left one follows.
-
 import { limits } from "../data/limits.js";
 import { descending, deviation, quantilesOf, range, row, stack } from "../maths/arrays.js";
 import { factorClasses, information } from "../maths/scores.js";
@@ -10,9 +9,6 @@ import { byNumber, followingAxes, ladderAxes, movedFactors, sliderColumns, symbo
 import { loadPreviewCodes } from "./catalog.js";
 import { loadModel } from "./model.js";
 import { modelPicker } from "./picker.js";
-
-/** @typedef {import("./catalog.js").Summary} Summary */
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 
 const MAX_SLOTS = 10;
 const [CLEAR_LEAD, CLEARLY_PARTED] = [0.15, 0.3]; // in MIG
@@ -62,7 +58,7 @@ export async function sideOf(context, summary, axes, role = "code") {
     endsOf: (slot) => (ends[slot] ??= quantilesOf(codes[slot], limits.SWEEP)),
     decode,
     /** `decode`, for what must not hold up a drag. @param {number[][]} lines */
-    decodeAside: async (lines) => (await loadModel(summary)).aside.decode(toRows(lines)),
+    decodeInBackground: async (lines) => (await loadModel(summary)).background.decode(toRows(lines)),
     /** The factors that differ between two decoded pictures, or null where none can be read. @param {number[]} from @param {number[]} to */
     async changed(from, to) {
       if (!read) return null;
@@ -115,7 +111,7 @@ export async function modelPair(context) {
   const { fits } = context;
   const right = modelPicker(context, fits, { key: "right", label: "Right model", forgets: ["left"], shared: true });
   const leader = right.summary();
-  /** @type {import("./catalog.js").Fits} */
+  /** @type {Fits} */
   const comparable = (model) => fits(model) && model.dataKey === leader.dataKey;
   const others = context.catalog.models.filter((model) => comparable(model) && model !== leader);
   const relatives = others.filter(({ ladder }) => ladder === leader.ladder);

@@ -1,12 +1,9 @@
 // Choosing a model: from a short list, or by stepping along its family.
-
 import { Problem } from "../data/server.js";
 import { range } from "../maths/arrays.js";
 import { choice, field, stepper } from "../parts/controls.js";
 import { el } from "../parts/dom.js";
 import { can, loadPreviewCodes } from "./catalog.js";
-
-/** @typedef {import("./catalog.js").Summary} Summary */
 
 /** The stored test codes, as `aeviz codes` writes them. @param {Summary} model */
 async function storedCodes(model) {
@@ -24,7 +21,7 @@ async function storedCodes(model) {
 /**
  * It lists the shipped models that the page names and the user's own, and a link may open any other that fits. It
  * starts on what `aeviz.show` was given, else on the first. Any change but a step along the family rebuilds the scene.
- * @param {import("../lecture/context.js").SceneContext} context @param {import("./catalog.js").Fits} fits
+ * @param {SceneContext} context @param {Fits} fits
  * @param {object} [options] `first` overrides where it starts, and `forgets` are settings that belong to one model
  * @param {string} [options.key] @param {string} [options.label] @param {string[]} [options.listed]
  * @param {string} [options.first] @param {string[]} [options.forgets] @param {boolean} [options.shared] with the page's other scenes

@@ -1,5 +1,4 @@
 // The true posterior of an image under a 2-latent VAE, integrated by the server unless there is none or it is busy.
-
 import { askFloats, once, Problem, send } from "../data/server.js";
 import { descending, range, row, sum } from "../maths/arrays.js";
 import { integrated } from "../maths/integral.js";
@@ -9,20 +8,20 @@ import { routeOf } from "./model.js";
 
 /** @typedef {{z: number[], side: number, logDensity: number, mass: number}} Patch */
 
-/** An image as the bound needs it: binary, with its encoder's q. @param {import("./model.js").Model} model @param {Float32Array} grey */
+/** An image as the bound needs it: binary, with its encoder's q. @param {Model} model @param {Float32Array} grey */
 export async function observed(model, grey) {
   const x = grey.map((value) => Number(value > 0.5));
-  return { x, q: await model.posterior(x), logLikelihood: logLikelihoodOf(model.aside.decoder, x) };
+  return { x, q: await model.posterior(x), logLikelihood: logLikelihoodOf(model.background.decoder, x) };
 }
 
-/** A decoder that keeps its answer for the first cells, which are the same for every image. @param {import("./model.js").Model} model */
-function keepingFirst({ summary, aside }) {
+/** A decoder that keeps its answer for the first cells, which are the same for every image. @param {Model} model */
+function keepingFirst({ summary, background }) {
   let calls = 0;
   return (/** @type {Float32Array} */ z) =>
-    calls++ ? aside.decoder(z) : once(`first cells ${summary.weights}`, () => aside.decoder(z));
+    calls++ ? background.decoder(z) : once(`first cells ${summary.weights}`, () => background.decoder(z));
 }
 
-/** Nothing if this browser would be quicker. @param {import("./model.js").Model} model @param {Float32Array} x */
+/** Nothing if this browser would be quicker. @param {Model} model @param {Float32Array} x */
 async function fromServer({ summary, layers }, x) {
   if (!layers) return askFloats(routeOf(summary, "posterior"), x);
   if (!(await loadCatalog()).server) return;
@@ -30,7 +29,7 @@ async function fromServer({ summary, layers }, x) {
   if (response.ok) return new Float32Array(await response.arrayBuffer());
 }
 
-/** log p(x), and square patches of p(z | x), densest first. @param {import("./model.js").Model} model @param {Float32Array} x */
+/** log p(x), and square patches of p(z | x), densest first. @param {Model} model @param {Float32Array} x */
 export async function truePosterior(model, x) {
   const answer = (await fromServer(model, x)) ?? (await integrated(logLikelihoodOf(keepingFirst(model), x)));
   if (!answer) throw new Problem("This posterior is too sharp or too rough to integrate in a browser.");

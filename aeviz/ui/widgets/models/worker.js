@@ -1,5 +1,4 @@
 // Runs dense models off the page's thread; see `onWorker` in model.js.
-
 import { readTensors } from "../data/bytes.js";
 import { asPixels, denseNetworks } from "../maths/dense.js";
 

@@ -5,7 +5,6 @@ import { figure } from "./figure.js";
 import { colours, FONT, smallText, UNIT, units } from "./theme.js";
 import { linearTicks, logTicks } from "./ticks.js";
 
-/** @typedef {import("./theme.js").Size} Size */
 /** @typedef {{label: string, low: number, high: number, log?: boolean, ticks?: import("./ticks.js").Tick[], name?: (at: number) => string}} Axis `name` is for the CSV */
 /**
  * @typedef {object} Series
@@ -52,7 +51,7 @@ export function drawing(title, across, tall) {
 
 /** @param {Axis} axis @param {number} from @param {number} to in pixels */
 function scaleOf({ low, high, log }, from, to) {
-  const warp = log ? Math.log : Number;
+  const warp = (/** @type {number} */ value) => (log ? Math.log(value) : value);
   return (/** @type {number} */ value) =>
     Math.round(
       10 * clamp(from + ((to - from) * (warp(value) - warp(low))) / (warp(high) - warp(low) || 1), -1e5, 1e5),

@@ -1,5 +1,4 @@
 // A code as bars, one for each latent. They can be dragged.
-
 import { clamp } from "../maths/arrays.js";
 import { symbol } from "../models/axes.js";
 import { contextOf, el, symbolOf } from "./dom.js";
@@ -7,7 +6,7 @@ import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
 import { between, colours, FONT, sharpness, smallText, UNIT, units } from "./theme.js";
 
-/** @param {string} title @param {"code" | "encoder" | "noise"} role @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall */
+/** @param {string} title @param {"code" | "encoder" | "noise"} role @param {Size} across @param {Size} tall */
 export function codeBars(title, role, across, tall) {
   const [width, height] = [units(across) * UNIT, units(tall) * UNIT];
   const sharp = sharpness();
@@ -71,7 +70,7 @@ export function codeBars(title, role, across, tall) {
   };
 }
 
-/** A code that the visitor has set by hand. It lasts until the input changes. @param {import("../lecture/context.js").SceneContext} context @param {import("../data/cells.js").Cell<any>[]} inputs */
+/** A code that the visitor has set by hand. It lasts until the input changes. @param {SceneContext} context @param {import("../data/cells.js").Cell<any>[]} inputs */
 export function draggedCode(context, inputs) {
   /** @param {any} list */
   const valid = (list) => list === null || (Array.isArray(list) && list.every((value) => Math.abs(value) < 1e4));

@@ -8,7 +8,7 @@ import { colours } from "./theme.js";
 
 const BRUSHES = { erase: { to: 0, width: 0.16 }, scribble: { to: 1, width: 0.06 } }; // fractions of the image
 
-/** @param {import("../lecture/context.js").SceneContext} context @param {HTMLCanvasElement} canvas */
+/** @param {SceneContext} context @param {HTMLCanvasElement} canvas */
 export function damageOn(context, canvas) {
   const kinds = Object.keys(BRUSHES);
   const brush = context.settings.choice("brush", "none", ["none", ...kinds]);

@@ -10,7 +10,7 @@ import { between, colours } from "./theme.js";
 
 /**
  * Shades each patch by its density. Full colour is the posterior's own peak wherever that lies, so a view that holds
- * little of the mass is pale. @param {import("./pen.js").Pen} pen @param {import("../models/posterior.js").Patch[]} patches
+ * little of the mass is pale. @param {Pen} pen @param {import("../models/posterior.js").Patch[]} patches
  * @param {number} peak the highest log density
  */
 export function drawPosterior(pen, patches, peak) {
@@ -26,7 +26,7 @@ export function drawPosterior(pen, patches, peak) {
   Object.assign(ctx, { imageSmoothingQuality: "high" }).drawImage(small, 0, 0, side, side);
 }
 
-/** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {import("../lecture/context.js").SceneContext} context */
+/** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {SceneContext} context */
 export async function evidenceInput(context) {
   const picker = modelPicker(context, context.fits, { forgets: ["q", "peak"] });
   const [model, input] = await Promise.all([
@@ -53,8 +53,8 @@ export async function evidenceInput(context) {
     model,
     found,
     stale,
-    /** The image, in a word that a setting can hold. */
-    stamp: () => String(found.value.x.reduce((hash, value, i) => (Math.imul(hash, 31) + value * (i + 1)) | 0, 0)),
+    /** Short enough for a setting to hold. */
+    imageHash: () => String(found.value.x.reduce((hash, value, i) => (Math.imul(hash, 31) + value * (i + 1)) | 0, 0)),
     /** Greys these out, and takes them out of reach, while they are of an earlier image. @param {HTMLElement[]} nodes */
     dependents: (...nodes) =>
       context.watch([stale], () => {

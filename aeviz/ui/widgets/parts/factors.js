@@ -8,7 +8,7 @@ const FORMATS = {
   size: (value) => `× ${fixed(value)}`,
 };
 
-/** @param {import("../lecture/context.js").SceneContext} context @param {import("../maths/stage.js").Stage} stage */
+/** @param {SceneContext} context @param {import("../maths/stage.js").Stage} stage */
 export function factorSliders(context, stage) {
   const middle = stage.factors.map(({ low, high }) => (low + high) / 2);
   const scales = stage.factors.map(({ name, low, high, levels, words }) => ({

@@ -17,7 +17,7 @@ import { units } from "./theme.js";
 /** What the Save dialog offers for an element of the stage. @type {WeakMap<Element, Saves>} */
 export const savesOf = new WeakMap();
 
-/** @param {string} title @param {import("./theme.js").Size} width @param {Element} body @param {Omit<Saves, "title">} formats */
+/** @param {string} title @param {Size} width @param {Element} body @param {Omit<Saves, "title">} formats */
 export function figure(title, width, body, formats) {
   const [name, remark] = [el("span", {}, title), el("span", { class: "value" })];
   const node = el("figure", { style: `--width:${units(width)}` }, el("figcaption", {}, name, remark), body);

@@ -8,7 +8,7 @@ const REACH = 2; // the handles sit on the contour at this many standard deviati
 /** @param {Gaussian} q */
 const handlesOf = ({ mu, sigma }) => [mu, [mu[0] + REACH * sigma[0], mu[1]], [mu[0], mu[1] + REACH * sigma[1]]];
 
-/** @param {import("./pen.js").Pen} pen @param {Gaussian} q @param {string} colour */
+/** @param {Pen} pen @param {Gaussian} q @param {string} colour */
 export function drawGaussian(pen, q, colour) {
   pen.ellipse(q, REACH, colours.card, 6);
   pen.ellipse(q, REACH, colour, 3);

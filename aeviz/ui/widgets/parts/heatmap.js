@@ -3,7 +3,7 @@ import { drawing, text } from "./chart.js";
 import { fixed, svg } from "./dom.js";
 import { between, colours, smallText } from "./theme.js";
 
-/** @param {string} title @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall @param {string} [colour] */
+/** @param {string} title @param {Size} across @param {Size} tall @param {string} [colour] */
 export function heatMap(title, across, tall, colour = colours.code) {
   const made = drawing(title, across, tall);
   return {

@@ -3,7 +3,6 @@ import { extent } from "../maths/arrays.js";
 import { contextOf, el, grouped, symbolOf } from "./dom.js";
 import { between, channelsOf, colours, PHONE, sharpness, UNIT, units } from "./theme.js";
 
-/** @typedef {import("./theme.js").Size} Size */
 /** Widths and heights in units. The neck is where a half meets the code. @typedef {{half: Size, height: Size, neck: Size}} Proportions */
 
 /** @param {"encoder" | "decoder"} role @param {Proportions} proportions */
@@ -49,8 +48,8 @@ function funnel(role, proportions) {
     const [wide, high] = [across * step, down * step];
     ctx.drawImage(cells, 0, 0, across, down, t * width - wide / 2, (height - high) / 2, wide, high);
   };
-  /** @param {Float32Array[]} layers in the order in which they run @param {boolean} [asleep] */
-  const light = (layers, asleep = false) => {
+  /** @param {Float32Array[]} layers in the order in which they run @param {boolean} [isUnused] */
+  const show = (layers, isUnused = false) => {
     const text = layers.map(({ length }) => grouped(length)).join(", ");
     const mirror = role === "decoder" ? -1 : 1;
     if (sizes.title !== text || !layers.length) {
@@ -64,10 +63,10 @@ function funnel(role, proportions) {
     for (const [i, values] of inwards.entries()) {
       drawLayer(values, (i + 0.55) / (layers.length + 0.1), Math.min(46, (0.66 * width) / layers.length));
     }
-    node.classList.toggle("asleep", asleep);
+    node.classList.toggle("asleep", isUnused);
   };
-  light([]);
-  return { node: symbolOf(role, node), light };
+  show([]);
+  return { node: symbolOf(role, node), show };
 }
 
 /**
@@ -84,5 +83,5 @@ export function hourglass(input, code, output, proportions) {
     decoder.node,
   );
   const row = PHONE.matches ? [input, output, middle] : [input, middle, output];
-  return { node: el("div", { class: "hourglass" }, ...row), encoder: encoder.light, decoder: decoder.light };
+  return { node: el("div", { class: "hourglass" }, ...row), encoder: encoder.show, decoder: decoder.show };
 }

@@ -26,7 +26,6 @@ import { enlarged, toCanvas } from "./images.js";
 import { picture } from "./picture.js";
 import { sharpness, UNIT, units } from "./theme.js";
 
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 /**
  * @typedef {object} Input
  * @property {HTMLElement} node
@@ -83,7 +82,7 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
       digit.set([...strokes.slice(0, -1), [...last, x, y]]);
     }
   };
-  fed.node.classList.add("fed");
+  fed.node.classList.add("fed", "bare");
   fed.node.title = result;
   const back = button("Back to yours", returnPad, { class: "return-pad" });
   setAside.follow(() => (back.hidden = setAside.value === null), context.signal);
@@ -115,7 +114,7 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
 
 /**
  * The input that suits a model. One that stores no examples starts from `otherwise`.
- * @param {SceneContext} context @param {import("../models/catalog.js").Summary} model
+ * @param {SceneContext} context @param {Summary} model
  * @param {{width?: number, result?: string, otherwise?: (number: number) => Promise<Float32Array>}} [options]
  * @returns {Promise<Input>}
  */

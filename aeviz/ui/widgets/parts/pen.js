@@ -35,11 +35,8 @@ export class Pen {
       [left, right, right, left, left],
       [bottom, bottom, top, top, bottom],
     ];
-    this.line(
-      xs.map((x, i) => [x, ys[i]]),
-      colour,
-      width,
-    );
+    const corners = xs.map((x, i) => [x, ys[i]]);
+    this.line(corners, colour, width);
   }
 
   /** @param {Box} box @param {string} colour */
@@ -51,12 +48,8 @@ export class Pen {
 
   /** The contour of a Gaussian at `reach` standard deviations. @param {import("../maths/likelihood.js").Gaussian} q @param {number} reach @param {string} colour @param {number} width @param {number[]} dash */
   ellipse({ mu, sigma }, reach, colour, width = 2, dash = []) {
-    this.line(
-      circle(reach).map((e) => [mu[0] + sigma[0] * e[0], mu[1] + sigma[1] * e[1]]),
-      colour,
-      width,
-      dash,
-    );
+    const points = circle(reach).map((e) => [mu[0] + sigma[0] * e[0], mu[1] + sigma[1] * e[1]]);
+    this.line(points, colour, width, dash);
   }
 
   /** @param {ArrayLike<number>} point @param {string} colour @param {number} radius */

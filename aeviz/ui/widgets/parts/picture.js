@@ -4,8 +4,6 @@ import { figure } from "./figure.js";
 import { enlarged, mosaic, toCanvas } from "./images.js";
 import { units } from "./theme.js";
 
-/** @typedef {import("./theme.js").Size} Size */
-
 const SAVED_SIDE = 1120;
 const SQUARE_PIXELS_UP_TO = 40; // pixels a side; finer pictures are smoothed when they are scaled
 

@@ -27,7 +27,7 @@ function drawAxes(pen, names) {
   pen.write(names[1], [7, 13], colours.code, "left", 15);
 }
 
-/** @param {string} title @param {import("./theme.js").Size} size */
+/** @param {string} title @param {Size} size */
 export function plane(title, size) {
   const side = units(size) * UNIT;
   const sharp = Math.min(2400, Math.round(side * sharpness()));

@@ -2,7 +2,7 @@
 import { el } from "./dom.js";
 import { units } from "./theme.js";
 
-/** @param {{node: HTMLElement, canvas: HTMLCanvasElement}} grid @param {import("./theme.js").Size} width of the names */
+/** @param {{node: HTMLElement, canvas: HTMLCanvasElement}} grid @param {Size} width of the names */
 export function labelledRows(grid, width) {
   const list = el("ol", { class: "row-names", style: `--width:${units(width)}` });
   return {

@@ -1,5 +1,5 @@
 // Codes on a plane. A class is a letter or digit as well as a colour, so that it can be told without colour.
-import { column, range, row } from "../maths/arrays.js";
+import { columns, mean, quantilesOf, range, row } from "../maths/arrays.js";
 import { note } from "./controls.js";
 import { grouped } from "./dom.js";
 import { boxAround } from "./plane.js";
@@ -20,7 +20,7 @@ export function classKey(names) {
 
 /**
  * Draws as many as there is room for, from all over the rows, which may be sorted by class. Returns how many.
- * @param {import("./pen.js").Pen} pen @param {Float32Array} points rows of two @param {ArrayLike<number> | undefined} labels @param {string[]} names
+ * @param {Pen} pen @param {Float32Array} points rows of two @param {ArrayLike<number> | undefined} labels @param {string[]} names
  */
 export function drawCodes(pen, points, labels, names) {
   const glyphs = glyphsOf(names);
@@ -40,7 +40,7 @@ export function drawCodes(pen, points, labels, names) {
 }
 
 /** The codes as a table. @param {Float32Array} points @param {ArrayLike<number> | undefined} labels @param {string[]} names @param {string[]} header of a row's values */
-export const codeTable = (points, labels, names, header) => [
+const codeTable = (points, labels, names, header) => [
   [...header, ...(labels ? ["label"] : [])],
   ...range(points.length / header.length).map((i) => [
     ...row(points, i, header.length),
@@ -50,16 +50,9 @@ export const codeTable = (points, labels, names, header) => [
 
 /** A square that holds all but the farthest few points. @param {Float32Array} points rows of two */
 function boxOf(points) {
-  const spans = [0, 1].map((axis) => {
-    const sorted = column(points, axis, 2).sort();
-    const cut = Math.floor(0.005 * sorted.length);
-    return [sorted[cut], sorted[sorted.length - 1 - cut]];
-  });
+  const spans = columns(points, 2).map((values) => quantilesOf(values, [0.005, 0.995]));
   const reach = 0.56 * Math.max(...spans.map(([low, high]) => high - low)) || 1;
-  return boxAround(
-    reach,
-    spans.map(([low, high]) => (low + high) / 2),
-  );
+  return boxAround(reach, spans.map(mean));
 }
 
 /**

@@ -1,5 +1,5 @@
 // One score of every seed of some recipes, with each recipe's median.
-import { quantilesOf } from "../maths/arrays.js";
+import { median } from "../maths/arrays.js";
 import { barAxis, chart } from "./chart.js";
 import { colours } from "./theme.js";
 
@@ -21,13 +21,13 @@ export const SCORES = {
   mse: ["Pixel MSE", 4, "How far reconstructions are off."],
 };
 
-/** @typedef {{name: string, title: string, colour: string, seed?: number}} Group `seed` is the one on show */
+/** @typedef {{name: string, title: string, colour: string, seed?: number}} RecipeGroup `seed` is the one on show */
 
 /** @param {Record<string, any>[]} runs @param {string} name @param {string} key */
 export const medianOf = (runs, name, key) =>
-  quantilesOf(Float32Array.from(runs.filter(({ model }) => model === name).map((run) => run[key])), [0.5])[0];
+  median(Float32Array.from(runs.filter(({ model }) => model === name).map((run) => run[key])));
 
-/** @param {Record<string, any>[]} runs @param {Group[]} groups @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall */
+/** @param {Record<string, any>[]} runs @param {RecipeGroup[]} groups @param {Size} across @param {Size} tall */
 export function seedsChart(runs, groups, across, tall) {
   const made = chart("Every seed", across, tall);
   const owns = groups.map(({ name }) => runs.filter(({ model }) => model === name));

@@ -1,5 +1,4 @@
 // A figure as a file.
-
 import { yieldToInput } from "../data/pacing.js";
 import { contextOf, el } from "../parts/dom.js";
 import { enlarged, toCanvas } from "../parts/images.js";
@@ -54,7 +53,7 @@ async function animated(frameAt, count) {
   return gifOf(frames, GIF_HUNDREDTHS);
 }
 
-/** The ways to make a file of a figure, by ending. @param {Saves} saves @returns {[string, () => Promise<Blob>][]} */
+/** The ways to make a file of a figure, by extension. @param {Saves} saves @returns {[string, () => Promise<Blob>][]} */
 export function formatsOf({ png, svg, csv, gif, frames = GIF_FRAMES }) {
   const makers = {
     png: png ? () => pngOf(png()) : svg && (async () => pngOf(await rasterized(svg()))),
@@ -62,17 +61,13 @@ export function formatsOf({ png, svg, csv, gif, frames = GIF_FRAMES }) {
     svg: svg && (async () => svgOf(svg())),
     csv: csv && (async () => csvOf(await csv())),
   };
-  return Object.entries(makers).flatMap(([ending, make]) => (make ? [[ending, make]] : []));
+  return Object.entries(makers).flatMap(([extension, make]) => (make ? [[extension, make]] : []));
 }
 
-/** @param {Blob} blob @param {string} title @param {string} ending */
-export function download(blob, title, ending) {
-  const name =
-    title
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join("-") ?? "figure";
-  const link = el("a", { href: URL.createObjectURL(blob), download: `${name}.${ending}` });
+/** @param {Blob} blob @param {string} title @param {string} extension */
+export function download(blob, title, extension) {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["figure"];
+  const link = el("a", { href: URL.createObjectURL(blob), download: `${words.join("-")}.${extension}` });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -10,7 +10,7 @@ import { colours } from "../parts/theme.js";
 
 /** @typedef {{images_seen: number, beta: number, kl: number[], changes: number[][], sheet: string}} Moment */
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   /** @type {{factors: string[], moments: Moment[]}} */
   const { factors, moments } = await loadStudy(context.given.study);

@@ -1,5 +1,4 @@
 // The straight line between two images, in pixel space and in latent space.
-
 import { linspace, mix, stack, thereAndBack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
@@ -12,7 +11,7 @@ import { picture, strip } from "../parts/picture.js";
 
 const STEPS = 5;
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const summary = modelPicker(context, context.fits).summary();
   const [model, stage] = await Promise.all([loadModel(summary), loadStage(summary)]);
@@ -30,12 +29,7 @@ export default async function (context) {
     const offsets = stage.factors.map(
       ({ high }) => high * (0.45 + 0.4 * random.uniform()) * Math.sign(random.normal()),
     );
-    const [a, b] = [1, -1].map((sign) =>
-      drawFactors(
-        stage,
-        offsets.map((offset) => sign * offset),
-      ),
-    );
+    const [a, b] = [offsets, offsets.map((offset) => -offset)].map((values) => drawFactors(stage, values));
     const [from, to] = [await model.encode(a), await model.encode(b)];
     /** @type {((fraction: number) => Promise<Float32Array>)[]} */
     const paths = [async (fraction) => mix(a, b, fraction), (fraction) => model.decode(mix(from, to, fraction))];

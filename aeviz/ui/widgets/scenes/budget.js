@@ -1,5 +1,4 @@
 // Drag δ: the best model of a ladder whose KL stays within it.
-
 import { Cell } from "../data/cells.js";
 import { extent, range } from "../maths/arrays.js";
 import { swing, traversal, withValue } from "../maths/traversal.js";
@@ -16,8 +15,6 @@ import { labelledRows } from "../parts/rows.js";
 import { colours } from "../parts/theme.js";
 
 const [ROWS, STEPS, REACH] = [5, 7, 2];
-
-/** @typedef {import("../models/catalog.js").Summary} Summary */
 
 /** @param {Summary[]} ladder @param {Summary} chosen @param {number} delta @param {number} widest @returns {import("../parts/chart.js").Plot} */
 function ratePlot(ladder, { measures, recipe }, delta, widest) {
@@ -50,7 +47,7 @@ function ratePlot(ladder, { measures, recipe }, delta, widest) {
   };
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Rate against distortion");
   const picker = modelPicker(context, context.fits, { key: "right", forgets: ["delta"] });

@@ -10,7 +10,7 @@ import { factorSliders } from "../parts/factors.js";
 import { digitInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   /** @type {import("../maths/stage.js").Stage} */
   const stage = await stored(`stages/${context.given.data}.json`);

@@ -1,5 +1,4 @@
 // The class map. A student draws, and sees her own dot among the others. The host sees every digit.
-
 import { invitation } from "../classroom/invitation.js";
 import { pollClass, post } from "../classroom/polling.js";
 import { packPixels, unpackPixels } from "../data/bytes.js";
@@ -21,9 +20,8 @@ import { boxAround, plane } from "../parts/plane.js";
 import { drawCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
 
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 /** With no code, the pad is empty. @typedef {{z: number[] | null, pixels: string}} Drawing */
-/** @typedef {{context: SceneContext, server: import("../models/catalog.js").Server, model: import("../models/model.js").Model, map: import("../parts/plane.js").Plane}} Board */
+/** @typedef {{context: SceneContext, server: import("../models/catalog.js").Server, model: Model, map: import("../parts/plane.js").Plane}} Board */
 
 const [REACH, EDGE] = [3.2, 3]; // a code beyond the edge is drawn on it
 const [HOST_MS, STUDENT_MS, SEND_MS, RETRY_MS] = [300, 2000, 250, 1000];
@@ -115,7 +113,9 @@ async function forHost({ context, server, model, map }) {
     const [points, at, size] = [places(), markedAt(), model.shape[1] * model.shape[2]];
     const keys = dots.map(([, a, b, drawing]) => (showsDrawings.value && drawing) || `${a} ${b}`);
     const fresh = dots.filter((_, i) => !tiles.has(keys[i]));
-    const decoded = fresh.length ? await model.aside.decode(fresh.flatMap(([, a, b]) => [a, b])) : new Float32Array();
+    const decoded = fresh.length
+      ? await model.background.decode(fresh.flatMap(([, a, b]) => [a, b]))
+      : new Float32Array();
     const shown = dots.map((dot, i) => {
       const known = tiles.get(keys[i]);
       if (known) return known;

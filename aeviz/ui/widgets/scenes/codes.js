@@ -1,5 +1,4 @@
 // A longer code seen flat, and the straight line from the visitor's image to one on the map.
-
 import { Cell } from "../data/cells.js";
 import { askFloats, once } from "../data/server.js";
 import { linspace, mix, nearest, row, stack, thereAndBack } from "../maths/arrays.js";
@@ -16,7 +15,7 @@ import { colours } from "../parts/theme.js";
 
 const STEPS = 8;
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["target"] });
   const summary = picker.summary();
@@ -55,7 +54,7 @@ export default async function (context) {
     if (!more) return;
     const [from, to] = await ends();
     steps.tile(
-      await model.aside.decode(stack(linspace(0, 1, STEPS).map((fraction) => mix(from, to, fraction)))),
+      await model.background.decode(stack(linspace(0, 1, STEPS).map((fraction) => mix(from, to, fraction)))),
       model.shape,
       STEPS,
     );

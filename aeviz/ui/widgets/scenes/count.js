@@ -1,5 +1,4 @@
 // The codes of the moved 3s as a cloud to turn, and two ways of counting their dimensions.
-
 import { clamp, descending, deviation, extent, mean, range } from "../maths/arrays.js";
 import { turn } from "../maths/scores.js";
 import { loadPreviewCodes, loadStudy } from "../models/catalog.js";
@@ -13,7 +12,7 @@ import { colours, ramp } from "../parts/theme.js";
 const HELD = 0.95; // of the variance
 const [REACH, SHOWN] = [3, 1000];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const summary = modelPicker(context, context.fits).summary();
   const [{ latents, factors }, study] = await Promise.all([loadPreviewCodes(summary), loadStudy("dimensions")]);

@@ -1,5 +1,4 @@
 // The lower bound during training, for AEVB and for wake-sleep.
-
 import { extent } from "../maths/arrays.js";
 import { loadStudy } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
@@ -12,7 +11,7 @@ import { between, colours } from "../parts/theme.js";
 /** @type {Record<string, string>} */
 const METHODS = { aevb: "AEVB", "wake-sleep": "Wake-sleep" };
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const source = context.settings.choice("data", "mnist", ["mnist", "frey"]);
   source.listen(context.restart);

@@ -1,5 +1,4 @@
 // Noise before the hourglass, and a loss that reaches back to the clean image.
-
 import { Cell } from "../data/cells.js";
 import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
 import { corrupt, NOISE_NAMES } from "../maths/noise.js";
@@ -16,8 +15,6 @@ import { modelInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 import { colours, PHONE } from "../parts/theme.js";
 
-/** @typedef {import("../models/catalog.js").Summary} Summary */
-
 /** The model and its closest opposite, the denoiser first. @param {Summary[]} models @param {Summary} chosen */
 function pairOf(models, chosen) {
   const others = models.filter((each) => each.dataKey === chosen.dataKey && isNoisy(each) !== isNoisy(chosen));
@@ -25,7 +22,7 @@ function pairOf(models, chosen) {
   return [chosen, ...(partner ? [partner] : [])].sort((a, b) => Number(isNoisy(b)) - Number(isNoisy(a)));
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Compare with a plain autoencoder");
   const picker = modelPicker(context, context.fits, { forgets: ["code"] });
@@ -48,12 +45,12 @@ export default async function (context) {
   const dragged = draggedCode(context, causes);
   const code = codeBars("Code", "code", [6.5, 8.5], [0.6 * size, 6]);
   code.drag((z) => dragged.cell.set(z));
-  const glass = hourglass(symbolOf("noise", corrupted.node), code.node, symbolOf("decoder", output.node), {
+  const diagram = hourglass(symbolOf("noise", corrupted.node), code.node, symbolOf("decoder", output.node), {
     half: [(66.5 - 3 * size) / 2, 7.5],
     height: [size, 7],
     neck: [0.45 * size, 4],
   });
-  glass.node.classList.add("reached");
+  diagram.node.classList.add("reached");
   const [loss, unseen] = [sentence(), note()];
   symbolOf("loss", loss.node).classList.add("reach-back");
   loss.node.style.setProperty("--width", String(size));
@@ -75,8 +72,8 @@ export default async function (context) {
         : null,
     );
     code.show(z, 1.2 * Math.max(1, ...extent(read.z).map(Math.abs)));
-    glass.encoder(read.hidden, z !== read.z);
-    glass.decoder(hidden);
+    diagram.encoder(read.hidden, z !== read.z);
+    diagram.decoder(hidden);
     const before = meanSquaredError(x, noisy);
     const change = `${error < before ? "down" : "up"} from {noise|${fixed(before, 3)}}`;
     loss.say(`Scored against the {data|clean} image: off by {loss|${fixed(error, 3)}}, ${change}`);
@@ -98,7 +95,7 @@ export default async function (context) {
       const errors = [error];
       rival.node.hidden = !pair[1];
       if (pair[1]) {
-        const drawn = await (await loadModel(pair[1])).aside.reconstruct(noisy);
+        const drawn = await (await loadModel(pair[1])).background.reconstruct(noisy);
         rival.show(drawn, shape);
         errors.push(meanSquaredError(x, drawn));
         rival.remark(fixed(errors[1], 3));
@@ -127,10 +124,10 @@ export default async function (context) {
   const arrow = symbolOf("noise", el("b", { class: "arrow wide-only", style: `--height:${size}` }, "→"));
   const extras = down(more ? 0 : 26, hand.brush, buttons(seed.node, hand.wipe), picker.node);
   if (PHONE.matches)
-    return [glass.node, ...noises, loss.node, input.node, unseen, extras, more && rival.node, more && curve.node];
+    return [diagram.node, ...noises, loss.node, input.node, unseen, extras, more && rival.node, more && curve.node];
   const tools = down(size, input.tools);
   const below = more
     ? [down(27, ...noises, picker.node), rival.node, curve.node]
     : [down(28, ...noises, unseen), extras];
-  return [down(77, across(input.node, arrow, glass.node), loss.node, across(tools, ...below))];
+  return [down(77, across(input.node, arrow, diagram.node), loss.node, across(tools, ...below))];
 }

@@ -1,10 +1,9 @@
 // A derivation, a line at a time, each with the reason for the step.
-
 import { formula } from "../lecture/formula.js";
 import { button, buttons } from "../parts/controls.js";
 import { el, rich } from "../parts/dom.js";
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   /** @type {{formula: string, reason: string}[]} */
   const lines = context.given.lines;

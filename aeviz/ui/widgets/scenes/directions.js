@@ -1,5 +1,4 @@
 // The step from one group's mean code to another's, as a slider for any image.
-
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { meanOf } from "../explore/geometry.js";
@@ -16,9 +15,6 @@ import { button, field, note, slider } from "../parts/controls.js";
 import { down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { picture, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
-
-/** @typedef {import("../explore/groups.js").Group} Group */
-/** @typedef {import("../explore/encoding.js").DatasetEncoding} DatasetEncoding */
 
 const [OTHERS, MAX_CLASSES] = [8, 1000];
 const LATENT_STEP = 2; // standard deviations
@@ -45,7 +41,7 @@ function namedGroups({ columns, about }) {
 
 /**
  * The form that names the direction or latent on the slider, and forgets a name.
- * @param {import("../lecture/context.js").SceneContext} context @param {import("../explore/loading.js").Opened} opened
+ * @param {SceneContext} context @param {import("../explore/loading.js").Opened} opened
  * @param {Cell<string | number | null>} direction @param {Cell<Float32Array>} step @param {() => void} onChange
  */
 function naming(context, { encoding, names }, direction, step, onChange) {
@@ -94,7 +90,7 @@ function naming(context, { encoding, names }, direction, step, onChange) {
   return form;
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = explorePicker(context);
   const [opened] = await openEncodings(context, picker.summary());
@@ -186,9 +182,9 @@ export default async function (context) {
   context.watch([picked, amount, step], async () => {
     moved.show(await movedBy([picked.value], amount.value), model.shape);
   });
-  context.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.aside), model.shape, OTHERS));
+  context.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.background), model.shape, OTHERS));
   context.watchSlowly([amount, step], async () =>
-    after.tile(await movedBy(others, amount.value, model.aside), model.shape, OTHERS),
+    after.tile(await movedBy(others, amount.value, model.background), model.shape, OTHERS),
   );
 
   const list = changingSelect("Slider", direction, () => [

@@ -15,7 +15,7 @@ const [MAX_SAMPLES, AT_A_TIME] = [2000, 100];
 const SHOWN_NATS = 60;
 const COUNTS = [...new Set(range(81).map((i) => Math.round(MAX_SAMPLES ** (i / 80))))];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const { node, found, dependents } = await evidenceInput(context);
   const scale = { min: 0, max: COUNTS.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };

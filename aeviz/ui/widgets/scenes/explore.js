@@ -1,5 +1,4 @@
 // Every image on a map that decodes.
-
 import { gallery } from "../explore/gallery.js";
 import { indicesWhere } from "../explore/geometry.js";
 import { isGroup, membersOf } from "../explore/groups.js";
@@ -11,7 +10,7 @@ import { changeSettings } from "../lecture/settings.js";
 import { button, field } from "../parts/controls.js";
 import { down, el, grouped, onPhone } from "../parts/dom.js";
 
-/** @typedef {import("../data/cells.js").Cell<import("../explore/groups.js").Group | null>} Chosen */
+/** @typedef {import("../data/cells.js").Cell<Group | null>} Chosen */
 
 /** @param {{name: string}} scene */
 const isLinked = ({ name }) => name === "linked";
@@ -33,7 +32,7 @@ function searchField(chosen) {
   return field("Search", input);
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const canCompare = context.outline.some(({ page, scenes }) => page === context.page && scenes.some(isLinked));
   if (isNewlyShown(context) && context.catalog.featured.length > 1 && canCompare) {

@@ -1,5 +1,4 @@
 // Drag a true factor and watch both codes. Where no factors can be dragged, step through the test images.
-
 import { correlation } from "../maths/scores.js";
 import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
@@ -12,9 +11,6 @@ import { counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { factorSliders } from "../parts/factors.js";
 import { heatMap } from "../parts/heatmap.js";
 import { picture } from "../parts/picture.js";
-
-/** @typedef {import("../models/pair.js").Side} Side */
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 
 const [LIT_FROM, REACH] = [0.25, 2.5]; // in standard deviations of a latent
 
@@ -36,7 +32,9 @@ async function fromFactors(context, sides) {
       image(),
       drawFactors(stage, withValue(factors.values(), held.value, factors.middle[held.value])),
     ];
-    const pairs = await Promise.all(models.map(({ aside }) => Promise.all([aside.encode(x), aside.encode(rest)])));
+    const pairs = await Promise.all(
+      models.map(({ background }) => Promise.all([background.encode(x), background.encode(rest)])),
+    );
     return pairs.map(([now, before]) => now.map((value, latent) => value - before[latent]));
   };
   return { ...factors, image, codes, title: "Drawn from its causes", cause: () => stage.factors[held.value].name };

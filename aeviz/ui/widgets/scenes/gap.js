@@ -6,8 +6,8 @@ import { massOf, patchesNear, reachAround } from "../models/posterior.js";
 import { button, buttons, note, rawSlider } from "../parts/controls.js";
 import { across, down, el, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
+import { gapChart } from "../parts/gap-chart.js";
 import { dragGaussian, drawGaussian } from "../parts/handles.js";
-import { ledger } from "../parts/ledger.js";
 import { picture } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
@@ -17,9 +17,9 @@ const LIMITS = [1, 1, 2, 2];
 const NAMES = ["μ₁", "μ₂", "σ₁", "σ₂"];
 const [CLEAR_LEAD, WORTH_A_SECOND_CLIMB] = [0.005, 0.5]; // nats
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
-  const { node, model, found, stale, stamp, dependents } = await evidenceInput(context);
+  const { node, model, found, stale, imageHash, dependents } = await evidenceInput(context);
   const offsets = context.settings.numbers("q", [0, 0, 0, 0], -2, 2);
   const atPeak = context.settings.flag("peak");
   const backToEncoder = () => {
@@ -27,14 +27,14 @@ export default async function (context) {
     offsets.set([0, 0, 0, 0]);
   };
   // The offsets belong to one image, which may have been changed on another page.
-  const whose = context.settings.cell("of", stamp(), (value) => typeof value === "string");
-  whose.listen(backToEncoder);
+  const imageOfQ = context.settings.cell("of", imageHash(), (value) => typeof value === "string");
+  imageOfQ.listen(backToEncoder);
   context.settings.keep("of");
-  whose.set(stamp());
-  found.listen(() => whose.set(stamp()));
+  imageOfQ.set(imageHash());
+  found.listen(() => imageOfQ.set(imageHash()));
   const more = context.more("The whole plane, and sliders");
 
-  const look = async () => {
+  const computeView = async () => {
     const { q, patches, logLikelihood } = found.value;
     const centre = atPeak.value ? patches[0].z : q.mu;
     return {
@@ -44,7 +44,7 @@ export default async function (context) {
       encoders: (await bound(logLikelihood, q)).elbo,
     };
   };
-  const view = new Cell(await look());
+  const view = new Cell(await computeView());
   /** @param {number[]} by */
   const gaussianAt = (by) => ({
     mu: view.value.centre.map((value, j) => value + by[j] * view.value.reach),
@@ -55,11 +55,11 @@ export default async function (context) {
     offsets.set(offsets.value.map((old, i) => (i === j ? clamp(value, -LIMITS[j], LIMITS[j]) : old)));
 
   const [map, whole] = [plane("The true posterior, and your q", [27.5, 15]), plane("Whole plane", [10.5, 11.3])];
-  const [binary, account] = [
+  const [binary, terms] = [
     picture("x, binarized", [10.5, 11.3]),
-    ledger("ELBO + gap", [more ? 21.5 : 31, 23.5], [more ? 11 : 17, 7]),
+    gapChart("ELBO + gap", [more ? 21.5 : 31, 23.5], [more ? 11 : 17, 7]),
   ];
-  account.remark("dashed: the encoder");
+  terms.remark("dashed: the encoder");
   const [verdict, elsewhere, local] = [el("p", { class: "verdict" }), note(), note()];
   const jump = button("Go to the top peak", () => {
     atPeak.set(true);
@@ -93,7 +93,7 @@ export default async function (context) {
     if (first.elbo === undefined) return;
     if (!first.atPeak && view.value.evidence - first.elbo > WORTH_A_SECOND_CLIMB) {
       atPeak.set(true);
-      view.set(await look());
+      view.set(await computeView());
       offsets.set([0, 0, 0, 0]);
       const second = await climbHere();
       if (second === undefined) return;
@@ -105,7 +105,7 @@ export default async function (context) {
   const improve = button("Climb", () => context.attempt(climbBoth));
 
   await context.watch([found, atPeak], async () => {
-    view.set(await look());
+    view.set(await computeView());
     const { x, q, patches, centre, reach } = view.value;
     const inView = patchesNear(patches, centre, reach);
     binary.show(x, model.shape);
@@ -134,7 +134,7 @@ export default async function (context) {
   await context.watchSlowly([view, offsets, stale], async () => {
     const [q, { logLikelihood, evidence, encoders }] = [gaussianAt(offsets.value), view.value];
     const { elbo, fit, rate } = await bound(logLikelihood, q);
-    account.draw(evidence, elbo, encoders);
+    terms.draw(evidence, elbo, encoders);
     const values = { truth: evidence, gap: evidence - elbo, decoder: fit, prior: rate };
     for (const [role, value] of Object.entries(values)) context.value(role, stale.value ? "…" : fixed(value));
     const lead = elbo - encoders;
@@ -148,14 +148,14 @@ export default async function (context) {
   const climbing = buttons(button("Encoder's q", backToEncoder), improve, jump);
   const numbers = down(
     more ? 21.5 : 31,
-    symbolOf("gap", account.node),
+    symbolOf("gap", terms.node),
     verdict,
     climbing,
     elsewhere,
     local,
     ...(more ? controls : []),
   );
-  dependents(map.node, account.node, verdict, climbing, ...controls, whole.node, binary.node);
+  dependents(map.node, terms.node, verdict, climbing, ...controls, whole.node, binary.node);
   return [
     onPhone(3, node),
     symbolOf("truth", map.node),

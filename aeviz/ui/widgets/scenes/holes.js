@@ -1,5 +1,4 @@
 // The maps of a plain autoencoder and of a VAE, each probed and sampled.
-
 import { Cell } from "../data/cells.js";
 import { range, row, stack } from "../maths/arrays.js";
 import { circle, fitGaussian, Random } from "../maths/gaussian.js";
@@ -14,11 +13,9 @@ import { boxAround, plane } from "../parts/plane.js";
 import { showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
 
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
-
 const [ACROSS, LINES, EDGE, LENS] = [10, 2, 3.5, 0.62];
 
-/** The visitor's q is far smaller than a point on the map, so it is shown through a lens. @param {import("../parts/pen.js").Pen} pen @param {import("../maths/likelihood.js").Gaussian} q */
+/** The visitor's q is far smaller than a point on the map, so it is shown through a lens. @param {Pen} pen @param {import("../maths/likelihood.js").Gaussian} q */
 function drawMagnified(pen, { mu, sigma }) {
   const zoom = Math.max(1, Math.round((0.36 * LENS) / Math.max(...sigma)));
   pen.dot(mu, colours.encoder, (pen.side * LENS) / (2 * EDGE) + 2);
@@ -28,7 +25,7 @@ function drawMagnified(pen, { mu, sigma }) {
   pen.label(`yours, × ${zoom}`, [mu[0], mu[1] + 0.7 * LENS], colours.encoder);
 }
 
-/** @param {SceneContext} context @param {import("../models/catalog.js").Summary} summary @param {import("../parts/input.js").Input} input @param {Cell<number>} seed @param {boolean} more */
+/** @param {SceneContext} context @param {Summary} summary @param {import("../parts/input.js").Input} input @param {Cell<number>} seed @param {boolean} more */
 async function side(context, summary, input, seed, more) {
   const [model, previewCodes] = await Promise.all([loadModel(summary), loadPreviewCodes(summary)]);
   const variational = can("sample")(summary);
@@ -69,7 +66,7 @@ async function side(context, summary, input, seed, more) {
     strip(variational ? "Samples from the prior" : "Samples from the dashed Gaussian", [28, 23.5], ACROSS, LINES);
   if (samples)
     await context.watch([seed], async () =>
-      samples.tile(await model.aside.decode(stack(draws())), model.shape, ACROSS),
+      samples.tile(await model.background.decode(stack(draws())), model.shape, ACROSS),
     );
   const shown = el("div", { class: "half with-inset" }, symbolOf("code", map.node), symbolOf("decoder", decoded.node));
   shown.style.alignSelf = "center";

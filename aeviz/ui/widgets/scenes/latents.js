@@ -1,5 +1,4 @@
 // One slider moves the matched latent of both models, and each side says what that changes.
-
 import { clamp, linspace, range, stack } from "../maths/arrays.js";
 import { swing, withValue } from "../maths/traversal.js";
 import { byNumber, symbol, valueAt } from "../models/axes.js";
@@ -10,11 +9,9 @@ import { beside, counted, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic, overGhost } from "../parts/images.js";
 import { picture, strip } from "../parts/picture.js";
 
-/** @typedef {import("../models/pair.js").Side} Side */
-
 const [STEPS, MAX_SLIDERS, SECONDS_EACH] = [7, 5, 4];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const { sides, pickers } = await modelPair(context);
   const { shape, noun } = sides[1].summary;
@@ -35,7 +32,7 @@ export default async function (context) {
   const start = (side) => side.stored(images[(image.cell.value * 97) % images.length]);
   /** @param {Side} side @param {number} position */
   const moved = (side, position) => {
-    const [from, end] = [start(side), side.endsOf(held.value)[Number(position > 0)]];
+    const [from, end] = [start(side), side.endsOf(held.value)[position > 0 ? 1 : 0]];
     const toward = (position > 0 ? Math.max : Math.min)(end, from[held.value]);
     return withValue(from, held.value, from[held.value] + Math.abs(position) * (toward - from[held.value]));
   };
@@ -67,10 +64,10 @@ export default async function (context) {
   });
 
   /** @type {Float32Array[]} */
-  let ghosts = [];
+  let starts = [];
   await context.watch([image.cell], async () => {
-    ghosts = await Promise.all(sides.map((side) => side.decode([start(side)])));
-    original.show(ghosts[1], shape);
+    starts = await Promise.all(sides.map((side) => side.decode([start(side)])));
+    original.show(starts[1], shape);
   });
   await context.watch([held, at, moves, image.cell], async () => {
     handle.show(at.value);
@@ -78,7 +75,7 @@ export default async function (context) {
     for (const [i, { side, view }] of columns.entries()) {
       const now = moved(side, at.value).map((value, slot) => value + (moves.value[slot] ?? 0));
       const pixels = await side.decode([now]);
-      view.draw(can("draw")(side.summary) && shape[0] === 1 ? overGhost(pixels, ghosts[i], shape) : { pixels, shape });
+      view.draw(can("draw")(side.summary) && shape[0] === 1 ? overGhost(pixels, starts[i], shape) : { pixels, shape });
       values.push(
         `${symbol(side.axes[held.value].latent)} = ${fixed(valueAt(side.axes[held.value], now[held.value]))}`,
       );
@@ -94,7 +91,11 @@ export default async function (context) {
         : `along ${name}`;
       named.replaceChildren(el("i", {}, changed?.length ? ": " : ""), changed?.join(", ") ?? "");
       steps.rename(`${side.heading}, along ${name}`, "");
-      steps.tile(await side.decodeAside(linspace(-1, 1, STEPS).map((position) => moved(side, position))), shape, STEPS);
+      steps.tile(
+        await side.decodeInBackground(linspace(-1, 1, STEPS).map((position) => moved(side, position))),
+        shape,
+        STEPS,
+      );
     }
   });
   play.untilTouched();

@@ -11,14 +11,14 @@ import { mean } from "../maths/arrays.js";
 import { button, sentence } from "../parts/controls.js";
 import { down, el, fixed, grouped, onPhone } from "../parts/dom.js";
 
-/** @typedef {{side: number, group: import("../explore/groups.js").Group} | null} Chosen */
+/** @typedef {{side: number, group: Group} | null} Chosen */
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 function twoModels(context) {
   const { featured } = context.catalog;
   const left = explorePicker(context, isExplorable(context), { label: "Left model" });
   const own = left.summary();
-  /** @type {import("../models/catalog.js").Fits} */
+  /** @type {Fits} */
   const isOther = (model) =>
     isExplorable(context)(model) &&
     model !== own &&
@@ -27,7 +27,7 @@ function twoModels(context) {
   return [left, explorePicker(context, isOther, { key: "right", label: "Right model" })];
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const pickers = twoModels(context);
   const opened = await openEncodings(context, ...pickers.map((picker) => picker.summary()));

@@ -1,5 +1,4 @@
 // One probe on three linked views: the unit square, the latent plane and the decoded tiles.
-
 import { clamp, range, stack } from "../maths/arrays.js";
 import { quantiles, SPACINGS, stepMass, tour } from "../maths/manifold.js";
 import { axisLabel, byNumber, ownAxes, symbol, toCode, valueAt } from "../models/axes.js";
@@ -21,7 +20,7 @@ const SQUARE = [0, 1, 0, 1];
 const GRID = { min: 2, max: 20, step: 1, format: (/** @type {number} */ n) => `${n} × ${n}` };
 const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["across", "up"] });
   const summary = picker.summary();
@@ -39,13 +38,11 @@ export default async function (context) {
   /** @param {number} fraction */
   const toZ = (fraction) => SPACINGS[spacing.value].toZ(fraction);
   /** @param {number[]} point on the unit square */
-  const codeAt = (point) =>
-    toCode(
-      axes,
-      range(axes.length).map((slot) =>
-        shown.some((cell) => cell.value === slot) ? toZ(point[Number(shown[1].value === slot)]) : 0,
-      ),
-    );
+  const codeAt = (point) => {
+    const values = axes.map(() => 0);
+    for (const [j, cell] of shown.entries()) values[cell.value] = toZ(point[j]);
+    return toCode(axes, values);
+  };
 
   const [square, latent] = [plane("Unit square", [13, 11.3]), plane("Latent plane", [13, 11.3])];
   const [tiles, decoded] = [plane("Every tile, decoded", SHEET), picture("At the probe", [14, 7.6])];
@@ -90,7 +87,7 @@ export default async function (context) {
   context.watchSlowly([n, spacing, ...shown], async (isStale) => {
     const [side, size] = [n.value, channels * height * width];
     const edges = range(side + 1).map((i) => i / side);
-    /** @param {import("../parts/pen.js").Pen} pen @param {number[]} lines @param {(point: number[]) => number[]} [warp] */
+    /** @param {Pen} pen @param {number[]} lines @param {(point: number[]) => number[]} [warp] */
     const rule = (pen, lines, warp = (point) => point) => {
       /** @param {number[][]} ends */
       const draw = (...ends) => pen.line(ends.map(warp), colours.prior, 0.6);
@@ -113,7 +110,7 @@ export default async function (context) {
     const steps = quantiles(side);
     for (const line of range(side)) {
       decodedTiles.set(
-        await model.aside.decode(stack(steps.map((fraction) => codeAt([fraction, steps[side - 1 - line]])))),
+        await model.background.decode(stack(steps.map((fraction) => codeAt([fraction, steps[side - 1 - line]])))),
         line * side * size,
       );
       if (isStale() && n.value === side) break;

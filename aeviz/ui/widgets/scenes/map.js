@@ -1,5 +1,4 @@
-// The first thing seen: digits pass through a real autoencoder with two latents, until someone takes hold.
-
+// The first thing seen: digits pass through a real autoencoder with two latents, until someone touches the scene.
 import { digit } from "../data/digit.js";
 import { limits } from "../data/limits.js";
 import { chaptersOf } from "../lecture/bar.js";
@@ -18,7 +17,7 @@ import { classKey, showCodes } from "../parts/scatter.js";
 
 const [TOURED, SECONDS_EACH] = [20, 1.3];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 function chapters(context) {
   const cards = chaptersOf(context.outline).map(([name, topics], i) => {
     const link = context.link(topics[0].page, "");
@@ -31,7 +30,7 @@ function chapters(context) {
   return el("ol", { class: "topics" }, ...cards);
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   if (!context.catalog.models.some(context.fits)) return [down(77, chapters(context))];
   const summary = modelPicker(context, context.fits).summary();
@@ -44,8 +43,8 @@ export default async function (context) {
   // The point is where the encoder puts the input, until it is dragged free.
   const z = context.settings.numbers("z", [0, 0], -1e4, 1e4);
   const free = context.settings.flag("free");
-  let encoding = false;
-  z.listen(() => encoding || free.set(true));
+  let isEncoding = false;
+  z.listen(() => isEncoding || free.set(true));
   input.cell.listen(() => free.set(false), context.signal);
 
   const map = plane("Its code: drag it", [19.5, 14.5]);
@@ -60,28 +59,33 @@ export default async function (context) {
   decoded.saves.frames = 150;
 
   const own = input.cell.value;
-  const wander = context.player("Play", TOURED * SECONDS_EACH, (t) => {
+  const tourOfDigits = context.player("Play", TOURED * SECONDS_EACH, (t) => {
     const step = Math.floor(t * TOURED);
     input.cell.set(step ? (limits.FIRST_DIGIT + step) % limits.TEST_DIGITS : own);
   });
-  context.signal.addEventListener("abort", () => wander.playing.value && input.cell.set(own));
-  wander.node.hidden = input.cell === digit && typeof own !== "number"; // a drawing is not played over
-  const output = down(19, symbolOf("decoder", decoded.node), buttons(wander.node), classKey(summary.data.label_names));
-  const glass = hourglass(input.node, map.node, output, { half: [9.75, 4.5], height: [19.5, 11], neck: [9, 6] });
+  context.signal.addEventListener("abort", () => tourOfDigits.playing.value && input.cell.set(own));
+  tourOfDigits.node.hidden = input.cell === digit && typeof own !== "number"; // a drawing is not played over
+  const output = down(
+    19,
+    symbolOf("decoder", decoded.node),
+    buttons(tourOfDigits.node),
+    classKey(summary.data.label_names),
+  );
+  const diagram = hourglass(input.node, map.node, output, { half: [9.75, 4.5], height: [19.5, 11], neck: [9, 6] });
   await context.watch([input.cell, free], async () => {
     const read = await model.read(await input.pixels());
-    glass.encoder(read.hidden, free.value);
-    encoding = true;
+    diagram.encoder(read.hidden, free.value);
+    isEncoding = true;
     if (!free.value) z.set([...read.z]);
-    encoding = false;
+    isEncoding = false;
   });
   await context.watch([z], async () => {
     const { pixels, hidden } = await model.draw(z.value);
     decoded.show(pixels, model.shape);
-    glass.decoder(hidden);
+    diagram.decoder(hidden);
     map.marks((pen) => pen.probe(z.value));
     context.value("code", `(${z.value.map((value) => fixed(value)).join(", ")})`);
   });
-  if (!wander.node.hidden) wander.untilTouched();
-  return [down(77, glass.node, chapters(context))];
+  if (!tourOfDigits.node.hidden) tourOfDigits.untilTouched();
+  return [down(77, diagram.node, chapters(context))];
 }

@@ -1,5 +1,4 @@
 // Match the cat: reach a target with one model's sliders, then with the other's, and count the moves.
-
 import { Cell } from "../data/cells.js";
 import { Problem, pause } from "../data/server.js";
 import { descending, EMPTY, linspace, range, row } from "../maths/arrays.js";
@@ -14,8 +13,6 @@ import { latentSlider } from "../parts/latent.js";
 import { picture } from "../parts/picture.js";
 import { REDUCED_MOTION } from "../parts/theme.js";
 
-/** @typedef {import("../models/pair.js").Side} Side */
-
 const [REACH, MAX_SLIDERS] = [2.5, 5];
 const CLOSE = 0.1; // of a factor's range
 const [NEAREST, FARTHEST] = [0.2, 0.4]; // a target's factors from their middles, so that each needs a move
@@ -26,7 +23,7 @@ async function obviousMove(side, values, slots, misses) {
   const worst = descending(misses(await side.decode([values])).map(Math.abs))[0];
   /** @param {number} slot @param {number[]} positions */
   const missesAlong = async (slot, positions) => {
-    const drawn = await side.decodeAside(positions.map((position) => withValue(values, slot, position)));
+    const drawn = await side.decodeInBackground(positions.map((position) => withValue(values, slot, position)));
     return positions.map((_, i) => misses(row(drawn, i, drawn.length / positions.length))[worst]);
   };
   const effects = await Promise.all(slots.map((slot) => missesAlong(slot, [-1, 1])));
@@ -41,7 +38,7 @@ async function obviousMove(side, values, slots, misses) {
   );
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const { sides } = await modelPair(context);
   const [{ summary, previewCodes, read }, stage] = [sides[1], await loadStage(sides[1].summary)];

@@ -10,7 +10,7 @@ import { colours } from "../parts/theme.js";
 
 const [STOPS, SECONDS] = [12, 10];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = explorePicker(context);
   const [opened] = await openEncodings(context, picker.summary());

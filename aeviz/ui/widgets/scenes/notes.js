@@ -1,7 +1,7 @@
 // A course's page of Markdown. aeviz/ui/lecture/notes.py has made the HTML, in which the author's own tags are text.
 import { el, symbolOf } from "../parts/dom.js";
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default function (context) {
   const notes = el("article", { class: "prose", tabindex: 0, "aria-label": "Notes" });
   notes.innerHTML = context.given.html;

@@ -11,7 +11,7 @@ const LIT = 200; // on the map
 /** @type {Record<string, string>} */
 const RANKINGS = { error: "Worst reconstructed", outlier: "Most unusual", doubt: "Most doubtful label" };
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = explorePicker(context);
   const [opened] = await openEncodings(context, picker.summary());

@@ -1,5 +1,4 @@
 // The hourglass: an image is squeezed into a code and rebuilt. PCA with as many components unfolds below.
-
 import { Cell } from "../data/cells.js";
 import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
 import { throughPca } from "../maths/pca.js";
@@ -14,7 +13,7 @@ import { errorMap } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Compare with PCA");
   const size = more ? 14 : 21;
@@ -24,7 +23,7 @@ export default async function (context) {
   const code = codeBars("The code", "code", [11, 8.5], [0.66 * size, 9]);
   const [output, told] = [picture("Autoencoder: output", [size, 11.3]), sentence()];
   code.drag((z) => dragged.cell.set(z));
-  const glass = hourglass(input.node, code.node, down(size, symbolOf("decoder", output.node), told.node), {
+  const diagram = hourglass(input.node, code.node, down(size, symbolOf("decoder", output.node), told.node), {
     half: [33 - size, 7.5],
     height: [size, 11],
     neck: [0.5 * size, 7],
@@ -48,8 +47,8 @@ export default async function (context) {
       1.1 *
         Math.max(1, ...extent(previewCodes.codes.length ? previewCodes.codes.subarray(0, 2000) : read.z).map(Math.abs)),
     );
-    glass.encoder(read.hidden, z !== read.z);
-    glass.decoder(hidden);
+    diagram.encoder(read.hidden, z !== read.z);
+    diagram.decoder(hidden);
     const error = meanSquaredError(x, pixels);
     told.say(`Off by {loss|${fixed(error, 4)}} per pixel`);
     context.value("loss", fixed(error * x.length, 1));
@@ -60,7 +59,7 @@ export default async function (context) {
   const controls = down(20, symbolOf("code", sizes), picker.node);
   if (!more)
     return [
-      down(77, glass.node, onPhone(1, across(down(21), across(down(14, sizes), down(20, picker.node)), down(21)))),
+      down(77, diagram.node, onPhone(1, across(down(21), across(down(14, sizes), down(20, picker.node)), down(21)))),
     ];
   const [flat, missed, errors] = ["PCA: output", "PCA: error", "Autoencoder: error"].map((title) =>
     picture(title, [12.5, 7.4], [8.2, 7.4]),
@@ -77,6 +76,6 @@ export default async function (context) {
     versus.say(`PCA with ${kept.length} numbers is off by ${fixed(meanSquaredError(x, rebuilt), 4)}.`);
   });
   return [
-    down(77, glass.node, onPhone(1, across(controls, down(14, versus.node), flat.node, missed.node, errors.node))),
+    down(77, diagram.node, onPhone(1, across(controls, down(14, versus.node), flat.node, missed.node, errors.node))),
   ];
 }

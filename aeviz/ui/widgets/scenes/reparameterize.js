@@ -19,7 +19,7 @@ const [MEAN, WIDTH] = [
   { min: 0.1, max: 2 },
 ];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const mu = [-1, -0.5].map((usual, j) => context.settings.number(`mu${j + 1}`, usual, MEAN));
   const sigma = [0.8, 0.6].map((usual, j) => context.settings.number(`sigma${j + 1}`, usual, WIDTH));

@@ -5,7 +5,7 @@ import { beside, el, fixed } from "../parts/dom.js";
 import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
 import { colours } from "../parts/theme.js";
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   /** @type {{study: string, scores: string[], recipes: [string, string, "entangled" | "disentangled" | "prior"][]}} */
   const { study, scores, recipes } = /** @type {any} */ (context.given);

@@ -1,5 +1,4 @@
 // Turn two latent axes: the samples stay, and the code gets entangled.
-
 import { extent, range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { correlation, information, mig, rotate, turn } from "../maths/scores.js";
@@ -18,7 +17,7 @@ import { ramp } from "../parts/theme.js";
 const [REACH, POINTS, EDGE] = [2, 900, 3];
 const ANGLE = { min: 0, max: 90, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Samples, and other axes");
   const steps = more ? 7 : 5;
@@ -78,7 +77,7 @@ export default async function (context) {
   await context.watchSlowly([angle, ...turned], async () => {
     const [[i, j], here] = [slots(), turnedBy(start, angle.value)];
     const lines = [i, j].map((slot) => traversal(here, slot, steps, REACH).map(back));
-    grid.tile(await side.decodeAside(lines.flat()), summary.shape, steps);
+    grid.tile(await side.decodeInBackground(lines.flat()), summary.shape, steps);
     const changed = await Promise.all(lines.map((line) => side.changed(line[0], line[steps - 1])));
     rows.name(
       [i, j].map((slot, n) => [`${symbol(side.axes[slot].latent)} ${changed[n]?.join(" + ") ?? ""}`, "", true]),
@@ -98,7 +97,7 @@ export default async function (context) {
       names.length ? now.map((line) => side.slots.map((slot) => line[slot])) : correlation(shown, shown),
     );
     const draws = range(2 * steps).map((n) => back(turnedBy([...new Random(n).normals(start.length)], angle.value)));
-    samples.tile(await side.decodeAside(draws), summary.shape, steps);
+    samples.tile(await side.decodeInBackground(draws), summary.shape, steps);
   });
   const extras =
     map &&

@@ -1,5 +1,4 @@
 // Draws from the prior, decoded, for several code lengths.
-
 import { row } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { sizesOf } from "../models/catalog.js";
@@ -11,7 +10,7 @@ import { picture } from "../parts/picture.js";
 
 const [SIDE, MAX_MODELS] = [6, 4];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = modelPicker(context, context.fits);
   const sizes = sizesOf(picker.models, picker.summary());
@@ -32,7 +31,7 @@ export default async function (context) {
       const model = await loadModel(shown()[i]);
       const { latents, shape, summary } = model;
       const epsilon = row(new Random(seed.cell.value).normals(SIDE * SIDE * latents), line, SIDE * latents);
-      const drawn = await (left === SIDE * grids.length ? model : model.aside).decode(
+      const drawn = await (left === SIDE * grids.length ? model : model.background).decode(
         epsilon.map((e) => spread.value * e),
       );
       sheets[i] ??= new Float32Array(SIDE * drawn.length);

@@ -1,5 +1,4 @@
 // A VAE's hourglass, with μ, σ, ε and z at its waist. Given `gradient`, it shows the backward pass.
-
 import { Random } from "../maths/gaussian.js";
 import { rate, reparameterize } from "../maths/likelihood.js";
 import { loadModel } from "../models/model.js";
@@ -15,7 +14,7 @@ const REACH = 3.2;
 
 /**
  * The gradient of −log p(x | z) at every hidden layer, and at μ. A draw that is not reparameterized stops it.
- * @param {NonNullable<import("../models/model.js").Model["layers"]>} layers @param {Float32Array} x
+ * @param {NonNullable<Model["layers"]>} layers @param {Float32Array} x
  * @param {Float32Array} z @param {Float32Array} drawn @param {number[]} mu @param {boolean} passes
  */
 function backpropagate(layers, x, z, drawn, mu, passes) {
@@ -34,7 +33,7 @@ function backpropagate(layers, x, z, drawn, mu, passes) {
   return { encoder, decoder, atCode: Math.hypot(...atCode), atMean: Math.hypot(...atHeads.subarray(0, mu.length)) };
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const isBackward = Boolean(context.given.gradient);
   const picker = modelPicker(context, context.fits, { forgets: ["code"] });
@@ -54,12 +53,12 @@ export default async function (context) {
   const [joint, output, told] = [el("b", { class: "joint" }), picture("Decoded", [19, 11.3]), sentence()];
   code.drag((z) => dragged.cell.set(z));
   const waist = el("div", { class: "draw" }, belief.node, noise.node, joint, code.node);
-  const glass = hourglass(input.node, waist, down(19, symbolOf("decoder", output.node), buttons(seed.node)), {
+  const diagram = hourglass(input.node, waist, down(19, symbolOf("decoder", output.node), buttons(seed.node)), {
     half: [8.4, 4],
     height: [19, 9],
     neck: [12, 6],
   });
-  glass.node.classList.toggle("backward", isBackward);
+  diagram.node.classList.toggle("backward", isBackward);
 
   await context.watch([input.cell, seed.cell, way, dragged.cell], async () => {
     const x = await input.pixels();
@@ -80,14 +79,14 @@ export default async function (context) {
     joint.classList.toggle("blocked", way.value === "drawn");
     if (isBackward && model.layers) {
       const back = backpropagate(model.layers, x, z, pixels, q.mu, way.value === "aside");
-      glass.encoder(back.encoder, way.value === "drawn");
-      glass.decoder(back.decoder);
+      diagram.encoder(back.encoder, way.value === "drawn");
+      diagram.decoder(back.decoder);
       told.say(
         `The gradient has length {code|${fixed(back.atCode, 1)}} at z, and {encoder|${fixed(back.atMean, 1)}} at μ.`,
       );
     } else {
-      glass.encoder(read.hidden, way.value === "prior");
-      glass.decoder(hidden);
+      diagram.encoder(read.hidden, way.value === "prior");
+      diagram.decoder(hidden);
       told.say(
         way.value === "prior"
           ? "With {prior|μ = 0, σ = 1} the input plays no part."
@@ -97,5 +96,5 @@ export default async function (context) {
   });
   const ways = isBackward ? ["Draw z itself", "Draw ε, compute z"] : ["The encoder", "The prior"];
   const which = choice(isBackward ? "Where the randomness is" : "Draw z from", way, ways);
-  return [down(77, glass.node, onPhone(1, across(down(26, which), down(30, told.node), down(17, picker.node))))];
+  return [down(77, diagram.node, onPhone(1, across(down(26, which), down(30, told.node), down(17, picker.node))))];
 }

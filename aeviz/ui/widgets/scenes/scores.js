@@ -6,8 +6,6 @@ import { across, down, el, fixed, onPhone } from "../parts/dom.js";
 import { savesOf } from "../parts/figure.js";
 import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
 
-/** @typedef {import("../models/pair.js").Side} Side */
-
 /** @param {Side[]} sides @param {string[]} keys */
 function scoreTable(sides, keys) {
   const head = el(
@@ -31,7 +29,7 @@ function scoreTable(sides, keys) {
   return table;
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const { sides, pickers } = await modelPair(context);
   const [left, right] = sides.map(({ summary }) => summary);

@@ -1,5 +1,4 @@
 // The 2-D map at stored moments of one training run.
-
 import { extent, range } from "../maths/arrays.js";
 import { loadStudy } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
@@ -9,7 +8,7 @@ import { boxAround, plane } from "../parts/plane.js";
 import { showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   /** @type {{labels: number[], moments: {images_seen: number, test: number, codes: number[]}[]}} */
   const { labels, moments } = await loadStudy("moving-map");

@@ -1,5 +1,4 @@
 // Which units fire for this image, and how often each fires over the test set.
-
 import { Cell } from "../data/cells.js";
 import { clamp, descending, histogram, stack } from "../maths/arrays.js";
 import { ladderOf, loadProfiles } from "../models/catalog.js";
@@ -19,7 +18,7 @@ import { colours } from "../parts/theme.js";
 
 const [STRONGEST, BINS] = [16, 60];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("What the units draw");
   const size = more ? 13 : 21;
@@ -31,7 +30,7 @@ export default async function (context) {
   const told = sentence();
   symbolOf("code", units.node).classList.add("centred", "cells");
   units.rename("Units", "Units: tap one");
-  const glass = hourglass(input.node, units.node, symbolOf("decoder", output.node), {
+  const diagram = hourglass(input.node, units.node, symbolOf("decoder", output.node), {
     half: [(77 - 2.8 * size) / 2, 5.5],
     height: [size, 9],
     neck: [0.7 * size, 9],
@@ -57,8 +56,8 @@ export default async function (context) {
       Array.from(z, (value) => clamp(model.summary.recipe.activation === "tanh" ? (value + 1) / 2 : value, 0, 1)),
     );
     units.draw(tinted(firing, [1, side, side], colours.card, colours.code));
-    glass.encoder(read.hidden.slice(0, -1), z !== read.z);
-    glass.decoder(hidden);
+    diagram.encoder(read.hidden.slice(0, -1), z !== read.z);
+    diagram.decoder(hidden);
     const count = firing.filter((value) => value > 0.5).length;
     told.say(`{code|${count} of ${z.length}} units fire: ${percent(count / z.length)}.`);
     context.value("prior", `mean ρ̂ = ${fixed(model.summary.measures.mean_activation, 3)}`);
@@ -70,7 +69,7 @@ export default async function (context) {
     return [
       down(
         77,
-        glass.node,
+        diagram.node,
         onPhone(1, across(down(19), down(16, controls[0]), down(21, told.node), down(17, picker.node))),
       ),
     ];
@@ -98,5 +97,5 @@ export default async function (context) {
       table: [["mean activation", "units"], ...points],
     });
   });
-  return [down(77, glass.node, onPhone(1, across(down(19, ...controls), strongest.node, rates.node)))];
+  return [down(77, diagram.node, onPhone(1, across(down(19, ...controls), strongest.node, rates.node)))];
 }

@@ -1,5 +1,4 @@
 // Draw one digit, and see all ten in that handwriting.
-
 import { range, stack } from "../maths/arrays.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
@@ -11,7 +10,7 @@ import { strip } from "../parts/picture.js";
 
 const [ACROSS, MAX_CLASSES, REACH] = [5, 10, 3.2];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["code"] });
   const { data } = picker.summary();

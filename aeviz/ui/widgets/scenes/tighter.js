@@ -19,7 +19,7 @@ const COUNTS = range(DOUBLINGS + 1).map((i) => 2 ** i);
 const boundWith = (weights, k) =>
   mean(range(weights.length / k).map((i) => logMeanExp(weights.slice(i * k, (i + 1) * k))));
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const picker = modelPicker(context, context.fits);
   const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(context, picker.summary())]);

@@ -1,5 +1,4 @@
 // A k-sparse autoencoder builds an image one filter at a time.
-
 import { Cell } from "../data/cells.js";
 import { descending, EMPTY, meanSquaredError, range, stack } from "../maths/arrays.js";
 import { ladderOf } from "../models/catalog.js";
@@ -14,7 +13,7 @@ import { picture, strip } from "../parts/picture.js";
 
 const [MAX_KEPT, USED_ACROSS, GALLERY_ACROSS] = [100, 10, 6];
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("More of its filters");
   const picker = modelPicker(context, context.fits, { forgets: ["kept"] });

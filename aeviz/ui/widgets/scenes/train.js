@@ -18,7 +18,7 @@ function offerToResume({ name, status }, onResume, onRestart) {
   choices.addEventListener("click", (event) => event.target !== choices && dialog.close());
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   if (!context.catalog.server?.mayTrain) {
     throw new Problem(`Only the host may train here. ${HOST_LINK_ADVICE} Otherwise, run aeviz on your own machine.`);

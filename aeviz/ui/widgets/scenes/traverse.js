@@ -1,5 +1,4 @@
 // One slider per latent, and one large picture that follows the slider in hand.
-
 import { Cell } from "../data/cells.js";
 import { descending, range, row, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
@@ -20,7 +19,7 @@ const [MAX_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
 const SWING = 2.5;
 const MIN_NATS = 0.05; // a slider that carries less does nothing that can be seen
 
-/** @param {import("../lecture/context.js").SceneContext} context */
+/** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Every latent at once");
   const picker = modelPicker(context, context.fits, { forgets: ["moved", "held", "sample"] });
@@ -115,7 +114,7 @@ export default async function (context) {
   /** @param {number[][]} lines @param {number} columns */
   const sheet = async (lines, columns) => {
     const { model, codes } = await current();
-    return mosaic(await model.aside.decode(codes(lines), now.value.label), model.shape, columns);
+    return mosaic(await model.background.decode(codes(lines), now.value.label), model.shape, columns);
   };
   decoded.saves.gif = (t) => sheet([withValue(now.value.values, held.value, swing(t, SWING))], 1);
   if (more) {

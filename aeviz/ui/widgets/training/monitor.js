@@ -1,5 +1,4 @@
 // Training runs as they go: the queue, one run's loss and map, and where to open the result.
-
 import { askJson } from "../data/server.js";
 import { extent } from "../maths/arrays.js";
 import { forgetCatalog, loadCatalog } from "../models/catalog.js";
@@ -12,7 +11,6 @@ import { colours } from "../parts/theme.js";
 import { isOpen, isStopped, loadRuns } from "./runs.js";
 
 /** @typedef {import("./runs.js").Run} Run */
-/** @typedef {import("../lecture/context.js").SceneContext} SceneContext */
 
 const SHOWN_ON = ["reconstruct", "denoise", "sparse", "generate", "elbo", "manifold", "traverse", "compare", "explore"];
 const POLL_MS = 400;

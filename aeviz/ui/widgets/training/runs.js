@@ -1,5 +1,4 @@
 // The visitor's training runs. Those that this tab has seen under way are followed from page to page.
-
 import { askJson, pause } from "../data/server.js";
 import { recall, remember } from "../data/storage.js";
 import { forgetCatalog } from "../models/catalog.js";

@@ -38,7 +38,7 @@ function readingBar() {
   return { node, during };
 }
 
-/** @param {import("../lecture/context.js").SceneContext} context @param {Offer} offer @param {number} width */
+/** @param {SceneContext} context @param {Offer} offer @param {number} width */
 export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width) {
   const isHost = context.catalog.server?.isHost;
   /** @param {any} key */

@@ -22,7 +22,7 @@ const MIN_CROP = 0.03; // of the photo's side
 const pending = new Cell(null);
 
 /**
- * @param {import("../lecture/context.js").SceneContext} context @param {() => unknown} current what the input holds
+ * @param {SceneContext} context @param {() => unknown} current what the input holds
  * @param {Reader} read @param {number} [least] pixels that a photo's shorter side must keep
  */
 export function uploadButton(context, current, read, least) {

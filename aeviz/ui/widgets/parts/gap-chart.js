@@ -5,8 +5,8 @@ import { fixed, svg } from "./dom.js";
 import { colours, smallText } from "./theme.js";
 import { linearTicks } from "./ticks.js";
 
-/** @param {string} title @param {import("./theme.js").Size} across @param {import("./theme.js").Size} tall */
-export function ledger(title, across, tall) {
+/** @param {string} title @param {Size} across @param {Size} tall */
+export function gapChart(title, across, tall) {
   const made = drawing(title, across, tall);
   return {
     ...made,
