@@ -85,7 +85,7 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
   fed.node.classList.add("fed", "bare");
   fed.node.title = result;
   const back = button("Back to yours", returnPad, { class: "return-pad" });
-  setAside.follow(() => (back.hidden = setAside.value === null), context.signal);
+  setAside.follow(() => (back.hidden = setAside.value === null || typeof setAside.value === "number"), context.signal);
   followPen(canvas, extend, () => drawing.set(false)).append(hint, fed.node, back);
 
   const pixels = () => digitPixels(digit.value);
