@@ -171,7 +171,7 @@ def test_the_class_answers_a_prediction_from_any_page(lecturer, student, room):
     press(lecturer, "Reveal")
     student.locator(".choices output").first.wait_for()
     assert words(lecturer, ".choices output") == words(student, ".choices output") == "0 0 1"
-    lecturer.keyboard.press("ArrowRight")
+    press(lecturer, "End question")
     student.locator(".sheet").wait_for(state="hidden")
 
 
