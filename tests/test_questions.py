@@ -3,7 +3,7 @@
 import pytest
 
 from aeviz.ui.features.classroom.room import Classroom
-from aeviz.ui.server.access import Refused
+from aeviz.ui.server.visit import Refused
 
 
 @pytest.fixture
