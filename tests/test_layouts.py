@@ -372,9 +372,9 @@ def test_progress_rises_to_the_end(tmp_path):
 def test_helper_processes_read_the_same(tmp_path, monkeypatch):
     written(tmp_path, {f"{i:03}.png": PNGS[i % 40] if i != 300 else b"" for i in range(601)})
     alone = everything(tmp_path)
-    monkeypatch.setattr("aeviz.datasets.readers.pictures.SHARED_FROM", 0)
+    monkeypatch.setattr("aeviz.datasets.readers.pictures.PARALLEL_FROM", 0)
     shared = everything(tmp_path)
-    assert (shared.fingerprint, shared.files, shared.skipped) == (alone.fingerprint, alone.files, 1)
+    assert (shared.fingerprint, shared.files, len(shared)) == (alone.fingerprint, alone.files, 600)
 
 
 def test_a_zip_of_too_many_files_is_refused_from_its_last_bytes(tmp_path):

@@ -167,7 +167,7 @@ def test_a_zip_and_a_folder_of_images(tmp_path):
         (tmp_path / "a" / name).write_bytes(content)
     for path in (tmp_path / "a.zip", tmp_path / "a"):
         assert contents(path) == LABELLED
-        assert aeviz.load_dataset(path).skipped == 4
+        assert all(name in " ".join(aeviz.load_dataset(path).notes) for name in ("notes.txt", "cut.png"))
 
 
 def test_mixed_sizes_are_held_in_one(tmp_path):

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 import aeviz
 from aeviz.images.digit import find_digit
-from aeviz.images.ink import find_ink
+from aeviz.images.ink import ink_of, ranked_marks
 from benchmarks.uploads import mnist_classifier
 from tests.scenes import KINDS, scene
 from tests.support import encoded, seven
@@ -117,7 +117,7 @@ def test_a_crop_must_be_a_box(crop):
 
 
 def test_the_ink_is_found_in_place():
-    ink = find_ink(ImageOps.expand(SHEET, 60, DARK))
+    ink = ink_of(ranked_marks(ImageOps.expand(SHEET, 60, DARK))[0])
     assert ((ink > 0.5) != np.pad(np.asarray(SHEET)[..., 0] < 128, 60)).sum() < 0.05 * ink.sum()
 
 

@@ -1,7 +1,7 @@
 """Data sets by name or by path."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import torch
 
 from aeviz.datasets.base import Dataset, Origin, Part, Split, Splits, joined, split_by
 from aeviz.datasets.builtin import cats, frey, mnist, portraits, sprites, threes
+from aeviz.datasets.readers.detect import read_path, stamp
 from aeviz.datasets.readers.memory import in_memory
 from aeviz.datasets.readers.task import OnProgress
 from aeviz.datasets.stamped import Stage
@@ -51,8 +52,8 @@ STAGES: dict[str, Callable[[], Synthetic]] = {
 }
 
 
-# A name, a path, a Dataset, an array or tensor of images, or a torch data set of images or of (image, label).
-Data = Dataset | str | os.PathLike[str] | np.ndarray | torch.Tensor | torch.utils.data.Dataset[Any]
+# A name, a path or a Dataset; or images in memory, in any container that docs/data.md lists.
+Data = Dataset | str | os.PathLike[str] | np.ndarray | torch.Tensor | torch.utils.data.Dataset[Any] | Iterable[Any]
 
 
 def _is_named(source: Data) -> bool:
@@ -63,7 +64,7 @@ def _named(name: str, split: Part, options: Reading) -> Dataset:
     if options.label_column is not None or options.pixel_range:
         raise AevizError(f"{name} is built in, so label_column= and pixel_range= have nothing to settle.")
     data = joined(NAMED[name]("train"), NAMED[name]("test")) if split == "all" else NAMED[name](split)
-    return in_memory(data, options).loaded_from(Origin(name, split, options=options))
+    return in_memory(data, options)[0].loaded_from(Origin(name, split, options=options))
 
 
 def _from_files(
@@ -74,16 +75,12 @@ def _from_files(
     path = Path(source).expanduser()
     if not os.path.exists(path):
         raise AevizError(f"No data set is called {str(source)!r}, and no such path exists. Names: {', '.join(NAMED)}.")
-    from aeviz.datasets.readers.detect import read_path
-
     whole, held_out = read_path(path, options, on_progress)
     return whole.loaded_from(Origin(os.path.abspath(path), "all", options=options)), held_out
 
 
 def files_stamp(source: str | os.PathLike[str]) -> str:
     """A key for caching what a path holds. It changes when any file that is read is added, moved, removed or saved."""
-    from aeviz.datasets.readers.detect import stamp
-
     return "" if _is_named(source) else stamp(Path(source).expanduser())
 
 
@@ -91,8 +88,8 @@ def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None =
     """The training and test splits together, from one reading of the files. `options` are `load_dataset`'s."""
     reading = Reading.checked(**options)
     if not isinstance(source, str | os.PathLike):
-        whole = in_memory(source, reading)
-        return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), None, seed)
+        whole, held_out = in_memory(source, reading)
+        return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), held_out, seed)
     if _is_named(source):
         return _named(str(source), "train", reading), _named(str(source), "test", reading)
     data, test = split_by(*_from_files(source, reading, on_progress), seed)
@@ -115,7 +112,7 @@ def load_dataset(
 
     Data that do not come split are split by `seed`. `.notes` has each decision that the reader took. Where two
     readings are plausible it refuses, and names the option that settles it: `label_column` is a name or a position,
-    `pixel_range` the values of black and white, and `size` the height and width. `on_progress` gets the share read.
+    `pixel_range` the values of black and white, and `size` the height and width. `on_progress` gets the fraction read.
     """
     if split not in ("train", "test", "all"):
         raise AevizError(f"Unknown split {split!r}. Use 'train', 'test' or 'all'.")
@@ -123,10 +120,11 @@ def load_dataset(
     if _is_named(source):
         return _named(str(source), split, options)
     if split != "all":
-        return load_splits(source, seed, on_progress=on_progress, **options.reading)[split == "test"]
+        train, test = load_splits(source, seed, on_progress=on_progress, **options.reading)
+        return test if split == "test" else train
     if isinstance(source, str | os.PathLike):
         return _from_files(source, options, on_progress)[0]
-    return in_memory(source, options)
+    return in_memory(source, options)[0]
 
 
 def as_dataset(data: Data, split: Part, **options: Any) -> Dataset:

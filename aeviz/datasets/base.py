@@ -1,6 +1,8 @@
 """A data set in memory."""
 
 import hashlib
+import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,10 +19,9 @@ from aeviz.recipes.schema import Reading
 
 Split = Literal["train", "test"]
 Part = Literal["train", "test", "all"]
-TEST_SHARE, MAX_TEST_IMAGES = 0.1, 10_000
+TEST_FRACTION, MAX_TEST_IMAGES = 0.1, 10_000
 UNLABELLED = -1
 MAX_DISPLAYED, MAX_NAMED = 24, 12
-NO_LABEL = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}  # in lower case
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,6 @@ class Dataset:
     label_names: tuple[str, ...] = ()
     factor_names: tuple[str, ...] = ()
     credit: str = ""
-    skipped: int = 0  # files beside the images that were not images
     origin: Origin | None = None  # what these rows were taken from, perhaps among others; None for images in memory
     files: FileSources = field(default_factory=FileSources)  # where each image came from, if from a file
     notes: tuple[str, ...] = ()  # each decision that the reader took
@@ -102,9 +102,9 @@ class Dataset:
     def _facts(self) -> str:
         if self.pixels.ndim != 4:  # as `data[0]` is
             return f"pixels of {'×'.join(map(str, self.pixels.shape))}"
-        facts = [f"{len(self):,} image{'s' * (len(self) != 1)} of {'×'.join(map(str, self.shape))}"]
+        facts = [f"{len(self):,} image{'' if len(self) == 1 else 's'} of {'×'.join(map(str, self.shape))}"]
         for kind, names in (("labels", self.label_names), ("factors", self.factor_names)):
-            more = f" and {len(names) - MAX_NAMED:,} more" * (len(names) > MAX_NAMED)
+            more = f" and {len(names) - MAX_NAMED:,} more" if len(names) > MAX_NAMED else ""
             facts += [f"{kind} {', '.join(names[:MAX_NAMED])}{more}"] if names else []
         return "; ".join(facts)
 
@@ -139,15 +139,20 @@ def fair_rows(data: Dataset, most: int) -> slice | Tensor:
     return torch.randperm(len(data), generator=torch.Generator().manual_seed(0))[:most].sort().values
 
 
-def _label_name(value: object) -> str | None:
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    return None if value is None or text.strip().lower() in NO_LABEL else text
+def _label_name(value: object) -> str:
+    if isinstance(value, float):
+        value = None if math.isnan(value) else int(value) if value.is_integer() else value
+    return "" if value is None else unicodedata.normalize("NFC", str(value))  # macOS stores ä as a and ¨
+
+
+def _class_order(name: str) -> tuple[float, str]:
+    return int(name) if name.removeprefix("-").isdecimal() else math.inf, name
 
 
 def class_labels(values: Sequence[object]) -> tuple[Tensor, tuple[str, ...]]:
-    """Any labels as indices and the names that they index. Numbers sort as numbers; an empty label is −1."""
-    named = {value: name for value in set(values) if (name := _label_name(value)) is not None}
-    names = sorted(set(named.values()), key=lambda name: (0, int(name), name) if name.isdecimal() else (1, 0, name))
+    """Any labels as indices and the names that they index. Numbers sort as numbers; None, NaN and "" are −1."""
+    named = {value: name for value in set(values) if (name := _label_name(value))}
+    names = sorted(set(named.values()), key=_class_order)
     number = {name: i for i, name in enumerate(names)}
     index = {value: number[name] for value, name in named.items()}
     return torch.tensor([index.get(value, UNLABELLED) for value in values], dtype=torch.long), tuple(names)
@@ -162,7 +167,7 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
         raise AevizError(f"A data set needs at least 2 images, to train and to test on; {whole.name} has {len(whole)}.")
     if held_out is None or held_out.all() or not held_out.any():
         order = torch.randperm(len(whole), generator=torch.Generator().manual_seed(seed))
-        test_rows = order[: min(max(1, round(TEST_SHARE * len(whole))), MAX_TEST_IMAGES)]
+        test_rows = order[: min(max(1, round(TEST_FRACTION * len(whole))), MAX_TEST_IMAGES)]
         how = f"They do not come split, so the test images are drawn at random, with seed {seed}"
     else:
         test_rows, how = held_out.nonzero()[:, 0], "They keep their own split"

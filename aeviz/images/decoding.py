@@ -1,28 +1,25 @@
-"""Many picture files as pixels of one shape. A large job is shared among helper processes, which import no torch.
+"""Many picture files as pixels of one shape. A large job is shared among processes, which import no torch.
 
-Most of a small picture's time is spent in Pillow's Python, so threads would only take turns. `multiprocessing` is not
-used because it would run a user's script again in each helper.
+Most of a small picture's time is spent in Pillow's Python, so threads would only take turns.
 """
 
 import collections
-import contextlib
 import os
-import pickle
-import subprocess
-import sys
+import re
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image
 
-from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.images import opening
-from aeviz.images.opening import ImageTooLarge, Range
+from aeviz.images.opening import ImageSource, ImageTooLarge, Range
+from aeviz.processes import ProcessPool
 
-Source = tuple[str, bytes]  # a name for messages, and the file
-MAX_HELPERS = 4
+Source = tuple[str, ImageSource]  # a name for messages, and the picture
+MAX_PROCESSES = 4
 BATCH_FILES, BATCH_BYTES = 256, 2**20
 SUBFILE_TYPE, IS_THUMBNAIL = 254, 1  # a TIFF tag, and its lowest bit
 
@@ -31,8 +28,7 @@ class Page(NamedTuple):
     """One picture of a file."""
 
     size: tuple[int, int]
-    colour: bool
-    is_animated: bool
+    traits: list[str]  # of "colour", "16-bit colour", "animated", "transparent", "on black" and "on white"
     deep: tuple[float, float, bool] | None  # with more than 8 bits: its least and greatest value, and if all are whole
     pixels: bytes
 
@@ -42,35 +38,54 @@ class Decoder(NamedTuple):
 
     shape: tuple[int, int, int] | None = None
     deep: Range | None = None  # black and white of pictures of more than 8 bits
-    crop: float | None = None  # keep only a central square of this share of the width
+    crop: float | None = None  # keep only a central square of this fraction of the width
+    backdrop: str | None = None
 
     def pages(self, source: Source) -> list[Page]:
         try:
             with opening.header_of(source[1]) as image:
+                if image is source[1]:  # the user's own object, which must stay as it is
+                    return [self._page(image.copy())]
                 return [self._page(image) for _ in _each_page(image)]
         except ImageTooLarge as error:
             raise ImageTooLarge(f"{source[0]}: {error}") from None
         except AevizError:
             return []
 
+    def pages_of_each(self, sources: list[Source]) -> list[list[Page]]:
+        return [self.pages(source) for source in sources]
+
     def _page(self, image: Image.Image) -> Page:
         sideways = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
-        size, colour = image.size if sideways else image.size[::-1], image.mode not in opening.GREY_MODES
-        is_animated = image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", False)
-        deep, pixels = None, b""
+        size, traits, deep, pixels = image.size if sideways else image.size[::-1], _traits(image), None, b""
         if opening.is_deep(image):
             values = np.nan_to_num(np.asarray(image), posinf=0, neginf=0)
             deep = float(values.min()), float(values.max()), bool((values == values.round()).all())
         if self.shape:
             enough = max(2 * max(self.shape[1:]), min(size) if self.crop else 0)
             image.draft(None, (enough, enough))
-            picture = opening.plain_picture(image, enough, self.deep)
+            picture = opening.plain_picture(image, enough, self.deep, self.backdrop)
             pixels = opening.fit_picture(_central(picture, self.crop) if self.crop else picture, self.shape).tobytes()
-        return Page(size, colour, is_animated, deep, pixels)
+        elif "transparent" in traits:
+            traits.append(f"on {opening.backdrop_for(image)}")
+        return Page(size, traits, deep, pixels)
 
 
-def _central(image: Image.Image, share: float) -> Image.Image:
-    side = min(round(share * image.width), image.height)
+def _traits(image: Image.Image) -> list[str]:
+    """What its header says. Pillow has no mode for 16-bit colour: it keeps the upper byte of each value."""
+    is_colour = image.mode not in opening.GREY_MODES
+    found = {
+        "colour": is_colour,
+        "16-bit colour": is_colour
+        and any(re.search(r";16[BLN]", str(tile.args)) for tile in getattr(image, "tile", ())),
+        "animated": image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", False),
+        "transparent": image.has_transparency_data,
+    }
+    return [trait for trait in found if found[trait]]
+
+
+def _central(image: Image.Image, fraction: float) -> Image.Image:
+    side = min(round(fraction * image.width), image.height)
     left, top = (image.width - side) // 2, (image.height - side) // 2
     return image.crop((left, top, left + side, top + side))
 
@@ -89,53 +104,20 @@ def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
     batch, size = [], 0
     for source in sources:
         batch.append(source)
-        if len(batch) == BATCH_FILES or (size := size + len(source[1])) > BATCH_BYTES:
+        size += len(source[1]) if isinstance(source[1], bytes) else 0
+        if len(batch) == BATCH_FILES or size > BATCH_BYTES:
             yield batch
             batch, size = [], 0
     yield batch
 
 
-def _answer(helper: "subprocess.Popen[bytes]") -> list[list[Page]]:
-    assert helper.stdout
-    answer = pickle.load(helper.stdout)
-    if isinstance(answer, AevizError):
-        raise answer
-    return answer
-
-
-def decode_apart(decoder: Decoder, sources: Iterable[Source]) -> Iterator[list[Page]]:
-    """`map(decoder.pages, sources)` on every core. The helpers end with this process, however it ends."""
-    command = [sys.executable, "-c", "from aeviz.images.decoding import serve; serve()"]
-    busy: collections.deque[subprocess.Popen[bytes]] = collections.deque()
-    with contextlib.ExitStack() as stack:
-        idle = []
-        for _ in range(min(MAX_HELPERS, os.cpu_count() or 1)):
-            pipe = subprocess.PIPE
-            idle.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=paths.PACKAGE.parent))
-            stack.enter_context(contextlib.suppress(BrokenPipeError))  # closing flushes what a dead one never read
-            stack.enter_context(idle[-1])
-            stack.callback(idle[-1].kill)
-        try:
-            for batch in _batches(sources):
-                helper, done = (idle.pop(), []) if idle else (busy[0], _answer(busy.popleft()))
-                assert helper.stdin
-                pickle.dump((decoder, batch), helper.stdin)
-                helper.stdin.flush()
-                busy.append(helper)
-                yield from done
-            for helper in busy:
-                yield from _answer(helper)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
-            raise AevizError("Reading the pictures stopped unexpectedly, perhaps for lack of memory.") from None
-
-
-def serve() -> None:
-    """Be a helper: answer each batch from the process that started this one, until that is gone."""
-    with contextlib.suppress(EOFError, BrokenPipeError, KeyboardInterrupt, pickle.UnpicklingError):
-        while True:
-            decoder, batch = pickle.load(sys.stdin.buffer)
-            try:
-                pickle.dump([decoder.pages(source) for source in batch], sys.stdout.buffer)
-            except AevizError as error:
-                pickle.dump(error, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+def decode_in_parallel(decoder: Decoder, sources: Iterable[Source]) -> Iterator[list[Page]]:
+    """`map(decoder.pages, sources)` on every core. Only a few batches are in memory at a time."""
+    processes, waiting = min(MAX_PROCESSES, os.cpu_count() or 1), collections.deque[Future[list[list[Page]]]]()
+    with ProcessPool(processes) as pool:
+        for batch in _batches(sources):
+            waiting.append(pool.submit(decoder.pages_of_each, batch))
+            if len(waiting) > 2 * processes:
+                yield from waiting.popleft().result()
+        for future in waiting:
+            yield from future.result()

@@ -4,11 +4,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from aeviz.errors import AevizError
-from aeviz.images.marks import EIGHT, FAINTEST_INK, Layer, Mark, best_marks, box_of, surroundings
+from aeviz.images.marks import EIGHT, Layer, Mark, best_marks, box_of, surroundings
 from aeviz.images.ruling import without_ruling
-
-__all__ = ["EIGHT", "FAINT", "FAINTEST_INK", "NO_DIGIT", "STRONG", "find_ink", "ink_of", "ranked_marks"]
 
 FAINT, STRONG = 0.3, 0.6  # of the main mark's ink: a stroke takes in all faint pixels that are joined to a strong one
 WINDOWS = (0.05, 0.13, 0.3)  # of the picture: one of them is wider than the strokes and narrower than a shadow
@@ -77,11 +74,3 @@ def ink_of(mark: Mark) -> np.ndarray:
             marks = ndimage.binary_dilation(marks, EIGHT, 2, ink > FAINT)
             return np.asarray(ink * ndimage.binary_dilation(marks, EIGHT))
         kept |= np.isin(index, joining)
-
-
-def find_ink(picture: Image.Image) -> np.ndarray:
-    """The digit alone, (H, W), where it is in the picture, with 0 for paper and about 1 for ink."""
-    marks = ranked_marks(picture)
-    if not marks:
-        raise AevizError(NO_DIGIT)
-    return ink_of(marks[0])

@@ -137,21 +137,23 @@ def _reduced(image: Image.Image, factor: int, ends: Range | None) -> Image.Image
     return small
 
 
-def _opaque(image: Image.Image) -> Image.Image:
-    """Put what is visible on black if it is light, and otherwise on white."""
+def backdrop_for(image: Image.Image) -> str:
+    """What a picture with transparency shows best on: black if it is light, and otherwise white."""
     shape = image.convert("RGBA")
     values = np.asarray(shape.reduce(max(1, max(shape.size) // 1024)).convert("LA"), dtype=np.float32)
     lightness = np.average(values[..., 0], weights=values[..., 1] + 1e-6)
     # A picture that is mostly opaque is a page with holes, which should look like the page and not like ink.
     is_page = values[..., 1].mean() > 0.6 * 255
-    backdrop = Image.new("RGBA", shape.size, "black" if (lightness > 127) != is_page else "white")
-    return Image.alpha_composite(backdrop, shape)
+    return "black" if (lightness > 127) != is_page else "white"
 
 
-def plain_picture(image: Image.Image, enough: int, ends: Range | None = None) -> Image.Image:
+def plain_picture(
+    image: Image.Image, enough: int, ends: Range | None = None, backdrop: str | None = None
+) -> Image.Image:
     """An opened image, upright, in mode L or RGB; it may be the same object. `ends` scales one that is deep.
 
-    A huge one that would take several copies is first reduced, to at least `enough` pixels a side.
+    A huge one that would take several copies is first reduced, to at least `enough` pixels a side. What is transparent
+    becomes `backdrop`, or else whichever of black and white suits this picture.
     """
     mode = "L" if image.mode in GREY_MODES else "RGB"
     image.load()
@@ -164,7 +166,9 @@ def plain_picture(image: Image.Image, enough: int, ends: Range | None = None) ->
     if ends:
         image = _eight_bit(image, ends)
     if image.has_transparency_data:
-        image = _opaque(image)
+        image = Image.alpha_composite(
+            Image.new("RGBA", image.size, backdrop or backdrop_for(image)), image.convert("RGBA")
+        )
     return image if image.mode == mode else image.convert(mode)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from aeviz import paths
-from aeviz.datasets.base import Dataset, Split, Splits, split_by
+from aeviz.datasets.base import Dataset, Split, split_by
 from aeviz.errors import AevizError
 from aeviz.files import write_file
 
@@ -50,15 +50,11 @@ def read_whole(file: IO[bytes]) -> tuple[Dataset, torch.Tensor]:
     return Dataset("frey", pixels, credit=CREDIT), held_out
 
 
-def read(file: IO[bytes]) -> Splits:
-    """Both splits of such a file."""
-    return split_by(*read_whole(file), 0)
-
-
 def load(split: Split) -> Dataset:
     """From the user's aeviz folder, where the file is downloaded on first use."""
     path = paths.home() / "data" / "frey_rawface.mat"
     if not path.exists():
         fetch(path, URL, SHA256)
     with path.open("rb") as file:
-        return read(file)[split == "test"]
+        train, test = split_by(*read_whole(file), 0)
+    return test if split == "test" else train

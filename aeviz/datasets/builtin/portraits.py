@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from aeviz import paths
 from aeviz.datasets.base import Dataset, Split, split_by
+from aeviz.datasets.readers.detect import read_path
 from aeviz.errors import AevizError
 
 CREDIT = (
@@ -14,9 +15,8 @@ CREDIT = (
 
 def load(split: Split) -> Dataset:
     """From `data/congress_64.npz` in the user's aeviz folder."""
-    from aeviz.datasets.readers.detect import read_path
-
     path = paths.home() / "data" / "congress_64.npz"
     if not path.exists():
         raise AevizError(f"The portraits are not shipped. Give aligned faces with --data PATH, or put them at {path}.")
-    return replace(split_by(*read_path(path), 0)[split == "test"], name="portraits", credit=CREDIT)
+    train, test = split_by(*read_path(path), 0)
+    return replace(test if split == "test" else train, name="portraits", credit=CREDIT)

@@ -1,175 +1,168 @@
-"""Which columns of a table hold the pixels, the label and the split."""
+"""Which columns of a table hold the images, the label and the split."""
 
 import collections
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from aeviz.datasets.base import Split
 from aeviz.datasets.readers import names
-from aeviz.datasets.readers.pixels import row_shape
+from aeviz.datasets.readers.shapes import MAX_BESIDE, row_shape, sized_row_shape
 from aeviz.datasets.readers.task import Task, listed
-from aeviz.datasets.readers.text import Opening, number
+from aeviz.datasets.readers.text import Rows, label, number
 from aeviz.errors import AevizError, Ambiguous
 
-ID_NAMES = {"", "id", "index", "imageid", "image_id", "unnamed: 0"}
-FILE_NAME = re.compile(r".+\.(png|jpe?g|webp|gif|bmp|tiff?|p[gp]m|heic|avif|npy|dcm)", re.IGNORECASE)
+LABEL_TITLES = ("label", "labels", "class", "target", "digit", "category", "finelabel", "classname", "classid", "y")
+SPLIT_TITLES = re.compile(r".*(split|usage|set|partition|phase|stage|mode)|is_(train|test|val).*", re.IGNORECASE)
+ID_TITLES = re.compile(r"|(image|img|row|sample)?[ _]?(id|idx|index)|unnamed.*|level_0|row|total|sum", re.IGNORECASE)
+YES, NO = {"1", "true", "True", "TRUE"}, {"0", "false", "False", "FALSE"}
 MIN_PACKED = 16  # numbers in one cell, for it to be an image
+MAX_ONE_HOT = 200  # columns
 
-Rows = list[list[str]]
+Row = Sequence[str] | Mapping[int, str]
+Sample = Callable[[], Rows]  # rows from all over a table, which may be sorted by class
 
 
 @dataclass(frozen=True)
 class Columns:
     """The layout of a table."""
 
-    delimiter: str
-    header: tuple[str, ...]  # empty if it has none
-    first_line: int  # the number of the first line of pixels
-    width: int
-    pixels: list[int]  # in the order of the image; a single column holds each whole image, with spaces
-    label: int | None
+    header: list[str]  # empty titles if it has none
+    images: list[int]  # the pixels in order, or one column of whole images or of file names
+    labels: list[int]  # one column, or one for each class
     split: int | None
+    is_label_named: bool
 
-    def called(self, column: int) -> str:
-        """A column, for a sentence."""
-        if self.header and self.header[column] and number(self.header[column]) is None:
-            return f"the column {self.header[column]!r}"
-        return {0: "the first column", self.width - 1: "the last column"}.get(column, f"column {column + 1}")
+    def called(self, *columns: int) -> str:
+        titles = {0: "the first column", len(self.header) - 1: "the last column"}
+        titles |= {i: f"the column {self.header[i]!r}" for i in columns if number(self.header[i] or "0") is None}
+        return listed((titles.get(i, f"column {i + 1}") for i in columns), 8)
+
+    def label_of(self, row: Row) -> str | None:
+        if len(self.labels) == 1:
+            return label(row[self.labels[0]])
+        hot = [self.header[i] or str(place) for place, i in enumerate(self.labels) if label(row[i]) in YES]
+        return hot[0] if len(hot) == 1 else None
+
+    def split_of(self, row: Row) -> Split | None:
+        cell, title = ("", "") if self.split is None else (row[self.split], self.header[self.split])
+        if cell in YES | NO and names.split_named(title):  # a column such as `is_train`
+            return "train" if (cell in YES) == (names.split_named(title) == "train") else "test"
+        return names.split_named(cell)
+
+    def explain(self, task: Task) -> None:
+        if self.split is not None:
+            task.note(f"The split comes from {self.called(self.split)}.")
+        if unused := sorted(set(range(len(self.header))) - {*self.images, *self.labels, self.split}):
+            advice = "" if self.labels else "; label_column= makes one the label"
+            task.note(f"Left out, as neither images nor the label: {self.called(*unused)}{advice}.")
 
 
-def chosen_column(wanted: str | int, header: tuple[str, ...], width: int) -> int:
-    """The position of the column that `label_column` names."""
+def label_position(header: list[str], wanted: str | int | None) -> int | None:
+    """The column that `label_column` names, or else the one whose title is likeliest to mean the label."""
+    if wanted is None:
+        titles = [re.sub(r"[\W_]", "", title.lower()) for title in header]
+        known = LABEL_TITLES[:-1] if "x" in titles and len(titles) > 2 else LABEL_TITLES  # or y is a coordinate
+        return next((titles.index(name) for name in known if name in titles), None)
     for titles, name in ((header, wanted), ([title.lower() for title in header], str(wanted).lower())):
         if isinstance(wanted, str) and name in titles:
-            return titles.index(str(name))
-    position = {"first": 0, "last": -1}.get(str(wanted), wanted)
+            return titles.index(name)
+    position, width = {"first": 0, "last": -1}.get(str(wanted), wanted), len(header)
     if re.fullmatch(r"-?\d+", str(position)) and -width <= int(position) < width:
         return int(position) % width
-    known = f"one of {listed(header)}, " if header else ""
-    raise AevizError(f"There is no column {wanted!r}. label_column= is {known}first, last, none or 0 to {width - 1}.")
+    choices = f"one of {listed(filter(None, header))}, " if any(header) else ""
+    raise AevizError(f"There is no column {wanted!r}. label_column= is {choices}first, last, none or 0 to {width - 1}.")
 
 
-def named_label(header: tuple[str, ...], among: list[int]) -> int | None:
-    """The column whose name is likeliest to mean the label."""
-    titles = {header[i].lower(): i for i in reversed(among)} if header else {}
-    return next((titles[name] for name in names.LABEL_COLUMNS if name in titles), None)
-
-
-def split_column(header: tuple[str, ...], rows: Rows) -> int | None:
-    """A column such as `split` or `Usage` whose cells name splits."""
-    found = (i for i, title in enumerate(header) if title.lower() in names.SPLIT_COLUMNS)
-    return next((i for i in found if all(names.split_named(*row[i : i + 1]) for row in rows)), None)
-
-
-def _has_header(rows: Rows) -> bool:
-    numbers = [number(cell) for cell in rows[0]]
-    if len(numbers) > 8 and all(a is not None and b == a + 1 for a, b in itertools.pairwise(numbers[2:-2])):
-        # As pandas numbers them. Only a row of pixels that is a perfect ramp looks the same.
-        return numbers[2] in (0, 1, 2, 3)
-    return numbers.count(None) > len(numbers) / 2 and not any(map(_is_packed, rows[0]))
-
-
-def _is_packed(cell: str) -> bool:
-    values = cell.strip("[]").replace(",", " ").split()
-    return len(values) >= MIN_PACKED and None not in map(number, values[:MIN_PACKED])
-
-
-def holds_pixels(start: Opening, fewest: int) -> bool:
-    """Whether a row has at least this many numbers, so that the table could be one of images."""
-    row = start.rows[len(start.rows) // 2]
-    return sum(number(cell) is not None for cell in row) >= fewest or any(map(_is_packed, row))
-
-
-def _named_pixels(header: tuple[str, ...], among: list[int]) -> list[int]:
-    """The largest family of numbered names, such as `pixel0`, `p_3` or `2x14`, in the order of their numbers."""
-    families = collections.defaultdict(list)
-    for i in among:
-        if re.search(r"\d", header[i]):
-            families[re.sub(r"\d+", "#", header[i].lower())].append(i)
-    pattern, family = max(families.items(), key=lambda item: len(item[1]), default=("", []))
-    if pattern.count("#") > 1 and pattern != "#x#":  # which number is the row is then anyone's guess
-        return family
-    return sorted(family, key=lambda i: [int(digits) for digits in re.findall(r"\d+", header[i])])
+def unpacked(cell: str) -> list[str]:
+    """The numbers of an image that is stored in one cell, or none if it holds something else."""
+    values = re.sub(r"[][,]", " ", cell).split() if len(cell) > MIN_PACKED else []
+    return values if len(values) >= MIN_PACKED and None not in map(number, values[:MIN_PACKED]) else []
 
 
 def _is_identifier(rows: Rows, column: int) -> bool:
     """Whether it holds file names, or counts the rows."""
-    found = [row[column] for row in rows if len(row) > column]
-    counts = len(found) > 10 and all(cell.isdecimal() for cell in found)
-    counts = counts and all(int(a) < int(b) for a, b in itertools.pairwise(found))
-    return bool(found) and (counts or all(FILE_NAME.fullmatch(cell) for cell in found))
+    cells = [row[column] for row in rows]
+    if len(cells) > 10 and all(cell.isdecimal() for cell in cells):
+        return all(int(a) < int(b) for a, b in itertools.pairwise(cells))
+    return all(map(names.FILE_NAME.fullmatch, cells))
 
 
-def _as_label(rows: Rows, column: int, neighbours: list[int]) -> int:
-    """How much a column behaves like a label rather than a corner pixel, from 0 to 3."""
-    cells = [row[column] if column < len(row) else "" for row in rows]
-    if any(value is None or value != value for value in map(number, cells)):
-        return 3  # words or gaps
-    own, *beside = (
-        np.array([number(row[i]) or 0 if i < len(row) else 0 for row in rows]) for i in (column, *neighbours)
-    )
-    if (own != own.round()).any():
-        return 0
-    values, counts = np.unique(own, return_counts=True)
-    if len(values) == 1:
-        return int(all(np.median(each) != own[0] for each in beside))  # one class, or a blank corner
-    follows = any(each.std() and np.corrcoef(own, each)[0, 1] > 0.5 for each in beside)
-    is_sparse = counts.max() > 0.9 * len(own) and any(each.std() for each in beside)
-    is_scattered = len(values) > 3 and values[-1] - values[0] > 4 * len(values)  # classes are numbered closely
-    return 0 if follows or is_scattered else 1 if is_sparse else 2
+def _is_one_hot(rows: Rows, columns: list[int]) -> bool:
+    others = ([label(row[i]) for i in columns if label(row[i]) not in NO] for row in rows)
+    return len(columns) > 1 and all(len(cells) == 1 and cells[0] in YES for cells in others)
 
 
-def _unnamed_label(rows: Rows, among: list[int], side: int) -> int:
-    """Of the first and the last column, the one that is the label."""
-    first = _as_label(rows, among[0], among[1 : side + 1 : max(side - 1, 1)])
-    last = _as_label(rows, among[-1], among[-2 : -side - 2 : -max(side - 1, 1)])
-    if first == last:
-        raise Ambiguous("The label could be the first column or the last. Give label_column='first' or 'last'.")
-    return among[0] if first > last else among[-1]
+def _numbered_columns(header: list[str], among: list[int]) -> list[int]:
+    """The largest family of titles such as `pixel0` or `2x14` in the order of their numbers, or `r0`, `g0` and `b0`."""
+    families = collections.defaultdict(list)
+    for i in (i for i in among if re.search(r"\d", header[i])):
+        families[re.sub(r"\d+", "#", header[i].lower())].append(i)
+    for pattern, family in families.items():
+        if pattern.count("#") == 1 or pattern == "#x#":  # of other pairs of numbers, either could be the row
+            family.sort(key=lambda i: [int(digits) for digits in re.findall(r"\d+", header[i])])
+    most = max(map(len, families.values()), default=0)
+    largest = [families[pattern] for pattern in sorted(families, reverse=True) if len(families[pattern]) == most]
+    return list(itertools.chain(*largest)) if len(largest) in (1, 3) else []
 
 
-def _width(start: Opening, has_header: bool) -> int:
-    """Rows can lack their last cell, where it is an empty label. A lone longer row is a fault."""
-    if has_header:
-        return len(start.rows[0])
-    counts = collections.Counter(map(len, start.rows))
-    usual = counts.most_common(1)[0][0]
-    return usual + 1 if counts[usual + 1] > 1 and row_shape(usual) else usual
+def _looks_like_classes(rows: Rows, column: int, neighbour: int) -> bool:
+    """Whether it has whole, closely numbered and repeated values that vary, and do not follow the pixel beside them."""
+    pairs = np.array([(number(row[column]), number(row[neighbour])) for row in rows], float)
+    values, beside = pairs[np.isfinite(pairs).all(1)].T
+    levels, counts = np.unique(values, return_counts=True)
+    if (levels % 1).any() or not 1 < len(levels) <= max(10, len(values) / 2):
+        return len(levels) == 1 and bool((values != beside).all())  # one class, rather than a blank corner
+    follows = beside.std() > 0 and np.corrcoef(values, beside)[0, 1] > 0.5
+    return bool(np.ptp(levels) <= 4 * len(levels) and counts.max() <= 0.8 * len(values) and not follows)
 
 
-def decide(start: Opening, sample: Callable[[], Rows], task: Task) -> Columns:
-    """The layout of a table. `sample` gives rows from all over it, and is called only if names do not settle it."""
-    has_header, size = _has_header(start.rows), task.options.size
-    header, body = tuple(start.rows[0]) * has_header, start.rows[has_header:]
-    if not body:
-        raise AevizError("It has a header but no rows of pixels.")
-    if header and all(len(row) == len(header) + 1 for row in body) and _is_identifier(body, 0):
-        header = ("", *header)  # R names no column for its row names
-    width, wanted = len(header) or _width(start, has_header), task.options.label_column
-    split = split_column(header, body)
-    rest = [i for i in range(width) if i != split]
-    is_chosen = wanted is not None and task.wants_labels
-    label = chosen_column(wanted, header, width) if wanted is not None and is_chosen else named_label(header, rest)
-    rest = [i for i in rest if i != label and not (header and header[i].lower() in ID_NAMES)]
-    packed = [i for i in rest if _is_packed("".join(body[0][i : i + 1]))]
-    if len(packed) == 1 or (header and row_shape(len(_named_pixels(header, rest)), size)):
-        pixels = packed if len(packed) == 1 else _named_pixels(header, rest)
-        others = [i for i in sorted(set(rest) - set(pixels)) if not _is_identifier(body, i)]
-        label = others[0] if label is None and len(others) == 1 else label
-    else:
-        pixels = rest
-        for end in (0, 1, -1, -2) if len(rest) > 4 else ():
-            if not row_shape(len(pixels), size) and _is_identifier(body, rest[end]):
-                pixels = [i for i in pixels if i != rest[end]]
-        if not row_shape(len(pixels), size) and (shape := row_shape(len(pixels) - 1, size)):
-            odd = _unnamed_label(sample(), pixels, shape[2])
-            pixels, label = [i for i in pixels if i != odd], odd if label is None else label
-        if not row_shape(len(pixels), size):
-            raise Ambiguous(
-                f"Line {start.numbers[0]} has {width} columns. A row must be a square image, such as 784 pixels, with "
-                "at most a label and an id beside it. For another shape, give size=(height, width)."
-            )
-    return Columns(start.delimiter, header, start.numbers[has_header], width, pixels, label, split)
+def _pixel_columns(header: list[str], rows: Rows, free: list[int], task: Task, sample: Sample) -> list[int]:
+    """Those of the free columns that make an image: of the given size if any can, or else a square one."""
+    size, packed = task.options.size, [i for i in free if unpacked(rows[0][i])]
+    if len(packed := [i for i in packed if names.has_word(header[i], names.IMAGE_WORDS)] or packed) == 1:
+        return packed
+    if len(family := _numbered_columns(header, free)) > len(free) / 2:
+        free = family
+    elif any(header) and not size:
+        raise Ambiguous(f"Its columns, {listed(header)}, are not numbered as pixels are. If they are, give size=.")
+    ends = free[:MAX_BESIDE] + free[-MAX_BESIDE:]
+    words = {i for i in ends if sum(number(row[i]) is None for row in rows) > len(rows) / 2}
+    counters = {i for i in ends if _is_identifier(rows, i)}
+    numeric, plain = [i for i in free if i not in words], [i for i in free if i not in words and i not in counters]
+    for shape_of in (sized_row_shape, row_shape):
+        if fitting := [columns for columns in (numeric, plain) if shape_of(len(columns), size)]:
+            return fitting[0]
+        if shape_of(len(plain) - 1, size):
+            spread = sample()
+            is_first = _looks_like_classes(spread, plain[0], plain[1])
+            if is_first == _looks_like_classes(spread, plain[-1], plain[-2]):
+                raise Ambiguous("The label could be the first column or the last. Give label_column='first' or 'last'.")
+            return plain[1:] if is_first else plain[:-1]
+        for count in range(2, min(MAX_ONE_HOT, len(plain) // 2)):
+            for pixels, rest in ((plain[:-count], plain[-count:]), (plain[count:], plain[:count])):
+                if shape_of(len(pixels), size) and _is_one_hot(rows, rest):
+                    return pixels
+    wanted = f"an image of {size[0]}×{size[1]}" if size else "a square image. For another shape, give size=(H, W)"
+    raise Ambiguous(f"With or without a label and an id, the {len(numeric):,} numbers of a row are not {wanted}.")
+
+
+def assign(header: list[str], rows: Rows, task: Task, images: int | Sample) -> Columns:
+    """The layout of a table that starts with these rows. `images` is its column of file names, or else a `Sample`."""
+
+    def names_splits(i: int) -> bool:
+        if SPLIT_TITLES.fullmatch(header[i]):
+            return any(names.split_named(f"{header[i]}/{row[i]}") for row in rows)
+        return all(row[i].lower() in names.SPLIT_WORDS for row in rows)
+
+    named = label_position(header, task.label_column)
+    free = [i for i in range(len(header)) if i not in (images, named) and (header[i] or any(row[i] for row in rows))]
+    split = next(filter(names_splits, free), None)
+    free = [i for i in free if i != split and not (any(header) and ID_TITLES.fullmatch(header[i]))]
+    pixels = [images] if isinstance(images, int) else _pixel_columns(header, rows, free, task, images)
+    others = [i for i in sorted(set(free) - set(pixels)) if not _is_identifier(rows, i)]
+    labels = [named] if named is not None else others if len(others) == 1 or _is_one_hot(rows, others) else []
+    return Columns(header, pixels, labels, split, named is not None or len(labels) > 1)

@@ -1,5 +1,6 @@
 """A user's own data: list what is at a path, decide which of it is the data set, and hand that to its reader."""
 
+import collections
 import contextlib
 import csv
 import hashlib
@@ -16,161 +17,171 @@ from pathlib import Path
 
 from aeviz.datasets.builtin import frey
 from aeviz.datasets.file_sources import FileSources
-from aeviz.datasets.readers import arrays, celeba, folder, limits, names, table, text
-from aeviz.datasets.readers.columns import FILE_NAME
-from aeviz.datasets.readers.entries import ARCHIVE_SUFFIXES, Entry, archive_entries, file_entry, folder_entries
-from aeviz.datasets.readers.inventory import (
-    TABLE_SUFFIXES,
-    TEXT_SUFFIXES,
-    Inventory,
-    is_picture,
-    is_pixel_table,
-    take_stock,
-)
-from aeviz.datasets.readers.listing import read_listing
-from aeviz.datasets.readers.memory import in_memory
-from aeviz.datasets.readers.pixels import MIN_PIXELS
-from aeviz.datasets.readers.task import Marked, OnProgress, Task, listed
+from aeviz.datasets.readers import arrays, folder, limits, memory, names, parquet, table, text
+from aeviz.datasets.readers.columns import MIN_PACKED, unpacked
+from aeviz.datasets.readers.entries import Entry, archive_entries, folder_entries
+from aeviz.datasets.readers.listing import read_listings
+from aeviz.datasets.readers.shapes import MIN_PIXELS
+from aeviz.datasets.readers.task import Marked, OnProgress, Task
 from aeviz.errors import AevizError, Ambiguous
+from aeviz.images.opening import header_of
 from aeviz.recipes.schema import Reading
 
-KINDS = "a folder, ZIP or tar archive of images, NPZ, NPY, IDX, Parquet, or a table of pixels"
+KINDS = {
+    **dict.fromkeys([".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".avif"], "picture"),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".data", ".dat", ".tra", ".tes", ".train", ".test", ".amat"], "text"),
+    ".jsonl": "text",
+    ".parquet": "parquet",
+    ".npz": "npz",
+    ".npy": "array",
+    ".zip": "archive",
+    ".tar": "archive",
+}
+MAX_TEXTS = 200  # more are annotations, one for each picture
+MAX_PREVIEWS = 100  # pictures beside Parquet files; more are the data
 DAMAGE = (OSError, EOFError, ValueError, NotImplementedError, csv.Error, struct.error)
 UNPACKING = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, tarfile.TarError)
 
 
-def _outnumbers(found: Inventory, pictures: int) -> str | None:
-    """The kind of file that holds many images each, unless the pictures are the data and it only describes them."""
-    stacks = arrays.images_among(found.arrays)
-    large = [array for array in stacks if math.prod(array.shape[1:]) >= MIN_PIXELS]
-    if stacks and ((not pictures and (large or not found.tables)) or sum(a.shape[0] for a in large) > 2 * pictures):
-        return "arrays"
-    rows = itertools.chain.from_iterable(map(text.lines, found.tables))
-    if any(itertools.islice(rows, 2 * pictures + bool(pictures), None)):
-        return "tables"
-    return "parquets" if found.parquets and pictures < 100 else None
+def _kind(entry: Entry) -> str:
+    """By its ending, or else by its first bytes."""
+    if entry.name in ("[Content_Types].xml", "mimetype"):
+        raise AevizError("This is a workbook or a document. Save the sheet as 'CSV UTF-8'.")
+    if entry.suffix in KINDS or arrays.stored_array(entry):
+        return KINDS.get(entry.suffix, "array")
+    with contextlib.suppress(AevizError), entry.open() as file, header_of(file):
+        return "picture"
+    return "other"
 
 
-def _read_pictures(task: Task, found: Inventory) -> tuple[Marked, list[Entry]]:
-    if not (faces := celeba.faces_among(task.name, found.pictures)):
-        listing = read_listing(found.texts + found.tables, found.pictures, task)
-        return folder.read(task, found.pictures, listing), [*found.pictures, *(listing.entries if listing else [])]
-    partition = next((entry for entry in found.texts if entry.name in celeba.PARTITIONS), None)
-    is_asked = task.options.label_column is not None and task.wants_labels
-    listing = read_listing(found.texts, faces, task) if is_asked else None
-    if is_asked and not listing:
-        raise AevizError(f"No list beside the faces has a column {task.options.label_column!r}.")
-    used = [*faces, *filter(None, [partition]), *(listing.entries if listing else [])]
-    return celeba.read(task, faces, partition, listing), used
+def _typical_row(entry: Entry) -> list[str]:
+    with contextlib.suppress(AevizError, csv.Error):  # whoever reads it says what is wrong
+        return max(text.rows(entry, 5), key=lambda row: len("".join(row)), default=[])
+    return []
 
 
-def _read_entries(task: Task, entries: list[Entry], stack: contextlib.ExitStack, unpacks: bool = True) -> Marked:
-    found = take_stock(entries, task, stack)
-    kind = _outnumbers(found, len(found.pictures))
-    if not kind and len(found.pictures) < 2 and found.archives and unpacks:  # Kaggle's train.zip beside its test.zip
-        inner = [each for entry in found.archives for each in archive_entries(entry, stack, f"{entry.path}/")]
-        limits.require_countable(len(inner))
-        limits.require_unpackable(sum(entry.size for entry in inner))
-        return _read_entries(task, [each for each in entries if each not in found.archives] + inner, stack, False)
-    narrow = [entry for entry in found.texts if entry.suffix in TABLE_SUFFIXES]
-    if kind == "parquets":
-        from aeviz.datasets.readers import parquet
-
-        (data, held_out), used = parquet.read(task, found.parquets)
-    elif kind == "arrays" or (not kind and found.arrays and not found.pictures):
-        (data, held_out), used = arrays.read(task, found.arrays, found.texts)
-    elif kind == "tables" or (narrow and not found.pictures):
-        (data, held_out), used = table.read(task, found.tables or narrow, found.texts)
-    elif found.pictures:
-        (data, held_out), used = _read_pictures(task, found)
-    else:
-        raise AevizError(f"None of its {len(entries):,} files is an image, an array or a table of pixels.")
-    read = set(used)
-    unused = [entry.path for entry in [*found.pictures, *found.beside_pictures()] if entry not in read]
-    if unused:
-        task.note(f"Left out, as no part of the data set: {listed(unused)}.")
-    return replace(data, skipped=data.skipped + (0 if kind else len(unused) + found.litter)), held_out
-
-
-def _labels_beside(path: Path) -> list[Entry]:
-    """For `train-imgs.npz`, such a file as `train-labels.npz`."""
-
-    def key(name: str) -> tuple[object, ...]:
-        return names.stem(name), [word for word in names.words(name) if word in names.SPLIT_WORDS]
-
-    if not names.IMAGE_WORDS.intersection(names.words(path.name)):
-        return []
-    beside = (each for each in path.parent.iterdir() if names.LABEL_WORDS.intersection(names.words(each.name)))
-    found = [file_entry(each) for each in sorted(beside) if each != path and key(each.name) == key(path.name)]
-    return [each for each in found if Path(each.handle).is_file()][:1]
+def _holds_pixels(entry: Entry) -> bool:
+    row = _typical_row(entry) if entry.suffix != ".jsonl" else []
+    return len(row) >= MIN_PIXELS or any(map(unpacked, row))
 
 
 def _lists_pictures(entry: Entry) -> bool:
-    row = text.opening(entry).rows[-1]
-    return not is_pixel_table(entry) and len(row) < 16 and any(map(FILE_NAME.fullmatch, row))
+    return KINDS.get(entry.suffix) == "text" and any(map(names.FILE_NAME.fullmatch, _typical_row(entry)))
 
 
-def _read_list(task: Task, path: Path) -> Marked:
-    """A table that names picture files, which lie in its folder or below."""
-    entry = file_entry(path)
-    pictures = [each for each in folder_entries(path.parent) if FILE_NAME.fullmatch(each.name) and not each.is_litter]
-    if not (listing := read_listing([entry], pictures, task)):
-        raise AevizError("It names picture files, but they are not in its folder. Put it beside them.")
-    return folder.read(task, [picture for picture in pictures if picture.path in listing.named], listing)
+def _without_copies(entries: list[Entry], task: Task) -> list[Entry]:
+    """Downloads often hold a file twice: packed, and unpacked beside it or into a folder of its own name."""
+
+    def plain_path(entry: Entry) -> str:
+        name, parent = (each.replace(".idx", "-idx") for each in (entry.name.removesuffix(entry.packing), entry.folder))
+        above, _, last = parent.rpartition("/")
+        return f"{above if last in (name, name.removesuffix('.csv')) else parent}/{name}"
+
+    doubtful = [entry for entry in entries if not entry.path.endswith((".png", ".jpg"))]
+    once = {plain_path(entry): entry for entry in sorted(doubtful, key=lambda entry: not entry.packing)}
+    copies = set(doubtful) - set(once.values())
+    task.leave_out("second copies of other files", sorted(entry.path for entry in copies))
+    return [entry for entry in entries if entry not in copies]
+
+
+def _read_entries(task: Task, entries: list[Entry], stack: contextlib.ExitStack, unpacks: bool = True) -> Marked:
+    """Arrays or tables are the data, rather than notes on the pictures, if they have over twice as many images."""
+    found = collections.defaultdict(list)
+    for entry in _without_copies(entries, task):
+        kind = _kind(entry)
+        found[kind.replace("npz", "array")] += (
+            archive_entries(entry, stack, f"{entry.path}/") if kind == "npz" else [entry]
+        )
+    pictures, stored = found["picture"], list(filter(None, map(arrays.stored_array, found["array"])))
+    texts = [each for each in found["text"] if len(found["text"]) <= MAX_TEXTS or each.suffix != ".txt"]
+    tables = list(filter(_holds_pixels, texts))
+    narrow = [each for each in texts if each not in tables]
+    in_arrays = sum(each.shape[0] for each in arrays.images_among(stored) if math.prod(each.shape[1:]) >= MIN_PIXELS)
+    if in_arrays > 2 * len(pictures) or (stored and not pictures and not tables):
+        marked, used = arrays.read(task, stored, narrow)
+    elif any(itertools.islice(itertools.chain(*map(text.lines, tables)), 2 * len(pictures) + 1, None)):
+        marked, used = table.read(task, tables, narrow)
+    elif found["parquet"] and len(pictures) < MAX_PREVIEWS:
+        marked, used = parquet.read(task, found["parquet"])
+    elif found["archive"] and len(pictures) < 2 and unpacks:  # Kaggle's train.zip beside its test.zip
+        inner = [each for entry in found["archive"] for each in archive_entries(entry, stack, f"{entry.path}/")]
+        limits.require_within(unpacked=sum(entry.size for entry in inner), files=len(inner))
+        return _read_entries(task, [each for each in entries if each not in found["archive"]] + inner, stack, False)
+    elif faces := [each for each in pictures if f"/{folder.CELEBA}/" in f"/{task.name}/{each.path}"]:
+        marked, used = folder.read_celeba(task, faces, texts)
+    elif pictures:
+        marked, used = folder.read(task, pictures, texts)
+    elif tables := [entry for entry in texts if entry.suffix in (".csv", ".tsv")]:
+        marked, used = table.read(task, tables, texts)
+    else:
+        raise AevizError(f"None of its {len(entries):,} files is an image, an array or a table of pixels.")
+    unused = set(itertools.chain(*found.values())).difference(used)
+    task.leave_out("no part of the data set", sorted(entry.path for entry in unused))
+    return marked
+
+
+def _beside(path: Path) -> list[Entry]:
+    """Files outside `path` that belong to it: `train-labels.npz` for `train-imgs.npz`, and CelebA's lists."""
+    path, found = Path(os.path.abspath(path)), list[Path]()
+    if path.name.partition(".")[0] == folder.CELEBA:
+        above = path.parent.parent if path.parent.name in (folder.CELEBA, "Img") else path.parent  # Kaggle nests it
+        found = [*above.glob("list_*"), *above.glob("Eval/list_*"), *above.glob("Anno/list_*")]
+    elif path.is_file() and names.has_word(path.name, names.IMAGE_WORDS):
+        found = [
+            each for each in path.parent.iterdir() if names.has_word(each.name, names.LABEL_WORDS) and each != path
+        ]
+        found = [each for each in found if names.pair_key(each.name) == names.pair_key(path.name)]
+    return [Entry(each.name, str(each)) for each in sorted(found) if each.is_file()]
 
 
 def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
-    entry = file_entry(path)
+    entry = Entry(path.name, str(path))
     if entry.suffix == ".mat":
         with entry.open() as file:
             faces, held_out = frey.read_whole(file)
         task.note(f"These are the Frey faces: video frames, of which every {frey.EVERY}th block is held out.")
-        faces = in_memory(replace(faces, files=FileSources([path.name], [len(faces)])), task.options)
-        task.notes += faces.notes
-        return faces, held_out
-    if entry.suffix in (".npz", ".parquet") or arrays.stored_array(entry):
-        alone = file_entry(path, path.name.lstrip("."))
-        return _read_entries(task, [alone, *_labels_beside(path)], stack)
-    if entry.suffix in TEXT_SUFFIXES or is_pixel_table(entry):
-        if _lists_pictures(entry):
-            return _read_list(task, path)
-        return table.read(task, [entry], [each for each in _labels_beside(path) if each.suffix in TEXT_SUFFIXES])[0]
-    if entry.suffix in ARCHIVE_SUFFIXES or zipfile.is_zipfile(path):
-        beside = celeba.lists_beside(path) if task.name == celeba.FOLDER else []
-        return _read_entries(task, archive_entries(entry, stack) + beside, stack)
-    if is_picture(entry):
-        return folder.read(task, [entry], None)
-    raise AevizError(f"This is not a data set. Give {KINDS}.")
+        return memory.resized(replace(faces, files=FileSources([path.name], [len(faces)])), task), held_out
+    if (kind := _kind(entry)) == "archive" or (kind == "other" and zipfile.is_zipfile(path)):
+        return _read_entries(task, archive_entries(entry, stack) + _beside(path), stack)
+    if _lists_pictures(entry) and not _holds_pixels(entry):
+        pictures = [each for each in folder_entries(path.parent) if KINDS.get(each.suffix) == "picture"]
+        if listings := read_listings([entry], pictures, task):
+            return folder.read(task, [each for each in pictures if each.path in listings[0].splits], [entry])[0]
+        if len(_typical_row(entry)) < MIN_PACKED:
+            raise AevizError("It names picture files, but they are not in its folder. Put it beside them.")
+    if kind == "text" or (kind == "other" and _holds_pixels(entry)):
+        return table.read(task, [entry], [each for each in _beside(path) if _kind(each) == "text"])[0]
+    if kind == "other":
+        raise AevizError("This is not a data set. Give a folder, ZIP or tar archive, NPZ, NPY, IDX, Parquet or CSV.")
+    return _read_entries(task, [entry, *([] if kind == "picture" else _beside(path))], stack)
 
 
 def stamp(path: Path) -> str:
     """A hash of the name, size and time of each file that reading `path` looks at."""
     digest = hashlib.sha256()
     with contextlib.suppress(AevizError, *DAMAGE, *UNPACKING):  # reading it then says what is wrong
-        entries = folder_entries(path) if path.is_dir() else [file_entry(path), *_labels_beside(path)]
-        if path.is_file() and entries[0].suffix in TEXT_SUFFIXES and _lists_pictures(entries[0]):
-            entries = folder_entries(path.parent)
-        for entry in entries + (celeba.lists_beside(path) if path.stem == celeba.FOLDER else []):
-            if not entry.is_litter:
-                status = os.stat(entry.handle)
-                digest.update(ascii((entry.path, status.st_size, status.st_mtime_ns, status.st_ino)).encode())
+        entries = folder_entries(path) if path.is_dir() else [Entry(path.name, str(path))]
+        entries = folder_entries(path.parent) if path.is_file() and _lists_pictures(entries[0]) else entries
+        for entry in entries + _beside(path):
+            status = os.stat(entry.handle)
+            digest.update(ascii((entry.path, status.st_size, status.st_mtime_ns, status.st_ino)).encode())
     return digest.hexdigest()
 
 
 def read_path(path: Path, options: Reading | None = None, on_progress: OnProgress | None = None) -> Marked:
     """All images at `path`, with the reader's notes, and a mask of those that come marked as test images."""
-    name = path.resolve().name if path.is_dir() else path.name.removesuffix(file_entry(path).packing).rsplit(".", 1)[0]
-    task = Task(name, options or Reading(), on_progress)
+    stem = path.name.removesuffix(Entry(path.name, None).packing).rsplit(".", 1)[0]
+    task = Task(path.resolve().name if path.is_dir() else stem, options or Reading(), on_progress)
     try:
         with contextlib.ExitStack() as stack:
             if path.is_dir():
-                beside = celeba.lists_beside(path) if name == celeba.FOLDER else []
-                data, held_out = _read_entries(task, folder_entries(path) + beside, stack)
+                data, held_out = _read_entries(task, folder_entries(path) + _beside(path), stack)
             else:
                 data, held_out = _read_file(task, path, stack)
+        task.report(1, 1)
+        return task.finished(data), held_out
     except AevizError as error:
-        raise (Ambiguous if isinstance(error, Ambiguous) else AevizError)(f"{path.name or path}: {error}") from error
+        message = f"{path.name or path}: {str(error).removeprefix(f'{path.name}: ')}"
+        raise (Ambiguous if isinstance(error, Ambiguous) else AevizError)(message) from error
     except (*DAMAGE, *UNPACKING) as error:
         raise AevizError(f"{path.name or path}: It is damaged, cut off or unreadable ({error}).") from error
-    task.report(1, 1)
-    return replace(data, notes=tuple(task.notes)), held_out

@@ -1,115 +1,92 @@
-"""Tables that name picture files, such as `labels.csv` beside a folder of images."""
+"""Tables that name picture files, such as `labels.csv` or `metadata.jsonl` beside a folder of images."""
 
 import collections
 import itertools
 import posixpath
-from dataclasses import dataclass, field
+import unicodedata
+from dataclasses import dataclass
 
+from aeviz.datasets.base import Split
 from aeviz.datasets.readers import names, text
-from aeviz.datasets.readers.columns import ID_NAMES, Rows, chosen_column, named_label, split_column
+from aeviz.datasets.readers.columns import Columns, assign
 from aeviz.datasets.readers.entries import Entry
-from aeviz.datasets.readers.task import Task, counted, listed
+from aeviz.datasets.readers.task import Task
 from aeviz.errors import AevizError
 
 
 @dataclass
 class Listing:
-    """What such tables say of the pictures, by path."""
+    """What one such table says of the pictures, by path."""
 
-    entries: list[Entry] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)  # of the labels, for a sentence
-    labels: dict[str, str] = field(default_factory=dict)
-    tested: set[str] = field(default_factory=set)
-    named: set[str] = field(default_factory=set)
-
-
-class Finder:
-    """Finds the picture that a cell names: by its path, the end of its path, or its name without the ending."""
-
-    def __init__(self, pictures: list[Entry]) -> None:
-        self.paths = collections.defaultdict(list)
-        for entry in pictures:
-            self.paths[posixpath.splitext(entry.name)[0]].append(entry.path)
-
-    def __call__(self, cell: str, table: Entry) -> str | None:
-        parts = cell.replace("\\", "/").split("/")
-        found = self.paths.get(posixpath.splitext(parts[-1])[0]) or self.paths.get(parts[-1], [])
-        for depth in range(1, len(parts) + 1):
-            ending = "/" + "/".join(parts[-depth:])
-            found = [path for path in found if f"/{path}".endswith(ending)] or found
-        split = names.split_named(*table.path.split("/"))
-        if split:  # row 7 of train.csv is not test/7.png
-            found = [path for path in found if names.split_named(*path.split("/")[:-1]) in (None, split)]
-        found = [path for path in found if path.startswith(table.folder + "/")] or found
-        return found[0] if len(found) == 1 else None
+    entry: Entry
+    columns: Columns
+    labels: dict[str, str | None]  # empty unless it gives classes
+    splits: dict[str, Split | None]  # of every picture that it names
 
 
-def _file_column(rows: Rows, table: Entry, find: Finder) -> int | None:
-    """The column in which most rows name a picture, each another one."""
-    named = [{find(row[i], table) for row in rows if i < len(row)} - {None} for i in range(max(map(len, rows)))]
-    best = max(range(len(named)), key=lambda i: len(named[i]))
-    return best if len(named[best]) > min(len(rows) - 1, len(find.paths)) / 2 else None
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()  # file systems differ in both
 
 
-def _read_one(listing: Listing, table: Entry, find: Finder, task: Task) -> None:
-    start = text.opening(table)
-    if (column := _file_column(start.rows, table, find)) is None:
-        return
-
-    def is_title(row: list[str]) -> bool:
-        return len(row) <= column or not (find(row[column], table) or "." in row[column] or row[column].isdecimal())
-
-    titles = list(itertools.takewhile(is_title, start.rows))
-    top = next((row for row in titles if named_label(tuple(row), list(range(len(row)))) is not None), start.rows[0])
-    width = start.width
-    header = ("",) * (width - len(top) if not column else 0) + tuple(top) if titles else ()  # as in CelebA's lists
-    split = split_column(header, start.rows[len(titles) :])
-    others = [i for i in range(len(header) or width) if i not in (column, split)]
-    others = [i for i in others if not header or header[i].lower() not in ID_NAMES]
-    label = named_label(header, others)
-    if (wanted := task.options.label_column) is not None and task.wants_labels:
-        if isinstance(wanted, int) or wanted in ("first", "last") or wanted.lower() in map(str.lower, header):
-            label = chosen_column(wanted, header, width)
-        else:
-            return
-    elif label is None and len(others) == 1:
-        values = [text.number(row[others[0]]) or 0 for row in start.rows if len(row) > others[0]]
-        label = None if any(value % 1 > 0 for value in values) else others[0]  # fractions are measures, not classes
-    elif label is None and others:
-        choices = listed(header[i] if header else i for i in others)
-        task.note(f"{table.path} names the pictures, but no label; label_column= can be {choices}.")
-    listing.entries.append(table)
-    whole, missing = names.split_named(table.name), []
-    gives_labels = label is not None and not {"submission", "partition"}.intersection(names.words(table.name))
-    for number, line in text.lines(table):
-        row = [*text.cells(line, start.delimiter), *[""] * width]
-        if number < start.numbers[len(titles)] or text.COMMENT.match(line):
-            continue
-        if (path := find(row[column], table)) is None:
-            missing.append(row[column])
-            continue
-        listing.named.add(path)
-        if label is not None and gives_labels:
-            listing.labels.setdefault(path, text.label(row[label]))
-        if (whole if split is None else names.split_named(row[split])) == "test":
-            listing.tested.add(path)
-    if label is not None and gives_labels:
-        listing.sources.append(
-            f"{f'the column {header[label]!r}' if header else f'column {label + 1}'} of {table.path}"
-        )
-    if missing:
-        task.note(f"{table.path} names {counted(len(missing), 'picture')} that cannot be found: {listed(missing)}.")
+def _picture_named(cell: str, table: Entry, by_stem: dict[str, list[str]]) -> str | None:
+    """The one picture that a cell names: by its path, the end of its path, or its name without the ending."""
+    parts = cell.replace("\\", "/").split("/")
+    found = by_stem.get(_key(posixpath.splitext(parts[-1])[0] if names.FILE_NAME.fullmatch(cell) else parts[-1]), [])
+    for depth in range(1, len(parts) + 1):
+        found = [path for path in found if f"/{'/'.join(parts[-depth:])}." in f"/{path}."] or found
+    if len(parts) == 1 and (split := names.split_named(table.path)):  # row 7 of train.csv is not test/7.png
+        found = [path for path in found if names.split_named(posixpath.dirname(path)) in (None, split)]
+    found = [path for path in found if path.startswith(table.folder + "/")] or found
+    return found[0] if len(found) == 1 else None
 
 
-def read_listing(tables: list[Entry], pictures: list[Entry], task: Task) -> Listing | None:
-    """What those of these tables that name the pictures say, if any does."""
-    if not tables or not pictures:
+def _read_one(table: Entry, by_stem: dict[str, list[str]], task: Task) -> Listing | None:
+    start, scores = text.rows(table, text.OPENING_ROWS), {}
+    for i, cells in enumerate(itertools.zip_longest(*start, fillvalue="")):
+        count = len({_picture_named(cell, table, by_stem) for cell in cells} - {None})
+        if count > min(len(set(cells)) if names.FILE_NAME.fullmatch(cells[-1]) else len(start) - 1, len(by_stem)) / 2:
+            scores[i] = any(map(names.FILE_NAME.fullmatch, cells)), bool(cells[0]), count  # rather than row numbers
+    if not scores:
         return None
-    listing, find = Listing(), Finder(pictures)
+    column, width = max(scores, key=lambda i: scores[i]), max(map(len, start))
+    rows = [row + [""] * (width - len(row)) for row in text.rows(table)]
+    paths = [_picture_named(row[column], table, by_stem) for row in rows]
+    top = next(i for i, row in enumerate(rows) if paths[i] or names.FILE_NAME.fullmatch(row[column]))
+    header = max((row for row in start[:top] if not "".join(row).isdecimal()), key=len, default=[])
+    header = ["", *header] if len(header) == width - 1 and rows[top][-1] else header  # as CelebA and R write it
+    header = [""] * width if top and text.number(rows[0][column]) is not None and len(start[0]) > 1 else header
+    wanted = str(task.label_column).lower()
+    is_elsewhere = not wanted.lstrip("-").isdecimal() and wanted not in (
+        "none",
+        "first",
+        "last",
+        *map(str.lower, header),
+    )
+    asked = task.but(label_column=None) if is_elsewhere else task
+    columns = assign(header + [""] * (width - len(header)), rows[top : top + text.OPENING_ROWS], asked, column)
+    columns.explain(task)
+    labels, splits = collections.defaultdict(set), {}
+    for path, row in ((path, row) for path, row in zip(paths, rows, strict=True) if path):
+        labels[path].add(columns.label_of(row))
+        splits[path] = names.split_named(table.name) if columns.split is None else columns.split_of(row)
+    missing = [row[column] for path, row in zip(paths[top:], rows[top:], strict=True) if not path]
+    task.leave_out(f"named in {table.path} but not found, or found twice", missing)
+    task.leave_out(f"{table.path} gives several", [f"the labels of {path}" for path in labels if len(labels[path]) > 1])
+    single = {path: found.pop() if len(found) == 1 else None for path, found in labels.items()}
+    source = f"{columns.called(*columns.labels)} of {table.path}"
+    is_usable = not is_elsewhere and not names.has_word(table.name, {"submission", "partition"})
+    has_classes = is_usable and task.are_classes(single.values(), source, columns.is_label_named)
+    return Listing(table, columns, single if has_classes else {}, splits)
+
+
+def read_listings(tables: list[Entry], pictures: list[Entry], task: Task) -> list[Listing]:
+    """What those of these tables that name the pictures say. Tables with a column named as the label come last."""
+    listings, by_stem = [], collections.defaultdict(list)
+    for entry in pictures if tables else []:
+        by_stem[_key(posixpath.splitext(entry.name)[0])].append(entry.path)
     for table in tables:
         try:
-            _read_one(listing, table, find, task)
-        except AevizError as error:
-            if table.suffix != ".txt" and table.stored_size():  # which is more often a README than a table
-                task.note(f"{table.path} is not read: {error}")
-    return listing if listing.entries else None
+            listings.append(_read_one(table, by_stem, task))
+        except AevizError as error:  # it may be a README or a list of credits
+            task.note(f"{table.path} is not read: {error}")
+    return sorted(filter(None, listings), key=lambda listing: listing.columns.is_label_named)

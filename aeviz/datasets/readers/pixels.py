@@ -1,133 +1,114 @@
-"""Numbers of any type and layout, gathered block by block into uint8 images."""
+"""Numbers of any type, gathered block by block into uint8 images. One range holds for a whole data set."""
 
 import math
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor
 
 from aeviz.datasets.readers import limits
-from aeviz.datasets.readers.ranges import Census
+from aeviz.datasets.readers.shapes import Shape, arrangement, held_size, note_size
 from aeviz.datasets.readers.task import Task
 from aeviz.errors import AevizError, Ambiguous
-from aeviz.images.opening import Range, fit_picture, plain_picture, to_bytes
+from aeviz.images.opening import Range, backdrop_for, fit_picture, plain_picture, to_bytes
 
-Shape = tuple[int, int, int]
-Arrangement = Callable[[np.ndarray], np.ndarray]  # a block as it is stored -> (N, C, H, W)
-MIN_PIXELS = 64  # in a row, for it to be taken for an image when it could be something else
-CLEARLY_SMOOTHER = 0.85
-
-
-def row_shape(length: int, size: tuple[int, int] | None = None) -> Shape | None:
-    """The image that a flat row of this length makes: one of `size`, or else a square, in grey or else in colour."""
-    for channels in (1, 3):
-        if size and channels * size[0] * size[1] == length:
-            return channels, *size
-    for channels in (1, 3):
-        side = math.isqrt(max(length, 0) // channels)
-        if side > 1 and channels * side * side == length:
-            return channels, side, side
-    return None
+BYTES: Range = (0, 255)
+FEW_LEVELS = 32  # whole numbers that stay below this are levels, not nearly black bytes
+DEPTHS = (255, 511, 1023, 2047, 4095, 8191, 16383, 65535)
+OVERSHOOT = 0.25  # of the range: what resampling or a little noise adds
 
 
-def note_size(task: Task, stored: tuple[int, ...], held: tuple[int, ...]) -> None:
-    """Say at which size and in which colours the images are held."""
-    colours, size = "grey" if held[0] == 1 else "in colour", f"{held[1]}×{held[2]}"
-    if tuple(stored) == tuple(held[1:]):
-        task.note(f"The images are {size}, {colours}.")
-    else:
-        was = f"{stored[0]}×{stored[1]}" if stored else "several sizes"
-        advice = "" if task.options.size else "; size= sets another size"
-        task.note(f"The images are resized from {was} to {size}, about their middle, and are {colours}{advice}.")
+class ValueRange(NamedTuple):
+    """The least and the greatest of the values seen so far, and whether all are whole."""
+
+    low: float = math.inf
+    high: float = -math.inf
+    whole: bool = True
+
+    def merged(self, low: float, high: float, whole: bool) -> "ValueRange":
+        return ValueRange(min(self.low, low), max(self.high, high), self.whole and whole)
+
+    def ends(self, task: Task) -> Range | None:
+        """Black and white: as they are given, or of the one usual range that these values fit."""
+        low, high, whole = self
+        if task.options.pixel_range or (low >= 0 and high <= 1):
+            return task.options.pixel_range or (0, 1)
+        if whole and low >= 0:
+            return 0, high if high < FEW_LEVELS else next((top for top in DEPTHS if high <= top), high)
+        if -1.05 <= low <= -0.9 and 0 < high <= 1.05:
+            return -1, 1
+        for white in (1, 255):
+            if not whole and low >= -OVERSHOOT * white and 0.75 * white < high <= (1 + OVERSHOOT) * white:
+                return 0, white
+        return BYTES if low >= 0 and 127 < high <= 255 else None
+
+    def decide(self, task: Task, stated: Range | None = None) -> Range:
+        """The ends of the whole data set, with a note. Unless they are given, those that a format states hold."""
+        low, high, ends = f"{self.low:.4g}", f"{self.high:.6g}", task.options.pixel_range or stated or self.ends(task)
+        if ends is None:
+            advice = f"Say which values are black and white, such as pixel_range=({low}, {high})"
+            raise Ambiguous(f"Pixels run from {low} to {high}, which is no usual range. {advice}.")
+        how = f"{'read as' if ends == BYTES else 'scaled from'} {ends[0]:g}..{ends[1]:g}"
+        how += "; those beyond are clipped" if self.low < min(ends) or self.high > max(ends) else ""
+        is_surprising = ends not in (BYTES, (0, 1)) or self.high < ends[1] / 2
+        how += "; pixel_range= sets another range" if is_surprising and not task.options.pixel_range else ""
+        task.note(f"Pixels run from {low} to {high} and are {how}.")
+        return ends
 
 
-def _roughness(images: np.ndarray) -> float:
-    return sum(float(np.abs(np.diff(images.astype(np.float32), axis=axis)).mean()) for axis in (1, 2, 3))
+def _backdrop(images: np.ndarray, task: Task) -> str:
+    """What uint8 images (N, 4, H, W) are put on. Transparency is all or nothing but for edges; a fourth band is not."""
+    if images[:, 3].max() < 255 or np.isin(images[:, 3], BYTES).mean() < 0.75:
+        advice = "Give the one or three to learn from, such as x[:, :3] of (N, 4, H, W)"
+        raise AevizError(f"The images have four channels, and the fourth does not look like transparency. {advice}.")
+    backdrop = backdrop_for(Image.fromarray(np.concatenate(images[:200].transpose(0, 2, 3, 1))))
+    task.note(f"The fourth channel is read as transparency, and what is transparent becomes {backdrop}.")
+    return backdrop
 
 
-def _flat_arrangement(rows: np.ndarray, task: Task) -> Arrangement:
-    if not (shape := row_shape(rows.shape[1], task.options.size)):
-        raise Ambiguous(f"Rows of {rows.shape[1]} values do not make square images. Give size=(height, width).")
-    orders: dict[str, Arrangement] = {
-        "three colour planes": lambda block: block.reshape(-1, *shape),
-        "interleaved colours": lambda block: block.reshape(-1, *shape[1:], 3).transpose(0, 3, 1, 2),
-    }
-    if shape[0] == 1:
-        return orders["three colour planes"]
-    (smooth, order), (rough, _) = sorted((_roughness(each(rows[:200])), order) for order, each in orders.items())
-    if smooth >= CLEARLY_SMOOTHER * rough:
-        raise AevizError(
-            f"Rows of {rows.shape[1]} values could be colour planes or interleaved colours. "
-            f"Save them as an array of shape (N, {shape[1]}, {shape[2]}, 3)."
-        )
-    task.note(f"Each row is read as {order}: the other order would make far rougher pictures.")
-    return orders[order]
-
-
-def _arrangement(block: np.ndarray, task: Task) -> Arrangement:
-    if block.ndim == 2:
-        return _flat_arrangement(block, task)
-    if block.ndim == 3:
-        return lambda each: each[:, None]
-    for channels in ((1, 3), (4,)):
-        if block.ndim == 4 and block.shape[3] in channels:
-            return lambda each: each.transpose(0, 3, 1, 2)
-        if block.ndim == 4 and block.shape[1] in channels:
-            return lambda each: each
-    raise AevizError(
-        f"Images of shape {block.shape[1:]} are not understood. Use (H, W), (H, W, C) or (C, H, W), with C 1, 3 or 4."
-    )
-
-
-def fitted(block: np.ndarray, shape: Shape) -> np.ndarray:
+def fitted(block: np.ndarray, shape: Shape, backdrop: str | None = None) -> np.ndarray:
     """uint8 images (N, C, H, W), opaque and at another size."""
     if block.shape[1:] == shape:
         return block
     held = np.empty((len(block), *shape), np.uint8)
     for i, image in enumerate(block):
         picture = Image.fromarray(image[0] if len(image) == 1 else image.transpose(1, 2, 0))
-        held[i] = fit_picture(plain_picture(picture, max(shape)), shape)
+        held[i] = fit_picture(plain_picture(picture, max(shape), backdrop=backdrop), shape)
     return held
 
 
-class _Pass:
-    """One pass over the blocks, with the range that is given or else the one that the first block suggests."""
-
-    def __init__(
-        self, blocks: Iterator[np.ndarray], task: Task, expected: int, reduces: bool, ends: Range | None
-    ) -> None:
-        self.held, self.census, self.ends = bytearray(), Census(), ends
-        layouts: dict[tuple[int, ...], Arrangement] = {}
-        for block in blocks:
-            self.census.add(block)
-            is_first = not layouts
-            if block.shape[1:] not in layouts:
-                layouts[block.shape[1:]] = _arrangement(block, task)
-            images = layouts[block.shape[1:]](block)
-            if is_first:
-                self.stored, self.ends = images.shape[1:], ends or self.census.first_guess(task)
-                size = task.options.size or (limits.held_size(*self.stored[1:]) if reduces else self.stored[1:])
-                self.shape = min(self.stored[0], 3), size[0], size[1]
-            if images.shape[1:] != self.stored and (not task.options.size or images.shape[1] != self.stored[0]):
-                raise Ambiguous(f"The images differ in shape: {self.stored} and {images.shape[1:]}. Give size=.")
-            each = math.prod(self.shape)
-            limits.require_holdable(max(len(self.held) + len(images) * each, expected * each))
-            assert self.ends
-            self.held += np.ascontiguousarray(fitted(to_bytes(images, self.ends), self.shape)).data
-        if not layouts:
-            raise AevizError("It holds no images.")
-
-
-def gather(blocks: Callable[[], Iterator[np.ndarray]], task: Task, expected: int = 0, reduces: bool = True) -> Tensor:
+def gather(blocks: Callable[[], Iterator[np.ndarray]], task: Task, expected: int = 0) -> torch.Tensor:
     """All images (N, C, H, W) on one scale. `expected`, their number, lets too many be refused at the first block.
 
-    Only bytes are held. So where the first block misleads about the range, the blocks are read a second time.
+    Only bytes are held. So where the first block misleads about range or colour, the blocks are read a second time.
     """
-    read = _Pass(blocks(), task, expected, reduces, None)
-    if (ends := read.census.decide(task)) != read.ends:
-        del read
-        read = _Pass(blocks(), task, expected, reduces, ends)
-    note_size(task, read.stored[1:], read.shape)
-    return torch.frombuffer(read.held, dtype=torch.uint8).view(-1, *read.shape)
+    ends, channels, backdrop, layouts = None, 0, None, {}
+    for _ in range(2):
+        held, seen, sizes, has_colour = bytearray(), ValueRange(), set[tuple[int, ...]](), False
+        for block in (block for block in blocks() if block.size):
+            if block.dtype.kind not in "buif" or not math.isfinite(float(block.max()) - float(block.min())):
+                raise AevizError(
+                    f"Pixels must be finite numbers. Some of these ({block.dtype}) are NaN or not numbers."
+                )
+            is_whole = seen.whole and (block.dtype.kind != "f" or bool((block == block.round()).all()))
+            seen = seen.merged(float(block.min()), float(block.max()), is_whole)
+            layouts[block.shape[1:]] = layouts.get(block.shape[1:]) or arrangement(block, task)
+            ends = ends or seen.ends(task) or BYTES
+            images = to_bytes(layouts[block.shape[1:]](block), ends)
+            sizes.add(images.shape[2:])
+            if len(sizes) > 1 and not task.options.size:
+                raise Ambiguous(f"The images differ in size: {min(sizes)} and {max(sizes)}. Give size=.")
+            channels, has_colour = channels or min(images.shape[1], 3), has_colour or images.shape[1] > 1
+            shape = channels, *held_size(images.shape[2], images.shape[3], task)
+            limits.require_within(held=max(len(held) + len(images) * math.prod(shape), expected * math.prod(shape)))
+            backdrop = backdrop or (_backdrop(images, task) if images.shape[1] == 4 else None)
+            held += np.ascontiguousarray(fitted(images, shape, backdrop)).data
+        if not held:
+            raise AevizError("It holds no images.")
+        used, ends, channels = (ends, channels), seen.decide(task), 3 if has_colour else 1
+        if used == (ends, channels):
+            break
+    note_size(task, sizes, shape)
+    return torch.frombuffer(held, dtype=torch.uint8).view(-1, *shape)

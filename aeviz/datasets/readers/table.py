@@ -1,30 +1,30 @@
 """Text tables with one image in each row, as Kaggle and the UCI repository publish them."""
 
-import contextlib
-import functools
+import collections
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 
-from aeviz.datasets.base import Dataset
+from aeviz.datasets.base import Dataset, Split
 from aeviz.datasets.file_sources import FileSources
-from aeviz.datasets.readers import names, text
-from aeviz.datasets.readers.columns import Columns, Rows, decide
+from aeviz.datasets.readers import names, pieces, text
+from aeviz.datasets.readers.columns import Columns, assign, unpacked
 from aeviz.datasets.readers.entries import Entry
-from aeviz.datasets.readers.label_files import labels_beside
-from aeviz.datasets.readers.pixels import gather, row_shape
-from aeviz.datasets.readers.task import Marked, Task, counted, each_image, listed
+from aeviz.datasets.readers.pixels import gather
+from aeviz.datasets.readers.shapes import row_shape
+from aeviz.datasets.readers.task import Marked, Task, listed
 from aeviz.datasets.readers.text import Line
 from aeviz.errors import AevizError
 
 CELLS_PER_BLOCK = 2**20
-SAMPLED_ROWS = 150  # at least; fewer than twice as many
+SAMPLED_ROWS = 200
+TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
+STATISTICS = {"sum", "mean", "average", "avg", "median", "std", "min", "max", "count"}  # or else names of classes
 
-Parsed = tuple[np.ndarray, dict[int, list[str]]]  # the pixels of some rows, and the cells of each other column
+Parsed = tuple[np.ndarray, list[dict[int, str]]]  # the pixels of some rows, and each row's other cells
 
 
 @dataclass
@@ -32,214 +32,141 @@ class Table:
     """One file, and what its last reading found beside the pixels."""
 
     entry: Entry
+    delimiter: str
     columns: Columns
+    top: list[Line]  # its titles and its header
     labels: list[str | None] = field(default_factory=list)
-    splits: list[str] = field(default_factory=list)
-    count: int = 0
+    splits: list[Split | None] = field(default_factory=list)
 
 
-def _sample(entry: Entry, start: text.Opening) -> Rows:
-    """Rows from all over a table, which may be sorted by class."""
-    kept, step = list[str](), 1
-    body = (line for at, line in text.lines(entry) if at > start.numbers[0] and not text.COMMENT.match(line))
-    for i, line in enumerate(body):
-        if not i % step:
-            kept.append(line)
-            if len(kept) == 2 * SAMPLED_ROWS:
-                kept, step = kept[::2], 2 * step
-    rows = [text.cells(line, start.delimiter) for line in kept]
-    return [row for row in rows if len(row) > start.width / 2] or start.rows
+def _is_header(row: list[str]) -> bool:
+    numbers = [text.number(cell) for cell in row]
+    if len(row) > 8 and all(a is not None and b == a + 1 for a, b in itertools.pairwise(numbers[2:-2])):
+        return numbers[2] in (0, 1, 2, 3)  # as pandas numbers them; only a perfect ramp of pixels looks the same
+    return (numbers.count(None) > len(row) / 2 or row[0].lower() in ("label", "id")) and not any(map(unpacked, row))
 
 
-def _fault(block: list[Line], columns: Columns) -> AevizError:
-    for number, line in block:
-        cells = text.cells(line, columns.delimiter)
-        if not max(columns.pixels) < len(cells) <= columns.width:
-            return AevizError(f"Line {number} has {len(cells)} values where the others have {columns.width}.")
-        for column in columns.pixels:
-            for cell in _unpacked(cells[column]) if len(columns.pixels) == 1 else [cells[column]]:
-                if text.number(cell) is None:
-                    return AevizError(f"Line {number}, column {column + 1}: {cell[:20]!r} is not a pixel value.")
-    return AevizError(f"Lines {block[0][0]} to {block[-1][0]} cannot be read as rows of equally many numbers.")
+def _table(entry: Entry, task: Task, like: Columns | None = None) -> Table:
+    """The layout of a table. A further one of the data set has its label where the first, `like`, has it."""
+    lines, delimiter = text.opening(entry)
+    rows = [text.cells([line], delimiter)[0] for line in lines]
+    width = collections.Counter(map(len, reversed(rows))).most_common(1)[0][0] if rows else 0
+    top = next((i for i, row in enumerate(rows) if sum(map(bool, row)) > width / 2), 0)
+    task.leave_out(f"titles of {entry.path}", [f"line {number}" for number, _ in lines[:top]])
+    header = rows[top] if rows and _is_header(rows[top]) else []
+    top += 1 if header else 0
+    if not (rows := [row for row in rows[top:] if len(row) == width and row != header and not TOTAL.fullmatch(row[0])]):
+        raise AevizError("It is empty, or has a header but no rows of pixels.")
+    header = ["", *header] if len(header) == width - 1 and rows[0][-1] else header  # R names no column for row names
+    header = (header + [""] * width)[:width]
+    if like:
+        same = [
+            like.header[i] or i for i in like.labels if like.header[i] in filter(None, header) or header == like.header
+        ]
+        task = task.but(label_column=same[0] if len(same) == 1 else None)
+
+    def sample() -> text.Rows:
+        step = sum(1 for _ in text.lines(entry)) // SAMPLED_ROWS | 1  # odd, since classes may take turns
+        spread = text.cells(itertools.islice(text.lines(entry), top, None, step), delimiter)
+        return [row for row in spread if len(row) == width]
+
+    return Table(entry, delimiter, assign(header, rows, task, sample), lines[:top])
 
 
-def _unpacked(cell: str) -> list[str]:
-    return cell.strip("[]").replace(",", " ").split()
-
-
-def _as_bytes(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
-    """The pixels and the other columns, if the pixels are plain whole numbers to 255: NumPy is quickest at those."""
-    others: dict[int, list[str]] = {column: [] for column in set(range(width)).difference(pixels)}
-    keep: dict[int | str, Callable[[str], int]] = {
-        column: lambda cell, kept=kept: kept.append(cell) or 0  # type: ignore[misc]
-        for column, kept in others.items()
-    }
-    values = np.loadtxt(lines, np.uint8, None, delimiter, keep, ndmin=2, quotechar='"')
-    if values.shape != (len(lines), width):
-        raise ValueError
-    return values[:, pixels[0] : pixels[-1] + 1] if _is_run(pixels) else values[:, pixels], others
-
-
-def _is_run(pixels: list[int]) -> bool:
-    return pixels == list(range(pixels[0], pixels[-1] + 1))
-
-
-def _as_floats(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
-    """The same for any numbers, which Arrow parses several times sooner than NumPy."""
+def _with_arrow(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
     import pyarrow as pa
     from pyarrow import csv
 
-    content, titles = "\n".join(lines), [str(column) for column in range(width)]
-    kinds = dict.fromkeys(titles, pa.string()) | {str(column): pa.float32() for column in pixels}
-    if '"' in content:  # Arrow sees a quote only right after a delimiter
-        content = re.sub(re.escape(delimiter) + ' +"', delimiter + '"', content)
-
-    def parsed(mark: str) -> pa.Table:
-        return csv.read_csv(
-            pa.py_buffer(content.encode()),
-            csv.ReadOptions(column_names=titles, block_size=max(2**20, 8 * max(map(len, lines)))),
-            csv.ParseOptions(delimiter=delimiter),
-            csv.ConvertOptions(column_types=kinds, null_values=[], decimal_point=mark),
-            pa.system_memory_pool(),
-        )
-
-    try:
-        table = parsed(".")
-    except pa.ArrowInvalid:
-        table = parsed(",")
-    if table.num_rows != len(lines):
+    content = "\n".join(" ".join(line.split()) for line in lines) if delimiter == " " else "\n".join(lines)
+    has_commas = re.search(r'"-?\d+,\d+"', content) if delimiter == "," else "," in content and "." not in content
+    titles = [str(column) for column in range(width)]
+    kinds = dict.fromkeys(titles, pa.string()) | {titles[column]: pa.float32() for column in pixels}
+    table = csv.read_csv(
+        pa.py_buffer(content.encode()),
+        csv.ReadOptions(column_names=titles, block_size=max(2**20, 8 * max(map(len, lines)))),
+        csv.ParseOptions(delimiter=delimiter),
+        csv.ConvertOptions(column_types=kinds, null_values=[], decimal_point="," if has_commas else "."),
+        pa.system_memory_pool(),
+    )
+    values = np.concatenate([each.to_tensor(row_major=False).to_numpy() for each in table.select(pixels).to_batches()])
+    if len(values) != len(lines) or not np.isfinite(values).all():
         raise ValueError
-    values = [batch.to_tensor(row_major=False).to_numpy() for batch in table.select(pixels).to_batches()]
-    return np.concatenate(values), {i: table[i].to_pylist() for i in set(range(width)).difference(pixels)}
+    others = {i: table[i].to_pylist() for i in set(range(width)).difference(pixels)}
+    return values, [{i: cells[row].strip(' "') for i, cells in others.items()} for row in range(len(lines))]
 
 
-def _numbers(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
-    with contextlib.suppress(ValueError):
-        return _as_bytes(lines, delimiter, width, pixels)
-    return _as_floats(lines, delimiter, width, pixels)
-
-
-def _tidy(line: str, columns: Columns) -> str:
-    """A line with single spaces, or with as many cells as the table has columns: empty ones at its end come and go."""
-    delimiter = columns.delimiter
-    if delimiter == " ":
-        return " ".join(line.split())
-    if not line.endswith(delimiter) and columns.width - 1 in columns.pixels[-1:]:
-        return line
-    line = line.rstrip(delimiter + " ")
-    found = line.count(delimiter) + 1 if '"' not in line else len(text.cells(line, delimiter))
-    return line + delimiter * (columns.width - found)
-
-
-def _parsed(block: list[Line], columns: Columns) -> Parsed:
+def _parsed(block: list[Line], table: Table) -> Parsed:
+    pixels, width = table.columns.images, len(table.columns.header)
     try:
-        if len(columns.pixels) > 1:
-            lines = [_tidy(line, columns) for _, line in block]
-            return _numbers(lines, columns.delimiter, columns.width, columns.pixels)
-        rows = [(*text.cells(line, columns.delimiter), *[""] * columns.width) for _, line in block]
-        images = [_unpacked(row[columns.pixels[0]]) for row in rows]
-        values, _ = _numbers([" ".join(each) for each in images], " ", len(images[0]), list(range(len(images[0]))))
-        return values, {i: [row[i] for row in rows] for i in range(columns.width)}
+        if len(pixels) > 1:
+            return _with_arrow([line for _, line in block], table.delimiter, width, pixels)
+        rows = [dict(zip(range(width), row, strict=True)) for row in text.cells(block, table.delimiter)]
+        images = [unpacked(row.pop(pixels[0])) for row in rows]
+        return _with_arrow(list(map(" ".join, images)), " ", len(images[0]), list(range(len(images[0]))))[0], rows
     except (ValueError, IndexError):
-        raise _fault(block, columns) from None
+        for (number, _), row in zip(block, text.cells(block, table.delimiter), strict=False):
+            if len(row) != width:
+                raise AevizError(f"Line {number} has {len(row)} values where the others have {width}.") from None
+            for column, cell in ((i, cell) for i in pixels for cell in unpacked(row[i]) or [row[i]]):
+                if text.number(cell) is None:
+                    raise AevizError(f"Line {number}, column {column + 1}: {cell[:20]!r} is no pixel value.") from None
+    raise AevizError(f"Lines {block[0][0]} to {block[-1][0]} are not rows of equally many numbers.")
 
 
-def _body(table: Table, task: Task, on_position: Callable[[int], object]) -> Iterator[Line]:
-    """The lines of pixels. Comments, and the header again where files were joined, are counted and passed by."""
-    columns, passed = table.columns, []
-    title = next((cell for cell in columns.header[2:] if text.number(cell) is None), None)
-    for number, line in text.lines(table.entry, on_position):
-        if number >= columns.first_line:
-            is_header = title and title in line[:200] and tuple(text.cells(line, columns.delimiter)) == columns.header
-            if is_header or (line[0] == "#" and text.COMMENT.match(line)):
-                passed.append(number)
-            else:
-                yield number, line
-    if passed:
-        task.note(
-            f"Left out of {table.entry.path}, as comments or headers: {counted(len(passed), 'line')}, {listed(passed)}."
-        )
-
-
-def _blocks(tables: list[Table], task: Task) -> Iterator[np.ndarray]:
-    total, before = sum(table.entry.stored_size() for table in tables), 0
-    as_label = functools.lru_cache(maxsize=4096)(text.label)  # which also makes equal labels one string
-    for table in tables:
-        columns, table.labels, table.splits, table.count = table.columns, [], [], 0
-        lines = _body(table, task, lambda position, before=before: task.report(before + position, total))  # type: ignore[misc]
-        rows = max(1, CELLS_PER_BLOCK // (columns.width if len(columns.pixels) > 1 else 4096))
-        while block := list(itertools.islice(lines, rows)):
-            try:
-                values, others = _parsed(block, columns)
-            except AevizError as error:
-                raise AevizError(f"{table.entry.path}: {error}" if len(tables) > 1 else str(error)) from None
-            table.count += len(values)
-            table.labels += [] if columns.label is None else map(as_label, others[columns.label])
-            table.splits += [] if columns.split is None else map(as_label, others[columns.split])
-            if names.is_transposed(table.entry.name) and (shape := row_shape(values.shape[1])) and shape[0] == 1:
-                task.note(names.TRANSPOSED)
-                values = values.reshape(-1, *shape[1:]).swapaxes(1, 2)
-            yield values
-        before += table.entry.stored_size()
-
-
-def _chosen(entries: list[Entry]) -> list[Entry]:
-    """The tables that make one data set, those to train on first."""
-    splits = {entry: names.split_named(*entry.path.split("/")) for entry in entries}
-    train, test = ([entry for entry in entries if splits[entry] == kind] for kind in ("train", "test"))
-    final = [entry for entry in test if not names.is_validation(entry.path)]
-    return (train or entries) + (final or test if train else [])
-
-
-def _table(entry: Entry, task: Task) -> Table:
-    start = text.opening(entry)
-    return Table(entry, decide(start, lambda: _sample(entry, start), task))
-
-
-def _like(first: Table, entry: Entry, task: Task) -> Table:
-    """Another table of the data set. If it is as wide as the first and has no names, its label is in the same place."""
-    start, columns = text.opening(entry), first.columns
-    wanted = columns.label if start.width == columns.width and not columns.header else None
-    if columns.header and columns.label is not None and columns.header[columns.label] in start.rows[0]:
-        wanted = start.rows[0].index(columns.header[columns.label])
-    return _table(entry, Task(task.name, task.options.model_copy(update={"label_column": wanted})))
+def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarray]:
+    """The pixels, without the header where files were joined, and without totals: by name, or as the sum above."""
+    columns, left_out, total, table.labels, table.splits = table.columns, list[int](), 0.0, [], []
+    lines = itertools.islice(text.lines(table.entry, lambda at: task.report(done + at, size)), len(table.top), None)
+    lines = (line for line in lines if not table.top or line[1] != table.top[-1][1])
+    block_rows = max(1, CELLS_PER_BLOCK // (len(columns.header) if len(columns.images) > 1 else 4096))
+    while block := list(itertools.islice(lines, block_rows)):
+        try:
+            values, rows = _parsed(block, table)
+        except AevizError as error:
+            raise AevizError(f"{table.entry.path}: {error}") from None
+        last = [cell for row in rows[-len(STATISTICS) :] for cell in row.values() if cell.lower() in STATISTICS]
+        cells = collections.Counter(cell for row in rows for cell in row.values())
+        summaries = {cell for cell in cells if TOTAL.fullmatch(cell) or (cell in last and cells[cell] == 1)}
+        kept = [i for i, row in enumerate(rows) if summaries.isdisjoint(row.values())]
+        total = total + values[kept].sum(0, dtype=float)
+        if (
+            len(table.labels) + len(kept) > 2
+            and kept
+            and np.any(total)
+            and np.allclose(2 * values[kept[-1]], total, 1e-3)
+        ):
+            kept.pop()
+        left_out += sorted({number for number, _ in block} - {block[i][0] for i in kept})
+        table.labels += (columns.label_of(rows[i]) for i in kept)
+        table.splits += (columns.split_of(rows[i]) for i in kept)
+        if names.is_transposed(table.entry.name) and (shape := row_shape(values.shape[1])) and shape[0] == 1:
+            task.note(names.TRANSPOSED)
+            values = values.reshape(-1, *shape[1:]).swapaxes(1, 2)
+        yield values[kept]
+    task.leave_out(f"totals of {table.entry.path}", [f"line {number}" for number in left_out])
 
 
 def read(task: Task, entries: list[Entry], texts: list[Entry]) -> tuple[Marked, list[Entry]]:
-    """All images, and the tables that were used."""
-    entries = _chosen(entries)
-    first = _table(entries[0], task)
-    trained = [entry for entry in entries if names.split_named(*entry.path.split("/")) != "test"] or entries
-    are_classes = len(trained) > 1 and not all(names.is_shard(entry.name) for entry in trained)
-    if are_classes and first.columns.label is not None:
-        raise AevizError(f"It has several tables: {listed([each.path for each in trained], 8)}. Give one of them.")
-    tables = [first, *(_like(first, entry, task) for entry in entries[1:])]
-    if first.columns.label is not None:  # a competition keeps the labels of its test table to itself
-        for table in [table for table in tables if table.columns.label is None]:
-            task.note(f"{table.entry.path} has no labels, so it cannot serve as the test split.")
-            tables.remove(table)
-    at, columns = len(task.notes), first.columns
-    pixels = gather(lambda: _blocks(tables, task), task)
-    paths, counts = [table.entry.path for table in tables], [table.count for table in tables]
-    task.notes.insert(at, f"The {len(pixels):,} images are the rows of {listed(paths)}.")
-    unused = sorted(set(range(columns.width)) - {*columns.pixels, columns.label, columns.split})
-    if unused:
-        advice = "; label_column= makes one the label" if columns.label is None else ""
-        task.note(f"Left out, as neither pixels nor the label: {listed(map(columns.called, unused))}{advice}.")
-    data = Dataset(task.name, pixels, files=FileSources(paths, counts))
-    label_files, lines = labels_beside(paths, counts, texts if columns.label is None else [])
-    if columns.label is not None:
-        labels = [label for table in tables for label in table.labels] if len(tables) > 1 else first.labels
-        data = task.labelled(data, labels, columns.called(columns.label))
-    elif label_files:
-        data = task.labelled(data, lines, listed(each.path for each in label_files))
-    else:
-        titles = [names.title(table.entry.name) for table in tables]
-        data = task.labelled(data, each_image(titles, counts) if are_classes else None, "the names of the files")
-    if columns.split is not None and len(tables) == 1:
-        task.note(f"The split comes from {columns.called(columns.split)}.")
-        tested = torch.tensor([names.split_named(cell) == "test" for cell in first.splits])
-    else:
-        marks = [names.split_named(*path.split("/")) == "test" for path in paths]
-        tested = torch.from_numpy(np.repeat(marks, counts))
-    return (data, tested), [*(table.entry for table in tables), *label_files]
+    """All images, and the files that were used. `texts` may hold the labels."""
+    train, test = pieces.by_split(entries)
+    test = [entry for entry in test if not names.has_word(entry.path, names.VALIDATION_WORDS)] or test
+    first = _table(train[0], task)
+    if (columns := first.columns).labels and len(train) > 1 and not all(names.is_shard(each.name) for each in train):
+        raise AevizError(f"It has several tables: {listed([each.path for each in train], 8)}. Give one of them.")
+    tables = [first, *(_table(entry, task, columns) for entry in train[1:] + test)]
+    if columns.labels:  # a competition keeps the labels of its test table to itself
+        task.leave_out("it has no labels", [table.entry.path for table in tables if not table.columns.labels])
+        tables = [table for table in tables if table.columns.labels]
+    task.note(f"The images are the rows of {listed(table.entry.path for table in tables)}.")
+    ends = [0, *itertools.accumulate(table.entry.stored_size() for table in tables)]
+    pixels = gather(lambda: (x for i, each in enumerate(tables) for x in _blocks(each, task, ends[i], ends[-1])), task)
+    columns.explain(task)
+    counts, splits = {table.entry.path: len(table.labels) for table in tables}, list[Split | None]()
+    for table in tables:
+        whole: Split = "test" if table.entry in test else "train"
+        splits += [whole] * len(table.splits) if table.columns.split is None else table.splits
+    data = Dataset(task.name, pixels, files=FileSources(list(counts), list(counts.values())))
+    labels = [label for table in tables for label in table.labels]
+    data = task.labelled(data, labels, columns.called(*columns.labels), columns.is_label_named)
+    data, label_files = pieces.labelled(data, task, counts, texts) if data.labels is None else (data, [])
+    return task.marked(data, splits), [*(table.entry for table in tables), *label_files]

@@ -1,15 +1,18 @@
 """One reading of a data set: what was asked for, and what was decided."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from torch import Tensor
+import numpy as np
+import torch
 
-from aeviz.datasets.base import UNLABELLED, Dataset, class_labels
+from aeviz.datasets.base import UNLABELLED, Dataset, Split, class_labels
+from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
 
-OnProgress = Callable[[float], object]  # gets the share that has been read, which falls back if a second pass starts
-Marked = tuple[Dataset, Tensor | None]  # all images, and a mask of those that came as the test split
+OnProgress = Callable[[float], object]  # gets the fraction that has been read, which falls if a second pass starts
+Marked = tuple[Dataset, torch.Tensor | None]  # all images, and a mask of those that came as the test split
 
 
 def listed(names: Iterable[object], most: int = 4) -> str:
@@ -20,16 +23,6 @@ def listed(names: Iterable[object], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def counted(count: int, noun: str) -> str:
-    """Such as "1 file" or "2,000 files"."""
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
-def each_image(values: Sequence[object], counts: Sequence[int]) -> list[object]:
-    """A value for each image, from one for each file."""
-    return [value for value, count in zip(values, counts, strict=True) for _ in range(count)]
-
-
 @dataclass
 class Task:
     """What every reader is handed."""
@@ -37,28 +30,76 @@ class Task:
     name: str
     options: Reading = field(default_factory=Reading)
     on_progress: OnProgress | None = None
+    is_in_memory: bool = False  # then the images keep their size and channels, as the user's model expects them
     notes: list[str] = field(default_factory=list)
 
     def note(self, sentence: str) -> None:
-        """Record a decision, once."""
         if sentence not in self.notes:
             self.notes.append(sentence)
+
+    def leave_out(self, reason: str, names: Collection[object]) -> None:
+        if names:
+            self.note(f"Left out, as {reason}: {listed(names, 8)}.")
 
     def report(self, done: float, total: float) -> None:
         if self.on_progress and total:
             self.on_progress(min(done / total, 1))
 
-    @property
-    def wants_labels(self) -> bool:
-        return self.options.label_column != "none"
+    def but(self, **options: object) -> "Task":
+        return replace(self, options=self.options.model_copy(update=options))
 
-    def labelled(self, data: Dataset, values: Sequence[object] | None, source: str) -> Dataset:
-        """The data with these labels, one for each image, which came from `source`."""
-        labels, names = class_labels(values if values and self.wants_labels else [])
-        if not names:
-            self.note("The images have no labels.")
+    @property
+    def label_column(self) -> str | int | None:
+        """The column that the user chose, if she chose one."""
+        return None if self.options.label_column == "none" else self.options.label_column
+
+    def are_classes(self, values: Iterable[object], source: str, is_named: bool) -> bool:
+        """Captions and ids hardly repeat, and measurements have fractions. A column named `label` may do either."""
+        labels = [str(value) for value in values if value is not None]
+        hardly_repeat = len(set(labels)) > min(len(labels) - 1, max(10, 0.6 * len(labels)))
+        have_fractions = any(re.fullmatch(r"-?\d+\.\d*[1-9].*", label) for label in set(labels))
+        is_doubtful = (hardly_repeat and have_fractions) if is_named else (hardly_repeat or have_fractions)
+        if labels and is_doubtful and self.options.label_column is None:
+            self.note(f"Left out, as not classes: the values of {source}; label_column= makes them the labels.")
+            return False
+        return bool(labels) and self.options.label_column != "none"
+
+    def labelled(self, data: Dataset, values: Sequence[object], source: str, is_named: bool = True) -> Dataset:
+        """The data with a label for each image. `is_named` is false if nothing calls the values of `source` labels."""
+        labels, names = class_labels(values)
+        if not names or not self.are_classes(values, source, is_named):
             return data
-        missing = int((labels == UNLABELLED).sum())
-        rest = f" Unlabelled: {counted(missing, 'image')}." if missing else ""
-        self.note(f"The labels come from {source}: {counted(len(names), 'class')} ({listed(names)}).{rest}")
+        rest = f" Images without one: {missing:,}." if (missing := int((labels == UNLABELLED).sum())) else ""
+        self.note(f"The labels come from {source}: {listed(names)}.{rest}")
         return replace(data, labels=labels, label_names=names)
+
+    def with_targets(self, data: Dataset, values: np.ndarray, source: str, factors: Sequence[str] = ()) -> Dataset:
+        """One value for each image, or a one-hot row, is its class. Other rows, or named `factors`, are its factors."""
+        if len(values) != len(data):
+            raise AevizError(f"There are {len(values):,} rows in {source} for {len(data):,} images.")
+        rows = (values.astype(str) if values.dtype.kind == "S" else values).reshape(len(data), -1)
+        if rows.shape[1] == 1 and not factors:
+            return self.labelled(data, rows[:, 0].tolist(), source)
+        if values.ndim > 2 or rows.dtype.kind not in "buif" or not np.isfinite(rows).all():
+            raise AevizError(f"The rows of {source} are neither one label each nor finite numbers.")
+        if not factors and rows.min() >= 0 and np.allclose(rows.sum(1), 1):
+            return self.labelled(data, rows.argmax(1).tolist(), source)
+        if not (varying := [i for i, column in enumerate(rows.T) if column.min() < column.max()]):
+            return data
+        self.note(f"The true factors come from {source}.")
+        names = tuple(factors[i] if factors else f"factor {i + 1}" for i in varying)
+        return replace(data, factors=torch.from_numpy(rows[:, varying].astype(np.float32)), factor_names=names)
+
+    def marked(self, data: Dataset, splits: Sequence[Split | None]) -> Marked:
+        """The data and their test mask. Beside a training split, an image of no known split may be a test image."""
+        held_out = torch.tensor([split == "test" for split in splits])
+        if None not in splits or "train" not in splits:
+            return data, held_out
+        self.leave_out("of an empty or unknown split", [data.files[i] for i, split in enumerate(splits) if not split])
+        known = torch.tensor([split is not None for split in splits])
+        return data[known], held_out[known]
+
+    def finished(self, data: Dataset) -> Dataset:
+        if data.labels is None and self.label_column is not None:
+            raise AevizError(f"label_column={self.label_column!r} names no column or array of labels in these data.")
+        return replace(data, notes=(*self.notes, *(["The images have no labels."] if data.labels is None else [])))

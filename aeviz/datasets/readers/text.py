@@ -1,97 +1,92 @@
-"""The lines and cells of a text table, as people and spreadsheets save it."""
+"""The lines and cells of a text table. The standard library finds its encoding and dialect, and splits its rows."""
 
-import collections
 import csv
 import functools
 import io
 import itertools
 import json
+import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 
 from aeviz.datasets.readers import limits
 from aeviz.datasets.readers.entries import Entry
 from aeviz.errors import AevizError
 
-DELIMITERS = "\t;|,"
-COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # a spreadsheet's #N/A or #DIV/0! is a cell
+DELIMITERS = "\t;,| "  # where a line has several, the first of these parts its cells
+COMMENT = re.compile(r"#+( |$|\w+[ :])")
+MISSING = {"", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"}  # as programs write it; `na` is a word
 LONGEST_LINE = 2**22
-OPENING_LINES = 80
+OPENING_ROWS = 50
 
 Line = tuple[int, str]  # its number in the file, and its text
+Rows = list[list[str]]
+
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # a cell may hold a whole image
 
 
 def lines(entry: Entry, on_position: Callable[[int], object] | None = None) -> Iterator[Line]:
-    """The lines that hold something. `on_position` hears now and then how many stored bytes have been read."""
+    """The lines that hold something but a comment. `on_position` hears how many stored bytes have been read."""
     with entry.open() as binary:
         encoding = json.detect_encoding(binary.read(4))  # UTF-8, -16 or -32
-    with entry.stored() as stored:
-        file, unpacked, is_packed = io.TextIOWrapper(entry.unpacking(stored), encoding), 0, bool(entry.packing)
+    with entry.opener(entry.handle) as stored:
+        file, unpacked = io.TextIOWrapper(entry.unpacking(stored), encoding), 0
         try:
             for number, text in enumerate(iter(functools.partial(file.readline, LONGEST_LINE), ""), 1):
                 if len(text) == LONGEST_LINE:
                     raise AevizError(f"Line {number} is too long: the limit is {LONGEST_LINE:,} characters.")
-                if is_packed:
-                    limits.require_unpackable(unpacked := unpacked + len(text))
+                unpacked += len(text) if entry.packing else 0
+                limits.require_within(unpacked)
                 if on_position and not number % 1024:
                     on_position(stored.tell())
-                if (text := text.rstrip(" \n\x1a")).lstrip(DELIMITERS + ' "'):
-                    yield number, text
+                if text.lstrip(DELIMITERS + '"\n\x1a') and not COMMENT.match(text):
+                    yield number, text.strip(" \n\x1a")
         except UnicodeError:
             raise AevizError(f"{entry.name} is not Unicode text. In a spreadsheet, save it as 'CSV UTF-8'.") from None
 
 
-def cells(text: str, delimiter: str) -> list[str]:
-    """The cells of a line, without the empty ones that spreadsheets leave at its end."""
-    if delimiter == " ":
-        return (
-            text.split() if '"' not in text else next(csv.reader([text.strip()], delimiter=" ", skipinitialspace=True))
-        )
-    text = text.rstrip(delimiter + " ")
-    found = (
-        next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)) if '"' in text else text.split(delimiter)
-    )
-    return list(map(str.strip, found))
+def cells(found: Iterable[Line], delimiter: str) -> Rows:
+    """The rows of these lines. A quoted cell may span several."""
+    reader = csv.reader((text for _, text in found), delimiter=delimiter, skipinitialspace=True)
+    return [list(map(str.strip, row)) for row in reader]
+
+
+def opening(entry: Entry) -> tuple[list[Line], str]:
+    """The first lines of a table, and its delimiter."""
+    found, sniffer = list(itertools.islice(lines(entry), OPENING_ROWS)), csv.Sniffer()
+    sniffer.preferred = list(DELIMITERS)
+    # The header is the line to judge by, since it holds no free text. A title may stand above it.
+    header = next((text for _, text in found[:4] if re.search(r"[\t;,|]", text)), "")
+    return found, sniffer.sniff(f"{header[:2000]} ", DELIMITERS).delimiter
+
+
+def rows(entry: Entry, most: int | None = None) -> Rows:
+    """The rows of a table, or about the first `most`. JSON Lines get a header of their keys."""
+    found = itertools.islice(lines(entry), most)
+    if entry.suffix != ".jsonl":
+        return cells(found, opening(entry)[1])
+    records = []
+    for line, text in found:
+        try:
+            records.append({key: "" if value is None else str(value) for key, value in json.loads(text).items()})
+        except (ValueError, AttributeError):
+            raise AevizError(f"Line {line} of {entry.name} is not a JSON object.") from None
+    keys = list({key: None for record in records for key in record})
+    return [keys, *([record.get(key, "") for key in keys] for record in records)]
 
 
 def number(cell: str) -> float | None:
-    """What a cell is worth, with a point or a comma as its decimal mark."""
+    """The finite number in a cell, with a point or a comma as its decimal mark."""
     try:
-        return float(cell.replace(",", ".")) if "_" not in cell else None
+        value = float(cell.replace(",", "."))
     except ValueError:
         return None
+    return value if math.isfinite(value) and "_" not in cell else None
 
 
-def label(cell: str) -> str:
+@functools.lru_cache(maxsize=4096)  # which also makes equal labels one string
+def label(cell: str) -> str | None:
     """A cell as a class: 7, 7.0 and 7.000e+00 are one."""
-    value = number(cell)
-    return str(int(value)) if value is not None and value.is_integer() else cell.strip()
-
-
-@dataclass(frozen=True)
-class Opening:
-    """The first rows of a table, after any titles and comments."""
-
-    delimiter: str
-    numbers: list[int]  # of their lines
-    rows: list[list[str]]
-
-    @property
-    def width(self) -> int:
-        return max(map(len, self.rows))
-
-
-def opening(entry: Entry) -> Opening:
-    """How a table starts. Its delimiter is the first that parts a line from its middle."""
-    found = list(itertools.islice((line for line in lines(entry) if not COMMENT.match(line[1])), OPENING_LINES))
-    if not found:
-        raise AevizError("It is empty.")
-    middle = re.sub(r'"[^"]*"', "q", found[len(found) // 2][1])
-    marks = [mark for least in (3, 1) for mark in DELIMITERS if middle.count(mark) >= least]
-    has_decimal_commas = marks[:1] == [","] and re.fullmatch(r"(\s*-?\d+(,\d+)?(\s+|$)){4,}", middle)
-    delimiter = " " if has_decimal_commas or not marks else marks[0]
-    rows = [cells(text, delimiter) for _, text in found]
-    usual = collections.Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
-    start = next(i for i, row in enumerate(rows) if sum(map(bool, row)) > usual / 2 or len(row) == usual)
-    return Opening(delimiter, [at for at, _ in found[start:]], rows[start:])
+    if (value := number(cell)) is None or cell.isdecimal():
+        return None if cell in MISSING else cell
+    return str(int(value) if value.is_integer() else value)

@@ -1,30 +1,67 @@
-"""What the folders of a data set mean: splits, classes, or neither."""
+"""What the folders of a data set mean: splits, classes, annotations, or nothing."""
 
+import collections
 import os
+import posixpath
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
 from aeviz.datasets.base import Split
-from aeviz.datasets.readers.names import OMNIGLOT_TRAINING, split_named, stem
+from aeviz.datasets.readers import names
+from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.task import Task, listed
 
 Parts = tuple[str, ...]
+Places = dict[str, tuple[Split | None, str | None]]  # the split and the class of each folder that is read
 MAX_STRAY_FOLDERS = 2  # beside a split; among more, `train` is a class like `truck`
+PICTURE_FOLDERS = {"images", "image", "imgs", "img", "rgb", "color", "colour", "frames", "input", "inputs"}
 
 
-@dataclass(frozen=True)
-class Tree:
-    """The split and the class of each folder that is read."""
+def _subject(entry: Entry) -> Parts:
+    """What the names of a picture and of its mask have in common."""
+    found = names.words(posixpath.splitext(entry.name)[0])
+    return tuple(word for word in found if word not in PICTURE_FOLDERS and not names.ANNOTATION.fullmatch(word))
 
-    places: dict[str, tuple[Split | None, str | None]]
 
-    @property
-    def has_split(self) -> bool:
-        return any(split == "test" for split, _ in self.places.values())
+def _annotation_folders(folders: dict[str, list[Entry]]) -> list[str]:
+    """Of folders that lie side by side, those that annotate the others.
 
-    @property
-    def has_classes(self) -> bool:
-        return any(label for _, label in self.places.values())
+    Any two of three signs decide: a name such as `masks`, a neighbour such as `images`, and files that pair with the
+    neighbours'. A class called `mask` has only the first.
+    """
+    marked = [name for name in folders if names.is_annotation(name)]
+    pictures = [name for name in folders if name not in marked and names.has_word(name, PICTURE_FOLDERS)]
+    main = pictures or [name for name in folders if name not in marked]
+    doubtful = [name for name in folders if name not in main and (name in marked or not names.split_named(name))]
+    subjects = {_subject(entry) for name in main if doubtful for entry in folders[name]}
+
+    def pairs_up(name: str) -> bool:
+        return sum(_subject(entry) in subjects for entry in folders[name]) > len(folders[name]) / 2
+
+    return [name for name in doubtful if (pictures and name in marked) or pairs_up(name)]
+
+
+def without_annotations(entries: list[Entry], task: Task) -> list[Entry]:
+    """The pictures without their masks or depth maps: those in folders of their own, and such as `7_mask.png`."""
+    by_folder, below = collections.defaultdict(list), collections.defaultdict[str, dict[str, list[Entry]]](dict)
+    for entry in entries:
+        by_folder[entry.folder].append(entry)
+    left_out: dict[str, list[Entry]] = {}
+    for folder, inside in by_folder.items():
+        parts = folder.split("/") if folder else []
+        for depth, name in enumerate(parts):
+            below["/".join(parts[:depth])].setdefault(name, []).extend(inside)
+        marked = {
+            each for each in inside if names.ANNOTATION.search(each.name.lower()) and names.is_annotation(each.name)
+        }
+        subjects = {_subject(each) for each in inside if each not in marked} if marked else set()
+        for each in marked:
+            if _subject(each) in subjects or _subject(each)[:-1] in subjects:  # the latter for `7_mask_2.png`
+                left_out[each.path] = [each]
+    for above, folders in below.items():
+        left_out |= {posixpath.join(above, name, ""): folders[name] for name in _annotation_folders(folders)}
+    task.leave_out("masks or other annotations of the pictures", sorted(left_out))
+    annotations = {entry for inside in left_out.values() for entry in inside}
+    return [entry for entry in entries if entry not in annotations]
 
 
 def _shared(folders: Iterable[Parts]) -> int:
@@ -33,57 +70,57 @@ def _shared(folders: Iterable[Parts]) -> int:
 
 def _splits_at(folders: Collection[Parts], depth: int) -> bool:
     """Whether the folders at this depth are the splits."""
-    here = {parts[depth]: split_named(parts[depth]) for parts in folders if len(parts) > depth}
+    here = {parts[depth]: names.split_named(parts[depth]) for parts in folders if len(parts) > depth}
     train, test, others = ([name for name in here if here[name] == kind] for kind in ("train", "test", None))
-    if OMNIGLOT_TRAINING in train or {stem(name) for name in train} & {stem(name) for name in test}:
+    are_paired = bool(set(map(names.stem, train)) & set(map(names.stem, test)))
+    if are_paired or names.OMNIGLOT_TRAINING in train or (len(here) > 1 and not others):
         return True
     holds_classes = any(len(parts) > depth + 1 and parts[depth] in train for parts in folders)
-    is_bare = any(not stem(name) or stem(name) == ("set",) for name in train)
-    return bool(train) and len(others) <= MAX_STRAY_FOLDERS and bool(test) + holds_classes + is_bare >= 2
+    is_bare = any(names.stem(name) in ((), ("set",)) for name in train)
+    return bool(train) and len(others) <= MAX_STRAY_FOLDERS and [bool(test), holds_classes, is_bare].count(True) >= 2
 
 
 def _classes(below: dict[str, Parts]) -> dict[str, str | None]:
-    """The first folder in which they differ."""
+    """The first folder in which they differ. `images` and numbered pieces such as `part-2` name no class."""
+    below = {
+        folder: tuple(
+            part for part in parts if part.lower() not in ("images", "imgs", "img") and not names.is_shard(part)
+        )
+        for folder, parts in below.items()
+    }
     shared = _shared(parts for parts in below.values() if parts)
-    if any(not parts for parts in below.values()) and all(len(parts) <= shared for parts in below.values()):
-        return dict.fromkeys(below)
     return {folder: next(iter(parts[shared:]), None) for folder, parts in below.items()}
 
 
-def _unwrapped(parts: Parts, split: str) -> Parts:
-    """An archive often unpacks to `seg_train/seg_train/`, or to `val/images/`, and neither names a class."""
-    while parts and (parts[0] == split.partition(".")[0] or parts[0].lower() in ("images", "imgs", "img")):
-        parts = parts[1:]
-    return parts
-
-
-def read_tree(folders: set[str], task: Task) -> Tree:
-    """Decide once what these folders, each of which holds images, mean. Any that is not in the tree is left out."""
+def read_tree(folders: set[str], task: Task) -> Places:
+    """Decide once what these folders, each of which holds images, mean. Any that is not in the result is left out."""
     whole = {folder: tuple(filter(None, folder.split("/"))) for folder in sorted(folders)}
     shared = _shared(whole.values())
     below = {folder: parts[shared:] for folder, parts in whole.items()}
     depth = next((each for each in range(3) if _splits_at(below.values(), each)), None)
     if depth is None:
-        return Tree({folder: (None, label) for folder, label in _classes(below).items()})
+        return {folder: (None, label) for folder, label in _classes(below).items()}
 
-    splits = {folder: split_named(*parts[depth : depth + 1]) for folder, parts in below.items()}
+    splits = {folder: names.split_named("".join(parts[depth : depth + 1])) for folder, parts in below.items()}
     kept = {folder: parts for folder, parts in below.items() if splits[folder]}
-    train, test = (
-        listed(sorted({kept[each][depth] for each in kept if splits[each] == kind})) for kind in ("train", "test")
-    )
-    task.note(f"The training images are in {train}{f', and the test images in {test}' if test else ''}.")
-    if strays := {
-        "/".join(whole[each][: shared + depth + 1]) or "the top folder" for each in below if not splits[each]
-    }:
-        task.note(f"Left out, as neither training nor test images: those in {listed(sorted(strays))}.")
+    train, test = (sorted({kept[each][depth] for each in kept if splits[each] == kind}) for kind in ("train", "test"))
+    task.note(f"The split comes from the folders {listed(train + test)}.")
+    strays = {"/".join(whole[each][: shared + depth + 1]) or "the top folder" for each in below if not splits[each]}
+    task.leave_out("neither training nor test images", sorted(strays))
 
     inside: dict[str, Parts] = {}
-    for name in {parts[depth] for parts in kept.values()}:
-        rests = {folder: _unwrapped(parts[depth + 1 :], name) for folder, parts in kept.items() if parts[depth] == name}
+    are_classes = len({names.title(name) for name in train if not names.is_shard(name)}) > 1  # trainA and trainB
+    for name in train + test:
+        # An archive often unpacks to `seg_train/seg_train/`.
+        rests = {folder: parts[depth + 1 :] for folder, parts in kept.items() if parts[depth] == name}
+        rests = {
+            folder: tuple(part for part in rest if part != name.partition(".")[0]) for folder, rest in rests.items()
+        }
         wrappers = _shared(rests.values()) if len(set(rests.values())) > 1 and not depth else 0
-        inside |= {folder: kept[folder][:depth] + rest[wrappers:] for folder, rest in rests.items()}
+        own = (names.title(name),) if are_classes and not any(rests.values()) else ()
+        inside |= {folder: kept[folder][:depth] + own + rest[wrappers:] for folder, rest in rests.items()}
     classes = _classes(inside)
     known = {label for folder, label in classes.items() if splits[folder] == "train"}
     tested = {label for folder, label in classes.items() if splits[folder] == "test"}
     nameless = tested - known if len(tested) == 1 else set()  # such as test/unknown/, made to please ImageFolder
-    return Tree({each: (splits[each], None if classes[each] in nameless else classes[each]) for each in kept})
+    return {each: (splits[each], None if classes[each] in nameless else classes[each]) for each in kept}

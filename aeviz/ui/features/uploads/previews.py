@@ -33,5 +33,5 @@ def preview_of(recipe: Recipe) -> dict[str, Any]:
 
     data, test = read_splits(recipe)
     pixels = data.pixels[spread_rows(len(data), PREVIEW_IMAGES)].contiguous().numpy()
-    counts = {"train": len(data), "test": len(test), "classes": len(data.label_names), "skipped": data.skipped}
+    counts = {"train": len(data), "test": len(test), "classes": len(data.label_names)}
     return counts | {"shape": data.shape, "notes": data.notes, "pixels": base64.b64encode(pixels.tobytes()).decode()}

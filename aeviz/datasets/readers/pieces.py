@@ -1,0 +1,52 @@
+"""Files of many images each, as the pieces of one data set: their split, and the labels that lie outside them."""
+
+import posixpath
+from typing import Any
+
+from aeviz.datasets.base import Dataset
+from aeviz.datasets.readers import names, text
+from aeviz.datasets.readers.entries import Entry
+from aeviz.datasets.readers.task import Task, listed
+from aeviz.datasets.readers.tree import read_tree
+
+
+def by_split(files: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Those to train on and those to test on, validation first. Beside a training file, one of no split is neither."""
+    train, test = ([each for each in files if names.split_named(each.path) == split] for split in ("train", "test"))
+    train = train or [each for each in files if each not in test]
+    test.sort(key=lambda each: not names.has_word(each.path, names.VALIDATION_WORDS))
+    return (train, test) if train else (test, [])
+
+
+def _labels_in(entry: Entry, count: int) -> list[str | None]:
+    """A label on each of `count` lines, perhaps under a header and after rising row numbers. Or else none."""
+    rows = text.rows(entry)
+    if len(rows) == count + 1 and (rows[0][-1] == "0" or text.number(rows[0][-1]) is None):
+        del rows[0]
+    ids = [int(row[0]) for row in rows if len(row) == 2 and row[0].isdecimal()]
+    if len(rows) == len(ids) == count and ids == sorted(set(ids)):
+        return [text.label(row[1]) for row in rows]
+    is_plain = all(len(row) == 1 or not any(map(str.isdecimal, row)) for row in rows)  # "ankle boot" is one label
+    return [text.label(" ".join(row).strip()) for row in rows] if len(rows) == count and is_plain else []
+
+
+def labelled(data: Dataset, task: Task, counts: dict[str, int], texts: list[Entry]) -> tuple[Dataset, list[Entry]]:
+    """Labels from such files as `y_train.csv`, which are returned too; or else from `cat.npy` beside `dog.npy`."""
+    labels, used = list[str | None](), list[Entry]()
+    for path, count in counts.items():
+        near = [each for each in texts if names.has_word(each.name, names.LABEL_WORDS) and each not in used]
+        near = [each for each in near if names.split_named(each.path) == names.split_named(path)]
+        near = [each for each in near if names.pair_key(each.path) == names.pair_key(path)] or near
+        found = {entry: values for entry in near if (values := _labels_in(entry, count))}
+        labels += next(iter(found.values())) if len(found) == 1 else [None] * count
+        used += found if len(found) == 1 else []
+    if used:
+        return task.labelled(data, labels, listed(entry.path for entry in used)), used
+    files = [path.partition(".npz/")[0] for path in counts]
+    places = read_tree(set(map(posixpath.dirname, files)), Task(task.name))
+    classes = [places.get(posixpath.dirname(file), (None, None))[1] for file in files]
+    if not any(classes):
+        classes = [None if names.is_shard(name) else names.title(name) for name in map(posixpath.basename, files)]
+    trained = {name for name, path in zip(classes, counts, strict=True) if names.split_named(path) != "test"}
+    labels = [name for name, count in zip(classes, counts.values(), strict=True) for _ in range(count)]
+    return task.labelled(data, labels if len(trained) > 1 else [], "the names of the files", is_named=False), []
