@@ -45,20 +45,15 @@ def _delete(draft: Path) -> None:
         draft.unlink()
 
 
-def clear_drafts(folder: Path) -> None:
-    """Delete what killed processes left half written in a folder."""
-    with contextlib.suppress(OSError):
-        for path in folder.glob(".*.tmp"):
-            if match := DRAFT.fullmatch(path.name):
-                is_orphan = match[1] and not psutil.pid_exists(int(match[1]))
-                if is_orphan or time.time() - path.lstat().st_mtime > SECONDS_TO_ABANDON:
-                    _delete(path)
-
-
 def draft_of(path: Path) -> Path:
-    """A hidden name beside `path` to write under. If this process is killed, a later write there clears it."""
+    """A hidden name beside `path` to write under. Drafts that killed processes left there are deleted."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    clear_drafts(path.parent)
+    with contextlib.suppress(OSError):
+        for old in path.parent.glob(".*.tmp"):
+            if match := DRAFT.fullmatch(old.name):
+                is_orphan = match[1] and not psutil.pid_exists(int(match[1]))
+                if is_orphan or time.time() - old.lstat().st_mtime > SECONDS_TO_ABANDON:
+                    _delete(old)
     return path.with_name(f".{path.name[:50]}.{os.getpid()}-{uuid.uuid4().hex[:8]}.tmp")
 
 

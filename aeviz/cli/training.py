@@ -46,7 +46,7 @@ def progress_bar() -> Iterator[Callable[["Progress"], None]]:
         bars: list[tqdm] = []
 
         def show(progress: "Progress") -> None:
-            name, terms = progress.model.recipe.name, {name: f"{value:.4g}" for name, value in progress.terms.items()}
+            name, terms = progress.model.recipe.name, {term: f"{value:.4g}" for term, value in progress.terms.items()}
             if not bars or progress.step <= bars[-1].n:  # the first run, or a study's next
                 stack.close()
                 started = bar(total=progress.steps, initial=progress.step, desc=name, postfix=terms, unit="step")
@@ -105,15 +105,16 @@ def train(
 
     from aeviz.experiments.runs import check_run, train_and_save
     from aeviz.training.capacity import size_of
-    from aeviz.training.snapshots import restart_or_announce
+    from aeviz.training.snapshots import announce_resume
 
     chosen = check_run(recipe, out, device)
     splits = read_splits(recipe)
     require_free(out or free_folder(recipe.name), 2 * size_of(recipe, splits[0].shape)[0])  # in float16
-    restart_or_announce(recipe, splits[0].fingerprint, chosen, restart)
+    if not restart:
+        announce_resume(recipe, splits[0].fingerprint, chosen)
     try:
         with resumable(), progress_bar() as show:
-            folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show)
+            folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show, resume=not restart)
     except FolderNotWritten as failure:
         folder = _write_elsewhere(failure)
     card = read_card(folder)

@@ -26,7 +26,7 @@ from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import CARD, read_card
 from aeviz.store.checkpoints import pack, write_checkpoint
 from aeviz.training import train
-from aeviz.training.snapshots import restart_or_announce
+from aeviz.training.snapshots import announce_resume
 
 Outcome = tuple[str, str | None]  # a run's name, and why it failed
 
@@ -67,8 +67,9 @@ def _train_here(recipe: Recipe, out: Path, threads: int, device: str, restart: b
     torch.set_num_threads(threads)
     try:
         splits = splits_of(recipe)
-        restart_or_announce(recipe, splits[0].fingerprint, torch.device(device), restart)
-        train_and_save(recipe, out / recipe.name, splits=splits, device=device)
+        if not restart:
+            announce_resume(recipe, splits[0].fingerprint, torch.device(device))
+        train_and_save(recipe, out / recipe.name, splits=splits, device=device, resume=not restart)
         pipe.send(None)
     except (Exception, KeyboardInterrupt) as error:
         pipe.send(_reason(error))

@@ -1,4 +1,4 @@
-"""The look of every plot that aeviz writes, and how one is saved."""
+"""Matplotlib figures for print: their style, and how one is saved."""
 
 import io
 from pathlib import Path
@@ -12,7 +12,6 @@ from aeviz.errors import AevizError
 from aeviz.files import write_file
 
 FIRST, SECOND = "#4a42d8", "#bf4a0a"
-FORMATS = ("png", "svg", "pdf")
 
 
 def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
@@ -33,15 +32,10 @@ def show_tiles(axes: Axes, images: ArrayLike, title: str = "") -> None:
     axes.set(title=title, xticks=[], yticks=[], frame_on=False)
 
 
-def format_of(path: Path) -> str:
-    """The kind of file that a path asks for."""
-    if (ending := path.suffix[1:].lower()) not in FORMATS:
-        raise AevizError(f"Cannot write {path.name!r}. Use a name that ends in .png, .svg or .pdf.")
-    return ending
-
-
 def write_plot(figure: Figure, path: Path) -> None:
     """Save a figure, whole or not at all."""
-    drawn = io.BytesIO()
-    figure.savefig(drawn, format=format_of(path), dpi=120, bbox_inches="tight")
+    ending, drawn = path.suffix[1:].lower(), io.BytesIO()
+    if ending not in ("png", "svg", "pdf"):
+        raise AevizError(f"Cannot write {path.name!r}. Use a name that ends in .png, .svg or .pdf.")
+    figure.savefig(drawn, format=ending, dpi=120, bbox_inches="tight")
     write_file(path, drawn.getvalue())

@@ -80,7 +80,7 @@ def train(
     recipe = _for_data(recipe if objective is None else with_objective(recipe, objective), data)
     if recipe.data not in NAMED and not (data.is_reloadable and data.origin and data.origin.split != "test"):
         # Rows from memory, or only some of a path's: the recipe must not name that path.
-        test = data_of(recipe, "test") if test is None else test
+        test = test or (data_of(recipe, "test") if os.path.exists(os.path.expanduser(recipe.data)) else data)
         recipe = recipe.but(data="")
     if networks is None:
         require_room(recipe, chosen, data.shape, len(data))
@@ -102,7 +102,7 @@ def train(
             model.eval()
             with using(chosen):
                 terms = _means(batches)
-                if "loss" not in terms or not _storable(model):
+                if "loss" not in terms or not _fits_float16(model):
                     raise _diverged(trainer, good)
                 good, seconds = trainer.state(), time.monotonic() - started
             model.history.append({"step": trainer.steps_done, "seconds": seconds, **terms})
@@ -124,15 +124,16 @@ def _for_data(recipe: Recipe, data: Dataset) -> Recipe:
     """The recipe, naming these data and, if it is conditional, their number of classes."""
     if not len(data):
         raise AevizError("There are no images to train on.")
-    if recipe.classes and data.labels is None:
-        raise AevizError(f"{recipe.name} is trained with labels, and {data.name} has none.")
-    if recipe.classes and data.labels is not None and (missing := int((data.labels < 0).sum())):
-        raise AevizError(f"{recipe.name} is trained with labels, and {missing:,} images of {data.name} have none.")
-    classes = recipe.classes and data.labels is not None and max(len(data.label_names), int(data.labels.max()) + 1)
+    if recipe.classes:
+        if data.labels is None:
+            raise AevizError(f"{recipe.name} is trained with labels, and {data.name} has none.")
+        if missing := int((data.labels < 0).sum()):
+            raise AevizError(f"{recipe.name} is trained with labels, and {missing:,} images of {data.name} have none.")
+        recipe = recipe.but(classes=max(len(data.label_names), int(data.labels.max()) + 1))
     origin = data.origin or Origin("", "all")
     is_named = origin.source == os.path.abspath(os.path.expanduser(recipe.data))
     read_as = origin.options.model_dump() | {"split_seed": origin.seed}
-    return recipe.but(data=recipe.data if is_named else origin.source, classes=int(classes), **read_as)
+    return recipe.but(data=recipe.data if is_named else origin.source, **read_as)
 
 
 def _means(batches: list[Terms]) -> dict[str, float]:
@@ -142,7 +143,7 @@ def _means(batches: list[Terms]) -> dict[str, float]:
     return {name: mean for name, mean in means.items() if math.isfinite(mean)}
 
 
-def _storable(model: Autoencoder) -> bool:
+def _fits_float16(model: Autoencoder) -> bool:
     """Whether every weight fits float16, in which checkpoints are stored. NaN does not."""
     largest = torch.stack([weight.detach().abs().max() for weight in model.parameters()]).max()
     return bool(largest < torch.finfo(torch.float16).max)

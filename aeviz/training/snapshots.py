@@ -29,11 +29,9 @@ def snapshot_path(recipe: Recipe, fingerprint: str, device: torch.device, home: 
     return (home or paths.home()) / "interrupted" / f"{identity[:16]}.safetensors"
 
 
-def restart_or_announce(recipe: Recipe, fingerprint: str, device: torch.device, restart: bool) -> None:
-    """For the commands: delete what an interrupted run left, or else say on standard error that it is resumed."""
-    if (path := snapshot_path(recipe, fingerprint, device)).is_file() and restart:
-        path.unlink()
-    elif path.is_file():
+def announce_resume(recipe: Recipe, fingerprint: str, device: torch.device) -> None:
+    """For the commands: if this run was interrupted, say on standard error that it is resumed."""
+    if snapshot_path(recipe, fingerprint, device).is_file():
         print(f"Resuming the interrupted run of {recipe.name}. Add --restart to start it again.", file=sys.stderr)
 
 

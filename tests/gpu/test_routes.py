@@ -19,6 +19,8 @@ from aeviz.ui.server.app import FEATURES
 from tests.gpu.conftest import trains
 from tests.support import TINY, ask, free_port, serving, wait_until
 
+pytestmark = pytest.mark.slow
+
 TESTED = """
 /api/device /api/models/{model}/encoder /api/models/{model}/decoder /api/models/{model}/posterior /api/runs
 /explore/{model}/about.json /explore/{model}/survey.bin /explore/{model}/audit.bin
