@@ -82,7 +82,7 @@ def test_answers_stay_until_the_host_ends_the_question(host, student, room):
     counted.wait_for()
     press(host, "Close")
     visit(host, light(room.url, "denoise"))
-    press(host, "Question: 1 answer")
+    press(host, "Question")
     counted.wait_for()
     press(host, "Reveal")
     assert words(host, ".choices output").startswith("1 0")

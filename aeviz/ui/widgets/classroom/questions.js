@@ -44,7 +44,7 @@ function forHost(root, tasks, server) {
   const reveal = button("Reveal", () => tasks.attempt(() => order("reveal")), { class: "primary" });
   const end = button("", () => tasks.attempt(() => order("close").then(() => next && ask(next))));
   const [asked, list, count] = [el("p", { class: "asked" }), el("div"), el("p", { role: "status" })];
-  const tab = root.appendChild(button("", () => open(), { class: "question-tab primary", hidden: true }));
+  const tab = root.appendChild(button("Question", () => open(), { class: "question-tab primary", hidden: true }));
 
   /** @param {Prediction} [waiting] */
   const open = (waiting) => {
@@ -71,7 +71,6 @@ function forHost(root, tasks, server) {
     const { question } = state.value;
     tab.hidden = !question;
     if (!question) return dialog?.close();
-    tab.textContent = `Question: ${counted(question.answers, "answer")}`;
     count.textContent = isOnline.value ? counted(question.answers, "answer") : "The server cannot be reached.";
     reveal.disabled = Boolean(question.tally);
     asked.replaceChildren(el("span", {}, ...rich(question.text)));
