@@ -23,6 +23,7 @@ class Drawn:
         return CATS.draw((disentanglement.rotate(z, 0, 3, -self.degrees) + 0.5).clamp(0, 1))
 
 
+@pytest.mark.slow
 def test_they_are_seeded_independent_and_drawn_from_their_factors(cats):
     assert cats.pixels.shape == (10_000, 3, 48, 48)
     assert cats.fingerprint == aeviz.load_dataset("cats", "test").fingerprint

@@ -114,6 +114,7 @@ def test_a_50_megapixel_photo_is_read():
 
 
 @needs_shared
+@pytest.mark.slow
 def test_every_pngsuite_file_gives_a_digit_or_a_message():
     outcomes = []
     for path in (SHARED / "pngsuite").glob("*.png"):
@@ -127,6 +128,7 @@ def test_every_pngsuite_file_gives_a_digit_or_a_message():
 
 
 @needs_shared
+@pytest.mark.slow
 def test_a_plain_classifier_reads_real_digits():
     truth = labelled(SHARED / "digits")
     read = mnist_classifier().predict(torch.stack([aeviz.read_digit(path).flatten() for path in truth]).numpy())

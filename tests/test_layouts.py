@@ -259,6 +259,10 @@ def test_options_settle_what_the_files_leave_open(tmp_path):
     np.save(tmp_path / "a.npy", (PIXELS[:, :, 4:24].reshape(40, -1) / 255 - 0.1307) / 0.3081)
     data = everything(tmp_path / "a.npy", pixel_range=(-0.4242, 2.8215), size=(28, 20))
     assert np.array_equal(data.pixels[:, 0], PIXELS[:, :, 4:24])
+
+
+@pytest.mark.slow
+def test_both_splits_of_named_data_at_another_size():
     assert everything("mnist", size=4).pixels.shape == (70_000, 1, 4, 4)
 
 

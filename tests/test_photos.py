@@ -57,6 +57,7 @@ def test_what_is_around_a_digit_does_not_change_it(kind):
     assert is_the_seven(aeviz.read_digit(SAME_DIGIT[kind]()))
 
 
+@pytest.mark.slow
 def test_a_plain_classifier_reads_nine_in_ten_scenes():
     files, truth = zip(*(scene(kind, seed) for kind in KINDS for seed in range(100, 104)), strict=True)
     read = mnist_classifier(10_000).predict(torch.stack([aeviz.read_digit(file).flatten() for file in files]).numpy())

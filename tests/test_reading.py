@@ -57,6 +57,11 @@ def test_one_file_is_one_image(images, size, shape, tmp_path):
     assert everything(tmp_path, size=size).pixels.shape == (len(images), *shape)
 
 
+def test_numbered_tables_of_one_shape_are_one_image_each(tmp_path):
+    written(tmp_path, {f"{i}.csv": as_csv(NOISE[i, :64, :64]) for i in range(3)})
+    assert np.array_equal(everything(tmp_path).pixels[:, 0], NOISE[:3, :64, :64])
+
+
 def test_matrices_that_could_be_rows_or_images_need_a_size(tmp_path):
     written(tmp_path, {"cat.npy": npy(NOISE[0]), "dog.npy": npy(NOISE[1])})
     with pytest.raises(aeviz.AevizError, match=r"size=\(128, 256\).*size=\(16, 16\)"):
@@ -108,11 +113,16 @@ def test_a_table_gives_the_labels(layout, tmp_path):
         files("{i}.png") | {"metadata.csv": lines("file_name,text\n", "{i}.png,picture number {n}")},
         files("{i}.png") | {"a.csv": lines("file,label\n", "{i}.png,0.{i}1")},
         files("images_00{half}/{i}.png"),
+        files("{i}.png") | {"a.csv": lines("file,width,partition\n", "{i}.png,2{y},{y}")},
+        files("{i}.png") | {"cat.txt": lines("", "{i}.png {y}"), "dog.txt": lines("", "{i}.png 1{y}")},
+        {"a.npz": npy(images=PIXELS, labels=PIXELS // 128)},
     ],
-    ids=["captions", "measurements", "pieces"],
+    ids=["captions", "measurements", "pieces", "sizes", "tables that disagree", "masks"],
 )
 def test_what_is_no_class_gives_no_labels(layout, tmp_path):
-    assert everything(written(tmp_path, layout)).labels is None
+    data = everything(written(tmp_path, layout))
+    assert data.labels is None
+    assert data.factors is None
 
 
 @pytest.mark.parametrize(
@@ -132,9 +142,13 @@ def test_masks_are_left_out_and_named(pictures, others, named, tmp_path):
     assert named in said(data)
 
 
-@pytest.mark.parametrize("kinds", [("mask", "no_mask"), ("mask", "plain"), ("na", "nan"), ("-1", "1")])
+@pytest.mark.parametrize(
+    "kinds", [("mask", "no_mask"), ("mask", "nomask"), ("cat_images", "dogs"), ("na", "nan"), ("-1", "1")]
+)
 def test_any_folder_may_be_a_class(kinds, tmp_path):
-    assert everything(written(tmp_path, {f"{kinds[i % 2]}/{i}.png": PNGS[i] for i in range(8)})).label_names == kinds
+    assert (
+        everything(written(tmp_path, {f"{kinds[i % 2]}/{i // 2}.png": PNGS[i] for i in range(8)})).label_names == kinds
+    )
 
 
 @pytest.mark.parametrize("cell", ["", "tset"])
@@ -148,6 +162,20 @@ def test_a_split_stands_beside_a_row_without_one(cell, tmp_path):
         assert np.array_equal(test.pixels[:, 0], PIXELS[30:])
         assert np.array_equal(train.pixels[:, 0], PIXELS[1:30])
         assert row in said(train)
+
+
+@pytest.mark.parametrize(
+    ("header", "pattern"), [("", "{y}"), (",0\n", "{n},{y}"), ("Digits\nlabel,id\n", "{y},{n}"), ("", "{n}.0 {y}.0")]
+)
+def test_a_file_of_labels_beside_an_array(header, pattern, tmp_path):
+    assert classes(everything(written(tmp_path, {"x.npy": npy(PIXELS), "y.csv": lines(header, pattern)}))) == NAMES
+
+
+def test_labels_in_another_order_are_not_used(tmp_path):
+    shuffled = as_csv(zip(range(39, -1, -1), LABELS[::-1], strict=True), "id,label\n")
+    data = everything(written(tmp_path, {"x.npy": npy(PIXELS), "y.csv": shuffled}))
+    assert data.labels is None
+    assert "y.csv" in said(data)
 
 
 def test_a_given_size_wins_over_a_square(tmp_path):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def _reading_bar() -> Iterator[Callable[[float], object]]:
     shape = "Reading: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with bar(total=1000, desc="Reading", unit="‰", bar_format=shape, delay=0.5, mininterval=0.5, leave=False) as shown:
-        yield lambda share: shown.update(round(1000 * share) - shown.n)
+        yield lambda fraction: shown.update(round(1000 * fraction) - shown.n)
 
 
 def _print_notes(data: "Dataset") -> None:

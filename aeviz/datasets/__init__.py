@@ -13,27 +13,13 @@ from aeviz.datasets.base import Dataset, Origin, Part, Split, Splits, joined, sp
 from aeviz.datasets.builtin import cats, frey, mnist, portraits, sprites, threes
 from aeviz.datasets.readers.detect import read_path, stamp
 from aeviz.datasets.readers.memory import in_memory
-from aeviz.datasets.readers.task import OnProgress
+from aeviz.datasets.readers.task import Marked, OnProgress
 from aeviz.datasets.stamped import Stage
 from aeviz.datasets.synthetic import Synthetic
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading, Recipe
 
-__all__ = [
-    "NAMED",
-    "STAGES",
-    "Data",
-    "Dataset",
-    "Splits",
-    "Stage",
-    "as_dataset",
-    "data_of",
-    "files_stamp",
-    "load_dataset",
-    "load_splits",
-    "splits_of",
-    "training_data",
-]
+__all__ = ["NAMED", "STAGES", "Data", "Dataset", "Splits", "Stage", "load_dataset"]
 
 NAMED: dict[str, Callable[[Split], Dataset]] = {
     "mnist": mnist.load,
@@ -67,9 +53,7 @@ def _named(name: str, split: Part, options: Reading) -> Dataset:
     return in_memory(data, options)[0].loaded_from(Origin(name, split, options=options))
 
 
-def _from_files(
-    source: str | os.PathLike[str], options: Reading, on_progress: OnProgress | None
-) -> tuple[Dataset, torch.Tensor | None]:
+def _from_files(source: str | os.PathLike[str], options: Reading, on_progress: OnProgress | None) -> Marked:
     if source == "":
         raise AevizError("No data set is named. A model that was trained on images in memory needs them given again.")
     path = Path(source).expanduser()

@@ -56,10 +56,10 @@ class Synthetic(ABC):
         pixels = torch.cat([self.draw(part).mul_(255).round_().byte() for part in factors.split(250)])
         return Dataset(self.name, pixels, factors=factors, factor_names=self.factor_names, credit=self.credit)
 
-    def spread(self, shares: Tensor) -> Tensor:
-        """Factor values from shares (N, F) of each factor's range."""
+    def spread(self, fractions: Tensor) -> Tensor:
+        """Factor values from fractions (N, F) of each factor's range."""
         low, high = torch.tensor([(factor.low, factor.high) for factor in self.factors]).T
-        return low + (high - low) * shares
+        return low + (high - low) * fractions
 
     def uniform(self, count: int, split: Split) -> Dataset:
         """Images with factors drawn independently and uniformly. Each split has a seed of its own."""

@@ -1,4 +1,4 @@
-"""What the app answers to an uploaded picture. A process that runs these needs neither torch nor the app."""
+"""The app's responses to an uploaded picture. A process that runs these needs neither torch nor the app."""
 
 import base64
 import io
@@ -27,6 +27,6 @@ def found(content: bytes, crop: tuple[float, float, float, float] | None) -> dic
     return {
         "pixels": base64.b64encode(b"" if reading.pixels is None else _as_bytes(reading.pixels)).decode(),
         "preview": base64.b64encode(preview.getvalue()).decode(),
-        "box": [float(share) for share in reading.box],
+        "box": [float(fraction) for fraction in reading.box],
         "doubt": reading.doubt,
     }

@@ -73,11 +73,10 @@ class Decoder(NamedTuple):
 
 def _traits(image: Image.Image) -> list[str]:
     """What its header says. Pillow has no mode for 16-bit colour: it keeps the upper byte of each value."""
-    is_colour = image.mode not in opening.GREY_MODES
+    is_colour, stored_as = image.mode not in opening.GREY_MODES, [tile.args for tile in getattr(image, "tile", ())]
     found = {
         "colour": is_colour,
-        "16-bit colour": is_colour
-        and any(re.search(r";16[BLN]", str(tile.args)) for tile in getattr(image, "tile", ())),
+        "16-bit colour": is_colour and re.search(r";16[BLN]", str(stored_as)),
         "animated": image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", False),
         "transparent": image.has_transparency_data,
     }

@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # the processes that read a room's photos do without torch
     import torch
 
 DigitSource: TypeAlias = "ImageSource | np.ndarray | torch.Tensor"
-Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the upright picture
+Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the upright picture
 
 SIDE, BOX = DIGIT_SIDE, DIGIT_BOX
 STROKE = DIGIT_STROKE  # pixels: the median width of MNIST's strokes, measured as in `stroke_width`
@@ -73,8 +73,8 @@ def _with_mnist_stroke(ink: np.ndarray) -> np.ndarray:
     # Measured against the darkest ink nearby, a stroke where the pen was light is as wide as the rest.
     mask = fine > np.maximum(0.5 * ndimage.maximum_filter(fine, FINE + 1), 0.25 * fine.max())
     width, size = stroke_width(ndimage.gaussian_filter(mask.astype(np.float32), 1.5)), max(_cropped(mask).shape)
-    share = STROKE / BOX
-    growth = (share * size - width) / (2 - 2 * share)  # solves (width + 2g) / (size + 2g) = share
+    fraction = STROKE / BOX
+    growth = (fraction * size - width) / (2 - 2 * fraction)  # solves (width + 2g) / (size + 2g) = fraction
     if growth >= 0:
         return np.asarray(ndimage.distance_transform_edt(~mask) <= growth)
     # Thin parts of a bold digit must survive, so none loses more than half of its own depth.
@@ -126,7 +126,7 @@ def _corners(crop: Box, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     except (TypeError, ValueError):
         is_box = False
     if not is_box:
-        raise AevizError(f"A crop is (left, top, right, bottom), as shares of the picture from 0 to 1, not {crop}.")
+        raise AevizError(f"A crop is (left, top, right, bottom), as fractions of the picture from 0 to 1, not {crop}.")
     return np.floor(np.multiply((left, top), size)), np.ceil(np.multiply((right, bottom), size))
 
 
@@ -145,7 +145,7 @@ def _doubt(marks: list[Mark], close: Mark | None) -> str:
     return ""
 
 
-class _Seen(NamedTuple):
+class _Found(NamedTuple):
     """The marks in a picture, the view of the first from close up, and that mark as it is seen there."""
 
     marks: list[Mark]
@@ -160,16 +160,16 @@ class _Seen(NamedTuple):
         return bool(min(self.marks[0].likeness, self.close.likeness) >= SURE and np.median(self.close.layer.grey) > 0.4)
 
 
-def _looked(
+def _search(
     part: Image.Image, small: Image.Image, close_side: int, is_light: bool | None, windows: tuple[float, ...]
-) -> _Seen | None:
+) -> _Found | None:
     marks = ranked_marks(small, is_light, windows)
     if not marks or marks[0].score < UNSEEN:
         return None
     view = close_up(small, marks[0])
     closer = ranked_marks(view.of(part, close_side), marks[0].layer.is_light, windows)
     close = closer[0] if closer and closer[0].likeness >= UNLIKELY else None
-    return _Seen(marks, view, close) if (marks[0].likeness + (close or marks[0]).likeness) / 2 >= UNLIKELY else None
+    return _Found(marks, view, close) if (marks[0].likeness + (close or marks[0]).likeness) / 2 >= UNLIKELY else None
 
 
 def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
@@ -187,15 +187,15 @@ def find_digit(source: DigitSource, crop: Box | None = None) -> Reading:
         border = max(part.size) // 5
         part = ImageOps.expand(part, border, paper)
         small = _shrunk(part, GLANCE_SIDE)
-    seen = _looked(part, small, GLANCE_CLOSE_SIDE, False, WINDOWS[1:2])
+    seen = _search(part, small, GLANCE_CLOSE_SIDE, False, WINDOWS[1:2])
     if not (seen and seen.is_plain):
-        seen = _looked(part, _shrunk(part, SEARCH_SIDE), CLOSE_SIDE, None, WINDOWS)
+        seen = _search(part, _shrunk(part, SEARCH_SIDE), CLOSE_SIDE, None, WINDOWS)
     if seen is None:
         return Reading(None, crop or WHOLE, NO_DIGIT, preview)
     marks, view, close = seen
     ink = ink_of(close or marks[0])
-    shares = hull(ink > 0) / ink.shape[::-1]
-    outline = start - border + (view.place(shares) * max(part.size) if close else shares * part.size)
+    fractions = hull(ink > 0) / ink.shape[::-1]
+    outline = start - border + (view.place(fractions) * max(part.size) if close else fractions * part.size)
     margin = 0.2 * np.ptp(outline, axis=0).max()
     corners = np.clip([outline.min(0) - margin, outline.max(0) + margin], start, stop) / picture.size
     left, top, right, bottom = corners.flatten().tolist()

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from aeviz.images.marks import EIGHT, Layer, Mark, best_marks, box_of, surroundings
+from aeviz.images.marks import EIGHT_CONNECTED, Layer, Mark, best_marks, box_of, surroundings
 from aeviz.images.ruling import without_ruling
 
 FAINT, STRONG = 0.3, 0.6  # of the main mark's ink: a stroke takes in all faint pixels that are joined to a strong one
@@ -15,12 +15,12 @@ NO_DIGIT = (
 )
 
 
-def _darkness(grey: np.ndarray, share: float) -> np.ndarray:
+def _darkness(grey: np.ndarray, fraction: float) -> np.ndarray:
     """How much darker than the paper around it each pixel is.
 
     Closing fills in whatever is narrower than its window, so strokes stand out and broad shadows do not.
     """
-    window = max(5, round(share * max(grey.shape))) | 1
+    window = max(5, round(fraction * max(grey.shape))) | 1
     reach = window // 2
     paper = ndimage.grey_closing(np.pad(grey, reach, mode="edge"), window)[reach:-reach, reach:-reach]
     darkness = (paper - grey) / (paper + 0.25) * 1.25
@@ -38,7 +38,7 @@ def ranked_marks(
         # Lightness favours dark ink over a pale coloured ruling; the darkest channel keeps yellow or red ink visible.
         grey = 0.7 * (0.3 * red + 0.5 * green + 0.2 * blue) + 0.3 * values.min(0)
         grey = ndimage.gaussian_filter(grey, max(picture.size) / 500)
-        layers += [Layer(grey, _darkness(grey, share), light) for share in windows]
+        layers += [Layer(grey, _darkness(grey, fraction), light) for fraction in windows]
     return best_marks(layers)
 
 
@@ -52,7 +52,7 @@ def ink_of(mark: Mark) -> np.ndarray:
     """The mark and those close enough to be strokes of the same digit, with 0 for paper and about 1 for ink."""
     full = np.percentile(mark.layer.ink[mark.mask], 90)
     ink = (mark.layer.ink / full).clip(0, 1)
-    labels, count = ndimage.label(mark.mask if mark.frame is not None else mark.layer.ink > mark.level, EIGHT)
+    labels, count = ndimage.label(mark.mask if mark.frame is not None else mark.layer.ink > mark.level, EIGHT_CONNECTED)
     index = np.arange(1, count + 1)
     boxes = np.array([(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(labels)])
     inked = labels > 0
@@ -71,6 +71,6 @@ def ink_of(mark: Mark) -> np.ndarray:
         crumb = (mass > 0.01 * mass[main]) & (peak > FAINT) & (gap < 0.12) & ~at_edge
         joining = [each for each in index[(stroke | crumb) & ~holds_main & ~kept] if _is_on_paper(labels == each, mark)]
         if not joining:
-            marks = ndimage.binary_dilation(marks, EIGHT, 2, ink > FAINT)
-            return np.asarray(ink * ndimage.binary_dilation(marks, EIGHT))
+            marks = ndimage.binary_dilation(marks, EIGHT_CONNECTED, 2, ink > FAINT)
+            return np.asarray(ink * ndimage.binary_dilation(marks, EIGHT_CONNECTED))
         kept |= np.isin(index, joining)

@@ -9,7 +9,7 @@ from scipy import ndimage
 from aeviz.images.outlines import encloses, hull, main_tilt, sides, squareness, turned
 
 FAINTEST_INK = 0.06  # contrast with the paper, where black on white is 1
-EIGHT = np.ones((3, 3), dtype=bool)
+EIGHT_CONNECTED = np.ones((3, 3), dtype=bool)
 LEVELS = (0.03, 0.06, 0.11, 0.19, 0.3, 0.45)  # of contrast: at one of them, ink comes apart from what is paler
 MAX_MARKS = 4  # are taken at each level
 MIN_LIKENESS = 0.2
@@ -138,7 +138,7 @@ def _cues(mark: Mark) -> Iterator[float]:
     yield _ramp(np.median(grey[rim]) / layer.grey.max(), 0.1, 0.7, 0.3)  # paper is lighter than a desk
 
 
-def _judged(mark: Mark) -> Mark:
+def _with_likeness(mark: Mark) -> Mark:
     likeness = 1.0
     for cue in _cues(mark):
         if (likeness := likeness * cue) < MIN_LIKENESS:
@@ -164,8 +164,8 @@ def _frame(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     return (outline, inside) if line < 1.5 + 0.16 * depth.max() else None  # a square 0 is bolder than a box
 
 
-def _heaviest(layer: Layer, level: float, mask: np.ndarray) -> Iterator[Mark]:
-    labels, _ = ndimage.label(mask, EIGHT)
+def _strongest_marks(layer: Layer, level: float, mask: np.ndarray) -> Iterator[Mark]:
+    labels, _ = ndimage.label(mask, EIGHT_CONNECTED)
     numbers, ink = labels[mask], layer.ink[mask]
     area, mass = np.bincount(numbers), np.bincount(numbers, ink**2)
     suits = (area >= max(4, max(mask.shape) / 20)) & (mass > area * (1.25 * level) ** 2) & (mass < area * 25 * level**2)
@@ -190,14 +190,14 @@ def _is_written_on(mark: Mark, slab: Mark) -> bool:
 
 def best_marks(layers: list[Layer]) -> list[Mark]:
     """The mark that is most likely the digit, then its rivals. A box or sheet is none, but what it holds may be."""
-    marks = [mark for layer in layers for level in LEVELS for mark in _heaviest(layer, level, layer.ink > level)]
+    marks = [mark for layer in layers for level in LEVELS for mark in _strongest_marks(layer, level, layer.ink > level)]
     strokes, slabs, best = [], [], 0.0
     for mark in sorted(marks, key=lambda mark: -mark.prominence):
         if mark.prominence < RIVAL * best:
             break
         outline, inside = _frame(mark.mask) or (None, None)
-        for part in [mark] if inside is None else _heaviest(mark.layer, mark.level, mark.mask & inside):
-            judged = _judged(replace(part, frame=outline))
+        for part in [mark] if inside is None else _strongest_marks(mark.layer, mark.level, mark.mask & inside):
+            judged = _with_likeness(replace(part, frame=outline))
             if judged.likeness and _is_slab(judged.mask):
                 slabs.append(judged)
             elif judged.likeness:

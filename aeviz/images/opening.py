@@ -166,9 +166,8 @@ def plain_picture(
     if ends:
         image = _eight_bit(image, ends)
     if image.has_transparency_data:
-        image = Image.alpha_composite(
-            Image.new("RGBA", image.size, backdrop or backdrop_for(image)), image.convert("RGBA")
-        )
+        plain = Image.new("RGBA", image.size, backdrop or backdrop_for(image))
+        image = Image.alpha_composite(plain, image.convert("RGBA"))
     return image if image.mode == mode else image.convert(mode)
 
 

@@ -29,7 +29,7 @@ def turned(points: np.ndarray, tilt: float) -> np.ndarray:
 
 
 def squareness(corners: np.ndarray) -> float:
-    """The share that a convex polygon covers of the smallest rectangle around it: π/4 for an ellipse."""
+    """The fraction that a convex polygon covers of the smallest rectangle around it: π/4 for an ellipse."""
     steps = sides(corners)
     along = steps / np.hypot(*steps.T)[:, None]
     boxes = np.ptp(corners @ along.T, axis=0) * np.ptp(corners @ (along[:, ::-1] * (-1, 1)).T, axis=0)

@@ -23,9 +23,9 @@ class View:
     high: np.ndarray
     tilt: float = 0.0
 
-    def place(self, shares: np.ndarray) -> np.ndarray:
-        """Where points (x, y), given as shares of the view, lie in the picture."""
-        return turned(self.low + shares * (self.high - self.low), -self.tilt)
+    def place(self, fractions: np.ndarray) -> np.ndarray:
+        """Where points (x, y), given as fractions of the view, lie in the picture."""
+        return turned(self.low + fractions * (self.high - self.low), -self.tilt)
 
     def of(self, picture: Image.Image, most: int) -> Image.Image:
         """What is in the view, upright and at most this large. Beyond the picture, its rim goes on."""
@@ -33,8 +33,8 @@ class View:
         scale = min(1, most / size.max())
         width, height = (size * scale).round().clip(1).astype(int)
         shrink = int(1 / scale)
-        shares = (np.stack(np.meshgrid(np.arange(width), np.arange(height)), -1) + 0.5) / (width, height)
-        x, y = np.moveaxis(self.place(shares) * max(picture.size) / shrink - 0.5, -1, 0)
+        fractions = (np.stack(np.meshgrid(np.arange(width), np.arange(height)), -1) + 0.5) / (width, height)
+        x, y = np.moveaxis(self.place(fractions) * max(picture.size) / shrink - 0.5, -1, 0)
         bands = [np.asarray(band) for band in picture.reduce(shrink).split()]
         seen = [ndimage.map_coordinates(band, (y, x), order=1, mode="nearest") for band in bands]
         return Image.merge(picture.mode, [Image.fromarray(band) for band in seen])
@@ -54,7 +54,7 @@ def missing_paper(picture: Image.Image) -> tuple[int, ...] | None:
     return tuple(paper.tolist()) if mark.mean() > 0.15 and spans.max() > 0.9 and spans.min() > 0.45 else None
 
 
-def _ground(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def _paper_region(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The mark, and all that can be reached from it without crossing an edge."""
     steep = np.max([ndimage.gaussian_gradient_magnitude(band, 0.8) for band in np.log(values + 0.1)], 0)
     beside = ndimage.maximum_filter(mask, 9)
@@ -94,7 +94,7 @@ def close_up(picture: Image.Image, mark: Mark) -> View:
     """The mark and the paper around it, turned so that the paper is upright."""
     values = np.stack([np.asarray(band, np.float32) / 255 for band in picture.split()])
     if mark.frame is None:
-        ground = _ground(values, mark.mask)
+        ground = _paper_region(values, mark.mask)
         outline = hull(ground)
         tilt = _tilt(values, ground, outline)
     else:

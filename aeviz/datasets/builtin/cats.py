@@ -1,7 +1,7 @@
 """A cat's face with five independent causes that anyone can name.
 
-It was designed so that they can part: each changes a very different amount of the picture, so a falling β admits them
-one at a time. The two colour factors also run from dark to light, so that none rests on hue alone.
+They are designed to be disentangled: each changes a very different amount of the picture, so a model learns them one at
+a time as β falls. The two colour factors also run from dark to light, so that none rests on hue alone.
 """
 
 import itertools
@@ -27,8 +27,8 @@ INK, WHITE, CREAM, PINK = (0.12, 0.07, 0.16), (1.0, 1.0, 1.0), (1.0, 0.95, 0.88)
 NOSE = (0.9, 0.35, 0.48)
 
 
-def _mix(start: Colour | Nib, end: Colour | Nib, share: float) -> tuple[float, float, float]:
-    first, second, third = (a + share * (b - a) for a, b in zip(start, end, strict=True))
+def _mix(start: Colour | Nib, end: Colour | Nib, fraction: float) -> tuple[float, float, float]:
+    first, second, third = (a + fraction * (b - a) for a, b in zip(start, end, strict=True))
     return first, second, third
 
 

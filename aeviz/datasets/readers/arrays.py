@@ -6,21 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import torch
 from numpy.lib import format as npy
 
 from aeviz.datasets.base import Dataset
 from aeviz.datasets.file_sources import FileSources
 from aeviz.datasets.readers import folder, limits, names, pieces
 from aeviz.datasets.readers.entries import Entry
-from aeviz.datasets.readers.pictures import Decoded
 from aeviz.datasets.readers.pixels import gather
-from aeviz.datasets.readers.shapes import MIN_PIXELS, Size, require_first_axis, row_shape, sized_row_shape
+from aeviz.datasets.readers.shapes import FAMOUS_ROWS, MIN_PIXELS, Size, require_first_axis, row_shape, sized_row_shape
 from aeviz.datasets.readers.task import Marked, Task, listed
 from aeviz.errors import AevizError, Ambiguous
 
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 FACTOR_ARRAYS = {"latents_classes.npy": ("colour", "shape", "size", "rotation", "x", "y"), "factors.npy": ()}
-FAMOUS_ROWS = (784, 3072)  # MNIST's and CIFAR's, which no picture is likely to have as its width
 BLOCK_BYTES = 2**21
 
 
@@ -115,17 +114,6 @@ def _are_one_each(parts: list[StoredArray], arrays: list[StoredArray], size: Siz
     raise Ambiguous(f"Each array could be one image, or have a flat image in each row. {advice}.")
 
 
-def _read_one_each(task: Task, parts: list[StoredArray], texts: list[Entry]) -> tuple[Marked, list[Entry]]:
-    by_file = {replace(part.entry, path=part.file): part for part in parts}
-
-    def decode(files: list[Entry], task: Task) -> Decoded:
-        task.note(f"Each of {len(files):,} arrays is one image.")
-        return gather(lambda: (by_file[file].whole()[None] for file in files), task, len(files)), [1] * len(files)
-
-    marked, used = folder.read(task, list(by_file), texts, decode)
-    return marked, [*used, *(part.entry for part in parts)]
-
-
 def _labels_for(images: StoredArray, arrays: list[StoredArray], task: Task) -> StoredArray | None:
     """The array that `label_column` names, the one that is named like the images, or the only one that fits them."""
     split, wanted = names.split_named(images.path), task.options.label_column
@@ -140,7 +128,9 @@ def _labels_for(images: StoredArray, arrays: list[StoredArray], task: Task) -> S
 def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Marked, list[Entry]]:
     """All images, and the files that were used."""
     if _are_one_each(parts := images_among(arrays), arrays, task.options.size):
-        return _read_one_each(task, parts, texts)
+        by_file = {replace(part.entry, path=part.file): part for part in parts}
+        marked, used = folder.read_arrays(task, list(by_file), texts, lambda file: by_file[file].whole())
+        return marked, [*used, *(part.entry for part in parts)]
     train, test = pieces.by_split(parts)
     labels = {part: _labels_for(part, arrays, task) for part in train + test}
     are_shards = all(names.is_shard(part.file.rpartition("/")[2]) for part in train) or len(train) == 1
@@ -167,6 +157,8 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
         if list(map(len, rows)) != list(counts.values()):
             raise AevizError(f"The labels in {listed(each.path for each in given)} are not as many as their images.")
         rows = [each.reshape(len(each), -1) for each in rows]
+        if len(given) < len(labels):  # None can stand only beside single values, such as the hot place of a row
+            rows = [x.argmax(1)[:, None] if x.shape[1] > 1 and (x.sum(1) == 1).all() else x for x in rows]
         data = task.with_targets(data, np.concatenate(rows), listed(each.path for each in given))
     else:
         data, label_files = pieces.labelled(data, task, counts, texts)
@@ -175,6 +167,4 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
         titles, count = FACTOR_ARRAYS[array.entry.name], math.prod(array.shape[1:])
         titles = titles if len(titles) == count else tuple(f"factor {i + 1}" for i in range(count))
         data, used = task.with_targets(data, array.whole(), array.path, titles), [*used, array.entry]
-    return task.marked(
-        data, ["test" if part in test else "train" for part in labels for _ in range(part.shape[0])]
-    ), used
+    return (data, torch.arange(total) >= sum(part.shape[0] for part in train)), used

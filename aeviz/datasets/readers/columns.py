@@ -15,9 +15,11 @@ from aeviz.datasets.readers.task import Task, listed
 from aeviz.datasets.readers.text import Rows, label, number
 from aeviz.errors import AevizError, Ambiguous
 
-LABEL_TITLES = ("label", "labels", "class", "target", "digit", "category", "finelabel", "classname", "classid", "y")
+LABEL_TITLES = ["label", "labels", "class", "target", "digit", "category", "finelabel", "emotion"]  # likeliest first
+LABEL_TITLES += ["classname", "classid", "labelname", "labelid", "y"]
 SPLIT_TITLES = re.compile(r".*(split|usage|set|partition|phase|stage|mode)|is_(train|test|val).*", re.IGNORECASE)
 ID_TITLES = re.compile(r"|(image|img|row|sample)?[ _]?(id|idx|index)|unnamed.*|level_0|row|total|sum", re.IGNORECASE)
+MEASURE_TITLES = re.compile(r".*(width|height|size|score|confidence|weight|sum|total|fold)", re.IGNORECASE)
 YES, NO = {"1", "true", "True", "TRUE"}, {"0", "false", "False", "FALSE"}
 MIN_PACKED = 16  # numbers in one cell, for it to be an image
 MAX_ONE_HOT = 200  # columns
@@ -159,10 +161,14 @@ def assign(header: list[str], rows: Rows, task: Task, images: int | Sample) -> C
         return all(row[i].lower() in names.SPLIT_WORDS for row in rows)
 
     named = label_position(header, task.label_column)
-    free = [i for i in range(len(header)) if i not in (images, named) and (header[i] or any(row[i] for row in rows))]
+    filled = [i for i in range(len(header)) if header[i] or any(row[i] for row in rows)]
+    free = [i for i in range(filled[0], filled[-1] + 1) if i not in (images, named)]
     split = next(filter(names_splits, free), None)
     free = [i for i in free if i != split and not (any(header) and ID_TITLES.fullmatch(header[i]))]
     pixels = [images] if isinstance(images, int) else _pixel_columns(header, rows, free, task, images)
     others = [i for i in sorted(set(free) - set(pixels)) if not _is_identifier(rows, i)]
-    labels = [named] if named is not None else others if len(others) == 1 or _is_one_hot(rows, others) else []
+    if not _is_one_hot(rows, others):
+        others = [i for i in others if not (SPLIT_TITLES.fullmatch(header[i]) or MEASURE_TITLES.fullmatch(header[i]))]
+        others = others if len(others) == 1 else []
+    labels = others if named is None else [named]
     return Columns(header, pixels, labels, split, named is not None or len(labels) > 1)

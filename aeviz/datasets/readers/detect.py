@@ -28,7 +28,8 @@ from aeviz.images.opening import header_of
 from aeviz.recipes.schema import Reading
 
 KINDS = {
-    **dict.fromkeys([".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".avif"], "picture"),
+    **dict.fromkeys([".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff"], "picture"),
+    **dict.fromkeys([".pgm", ".ppm", ".pbm", ".heic", ".avif"], "picture"),
     **dict.fromkeys([".csv", ".tsv", ".txt", ".data", ".dat", ".tra", ".tes", ".train", ".test", ".amat"], "text"),
     ".jsonl": "text",
     ".parquet": "parquet",
@@ -55,14 +56,15 @@ def _kind(entry: Entry) -> str:
 
 
 def _typical_row(entry: Entry) -> list[str]:
+    """A row below any titles and header."""
     with contextlib.suppress(AevizError, csv.Error):  # whoever reads it says what is wrong
-        return max(text.rows(entry, 5), key=lambda row: len("".join(row)), default=[])
+        return next(reversed(text.rows(entry, 8)), [])
     return []
 
 
 def _holds_pixels(entry: Entry) -> bool:
     row = _typical_row(entry) if entry.suffix != ".jsonl" else []
-    return len(row) >= MIN_PIXELS or any(map(unpacked, row))
+    return sum(text.number(cell) is not None for cell in row) >= MIN_PIXELS or any(map(unpacked, row))
 
 
 def _lists_pictures(entry: Entry) -> bool:
@@ -86,12 +88,12 @@ def _without_copies(entries: list[Entry], task: Task) -> list[Entry]:
 
 def _read_entries(task: Task, entries: list[Entry], stack: contextlib.ExitStack, unpacks: bool = True) -> Marked:
     """Arrays or tables are the data, rather than notes on the pictures, if they have over twice as many images."""
-    found = collections.defaultdict(list)
+    found = collections.defaultdict[str, list[Entry]](list)
     for entry in _without_copies(entries, task):
-        kind = _kind(entry)
-        found[kind.replace("npz", "array")] += (
-            archive_entries(entry, stack, f"{entry.path}/") if kind == "npz" else [entry]
-        )
+        if (kind := _kind(entry)) == "npz":
+            found["array"] += archive_entries(entry, stack, f"{entry.path}/")
+        else:
+            found[kind].append(entry)
     pictures, stored = found["picture"], list(filter(None, map(arrays.stored_array, found["array"])))
     texts = [each for each in found["text"] if len(found["text"]) <= MAX_TEXTS or each.suffix != ".txt"]
     tables = list(filter(_holds_pixels, texts))
@@ -127,10 +129,8 @@ def _beside(path: Path) -> list[Entry]:
         above = path.parent.parent if path.parent.name in (folder.CELEBA, "Img") else path.parent  # Kaggle nests it
         found = [*above.glob("list_*"), *above.glob("Eval/list_*"), *above.glob("Anno/list_*")]
     elif path.is_file() and names.has_word(path.name, names.IMAGE_WORDS):
-        found = [
-            each for each in path.parent.iterdir() if names.has_word(each.name, names.LABEL_WORDS) and each != path
-        ]
-        found = [each for each in found if names.pair_key(each.name) == names.pair_key(path.name)]
+        labels = [each for each in path.parent.iterdir() if names.has_word(each.name, names.LABEL_WORDS)]
+        found = [each for each in labels if each != path and names.pair_key(each.name) == names.pair_key(path.name)]
     return [Entry(each.name, str(each)) for each in sorted(found) if each.is_file()]
 
 

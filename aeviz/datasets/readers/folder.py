@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from aeviz.datasets.base import Dataset, Split
@@ -13,6 +14,7 @@ from aeviz.datasets.readers import names, text
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.listing import Listing, read_listings
 from aeviz.datasets.readers.pictures import SAMPLED, Decoded, decode_all
+from aeviz.datasets.readers.pixels import gather
 from aeviz.datasets.readers.task import Marked, Task, listed
 from aeviz.datasets.readers.tree import Places, read_tree, without_annotations
 from aeviz.images.decoding import Source
@@ -50,9 +52,8 @@ def _labelled(data: Dataset, images: list[Entry], places: Places, listings: list
             tabled.update(part)
     labels = [by_path.get(entry.path) if entry in tabled else places[entry.folder][1] for entry in images]
     sources = [f"{each.columns.called(*each.columns.labels)} of {each.entry.path}" for each in listings if each.labels]
-    return task.labelled(
-        data, labels, listed((sources if tabled else []) + ([] if tabled == set(images) else ["the folders"]))
-    )
+    sources += [] if len(tabled) == len(set(images)) else ["the folders"]
+    return task.labelled(data, labels, listed(sources if tabled else ["the folders"]))
 
 
 def _splits(images: list[Entry], places: Places, listings: list[Listing], task: Task) -> list[Split | None]:
@@ -60,9 +61,8 @@ def _splits(images: list[Entry], places: Places, listings: list[Listing], task: 
     splits = [places[entry.folder][0] for entry in images]
     tables = [each for each in listings if each.columns.split is not None]
     if "test" not in splits and not tables:
-        tables = [
-            each for split in ("train", "test") for each in listings if names.split_named(each.entry.name) == split
-        ]
+        for split in ("train", "test"):  # in this order, since `trainval.txt` repeats `val.txt`
+            tables += [each for each in listings if names.split_named(each.entry.name) == split]
     by_path = {path: split for table in tables for path, split in table.splits.items()}
     if "test" in by_path.values():
         task.note(f"The split comes from {listed(table.entry.path for table in tables)}.")
@@ -81,6 +81,18 @@ def read(task: Task, entries: list[Entry], tables: list[Entry], decode: Decode =
     images = [entry for entry, count in zip(kept, counts, strict=True) for _ in range(count)]
     data = _labelled(data, images, places, listings, task)
     return task.marked(data, _splits(images, places, listings, task)), [*entries, *(each.entry for each in listings)]
+
+
+def read_arrays(
+    task: Task, entries: list[Entry], tables: list[Entry], load: Callable[[Entry], np.ndarray]
+) -> tuple[Marked, list[Entry]]:
+    """The same for files that each hold one image as numbers."""
+    task.note("Each file is one image.")
+
+    def decode(files: list[Entry], task: Task) -> Decoded:
+        return gather(lambda: (load(file)[None] for file in files), task, len(files)), [1] * len(files)
+
+    return read(task, entries, tables, decode)
 
 
 def read_celeba(task: Task, faces: list[Entry], texts: list[Entry]) -> tuple[Marked, list[Entry]]:

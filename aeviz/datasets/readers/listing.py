@@ -4,17 +4,17 @@ import collections
 import itertools
 import posixpath
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from aeviz.datasets.base import Split
 from aeviz.datasets.readers import names, text
-from aeviz.datasets.readers.columns import Columns, assign
+from aeviz.datasets.readers.columns import Columns, assign, label_position
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.task import Task
 from aeviz.errors import AevizError
 
 
-@dataclass
+@dataclass(eq=False)
 class Listing:
     """What one such table says of the pictures, by path."""
 
@@ -52,16 +52,10 @@ def _read_one(table: Entry, by_stem: dict[str, list[str]], task: Task) -> Listin
     rows = [row + [""] * (width - len(row)) for row in text.rows(table)]
     paths = [_picture_named(row[column], table, by_stem) for row in rows]
     top = next(i for i, row in enumerate(rows) if paths[i] or names.FILE_NAME.fullmatch(row[column]))
-    header = max((row for row in start[:top] if not "".join(row).isdecimal()), key=len, default=[])
+    header = max(start[:top], key=lambda row: (label_position(row, None) is not None, sum(map(bool, row))), default=[])
     header = ["", *header] if len(header) == width - 1 and rows[top][-1] else header  # as CelebA and R write it
-    header = [""] * width if top and text.number(rows[0][column]) is not None and len(start[0]) > 1 else header
-    wanted = str(task.label_column).lower()
-    is_elsewhere = not wanted.lstrip("-").isdecimal() and wanted not in (
-        "none",
-        "first",
-        "last",
-        *map(str.lower, header),
-    )
+    wanted, choices = str(task.label_column).lower(), ("none", "first", "last", *map(str.lower, header))
+    is_elsewhere = wanted not in choices and not wanted.lstrip("-").isdecimal()  # it is a column of another table
     asked = task.but(label_column=None) if is_elsewhere else task
     columns = assign(header + [""] * (width - len(header)), rows[top : top + text.OPENING_ROWS], asked, column)
     columns.explain(task)
@@ -74,13 +68,14 @@ def _read_one(table: Entry, by_stem: dict[str, list[str]], task: Task) -> Listin
     task.leave_out(f"{table.path} gives several", [f"the labels of {path}" for path in labels if len(labels[path]) > 1])
     single = {path: found.pop() if len(found) == 1 else None for path, found in labels.items()}
     source = f"{columns.called(*columns.labels)} of {table.path}"
-    is_usable = not is_elsewhere and not names.has_word(table.name, {"submission", "partition"})
+    is_usable = not is_elsewhere and not names.has_word(table.name, {"submission", "partition", "predictions"})
+    is_usable = is_usable and (columns.is_label_named or not names.has_word(table.name, {"split"}))
     has_classes = is_usable and task.are_classes(single.values(), source, columns.is_label_named)
     return Listing(table, columns, single if has_classes else {}, splits)
 
 
 def read_listings(tables: list[Entry], pictures: list[Entry], task: Task) -> list[Listing]:
-    """What those of these tables that name the pictures say. Tables with a column named as the label come last."""
+    """What those of these tables that name the pictures say. A column named as the label beats any other."""
     listings, by_stem = [], collections.defaultdict(list)
     for entry in pictures if tables else []:
         by_stem[_key(posixpath.splitext(entry.name)[0])].append(entry.path)
@@ -89,4 +84,10 @@ def read_listings(tables: list[Entry], pictures: list[Entry], task: Task) -> lis
             listings.append(_read_one(table, by_stem, task))
         except AevizError as error:  # it may be a README or a list of credits
             task.note(f"{table.path} is not read: {error}")
-    return sorted(filter(None, listings), key=lambda listing: listing.columns.is_label_named)
+    found, seen = list(filter(None, listings)), dict[str, str | None]()
+    named = [each for each in found if each.labels and each.columns.is_label_named]
+    giving = named or [each for each in found if each.labels]
+    if any(seen.setdefault(path, label) != label for each in giving for path, label in each.labels.items()):
+        task.leave_out("they disagree", [f"the labels of {each.entry.path}" for each in giving])
+        giving = []
+    return [each if each in giving else replace(each, labels={}) for each in found]

@@ -47,11 +47,13 @@ def _is_image(value: Any) -> bool:
 
 def _keys(item: Mapping[Any, Any], task: Task) -> tuple[Any, Any]:
     """The key of the images, and that of their label or None."""
-    label = label_position(list(map(str, item)), task.label_column)
+    label = label_position(["" if key == "x" else str(key) for key in item], task.label_column)
     label_key = None if label is None else list(item)[label]
     found = [key for key in item if key != label_key and _is_image(item[key])]
+    found = [key for key in found if not names.is_annotation(str(key))] or found
+    found = [key for key in found if _is_picture(item[key])] or found
     for wanted in (names.IMAGE_WORDS, names.IMAGE_WORDS - {"data"}):  # scikit-learn's `data` are its `images`, flat
-        found = [key for key in found if names.has_word(str(key), wanted) and not names.is_annotation(key)] or found
+        found = [key for key in found if names.has_word(str(key), wanted)] or found
     if len(found) != 1:
         raise AevizError(f'It is not clear which of the keys {listed(item, 8)} holds the images. Call it "image".')
     task.leave_out("neither images nor the label", [key for key in item if key not in (found[0], label_key)])
@@ -67,8 +69,10 @@ def _pairs(items: Iterable[Any], task: Task) -> Iterator[tuple[Any, Any]]:
             item = item[keys[0]], item.get(keys[1])
         is_pair = isinstance(item, tuple) or (isinstance(item, list) and hasattr(item[0], "size"))
         image, label, *_ = (*item, None) if is_pair else (item, None)
-        is_batch = getattr(image, "ndim", 0) == 4
-        yield from itertools.zip_longest(image, [] if label is None else label) if is_batch else [(image, label)]
+        if image is not None and getattr(image, "ndim", 0) == 4:  # a batch
+            yield from itertools.zip_longest(image, [] if label is None else label)
+        else:
+            yield image, label
 
 
 def read_items(items: Callable[[], Iterable[Any]], count: int, task: Task) -> tuple[Decoded, np.ndarray]:
@@ -116,8 +120,11 @@ def _with_labels(data: Dataset, labels: np.ndarray, source: Any, task: Task) -> 
 
 def _is_pair(data: Any) -> bool:
     """Whether it is (images, labels), rather than two images or two items."""
-    if not isinstance(data, tuple | list) or len(data) != 2 or isinstance(data[1], Mapping | Image.Image | str | bytes):
+    is_two = isinstance(data, tuple | list) and len(data) == 2
+    if not is_two or not all(isinstance(each, list) or getattr(each, "ndim", 0) for each in data):
         return False
+    if isinstance(data, tuple):
+        return len(data[0]) == len(data[1])
     image, label = (_array(each.iloc[0] if hasattr(each, "iloc") else each[0]) for each in data)
     return label.ndim < 2 and (label.size < image.size or image.dtype.kind in "OU")
 

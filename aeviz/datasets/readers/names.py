@@ -19,9 +19,10 @@ PIECE_WORDS = {"part", "batch", "shard", "chunk", "of"}
 # What is made from a picture or drawn over it, and stored beside it
 ANNOTATION = re.compile(
     r"(mask|label(id)?|ann(ot(ation)?)?|seg(ment(ation)?)?|trimap|matte|depth|disparity|thumb(nail)?|instance)s?"
-    r"|gt|(ground)?truth|ground|semantic|manual"
+    r"|gt|(ground)?truth|semantic|manual"
 )
 FILE_NAME = re.compile(r".+\.(png|jpe?g|webp|gif|bmp|tiff?|p[gpb]m|heic|avif|npy|dcm)", re.IGNORECASE)
+TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 TRANSPOSED = "EMNIST stores its images transposed, so they are turned upright."
 
 

@@ -23,7 +23,7 @@ def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
     train, test = pieces.by_split(entries)
     if len(folders := sorted({entry.folder for entry in train})) > 1:
         raise AevizError(f"It has several data sets: {listed(folders)}. Give one of them.")
-    rows, splits = {}, list[Any]()
+    rows, splits = dict[str, int](), list[Any]()
     for entry in reversed(train + test):
         with entry.open() as file:
             about = pq.read_metadata(file)
@@ -32,7 +32,9 @@ def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
     # The `datasets` library stores the names of classes beside their numbers, where −1 is a hidden label.
     features = json.loads((about.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
     classes = {key: dict(enumerate(each["names"])) for key, each in features.items() if "names" in each}
-    if len(classes) == 1 and label_position(about.schema.to_arrow_schema().names, task.label_column) is None:
+    schema = about.schema.to_arrow_schema()
+    pictures = [each.name for each in schema if "binary" in str(each.type)]
+    if len(classes) == 1 and label_position(schema.names, task.label_column) is None:
         task = task.but(label_column=task.options.label_column or next(iter(classes)))
 
     def items() -> Iterator[dict[str, Any]]:
@@ -44,7 +46,8 @@ def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
                     row |= {key: titles.get(row.get(key)) for key, titles in classes.items()}
                     cells = [names.split_named(str(row[key])) for key in row if SPLIT_TITLES.fullmatch(key)]
                     splits.append("test" if entry in test or "test" in cells else "train")
-                    yield {key: cell.get("bytes") if isinstance(cell, dict) else cell for key, cell in row.items()}
+                    row |= {key: cell.get("bytes") for key, cell in row.items() if isinstance(cell, dict)}
+                    yield row | {key: row.get(key) or b"" for key in pictures}
 
     task.note(f"The images are the rows of {listed(rows)}.")
     (pixels, counts), labels = read_items(items, sum(rows.values()), task)

@@ -5,6 +5,7 @@ from typing import Any
 
 from aeviz.datasets.base import Dataset
 from aeviz.datasets.readers import names, text
+from aeviz.datasets.readers.columns import label_position
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.task import Task, listed
 from aeviz.datasets.readers.tree import read_tree
@@ -19,15 +20,20 @@ def by_split(files: list[Any]) -> tuple[list[Any], list[Any]]:
 
 
 def _labels_in(entry: Entry, count: int) -> list[str | None]:
-    """A label on each of `count` lines, perhaps under a header and after rising row numbers. Or else none."""
-    rows = text.rows(entry)
-    if len(rows) == count + 1 and (rows[0][-1] == "0" or text.number(rows[0][-1]) is None):
-        del rows[0]
-    ids = [int(row[0]) for row in rows if len(row) == 2 and row[0].isdecimal()]
-    if len(rows) == len(ids) == count and ids == sorted(set(ids)):
-        return [text.label(row[1]) for row in rows]
-    is_plain = all(len(row) == 1 or not any(map(str.isdecimal, row)) for row in rows)  # "ankle boot" is one label
-    return [text.label(" ".join(row).strip()) for row in rows] if len(rows) == count and is_plain else []
+    """The labels of `count` images: alone on their lines, after rising row numbers, or in a column named the label."""
+    rows = [row if row[-1] else row[:-1] for row in text.rows(entry) if not names.TOTAL.fullmatch(row[0])]
+    titles, rows = rows[:-count], rows[-count:]
+    header = titles[-1] if titles else []
+    column = label_position(header, None)
+    has_header = len(titles) == 1 and (header[-1] == "0" or text.number(header[-1]) is None)
+    if len(rows) != count or (titles and column is None and not has_header):
+        return []
+    if len(header) < 2 and all(len(row) == 1 or text.number(row[0]) is None for row in rows):
+        return [text.label(" ".join(row)) for row in rows]  # "ankle boot" is one label
+    column = column if column is not None and len(header) > 1 else 1
+    ids = [text.number(row[0]) or 0 for row in rows if column]  # in another order, they would label the wrong images
+    is_clear = ids == sorted(set(ids)) and max(map(len, rows)) <= max(2, len(header))
+    return [text.label("".join(row[column : column + 1])) for row in rows] if is_clear else []
 
 
 def labelled(data: Dataset, task: Task, counts: dict[str, int], texts: list[Entry]) -> tuple[Dataset, list[Entry]]:

@@ -84,14 +84,12 @@ def gather(blocks: Callable[[], Iterator[np.ndarray]], task: Task, expected: int
 
     Only bytes are held. So where the first block misleads about range or colour, the blocks are read a second time.
     """
-    ends, channels, backdrop, layouts = None, 0, None, {}
+    ends, channels, backdrop, layouts = None, 0, None, dict[object, Callable[[np.ndarray], np.ndarray]]()
     for _ in range(2):
         held, seen, sizes, has_colour = bytearray(), ValueRange(), set[tuple[int, ...]](), False
         for block in (block for block in blocks() if block.size):
             if block.dtype.kind not in "buif" or not math.isfinite(float(block.max()) - float(block.min())):
-                raise AevizError(
-                    f"Pixels must be finite numbers. Some of these ({block.dtype}) are NaN or not numbers."
-                )
+                raise AevizError(f"Some pixels are NaN, infinite or not numbers; their type is {block.dtype}.")
             is_whole = seen.whole and (block.dtype.kind != "f" or bool((block == block.round()).all()))
             seen = seen.merged(float(block.min()), float(block.max()), is_whole)
             layouts[block.shape[1:]] = layouts.get(block.shape[1:]) or arrangement(block, task)

@@ -12,6 +12,7 @@ Shape = tuple[int, int, int]
 Size = tuple[int, int] | None
 MIN_PIXELS = 64  # in a row, for it to be taken for an image when it could be something else
 MAX_BESIDE = 12  # labels and ids in a row of pixels
+FAMOUS_ROWS = (784, 3072)  # MNIST's and CIFAR's, which no picture is likely to have as its width
 LONGEST_KEPT_SIDE, REDUCED_SIDE = 128, 64
 CLEARLY_ROUGHER = 1.5  # times as rough; for noise the ratio is 1, for photos about 3
 

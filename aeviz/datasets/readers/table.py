@@ -10,18 +10,17 @@ import numpy as np
 
 from aeviz.datasets.base import Dataset, Split
 from aeviz.datasets.file_sources import FileSources
-from aeviz.datasets.readers import names, pieces, text
+from aeviz.datasets.readers import folder, names, pieces, text
 from aeviz.datasets.readers.columns import Columns, assign, unpacked
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.pixels import gather
-from aeviz.datasets.readers.shapes import row_shape
+from aeviz.datasets.readers.shapes import FAMOUS_ROWS, Size, row_shape, sized_row_shape
 from aeviz.datasets.readers.task import Marked, Task, listed
 from aeviz.datasets.readers.text import Line
 from aeviz.errors import AevizError
 
 CELLS_PER_BLOCK = 2**20
 SAMPLED_ROWS = 200
-TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 STATISTICS = {"sum", "mean", "average", "avg", "median", "std", "min", "max", "count"}  # or else names of classes
 
 Parsed = tuple[np.ndarray, list[dict[int, str]]]  # the pixels of some rows, and each row's other cells
@@ -55,15 +54,15 @@ def _table(entry: Entry, task: Task, like: Columns | None = None) -> Table:
     task.leave_out(f"titles of {entry.path}", [f"line {number}" for number, _ in lines[:top]])
     header = rows[top] if rows and _is_header(rows[top]) else []
     top += 1 if header else 0
-    if not (rows := [row for row in rows[top:] if len(row) == width and row != header and not TOTAL.fullmatch(row[0])]):
+    rows = [row for row in rows[top:] if len(row) == width and row != header and not names.TOTAL.fullmatch(row[0])]
+    if not rows:
         raise AevizError("It is empty, or has a header but no rows of pixels.")
     header = ["", *header] if len(header) == width - 1 and rows[0][-1] else header  # R names no column for row names
     header = (header + [""] * width)[:width]
-    if like:
-        same = [
-            like.header[i] or i for i in like.labels if like.header[i] in filter(None, header) or header == like.header
-        ]
-        task = task.but(label_column=same[0] if len(same) == 1 else None)
+    if like and len(like.labels) == 1:
+        title = like.header[like.labels[0]]
+        position = like.labels[0] if header == like.header else None
+        task = task.but(label_column=title if title and title in header else position)
 
     def sample() -> text.Rows:
         step = sum(1 for _ in text.lines(entry)) // SAMPLED_ROWS | 1  # odd, since classes may take turns
@@ -100,7 +99,7 @@ def _parsed(block: list[Line], table: Table) -> Parsed:
     try:
         if len(pixels) > 1:
             return _with_arrow([line for _, line in block], table.delimiter, width, pixels)
-        rows = [dict(zip(range(width), row, strict=True)) for row in text.cells(block, table.delimiter)]
+        rows = [dict(zip(range(width), text.cells([line], table.delimiter)[0], strict=True)) for line in block]
         images = [unpacked(row.pop(pixels[0])) for row in rows]
         return _with_arrow(list(map(" ".join, images)), " ", len(images[0]), list(range(len(images[0]))))[0], rows
     except (ValueError, IndexError):
@@ -116,8 +115,8 @@ def _parsed(block: list[Line], table: Table) -> Parsed:
 def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarray]:
     """The pixels, without the header where files were joined, and without totals: by name, or as the sum above."""
     columns, left_out, total, table.labels, table.splits = table.columns, list[int](), 0.0, [], []
-    lines = itertools.islice(text.lines(table.entry, lambda at: task.report(done + at, size)), len(table.top), None)
-    lines = (line for line in lines if not table.top or line[1] != table.top[-1][1])
+    body = itertools.islice(text.lines(table.entry, lambda at: task.report(done + at, size)), len(table.top), None)
+    lines = (line for line in body if not table.top or line[1] != table.top[-1][1])
     block_rows = max(1, CELLS_PER_BLOCK // (len(columns.header) if len(columns.images) > 1 else 4096))
     while block := list(itertools.islice(lines, block_rows)):
         try:
@@ -126,15 +125,11 @@ def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarr
             raise AevizError(f"{table.entry.path}: {error}") from None
         last = [cell for row in rows[-len(STATISTICS) :] for cell in row.values() if cell.lower() in STATISTICS]
         cells = collections.Counter(cell for row in rows for cell in row.values())
-        summaries = {cell for cell in cells if TOTAL.fullmatch(cell) or (cell in last and cells[cell] == 1)}
+        summaries = {cell for cell in cells if names.TOTAL.fullmatch(cell) or (cell in last and cells[cell] == 1)}
         kept = [i for i, row in enumerate(rows) if summaries.isdisjoint(row.values())]
         total = total + values[kept].sum(0, dtype=float)
-        if (
-            len(table.labels) + len(kept) > 2
-            and kept
-            and np.any(total)
-            and np.allclose(2 * values[kept[-1]], total, 1e-3)
-        ):
+        is_sum = kept and np.any(total) and np.allclose(2 * values[kept[-1]], total, rtol=1e-3)
+        if is_sum and len(table.labels) + len(kept) > 2:
             kept.pop()
         left_out += sorted({number for number, _ in block} - {block[i][0] for i in kept})
         table.labels += (columns.label_of(rows[i]) for i in kept)
@@ -146,8 +141,24 @@ def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarr
     task.leave_out(f"totals of {table.entry.path}", [f"line {number}" for number in left_out])
 
 
+def _are_one_each(entries: list[Entry], size: Size) -> bool:
+    """Whether they are numbered matrices of one shape, rather than pieces of a table or a table for each class."""
+    files, words = [entry.name for entry in entries], {*names.PIECE_WORDS, *names.SPLIT_WORDS}
+    if len(files) < 2 or not all(names.is_numbered(name) and not names.has_word(name, words) for name in files):
+        return False
+    row, lengths = next(iter(text.rows(entries[0], 1)), [""]), {sum(1 for _ in text.lines(each)) for each in entries}
+    are_rows = any(width in FAMOUS_ROWS or sized_row_shape(width, size) for width in (len(row), len(row) - 1))
+    return len(lengths) == 1 and not are_rows and not _is_header(row)
+
+
+def _matrix(entry: Entry) -> np.ndarray:
+    return np.array([[text.number(cell) for cell in row] for row in text.rows(entry)], float)
+
+
 def read(task: Task, entries: list[Entry], texts: list[Entry]) -> tuple[Marked, list[Entry]]:
     """All images, and the files that were used. `texts` may hold the labels."""
+    if _are_one_each(entries, task.options.size):
+        return folder.read_arrays(task, entries, [each for each in texts if each not in entries], _matrix)
     train, test = pieces.by_split(entries)
     test = [entry for entry in test if not names.has_word(entry.path, names.VALIDATION_WORDS)] or test
     first = _table(train[0], task)

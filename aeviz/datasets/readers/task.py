@@ -11,6 +11,8 @@ from aeviz.datasets.base import UNLABELLED, Dataset, Split, class_labels
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
 
+MAX_FACTORS = 63  # longer rows are masks, or the images again
+
 OnProgress = Callable[[float], object]  # gets the fraction that has been read, which falls if a second pass starts
 Marked = tuple[Dataset, torch.Tensor | None]  # all images, and a mask of those that came as the test split
 
@@ -80,10 +82,12 @@ class Task:
         rows = (values.astype(str) if values.dtype.kind == "S" else values).reshape(len(data), -1)
         if rows.shape[1] == 1 and not factors:
             return self.labelled(data, rows[:, 0].tolist(), source)
-        if values.ndim > 2 or rows.dtype.kind not in "buif" or not np.isfinite(rows).all():
-            raise AevizError(f"The rows of {source} are neither one label each nor finite numbers.")
-        if not factors and rows.min() >= 0 and np.allclose(rows.sum(1), 1):
+        are_numbers = values.ndim <= 2 and rows.dtype.kind in "buif" and np.isfinite(rows).all()
+        if are_numbers and not factors and rows.min() >= 0 and np.allclose(rows.sum(1), 1):
             return self.labelled(data, rows.argmax(1).tolist(), source)
+        if not are_numbers or rows.shape[1] > (len(factors) or MAX_FACTORS):
+            self.leave_out("neither classes nor a few finite factors", [f"the values in {source}"])
+            return data
         if not (varying := [i for i, column in enumerate(rows.T) if column.min() < column.max()]):
             return data
         self.note(f"The true factors come from {source}.")

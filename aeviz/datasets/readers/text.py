@@ -14,8 +14,8 @@ from aeviz.datasets.readers.entries import Entry
 from aeviz.errors import AevizError
 
 DELIMITERS = "\t;,| "  # where a line has several, the first of these parts its cells
-COMMENT = re.compile(r"#+( |$|\w+[ :])")
-MISSING = {"", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"}  # as programs write it; `na` is a word
+COMMENT = re.compile(r"#+( +[^\d ]|$|\w+[ :])")  # but `# 0 0 7` is a picture of that sign
+MISSING = {"", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "<NA>", "NULL", "null"}
 LONGEST_LINE = 2**22
 OPENING_ROWS = 50
 
@@ -68,7 +68,7 @@ def rows(entry: Entry, most: int | None = None) -> Rows:
     records = []
     for line, text in found:
         try:
-            records.append({key: "" if value is None else str(value) for key, value in json.loads(text).items()})
+            records.append({key: str(value).strip() for key, value in json.loads(text).items() if value is not None})
         except (ValueError, AttributeError):
             raise AevizError(f"Line {line} of {entry.name} is not a JSON object.") from None
     keys = list({key: None for record in records for key in record})
@@ -87,6 +87,6 @@ def number(cell: str) -> float | None:
 @functools.lru_cache(maxsize=4096)  # which also makes equal labels one string
 def label(cell: str) -> str | None:
     """A cell as a class: 7, 7.0 and 7.000e+00 are one."""
-    if (value := number(cell)) is None or cell.isdecimal():
+    if (value := number(cell)) is None or (cell.isdecimal() and cell.isascii()):  # 007 stays, as a folder would
         return None if cell in MISSING else cell
     return str(int(value) if value.is_integer() else value)

@@ -14,6 +14,7 @@ Parts = tuple[str, ...]
 Places = dict[str, tuple[Split | None, str | None]]  # the split and the class of each folder that is read
 MAX_STRAY_FOLDERS = 2  # beside a split; among more, `train` is a class like `truck`
 PICTURE_FOLDERS = {"images", "image", "imgs", "img", "rgb", "color", "colour", "frames", "input", "inputs"}
+PLAIN_WORDS = {*PICTURE_FOLDERS, *names.SPLIT_WORDS, "jpeg", "jpg", "png", "raw", "left", "bit"}  # that name no class
 
 
 def _subject(entry: Entry) -> Parts:
@@ -29,9 +30,10 @@ def _annotation_folders(folders: dict[str, list[Entry]]) -> list[str]:
     neighbours'. A class called `mask` has only the first.
     """
     marked = [name for name in folders if names.is_annotation(name)]
-    pictures = [name for name in folders if name not in marked and names.has_word(name, PICTURE_FOLDERS)]
-    main = pictures or [name for name in folders if name not in marked]
-    doubtful = [name for name in folders if name not in main and (name in marked or not names.split_named(name))]
+    plain = [name for name in folders if all(word in PLAIN_WORDS or word.isdecimal() for word in names.words(name))]
+    pictures = [name for name in plain if names.has_word(name, PICTURE_FOLDERS)]
+    main = pictures or [name for name in folders if name not in marked and "mask" not in name.lower()]  # or `nomask`
+    doubtful = [name for name in folders if name in marked or (pictures and name not in plain)]
     subjects = {_subject(entry) for name in main if doubtful for entry in folders[name]}
 
     def pairs_up(name: str) -> bool:
@@ -50,9 +52,8 @@ def without_annotations(entries: list[Entry], task: Task) -> list[Entry]:
         parts = folder.split("/") if folder else []
         for depth, name in enumerate(parts):
             below["/".join(parts[:depth])].setdefault(name, []).extend(inside)
-        marked = {
-            each for each in inside if names.ANNOTATION.search(each.name.lower()) and names.is_annotation(each.name)
-        }
+        likely = (each for each in inside if names.ANNOTATION.search(each.name.lower()))  # quicker than its words
+        marked = {each for each in likely if names.is_annotation(each.name)}
         subjects = {_subject(each) for each in inside if each not in marked} if marked else set()
         for each in marked:
             if _subject(each) in subjects or _subject(each)[:-1] in subjects:  # the latter for `7_mask_2.png`
@@ -82,12 +83,9 @@ def _splits_at(folders: Collection[Parts], depth: int) -> bool:
 
 def _classes(below: dict[str, Parts]) -> dict[str, str | None]:
     """The first folder in which they differ. `images` and numbered pieces such as `part-2` name no class."""
-    below = {
-        folder: tuple(
-            part for part in parts if part.lower() not in ("images", "imgs", "img") and not names.is_shard(part)
-        )
-        for folder, parts in below.items()
-    }
+    found = {part for parts in below.values() for part in parts}
+    classes = {part for part in found if part.lower() not in ("images", "imgs", "img") and not names.is_shard(part)}
+    below = {folder: tuple(part for part in parts if part in classes) for folder, parts in below.items()}
     shared = _shared(parts for parts in below.values() if parts)
     return {folder: next(iter(parts[shared:]), None) for folder, parts in below.items()}
 
@@ -111,11 +109,9 @@ def read_tree(folders: set[str], task: Task) -> Places:
     inside: dict[str, Parts] = {}
     are_classes = len({names.title(name) for name in train if not names.is_shard(name)}) > 1  # trainA and trainB
     for name in train + test:
-        # An archive often unpacks to `seg_train/seg_train/`.
+        repeated = name.partition(".")[0]  # an archive often unpacks to `seg_train/seg_train/`
         rests = {folder: parts[depth + 1 :] for folder, parts in kept.items() if parts[depth] == name}
-        rests = {
-            folder: tuple(part for part in rest if part != name.partition(".")[0]) for folder, rest in rests.items()
-        }
+        rests = {folder: tuple(part for part in rest if part != repeated) for folder, rest in rests.items()}
         wrappers = _shared(rests.values()) if len(set(rests.values())) > 1 and not depth else 0
         own = (names.title(name),) if are_classes and not any(rests.values()) else ()
         inside |= {folder: kept[folder][:depth] + own + rest[wrappers:] for folder, rest in rests.items()}
