@@ -71,6 +71,8 @@ TABLES = {
     "sorted by class": "".join(sorted(table(header=False).splitlines(True))),
     "other names": table().replace("pixel", "V").replace("label", "numeral"),
     "two files joined": "".join(table().splitlines(True)[i] for i in [*range(21), 0, *range(21, 41)]),
+    "a title": "Digits; exported on Monday\n" + table(),
+    "stray commas": "".join(line + "," * (i % 7 == 3) + "\n" for i, line in enumerate(table().splitlines())),
     "a comment": "# exported on Monday\n" + table(),
     "pandas index": "".join(f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(table().splitlines())),
 }

@@ -72,11 +72,18 @@ def _table(entry: Entry, task: Task, like: Columns | None = None) -> Table:
     return Table(entry, delimiter, assign(header, rows, task, sample), lines[:top])
 
 
+def _evened(line: str, delimiter: str, width: int) -> str:
+    """Arrow wants single spaces between cells, and the empty last cells that spreadsheets add or drop."""
+    line = " ".join(line.split()) if delimiter == " " else line
+    filled = line.rstrip(delimiter)
+    return line if '"' in line else filled + delimiter * (width - 1 - filled.count(delimiter))
+
+
 def _with_arrow(lines: list[str], delimiter: str, width: int, pixels: list[int]) -> Parsed:
     import pyarrow as pa
     from pyarrow import csv
 
-    content = "\n".join(" ".join(line.split()) for line in lines) if delimiter == " " else "\n".join(lines)
+    content = "\n".join(_evened(line, delimiter, width) for line in lines)
     has_commas = re.search(r'"-?\d+,\d+"', content) if delimiter == "," else "," in content and "." not in content
     titles = [str(column) for column in range(width)]
     kinds = dict.fromkeys(titles, pa.string()) | {titles[column]: pa.float32() for column in pixels}
@@ -133,7 +140,7 @@ def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarr
             kept.pop()
         left_out += sorted({number for number, _ in block} - {block[i][0] for i in kept})
         table.labels += (columns.label_of(rows[i]) for i in kept)
-        table.splits += (columns.split_of(rows[i]) for i in kept)
+        table.splits += (columns.split_of(rows[i]) for i in kept if columns.split is not None)
         if names.is_transposed(table.entry.name) and (shape := row_shape(values.shape[1])) and shape[0] == 1:
             task.note(names.TRANSPOSED)
             values = values.reshape(-1, *shape[1:]).swapaxes(1, 2)
@@ -175,7 +182,7 @@ def read(task: Task, entries: list[Entry], texts: list[Entry]) -> tuple[Marked, 
     counts, splits = {table.entry.path: len(table.labels) for table in tables}, list[Split | None]()
     for table in tables:
         whole: Split = "test" if table.entry in test else "train"
-        splits += [whole] * len(table.splits) if table.columns.split is None else table.splits
+        splits += table.splits or [whole] * len(table.labels)
     data = Dataset(task.name, pixels, files=FileSources(list(counts), list(counts.values())))
     labels = [label for table in tables for label in table.labels]
     data = task.labelled(data, labels, columns.called(*columns.labels), columns.is_label_named)

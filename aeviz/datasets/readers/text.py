@@ -55,8 +55,9 @@ def opening(entry: Entry) -> tuple[list[Line], str]:
     """The first lines of a table, and its delimiter."""
     found, sniffer = list(itertools.islice(lines(entry), OPENING_ROWS)), csv.Sniffer()
     sniffer.preferred = list(DELIMITERS)
-    # The header is the line to judge by, since it holds no free text. A title may stand above it.
-    header = next((text for _, text in found[:4] if re.search(r"[\t;,|]", text)), "")
+    # The header is the line to judge by, since it holds no free text. A title above it has far fewer marks, or none.
+    marks = {text: sum(map(text.count, DELIMITERS.strip(" "))) for _, text in found[:4]}
+    header = next((text for text in marks if 16 * marks[text] > max(marks.values())), "")
     return found, sniffer.sniff(f"{header[:2000]} ", DELIMITERS).delimiter
 
 
