@@ -3,20 +3,15 @@
 import hashlib
 import http.client
 from pathlib import Path
-from typing import IO
-
-import numpy as np
-import torch
 
 from aeviz import paths
 from aeviz.datasets.base import Dataset, Split, split_by
+from aeviz.datasets.readers import frey_file
 from aeviz.errors import AevizError
 from aeviz.files import write_file
 
 URL = "https://cs.nyu.edu/~roweis/data/frey_rawface.mat"
 SHA256 = "265a83a23adb081755cd3de375509828e690324d1d60f076b8ecebc840d59c64"
-CREDIT = "Frey faces: Brendan Frey"
-BLOCK, EVERY = 25, 8  # neighbouring frames are near copies, so every eighth block of 25 is held out whole
 MAX_BYTES = 4 * 2**20
 
 
@@ -35,26 +30,11 @@ def fetch(path: Path, url: str, sha256: str) -> None:
     write_file(path, content)
 
 
-def read_whole(file: IO[bytes]) -> tuple[Dataset, torch.Tensor]:
-    """The faces of a MATLAB file whose variable `ff` has one per column, and a mask of those held out."""
-    from scipy.io import loadmat
-
-    try:
-        faces = loadmat(file, variable_names=["ff"]).get("ff")
-    except Exception as error:  # SciPy raises many kinds for a damaged file
-        raise AevizError(f"This MATLAB file cannot be read: {error}.") from error
-    if faces is None or faces.ndim != 2 or len(faces) != 560 or faces.dtype != np.uint8:
-        raise AevizError("A .mat file must hold the Frey faces: a uint8 variable `ff` with 560 rows.")
-    pixels = torch.from_numpy(faces.T.reshape(-1, 1, 28, 20).copy())
-    held_out = torch.arange(len(pixels)) // BLOCK % EVERY == EVERY // 2
-    return Dataset("frey", pixels, credit=CREDIT), held_out
-
-
 def load(split: Split) -> Dataset:
     """From the user's aeviz folder, where the file is downloaded on first use."""
     path = paths.home() / "data" / "frey_rawface.mat"
     if not path.exists():
         fetch(path, URL, SHA256)
     with path.open("rb") as file:
-        train, test = split_by(*read_whole(file), 0)
+        train, test = split_by(*frey_file.read(file), 0)
     return test if split == "test" else train

@@ -15,9 +15,8 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from aeviz.datasets.builtin import frey
 from aeviz.datasets.file_sources import FileSources
-from aeviz.datasets.readers import arrays, folder, limits, memory, names, parquet, table, text
+from aeviz.datasets.readers import arrays, folder, frey_file, limits, memory, names, parquet, table, text
 from aeviz.datasets.readers.columns import MIN_PACKED, unpacked
 from aeviz.datasets.readers.entries import Entry, archive_entries, folder_entries
 from aeviz.datasets.readers.listing import read_listings
@@ -138,8 +137,8 @@ def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
     entry = Entry(path.name, str(path))
     if entry.suffix == ".mat":
         with entry.open() as file:
-            faces, held_out = frey.read_whole(file)
-        task.note(f"These are the Frey faces: video frames, of which every {frey.EVERY}th block is held out.")
+            faces, held_out = frey_file.read(file)
+        task.note(f"These are the Frey faces: video frames, of which every {frey_file.EVERY}th block is held out.")
         return memory.resized(replace(faces, files=FileSources([path.name], [len(faces)])), task), held_out
     if (kind := _kind(entry)) == "archive" or (kind == "other" and zipfile.is_zipfile(path)):
         return _read_entries(task, archive_entries(entry, stack) + _beside(path), stack)
