@@ -87,6 +87,7 @@ def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(viewpo
         page.keyboard.press(["PageDown", "ArrowRight"][i % 2])
     assert faults == []
     page.get_by_role("heading", name="Every model").wait_for()
+    page.locator(".frame > .place").wait_for()  # the frame, which takes the keys, may come after the script
     page.keyboard.press("PageUp")
     settle(page, "ranked")
 
