@@ -1,15 +1,16 @@
 """Every scene's Show me is performed, and what its answer promises is then checked on the page."""
 
 import functools
+import gzip
 import re
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 
 import aeviz
 from aeviz.paths import SHIPPED
-from aeviz.store.surveys import read_tensors
 from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.scripts import slide_of
 from tests.browser.driving import (
@@ -353,7 +354,8 @@ def directions(page, show):
 def linked(page, show):
     show()
     rows = torch.tensor([int(row[0]) for row in table(page, "Neighbours changed most")[1:]])
-    places = read_tensors(SHIPPED / "vae-5" / "survey" / "embedding.bin.gz")["points"][rows] / 65535
+    stored = gzip.decompress((SHIPPED / "vae-5" / "survey" / "embedding.bin.gz").read_bytes())
+    places = safetensors.numpy.load(stored)["points"][rows] / 65535
     strayed = (abs(places - np.median(places, 0)).max(1) > 0.1).mean()
     assert 0.05 < strayed < 0.5
     assert number(page, "keep # of") < 5
