@@ -4,6 +4,6 @@ model = kit.pick_model(can="digits")
 st.image(kit.picture(model.reconstruct(kit.current_digit()[None])))
 """
 
-from aeviz.ui.hosts.streamlit.kit import current_digit, models, pick_item, pick_model, picture
+from aeviz.ui.hosts.streamlit.kit import current_digit, models, pick_item, pick_model, picture, scene
 
-__all__ = ["current_digit", "models", "pick_item", "pick_model", "picture"]
+__all__ = ["current_digit", "models", "pick_item", "pick_model", "picture", "scene"]

@@ -26,7 +26,7 @@ TESTED = """
 /explore/{model}/about.json /explore/{model}/survey.bin /explore/{model}/audit.bin
 """
 RUN_NO_MODEL = """
-/ /{page}.html /widgets-{version}/{path:path} /widgets/{path:path} /formulas/{page}.json /host /catalog.json
+/ /_scene.html /{page}.html /widgets-{version}/{path:path} /widgets/{path:path} /formulas/{page}.json /host /catalog.json
 /profiles/{model}.json /files/{sha256} /digits.bin /stages/{name}.json /studies/{name} /api/qr /api/find /api/read
 /api/models/{model}/shared /api/models/{model}/names /api/models/{model}/projections/{method}
 /api/class /api/class/drawing /api/class/answer /api/class/order

@@ -73,6 +73,13 @@ async def page(visit: Visit) -> Response:
     return visit.server.cache.get_or_make(("page", name, widgets), make).response(visit)
 
 
+async def scene_page(visit: Visit) -> Response:
+    """The one scene of `?name=`, for `kit.scene`."""
+    course, widgets = visit.server.course(), visit.server.state(WidgetFiles).refreshed().folder
+    data = course.page_data(course.scene_slide(visit.query_params.get("name", "")))
+    return Gzipped.of(light_page(data, widgets), "page.html").response(visit)
+
+
 async def formulas(visit: Visit) -> Response:
     """A page's formulas, typeset."""
     course, name = visit.server.course(), visit.path_params["page"]
@@ -145,6 +152,7 @@ ROUTES = [
     get("/widgets-{version}/{path:path}", widget),
     get("/widgets/{path:path}", widget),
     get("/", page),
+    get("/_scene.html", scene_page),
     get("/{page}.html", page),
     get("/formulas/{page}.json", formulas),
     get("/digits.bin", digits),

@@ -22,6 +22,7 @@ export default function (component) {{
 
 def mount(module: str, key: str, data: object, *values: str) -> Any:
     """Show the widget in `widgets/hosts/MODULE.js`. The result holds the named values that it sends back."""
+    running_app()  # in a user's own script, this adds the routes that serve it
     loader = LOADER.format(address=f"{BASE_PATH}/widgets/hosts/{module}.js")
     component = st.components.v2.component(f"aeviz_{module}", js=loader)  # registering needs a running app
     callbacks: dict[str, Any] = {f"on_{name}_change": lambda: None for name in values}

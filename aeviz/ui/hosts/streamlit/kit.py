@@ -1,16 +1,18 @@
 """What `aeviz.ui.kit` offers."""
 
 import base64
-from typing import TYPE_CHECKING
+import json
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from aeviz.constants import DIGIT_SIDE, FIRST_DIGIT
+from aeviz.errors import AevizError
 from aeviz.ui.features.models.catalog import visible_now
 from aeviz.ui.features.models.entry import ModelEntry
 from aeviz.ui.features.pages import assets
 from aeviz.ui.hosts.streamlit.component import mount
-from aeviz.ui.hosts.streamlit.running import current_visit
+from aeviz.ui.hosts.streamlit.running import current_visit, running_app
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -41,15 +43,39 @@ def pick_model(label: str = "Model", *, can: str = "run", default: str | None = 
     return pick_item(label, can=can, default=default).model()
 
 
-def current_digit(*, pad: bool = True) -> "Tensor":
-    """The digit (1, 28, 28) that follows the visitor from page to page, with a pad to change it unless `pad` is off."""
+def _digit(sent: object) -> "Tensor":
+    """From the base64 that the browser sent. Until it has, the digit that pages open with."""
     import torch
 
-    size, sent = DIGIT_SIDE**2, mount("pad", "aeviz-pad", {"pad": pad}, "pixels").get("pixels")
+    size = DIGIT_SIDE**2
     pixels = base64.b64decode(sent) if isinstance(sent, str) else b""
-    if len(pixels) != size:  # the browser has not answered yet
+    if len(pixels) != size:
         pixels = assets.digits_file()[FIRST_DIGIT * size :][:size]
     return torch.frombuffer(bytearray(pixels), dtype=torch.uint8).view(1, DIGIT_SIDE, DIGIT_SIDE) / 255
+
+
+def current_digit(*, pad: bool = True) -> "Tensor":
+    """The digit (1, 28, 28) that follows the visitor from page to page, with a pad to change it unless `pad` is off."""
+    return _digit(mount("pad", "aeviz-pad", {"pad": pad}, "pixels").get("pixels"))
+
+
+def scene(name: str, *, key: str = "", height: int = 560, **settings: Any) -> dict[str, Any]:
+    """Show a scene, named "SCENE" or "PAGE/SCENE", and return its settings, with the pad's `digit` (1, 28, 28).
+
+    `settings` set its controls, at first and whenever their values change. Until the browser has answered, only they
+    and `digit` are returned. To show one scene twice, give each a `key`.
+    """
+    running_app().course().scene_slide(name)  # a misspelt name is an error of the script, with the nearest names
+    settings = json.loads(json.dumps(settings, default=lambda array: array.tolist()))
+    data = {"name": name, "key": key, "height": height, "settings": settings}
+    sent = mount("scene", f"aeviz-scene-{name}-{key}".replace("_", "-"), data, "report").get("report")
+    report = json.loads(sent or "{}")
+    state = report.get("state", settings)
+    for setting, value in report.get("refused", {}).items():
+        if setting in settings and settings[setting] == value:
+            problem = f"cannot be {value!r}" if setting in state else f"is not one of {', '.join(state)}"
+            raise AevizError(f"In the scene {name}, the setting {setting} {problem}.")
+    return {**state, "digit": _digit(report.get("pixels"))}
 
 
 def picture(images: "Tensor", across: int = 8, width: int = 900) -> "Image.Image":

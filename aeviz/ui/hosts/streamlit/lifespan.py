@@ -6,12 +6,11 @@ import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from urllib.parse import urlencode
 
 import streamlit as st
 
 from aeviz.processes import import_ahead
-from aeviz.ui.hosts.streamlit.running import set_running, streamlit_settings
+from aeviz.ui.hosts.streamlit.running import host_link, set_running, streamlit_settings, url_on
 from aeviz.ui.server import addresses
 from aeviz.ui.server.app import App, create_app
 from aeviz.ui.server.settings import BASE_PATH
@@ -33,27 +32,6 @@ def raise_open_file_limit() -> None:
             if 0 <= soft < limit:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
             return
-
-
-def url_on(address: str) -> str:
-    """The app's URL on a machine, with no slash at its end."""
-    if "://" in address:
-        return address.rstrip("/")
-    scheme = "https" if st.get_option("server.sslCertFile") else "http"
-    machine = f"[{address}]" if ":" in address else address
-    prefix = st.get_option("server.baseUrlPath").strip("/")
-    return f"{scheme}://{machine}:{st.get_option('server.port')}/{prefix}".rstrip("/")
-
-
-def host_link(app: App, page: str = "") -> str:
-    """It is never on `localhost`, for which Windows tries IPv6 first."""
-    address = app.settings.listening_on
-    if "://" in (app.settings.address or ""):
-        address = str(app.settings.address)
-    elif address in (*addresses.EVERY_NETWORK, "localhost"):
-        address = "127.0.0.1"
-    query = {"secret": app.host_key.secret} | ({"page": page} if page else {})
-    return f"{url_on(address)}{BASE_PATH}/host?{urlencode(query)}"
 
 
 def _announce(app: App, link: str) -> None:

@@ -2,13 +2,14 @@
 
 import gc
 import threading
+from urllib.parse import urlencode
 
 import streamlit as st
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute, Match
 from starlette.types import Receive, Scope, Send
 
-from aeviz.ui.server.addresses import is_loopback
+from aeviz.ui.server.addresses import EVERY_NETWORK, is_loopback
 from aeviz.ui.server.app import App, create_app
 from aeviz.ui.server.settings import BASE_PATH, Settings
 from aeviz.ui.server.visit import SERVER, Visit
@@ -23,6 +24,27 @@ def streamlit_settings() -> Settings:
     return Settings.from_environment(listening_on=listening_on, in_room=not is_loopback(listening_on))
 
 
+def url_on(address: str) -> str:
+    """The app's URL on a machine, with no slash at its end."""
+    if "://" in address:
+        return address.rstrip("/")
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    machine = f"[{address}]" if ":" in address else address
+    prefix = st.get_option("server.baseUrlPath").strip("/")
+    return f"{scheme}://{machine}:{st.get_option('server.port')}/{prefix}".rstrip("/")
+
+
+def host_link(app: App, page: str = "") -> str:
+    """It is never on `localhost`, for which Windows tries IPv6 first."""
+    address = app.settings.listening_on
+    if "://" in (app.settings.address or ""):
+        address = str(app.settings.address)
+    elif address in (*EVERY_NETWORK, "localhost"):
+        address = "127.0.0.1"
+    query = {"secret": app.host_key.secret} | ({"page": page} if page else {})
+    return f"{url_on(address)}{BASE_PATH}/host?{urlencode(query)}"
+
+
 def set_running(app: App | None) -> None:
     _running[:] = [app] if app else []
 
@@ -35,6 +57,7 @@ def running_app() -> App:
             for each in gc.get_referrers(Starlette):  # Streamlit gives a plain script no handle on its server
                 if type(each) is Starlette:
                     each.router.routes.insert(0, UnderBasePath(AppRoute()))
+            print(f"To open your own models there, first follow {host_link(_running[0])}", flush=True)
         return _running[0]
 
 

@@ -1,4 +1,5 @@
 // The entry of a light page, in the app or the static site; see aeviz/ui/lecture/static_page.py.
+import { digit, digitPixels } from "../data/digit.js";
 import { fileOf } from "../lecture/links.js";
 import { nameOf, showSlide } from "../lecture/slide.js";
 
@@ -20,6 +21,11 @@ const host = {
   go: (/** @type {string} */ page) => location.assign(href(page)),
   dark: matchMedia("(prefers-color-scheme: dark)").matches,
   isEmbedded: query.has("embed"),
+  /** For `scene.js`, if that has framed this page. @param {import("../lecture/context.js").SceneContext} context */
+  onScene(context) {
+    const detail = { context, digit, pixels: () => digitPixels(digit.value) };
+    frameElement?.dispatchEvent(new CustomEvent("scene", { detail }));
+  },
 };
 showSlide(document, document.body, data, host, new AbortController().signal);
 addEventListener("pageshow", (event) => event.persisted && location.reload()); // it was kept as it was leaving

@@ -64,7 +64,7 @@ export async function openShare(context) {
   const { server } = context.catalog;
   const { state } = context.settings;
   const address = publicAddress(fileOf(context.page, context.outline), server);
-  const link = await makeLink(address, context.page, { ...state, scene: context.scene });
+  const link = await makeLink(address, context.page, { ...state, scene: context.scene }, context.catalog);
   const field = el("input", { readonly: true, value: link, "aria-label": "Link" });
   const isClosed = isLocal() && server && !server.inRoom;
   const status = note(isClosed ? "Only this machine can open it. For phones, start with: aeviz app --room" : "");

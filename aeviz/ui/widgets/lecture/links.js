@@ -30,8 +30,21 @@ function fromFirstVersion(page, settings) {
 /** @param {BlobPart} content @param {CompressionStream | DecompressionStream} stream */
 const through = (content, stream) => new Response(new Blob([content]).stream().pipeThrough(stream));
 
-/** @param {URL} address of the page @param {string} page @param {object} settings */
-export async function makeLink(address, page, settings) {
+/**
+ * Visitors know a shared model by its public name, which lacks the name of the host's data.
+ * @param {Record<string, any>} settings @param {import("../models/catalog.js").Catalog} catalog @param {"name" | "publicName"} to
+ */
+function renameModels(settings, { models }, to) {
+  for (const key of MODEL_KEYS) {
+    const called = (/** @type {typeof to} */ kind) => models.find((model) => model[kind] === settings[key]);
+    const model = called("name") ?? called("publicName");
+    if (model) settings[key] = model[to];
+  }
+}
+
+/** @param {URL} address of the page @param {string} page @param {object} settings @param {import("../models/catalog.js").Catalog} catalog */
+export async function makeLink(address, page, settings, catalog) {
+  if (catalog.server?.inRoom && catalog.server.isHost) renameModels(settings, catalog, "publicName");
   const packed = await through(
     JSON.stringify({ page, settings, digit: digit.value }),
     new CompressionStream("deflate"),
@@ -71,6 +84,7 @@ async function readLink(link, { page, source, scenes, opens_on }, catalog, scene
     return { notice: "This link is damaged or cut off, so the page opens as usual." };
   }
   const settings = version === "1" ? fromFirstVersion(content.page, content.settings) : content.settings;
+  renameModels(settings, catalog, "name");
   const name = scene ?? settings.scene ?? (scenes[opens_on]?.name || scenes[opens_on]?.widget);
   const named = MODEL_KEYS.map((key) => settings[key]).filter((name) => typeof name === "string");
   const missing = named.find((name) => !catalog.models.some((model) => model.name === name));

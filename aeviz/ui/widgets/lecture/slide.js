@@ -191,6 +191,7 @@ class Page extends Frame {
     this.showButton.hidden = !scene.show_me.length;
     this.maths.replaceChildren(maths.node);
     await context.attempt(() => this.stageScene(context, scene.widget), "scene");
+    if (!context.signal.aborted) this.host.onScene?.(context);
     if (latex) await afterPaint().then(() => context.attempt(maths.draw, "formula", context.restart));
   }
 

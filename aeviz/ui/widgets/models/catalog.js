@@ -21,6 +21,7 @@ import { factorReader } from "../maths/reader.js";
  * @typedef {object} Summary as catalog.json has it
  * @property {string} name
  * @property {string} title
+ * @property {string} publicName that visitors know it by
  * @property {string} label
  * @property {boolean} shipped
  * @property {string[]} can
