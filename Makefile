@@ -33,7 +33,7 @@ lint-widgets: node_modules/.package-lock.json
 endif
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -I aeviz/platforms.py
+	@$(PYTHON) -I scripts/platforms.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -r requirements.txt -e .
 	touch $@

@@ -1,1 +1,1 @@
-"""Programs that make the shipped files again. None of this is in the package."""
+"""Programs that make the shipped files again, or run before the installation. None of this is in the package."""

@@ -84,7 +84,6 @@ def test_evaluate_prints_the_disentanglement_scores():
         "figure nothing",
         "figure samples --out a.docx",
         "sweep vae-quick beta",
-        "study nothing",
         "export site --model nothing",
     ],
 )

@@ -15,9 +15,10 @@ from packaging.requirements import Requirement
 from typer.testing import CliRunner
 
 import aeviz
-from aeviz import cli, platforms
+from aeviz import cli
 from aeviz.cli import doctor, terminal
-from aeviz.platforms import Machine
+from scripts import platforms
+from scripts.platforms import Machine
 from tests.support import AEVIZ, ROOT
 from tests.test_devices import NO_KERNELS, machine  # noqa: F401
 
@@ -45,11 +46,11 @@ def test_a_machine_without_a_build_of_torch_is_told_what_it_needs(python, kind, 
 
 @pytest.mark.skipif(not shutil.which("make") or os.name != "posix", reason="the Makefile is for Linux and macOS")
 def test_make_says_so_before_it_installs_anything(tmp_path):
-    (tmp_path / "aeviz").mkdir()
+    (tmp_path / "scripts").mkdir()
     for name in ("Makefile", "requirements.txt", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
-    stricter = (ROOT / "aeviz" / "platforms.py").read_text("utf-8").replace("(3, 11), (3, 14)", "(3, 1), (3, 2)")
-    (tmp_path / "aeviz" / "platforms.py").write_text(stricter, "utf-8")
+    stricter = (ROOT / "scripts" / "platforms.py").read_text("utf-8").replace("(3, 11), (3, 14)", "(3, 1), (3, 2)")
+    (tmp_path / "scripts" / "platforms.py").write_text(stricter, "utf-8")
     made = subprocess.run(["make", "run", f"PYTHON={sys.executable}"], cwd=tmp_path, capture_output=True, text=True)
     assert made.returncode
     assert "need Python 3.1 to 3.2" in made.stderr

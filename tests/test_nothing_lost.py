@@ -18,6 +18,7 @@ from aeviz import files, training
 from aeviz.experiments.runs import train_and_save
 from aeviz.training import capacity, snapshots
 from aeviz.training.step import Trainer
+from scripts import studies
 from tests.commands import command
 from tests.support import ROOT, TINY
 
@@ -109,7 +110,9 @@ def test_a_run_on_a_full_disk_is_refused_before_it_starts(splits, own, monkeypat
         train_and_save(TINY, splits=splits)
     assert "No space" in command(*TRAIN, "--data", own).stderr
     assert "No space" in command("sweep", "vae-quick", "seed=0", "--data", own, cwd=own.parent).stderr
-    assert "No space" in command("study", "moving-map", cwd=own.parent).stderr
+    monkeypatch.setattr(sys, "argv", ["studies", "moving-map", "--out", str(own.parent / "map.json")])
+    with pytest.raises(SystemExit, match="No space"):
+        studies.main()
 
 
 def test_a_disk_too_small_for_this_model_is_refused(own, monkeypatch):

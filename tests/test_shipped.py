@@ -15,9 +15,9 @@ import aeviz
 from aeviz import paths
 from aeviz.analysis import changes, disentanglement
 from aeviz.analysis.evaluation import Report, add_log_likelihood, bound_terms, evaluate, pixel_error
-from aeviz.experiments import studies
 from aeviz.recipes import RECIPES
 from aeviz.store.cards import read_card
+from scripts import studies
 
 SHIPPED = sorted(set(RECIPES) - {"vae-quick", "celeba-beta", "cats-tc"})
 

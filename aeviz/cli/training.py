@@ -1,4 +1,4 @@
-"""`aeviz train`, `sweep` and `study`."""
+"""`aeviz train` and `sweep`."""
 
 import contextlib
 import signal
@@ -47,8 +47,7 @@ def progress_bar() -> Iterator[Callable[["Progress"], None]]:
 
         def show(progress: "Progress") -> None:
             name, terms = progress.model.recipe.name, {term: f"{value:.4g}" for term, value in progress.terms.items()}
-            if not bars or progress.step <= bars[-1].n:  # the first run, or a study's next
-                stack.close()
+            if not bars:  # only now is it known at which step a resumed run starts
                 started = bar(total=progress.steps, initial=progress.step, desc=name, postfix=terms, unit="step")
                 bars.append(stack.enter_context(started))
             bars[-1].set_postfix(terms, refresh=False)
@@ -160,17 +159,3 @@ def sweep(
     print("Wrote " + " and ".join(map(str, write_summary(recipes, list(axes), out, failures))))
     if failures:
         raise AevizError(f"{len(failures)} of {len(recipes)} runs failed. The same command tries those again.")
-
-
-def study(
-    name: Annotated[str, typer.Argument(help="threes-seeds, sprites-seeds, mnist-curves, frey-curves, moving-map…")],
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default NAME.json.")] = None,
-) -> None:
-    """Repeat one of the stored studies: scores over seeds, learning curves, the moving map, the dimension count."""
-    from aeviz.experiments.studies import run_study
-
-    out = out or Path(f"{name}.json")
-    require_not_input(out)
-    with progress_bar() as show:
-        run_study(name, out, show)
-    print(f"Wrote {out}")

@@ -1,1 +1,1 @@
-"""Whole runs: one, a sweep of many, the stored studies, and the lecture's figures."""
+"""Whole runs: one, a sweep of many, and the lecture's figures."""

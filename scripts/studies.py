@@ -1,10 +1,12 @@
-"""Results that take many runs, stored as JSON so that no page waits for them. `aeviz study NAME` repeats one."""
+"""Repeat a stored study, a result that takes many runs: `python -m scripts.studies NAME [--out FILE]`."""
 
+import argparse
 import base64
 import functools
 import io
 import itertools
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ from aeviz.files import require_writable, write_file
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import Recipe
+from aeviz.store.overwriting import require_not_input
 from aeviz.training import Progress, train
 
 Result = dict[str, Any]
@@ -167,8 +170,7 @@ STUDIES: dict[str, Callable[[OnProgress], Result]] = {
 
 def run_study(name: str, out: Path, on_progress: OnProgress) -> None:
     """Run a study and write it, rounded to keep the file small."""
-    if name not in STUDIES:
-        raise AevizError(f"No study is called {name!r}. Choose from {', '.join(STUDIES)}.")
+    require_not_input(out)
     require_writable(out)
 
     def rounded(value: Any, key: str = "") -> Any:
@@ -179,3 +181,25 @@ def run_study(name: str, out: Path, on_progress: OnProgress) -> None:
         return round(value, 5 if abs(value) < 0.1 else 3) if isinstance(value, float) else value
 
     write_file(out, json.dumps(rounded(STUDIES[name](on_progress)), separators=(",", ":")).encode() + b"\n")
+
+
+def _print_progress(progress: Progress) -> None:
+    end = "\n" if progress.step == progress.steps else ""
+    print(f"\r{progress.model.recipe.name}: step {progress.step:,} of {progress.steps:,}", end=end, file=sys.stderr)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m scripts.studies", description="Repeat a stored study.")
+    parser.add_argument("name", choices=STUDIES)
+    parser.add_argument("--out", type=Path, metavar="FILE", help="by default NAME.json")
+    given = parser.parse_args()
+    out = given.out or Path(f"{given.name}.json")
+    try:
+        run_study(given.name, out, _print_progress)
+    except AevizError as error:
+        sys.exit(str(error))
+    print(f"Wrote {out}")
+
+
+if __name__ == "__main__":
+    main()
