@@ -11,6 +11,7 @@ LOG_VARIANCE_RANGE = (-20.0, 10.0)  # far outside anything trained, and exp() of
 MAX_MAPPED_LATENTS = 128  # longer codes are not stored
 MAP_POINTS = 2_000  # test codes that are stored, of data without true factors
 MAX_ROWS = 64  # in one request to a model on the server
+MIN_GROUP = 5  # the mean of fewer images, or of their codes, is too like one of them to be given away
 LINEAR_REACH = 3.0  # of a manifold's linear grid
 
 # Scores

@@ -20,7 +20,6 @@ FORMAT = 2  # the newest that is read. A card that format 1 can hold is written 
 CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
 NAMES = "names.json"
 MODEL_FILES = (CARD, WEIGHTS, ATLAS, NAMES)
-MIN_GROUP = 5  # the mean of fewer images, or of their codes, is too like one of them to be given away
 
 
 class DataNote(Strict):

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING
 import safetensors
 
 from aeviz import paths
+from aeviz.constants import MIN_GROUP
 from aeviz.errors import AevizError
 from aeviz.files import write_folder
-from aeviz.store.cards import ATLAS, CARD, MIN_GROUP, NAMES, WEIGHTS, Card, cards_in, checked_files, read_card
+from aeviz.store.cards import ATLAS, CARD, NAMES, WEIGHTS, Card, cards_in, checked_files, read_card
 from aeviz.store.names import Names, load_names
 
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ import safetensors.torch
 import torch
 from torch import Generator, Tensor
 
+from aeviz.constants import MIN_GROUP
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.layers import components_of
-from aeviz.store.cards import ATLAS, MIN_GROUP, WEIGHTS, Card
+from aeviz.store.cards import ATLAS, WEIGHTS, Card
 
 Profiles = dict[str, list[float]]
 
