@@ -97,7 +97,7 @@ SLIDE = Slide(
         "Drag to move the map, and scroll or pinch to zoom. A drag with Shift draws a lasso. With the keyboard, the "
         "arrows move the pointer, + and − zoom, Enter picks an image, and Space starts and ends a line.",
         "t-SNE keeps neighbours together; the sizes of its clusters and the gaps between them mean little. It is "
-        "computed in the background by openTSNE, once for each model, and PCA stands in meanwhile. Nearest neighbours "
+        "computed in the background, once for each model, and PCA stands in meanwhile. Nearest neighbours "
         "are always found in the full code, never on the map.",
         "Error is the mean squared difference of an image's pixels from its reconstruction's, and KL is in nats. "
         "“Low” and “high” groups are the lowest and highest tenth of each class. The rankings are those of "

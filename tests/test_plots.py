@@ -67,4 +67,4 @@ def test_every_formula_of_the_lecture_is_understood(page):
 
 
 def test_the_catalog_knows_every_built_in_data_set():
-    assert {name: drawn for name, (_, _, drawn) in BUILT_IN.items()} == {name: name in STAGES for name in NAMED}
+    assert {name: each.is_drawable for name, each in BUILT_IN.items()} == {name: name in STAGES for name in NAMED}

@@ -14,6 +14,7 @@ from tests.support import ROOT, app_server, ask, encoded, free_port, serving, se
 SECRET = "a-secret-for-these-tests"
 DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text("utf-8"), re.DOTALL)[1]
 BARE = "location /lecture/ { proxy_pass http://127.0.0.1:8501/; }"
+BARE_HTTP_1_1 = BARE.replace("}", "proxy_http_version 1.1; }")  # as from nginx 1.30 on, it leaves no sign of itself
 CONFIG = """daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {{}}
 http {{
@@ -93,15 +94,17 @@ def test_under_streamlits_base_path_with_a_given_secret(page, behind, home, monk
         works_under(page, behind(url, DOCUMENTED.replace("8501/;", "8501;")), f"/aeviz/host?secret={SECRET}")
 
 
-@pytest.mark.parametrize("location", [DOCUMENTED, BARE], ids=["documented", "bare"])
+@pytest.mark.parametrize("location", [DOCUMENTED, BARE_HTTP_1_1], ids=["documented", "bare"])
 def test_a_proxy_makes_nobody_the_host(location, new_page, behind, url, guarded):
     assert json.loads(ask(f"{url}/aeviz/catalog.json")[1])["server"]["isHost"]
     for app in (behind(url, location), behind(guarded[0], location)):
-        server = json.loads(ask(f"{app}/aeviz/catalog.json", Host="localhost")[1])["server"]
+        server = json.loads(ask(f"{app}/aeviz/catalog.json", Cookie="")[1])["server"]
         assert not server["isHost"]
         assert not server["mayTrain"]
         assert ask(f"{app}/aeviz/host?secret={SECRET}")[0] == 403
-        visit(page := new_page(), f"{app}/aeviz/denoise.html")
+        page = new_page()
+        page.context.clear_cookies()
+        visit(page, f"{app}/aeviz/denoise.html")
         upload(page, "seven.png", encoded(seven()))
         assert shows(page, "Clean", aeviz.read_digit(seven()))
         assert not is_host(page)

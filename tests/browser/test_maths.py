@@ -53,7 +53,7 @@ def test_the_browser_runs_each_model_as_pytorch_does(name, js, mnist, generator)
     assert local
     assert close(code, model.encode(x))
     assert close(output, model.reconstruct(x))
-    assert close(decoded, model.decode(z))
+    assert close(decoded, model.decode(z, 0 if model.recipe.classes else None))
     assert not model.variational or close(sigma, model.posterior(x).scale)
 
 

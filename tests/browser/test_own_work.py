@@ -56,7 +56,7 @@ def test_upload_train_reload_and_open_everywhere(page, mnist, home):
                 unfold(page)
             assert "my-my-shapes-vae-2" in [each.input_value() for each in page.locator("select").all()]
             assert page.locator(".stage figure").count() >= 2
-            assert "wrong" not in page.get_by_role("alert").inner_text()
+            assert "failed" not in page.get_by_role("alert").inner_text()
             go(page, "Train", "train")
 
 

@@ -26,10 +26,10 @@ TESTED = """
 /explore/{model}/about.json /explore/{model}/survey.bin /explore/{model}/audit.bin
 """
 RUN_NO_MODEL = """
-/ /_scene.html /{page}.html /widgets-{version}/{path:path} /widgets/{path:path} /formulas/{page}.json /host /catalog.json
+/ /{page}.html /widgets-{version}/{path:path} /widgets/{path:path} /formulas/{page}.json /host /catalog.json
 /profiles/{model}.json /files/{sha256} /digits.bin /stages/{name}.json /studies/{name} /api/qr /api/find /api/read
 /api/models/{model}/shared /api/models/{model}/names /api/models/{model}/projections/{method}
-/api/class /api/class/drawing /api/class/answer /api/class/order
+/_scene.html /api/class /api/class/drawing /api/class/answer /api/class/order
 /explore/{model}/files.json /explore/{model}/embedding.bin /explore/{model}/changes/{other}.bin
 /explore/{model}/thumbnails.bin /explore/{model}/image.bin /explore/{model}/selection
 /api/training /api/runs/{id}/cancel /api/runs/{id}/resume /api/data /api/data/preview /api/data/progress

@@ -95,7 +95,7 @@ def _source(entry: ModelEntry) -> "Dataset | Recipe":
     if entry.live and entry.live.model.test_data:
         return entry.live.model.test_data
     raise AevizError(
-        f"{entry.name} was trained on images that are not saved with it. "
+        f"{entry.name} does not know where its images are: they were in memory, or it came from someone else. "
         "To explore them, call aeviz.show(model, images)."
     )
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from aeviz import constants, paths
 from aeviz.model.bottlenecks import bottleneck_of
@@ -12,21 +12,31 @@ from aeviz.store.cards import Card
 
 LADDER_FIELDS = {"name", "seed", "examples", "beta", "beta_start", "delta", "rho", "k"}
 KNOWN_OF_WRAPPED = {"name", "network", "bottleneck", "latents", "size"}
+PORTRAITS_CAVEAT = "The 819 portraits are mostly of older, light-skinned men on one backdrop."
 MNIST_FINGERPRINT = "741c988805d008ac6e4c904b69001ba184c24b2c540a4ef403f4c71b676cf757"
 
-# Of each built-in data set: its plain name, the word for one image, and whether it can be drawn from its factors.
+
+class BuiltIn(NamedTuple):
+    """Words for a built-in data set."""
+
+    title: str
+    noun: str  # for one image
+    is_drawable: bool = False  # from its factors
+    caveat: str = ""
+
+
 BUILT_IN = {
-    "mnist": ("Digits", "digit", False),
-    "cats": ("Cats", "cat", True),
-    "threes": ("Threes", "3", True),
-    "threes-100": ("Large threes", "3", True),
-    "sprites": ("Sprites", "sprite", True),
-    "frey": ("Frey faces", "face", False),
-    "portraits": ("Portraits", "face", False),
+    "mnist": BuiltIn("Digits", "digit"),
+    "cats": BuiltIn("Cats", "cat", is_drawable=True),
+    "threes": BuiltIn("Threes", "3", is_drawable=True),
+    "threes-100": BuiltIn("Large threes", "3", is_drawable=True),
+    "sprites": BuiltIn("Sprites", "sprite", is_drawable=True),
+    "frey": BuiltIn("Frey faces", "face"),
+    "portraits": BuiltIn("Portraits", "face", caveat=PORTRAITS_CAVEAT),
 }
-# The sliders of a ladder take their order from these. Links store slider positions, so none may be dropped.
+# A ladder is a set of models that differ only in β, ρ or k. Its sliders take their order from these.
+# Links store slider positions, so drop none.
 LEADERS = ("digits-beta", "threes-beta", "sprites-beta", "cats-beta")
-CAVEATS = {"portraits": "The 819 portraits are mostly of older, light-skinned men on one backdrop."}
 
 
 def built_in_data(card: Card) -> str | None:
@@ -44,7 +54,7 @@ def abilities(card: Card) -> list[str]:
         "run": True,
         "digits": digits,  # takes what the pad draws
         "input": digits or recipe.examples > 0,
-        "draw": source is not None and BUILT_IN[source][2],
+        "draw": source is not None and BUILT_IN[source].is_drawable,
         "map": "slide" in own and recipe.latents <= constants.MAX_MAPPED_LATENTS,
         "noise": bool(recipe.noise),  # was trained on corrupted images
         "evidence": "sample" in own and recipe.likelihood == "bernoulli",  # log p(x) of a binary image
@@ -57,7 +67,7 @@ def abilities(card: Card) -> list[str]:
 def plain_title(recipe: Recipe, source: str) -> str:
     """A shipped model in the lecture's words."""
     size = f"{recipe.latents} latents"
-    kinds = {
+    kinds = {  # the first that holds
         "style VAE": recipe.classes,
         "IWAE": recipe.samples > 1,
         f"k-sparse, {recipe.label}": recipe.k,
@@ -67,7 +77,7 @@ def plain_title(recipe: Recipe, source: str) -> str:
         f"β-VAE, {recipe.label.removesuffix(', scheduled')}": recipe.beta != 1 or recipe.beta_start,
         f"VAE, {size}": True,
     }
-    return f"{BUILT_IN[source][0]}: {next(kind for kind, holds in kinds.items() if holds)}"
+    return f"{BUILT_IN[source].title}: {next(kind for kind, holds in kinds.items() if holds)}"
 
 
 def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: bool) -> dict[str, Any]:
@@ -75,6 +85,7 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
     recipe, source, bottleneck = card.recipe, built_in_data(card), bottleneck_of(card.recipe)
     is_wrapped = recipe.network == "custom"
     rest = recipe.model_dump_json(exclude=LADDER_FIELDS) + (name if is_wrapped else str(card.data.fingerprint))
+    stored_codes = constants.SCORED_POINTS if card.data.factor_names else constants.MAP_POINTS
     halves = dict(zip(("encoder", "decoder"), dense_layers(recipe, card.shape), strict=True))
     return {
         "name": name,
@@ -88,11 +99,10 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
         "layers": {half: list(map(asdict, layers)) for half, layers in halves.items()} if in_browser else None,
         "data": card.data.model_dump(),
         "dataKey": f"{card.data.fingerprint or name:.100} {card.data.name} {card.data.test_images}",
-        "sampled": card.data.test_images
-        > (constants.SCORED_POINTS if card.data.factor_names else constants.MAP_POINTS),
+        "sampled": card.data.test_images > stored_codes,
         "source": source,
-        "noun": BUILT_IN[source][1] if source else "image",
-        "caveat": CAVEATS.get(source or "", ""),
+        "noun": BUILT_IN[source].noun if source else "image",
+        "caveat": BUILT_IN[source].caveat if source else "",
         "seeds": f"{source}-seeds" if shipped and (paths.STUDIES / f"{source}-seeds.json").exists() else None,
         "measures": {key: measure.value for key, measure in card.measures.items()},
         "warnings": card.warnings,

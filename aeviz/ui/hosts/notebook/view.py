@@ -77,12 +77,16 @@ _open: dict[View, _Execution] = {}
 
 def _as_it_is_now(model: Autoencoder, device: str) -> Autoencoder:
     """A copy, since the notebook may train on. It leaves MPS, where the view's threads and a cell would collide."""
-    target = pick_device(device if device != "auto" else "cpu" if model.device.type == "mps" else model.device)
-    if not isinstance(model, Wrapped):  # which is a copy already
-        shared = {id(each): each for each in (model.test_data, model.train_sample)}
-        with using(model.device), contextlib.suppress(TypeError, RuntimeError, copy.Error):  # own networks may refuse
-            return copy.deepcopy(model, shared).to(target).eval()
-    return model
+    is_on_mps = model.device.type == "mps"
+    with using(model.device):
+        if not isinstance(model, Wrapped):
+            target = pick_device(device if device != "auto" else "cpu" if is_on_mps else model.device)
+            shared = {id(each): each for each in (model.test_data, model.train_sample)}
+            with contextlib.suppress(TypeError, RuntimeError, copy.Error):  # own networks may refuse to be copied
+                return copy.deepcopy(model, shared).to(target).eval()
+        elif is_on_mps and model.encoder.copies.borrowed:
+            raise AevizError("A view cannot share MPS with your cells. Move your model to the CPU, and wrap it again.")
+        return model.cpu() if is_on_mps else model  # a wrapped model is a copy already
 
 
 def open_view(

@@ -24,7 +24,7 @@ color:#1c2030;background:#faf9f6">
   if (!(window.Iterator && Iterator.prototype.toArray)) return box.removeAttribute("hidden");
   box.querySelector("p").textContent = "The full app is not connecting. The network may be slow, or block WebSockets.";
   var timer = setInterval(function () {{
-    box.hidden = ++seconds < {patience};
+    box.hidden = ++seconds < {wait};
     if (!document.querySelector("[data-test-connection-state=CONNECTED]")) return;
     clearInterval(timer);
     box.remove();
@@ -48,12 +48,9 @@ async def page(request: Request) -> Response:
     if f"/{name}" == BASE_PATH:
         return RedirectResponse(f"./{name}/")
     has_light_page = name != course.first and name in course.slides and course.slides[name].scenes
-    fallback = FALLBACK.format(
-        light=f".{BASE_PATH}/{quote(name) if has_light_page else 'index'}.html", patience=SECONDS_TO_CONNECT
-    )
-    return HTMLResponse(
-        STREAMLITS_PAGE.read_text("utf-8").replace("</body>", fallback), headers={"Cache-Control": "no-cache"}
-    )
+    light = f".{BASE_PATH}/{quote(name) if has_light_page else 'index'}.html"
+    html = STREAMLITS_PAGE.read_text("utf-8").replace("</body>", FALLBACK.format(light=light, wait=SECONDS_TO_CONNECT))
+    return HTMLResponse(html, headers={"Cache-Control": "no-cache"})
 
 
 async def without_slash(request: Request) -> Response:

@@ -59,7 +59,7 @@ def current_digit(*, pad: bool = True) -> "Tensor":
     return _digit(mount("pad", "aeviz-pad", {"pad": pad}, "pixels").get("pixels"))
 
 
-def scene(name: str, *, key: str = "", height: int = 560, **settings: Any) -> dict[str, Any]:
+def scene(name: str, *, key: str = "", **settings: Any) -> dict[str, Any]:
     """Show a scene, named "SCENE" or "PAGE/SCENE", and return its settings, with the pad's `digit` (1, 28, 28).
 
     `settings` set its controls, at first and whenever their values change. Until the browser has answered, only they
@@ -67,7 +67,7 @@ def scene(name: str, *, key: str = "", height: int = 560, **settings: Any) -> di
     """
     running_app().course().scene_slide(name)  # a misspelt name is an error of the script, with the nearest names
     settings = json.loads(json.dumps(settings, default=lambda array: array.tolist()))
-    data = {"name": name, "key": key, "height": height, "settings": settings}
+    data = {"name": name, "key": key, "settings": settings}
     sent = mount("scene", f"aeviz-scene-{name}-{key}".replace("_", "-"), data, "report").get("report")
     report = json.loads(sent or "{}")
     state = report.get("state", settings)

@@ -7,6 +7,15 @@ import { el } from "../parts/dom.js";
 /** @typedef {{context: import("../lecture/context.js").SceneContext, digit: import("../data/cells.js").Cell<any>, pixels: () => Promise<Float32Array>}} Shown */
 
 const REST_MS = 150; // each report reruns the script, so a drag is reported when it rests
+const [SLIDE_WIDTH, SLIDE_HEIGHT, PHONE_WIDTH] = [1280, 720, 600];
+
+/** The whole slide, shrunk to the width of its column. A phone gets the phone's layout. @param {HTMLElement} frame @param {HTMLElement} box */
+function fit(frame, box) {
+  const width = box.clientWidth < PHONE_WIDTH ? box.clientWidth : SLIDE_WIDTH;
+  const scale = box.clientWidth / width;
+  Object.assign(frame.style, { width: `${width}px`, height: `${SLIDE_HEIGHT}px`, transform: `scale(${scale})` });
+  box.style.height = `${scale * SLIDE_HEIGHT}px`;
+}
 
 class FramedScene {
   /** @type {Shown | undefined} */
@@ -19,11 +28,13 @@ class FramedScene {
   /** @param {Component} component */
   constructor(component) {
     this.component = component;
-    const { name, key, height } = this.data;
+    const { name, key } = this.data;
     const src = new URL(`_scene.html?${new URLSearchParams({ embed: "", name, key })}`, BASE).href;
-    const frame = el("iframe", { src, title: name, style: `border: 0; width: 100%; height: ${height}px` });
+    const frame = el("iframe", { src, title: name, style: "border: 0; transform-origin: 0 0" });
+    const box = el("div", { style: "overflow: hidden" }, frame);
+    new ResizeObserver(() => fit(frame, box)).observe(box);
     frame.addEventListener("scene", (event) => this.follow(/** @type {CustomEvent<Shown>} */ (event).detail));
-    component.parentElement.append(frame);
+    component.parentElement.append(box);
   }
 
   get data() {
