@@ -33,6 +33,8 @@ from tests.browser.driving import (
 from tests.support import app_server, free_port, serving, wait_until, write_digits
 from tests.test_explore import shipped
 
+pytestmark = pytest.mark.slow
+
 FILLED = 0.93  # of the canvas, by the whole map
 DECODED, NEIGHBOURS = "Decoded at the pointer", "Its nearest neighbours in the full code"
 

@@ -11,6 +11,8 @@ import aeviz
 from tests.browser.driving import draw_seven, go, press, settle, shows, upload, visit
 from tests.support import ROOT, app_server, ask, encoded, free_port, serving, seven
 
+pytestmark = pytest.mark.slow
+
 SECRET = "a-secret-for-these-tests"
 DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text("utf-8"), re.DOTALL)[1]
 BARE = "location /lecture/ { proxy_pass http://127.0.0.1:8501/; }"

@@ -11,6 +11,8 @@ import pytest
 from tests.browser.driving import pixels, visit
 from tests.support import ROOT, free_port, serving
 
+pytestmark = pytest.mark.slow
+
 
 def test_streamlit_run(page, home):
     port = free_port()

@@ -11,6 +11,8 @@ import pytest
 from tests.browser.driving import canvas, press, settle, words
 from tests.support import free_port, serving
 
+pytestmark = pytest.mark.slow
+
 BASE, TOKEN = "/user/ada/", "a-token-for-these-tests"
 CELLS = [
     'import aeviz, os\ndata = aeviz.load_dataset("mnist", "test")[:300]\nview = aeviz.show("vae-2", data)',

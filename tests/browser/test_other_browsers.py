@@ -10,6 +10,8 @@ from tests.browser.driving import SEVEN
 from tests.browser.webdrivers import firefox, webkit
 from tests.support import encoded, photo_of_seven, seven, wait_until
 
+pytestmark = pytest.mark.slow
+
 HOME_KEY = "\ue011"
 
 

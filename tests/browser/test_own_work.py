@@ -6,12 +6,15 @@ import re
 import sys
 
 import numpy as np
+import pytest
 import safetensors.torch
 from PIL import Image
 
 import aeviz
 from tests.browser.driving import draw_seven, go, pick, press, settle, shows, unfold, upload, visit
 from tests.support import TINY, app_server, ask, encoded, free_port, host_cookie, serving, wait_until, zipped
+
+pytestmark = pytest.mark.slow
 
 PAIR = ["mine-beta1", "mine-beta8"]
 FIVE_LINES = """

@@ -3,12 +3,15 @@
 import shutil
 import sys
 
+import pytest
 from torch import nn
 
 import aeviz
 from tests.browser.driving import draw_seven, press, settle, shows, visit
 from tests.support import ROOT, free_port, serving
 from tests.test_extending import EXAMPLES
+
+pytestmark = pytest.mark.slow
 
 OWN = """
 import aeviz, sys, torch

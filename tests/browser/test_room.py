@@ -29,6 +29,8 @@ from tests.browser.driving import (
 from tests.browser.oldest import as_oldest
 from tests.support import TINY, app_server, ask, encoded, host_link, photo_of_seven, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def room(browser, tmp_path_factory, mnist):

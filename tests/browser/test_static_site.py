@@ -27,6 +27,8 @@ from tests.browser.oldest import as_oldest
 from tests.browser.test_sharing import share
 from tests.support import AEVIZ, ROOT, app_server, free_port, run, serving
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = ROOT / "examples" / "twenty-minutes.toml"
 
 
