@@ -43,6 +43,13 @@ export function sum(values) {
   return total;
 }
 
+/** @param {ArrayLike<number>} a @param {ArrayLike<number>} b */
+export function dot(a, b) {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
+  return total;
+}
+
 /** @param {ArrayLike<number>} values */
 export const mean = (values) => sum(values) / values.length;
 
@@ -61,6 +68,12 @@ export function extent(values) {
   }
   return [low, high];
 }
+
+/** The greatest absolute value. @param {Iterable<number>} values */
+export const magnitude = (values) => Math.max(...extent(values).map(Math.abs));
+
+/** @template T @param {T[]} items @param {number} n */
+export const everyNth = (items, n) => items.filter((_, i) => i % n === 0);
 
 /** Indices, from the largest value down. @param {ArrayLike<number>} values */
 export const descending = (values) => range(values.length).sort((a, b) => values[b] - values[a]);

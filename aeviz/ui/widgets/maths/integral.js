@@ -61,12 +61,8 @@ export async function integrated(logLikelihood) {
     });
     const worst = descending(errors).slice(0, Math.floor(found.length / 25));
     const split = new Set(worst.filter((i) => errors[i] > Math.log(CELL_ERROR)).map((i) => found[i]));
-    if (!split.size) {
-      return Float32Array.from([
-        evidence,
-        ...found.flatMap(({ z, side, logJoint }) => [...z, side, logJoint - evidence]),
-      ]);
-    }
+    const describe = (/** @type {Square} */ { z, side, logJoint }) => [...z, side, logJoint - evidence];
+    if (!split.size) return Float32Array.from([evidence, ...found.flatMap(describe)]);
     fresh = [...split].flatMap(({ z, side }) => grid(side, 3, z));
     found = found.filter((square) => !split.has(square));
   }

@@ -1,5 +1,5 @@
 // The corruptions of aeviz/model/noise.py, for one image. The draws do not depend on the level, so a drag is smooth.
-import { clamp } from "./arrays.js";
+import { clamp, range } from "./arrays.js";
 import { Random } from "./gaussian.js";
 
 /** @typedef {(x: Float32Array, shape: number[], level: number, random: Random) => Float32Array} Noise */
@@ -20,11 +20,9 @@ const NOISES = {
     const [top, left] = [random.uniform() * (1 - side), random.uniform() * (1 - side)];
     /** @param {number} position */
     const covered = (position) => position >= 0 && position < side;
-    return x.map((value, i) =>
-      covered(((Math.floor(i / width) % height) + 0.5) / height - top) && covered(((i % width) + 0.5) / width - left)
-        ? 0
-        : value,
-    );
+    const isRow = range(height).map((i) => covered((i + 0.5) / height - top));
+    const isColumn = range(width).map((j) => covered((j + 0.5) / width - left));
+    return x.map((value, i) => (isRow[Math.floor(i / width) % height] && isColumn[i % width] ? 0 : value));
   },
 };
 

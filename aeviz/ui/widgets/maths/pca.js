@@ -4,12 +4,6 @@ import { clamp, range, row, sum } from "./arrays.js";
 export function throughPca(basis, x) {
   const [mean, ...components] = range(basis.length / x.length).map((i) => row(basis, i, x.length));
   const code = Float32Array.from(components, (axis) => sum(axis.map((weight, i) => weight * (x[i] - mean[i]))));
-  const output = mean.map((start, i) =>
-    clamp(
-      components.reduce((total, axis, j) => total + code[j] * axis[i], start),
-      0,
-      1,
-    ),
-  );
-  return { code, output };
+  const output = mean.map((start, i) => components.reduce((total, axis, j) => total + code[j] * axis[i], start));
+  return { code, output: output.map((value) => clamp(value, 0, 1)) };
 }

@@ -25,10 +25,6 @@ export function factorReader(tensors, shape) {
     layers.push(linear(tensors[`reader.${i}.weight`], tensors[`reader.${i}.bias`]));
   }
   /** @param {Float32Array} x */
-  const read = (x) =>
-    layers.reduce(
-      (/** @type {Float32Array} */ h, layer, i) => layer(i > 1 ? h.map((u) => Math.max(u, 0)) : h),
-      pooled(x, shape),
-    );
+  const read = (x) => layers.reduce((h, layer, i) => layer(i > 1 ? h.map((u) => Math.max(u, 0)) : h), pooled(x, shape));
   return layers.length ? read : null;
 }

@@ -1,6 +1,6 @@
 // The measures of aeviz/analysis/disentanglement.py that must follow a drag. Codes and factors come as columns.
 import { limits } from "../data/limits.js";
-import { descending, deviation, extent, mean, range } from "./arrays.js";
+import { descending, deviation, dot, extent, mean, range } from "./arrays.js";
 
 /** @param {Float32Array} values */
 function equalWidthBins(values) {
@@ -35,13 +35,10 @@ export function information(codes, classes) {
 }
 
 /** The mutual information gap. @param {number[][]} fractions from `information` */
-export const mig = (fractions) =>
-  mean(
-    fractions.map((each) => {
-      const [best, second] = descending(each);
-      return each[best] - (each[second] ?? 0);
-    }),
-  );
+export function mig(fractions) {
+  const ranked = fractions.map((each) => [...each].sort((a, b) => b - a));
+  return mean(ranked.map(([best, second = 0]) => best - second));
+}
 
 /** Pearson correlations, as [column of a][column of b]. @param {Float32Array[]} a @param {Float32Array[]} b */
 export function correlation(a, b) {
@@ -51,13 +48,7 @@ export function correlation(a, b) {
     return values.map((value) => (value - centre) / spread);
   };
   const others = b.map(standard);
-  return a.map(standard).map((x) =>
-    others.map((y) => {
-      let total = 0;
-      for (let i = 0; i < x.length; i++) total += x[i] * y[i];
-      return total / x.length;
-    }),
-  );
+  return a.map(standard).map((x) => others.map((y) => dot(x, y) / x.length));
 }
 
 /** @param {Float32Array} code one latent's posterior means */

@@ -1,8 +1,8 @@
 // Lines, dots and bars in SVG.
-import { clamp } from "../maths/arrays.js";
+import { clamp, everyNth } from "../maths/arrays.js";
 import { svg } from "./dom.js";
 import { figure } from "./figure.js";
-import { colours, FONT, smallText, UNIT, units } from "./theme.js";
+import { colours, FONT, pixelsOf, smallText } from "./theme.js";
 import { linearTicks, logTicks } from "./ticks.js";
 
 /** @typedef {{label: string, low: number, high: number, log?: boolean, ticks?: import("./ticks.js").Tick[], name?: (at: number) => string}} Axis `name` is for the CSV */
@@ -17,6 +17,8 @@ import { linearTicks, logTicks } from "./ticks.js";
  * @property {string[]} [labels] one beside each point
  * @property {number} [size] a dot's radius, or a bar's width in x
  */
+/** @typedef {(name: string, colour: string, points: number[][], look?: Partial<Series>) => Series} SeriesMaker */
+/** @typedef {(value: number) => number} ToPixels */
 /** @typedef {{x?: number, y?: number, label: string, colour?: string, start?: boolean}} Rule `start` puts a level's label on the left */
 /** @typedef {{x: Axis, y: Axis, series: Series[], rules?: Rule[], table?: import("./figure.js").Table}} Plot `table` is its CSV, where the points would not say what they are */
 
@@ -24,15 +26,15 @@ import { linearTicks, logTicks } from "./ticks.js";
 export const text = (content, x, y, more = {}) =>
   svg("text", { x, y, fill: colours.quiet, "text-anchor": "middle", "dominant-baseline": "central", ...more }, content);
 
+/** @param {string} d @param {string} stroke @param {number} [width] @param {string} [dashes] */
+export const stroked = (d, stroke, width, dashes) =>
+  svg("path", { d, stroke, "stroke-width": width, "stroke-dasharray": dashes });
+
 /** A figure that is an SVG drawing, with its numbers for the CSV. @param {string} title @param {Size} across @param {Size} tall */
 export function drawing(title, across, tall) {
-  const [width, height] = [units(across) * UNIT, units(tall) * UNIT];
-  const root = svg("svg", {
-    viewBox: `0 0 ${width} ${height}`,
-    role: "img",
-    "font-family": FONT,
-    "font-size": smallText,
-  });
+  const [width, height] = [pixelsOf(across), pixelsOf(tall)];
+  const viewBox = `0 0 ${width} ${height}`;
+  const root = svg("svg", { viewBox, role: "img", "font-family": FONT, "font-size": smallText });
   const made = figure(title, across, root, { svg: () => root });
   return {
     ...made,
@@ -40,25 +42,21 @@ export function drawing(title, across, tall) {
     height,
     /** @param {(SVGElement | false | undefined)[]} children @param {() => import("./figure.js").Table} [table] */
     fill(children, table) {
-      root.replaceChildren(
-        svg("rect", { width, height, fill: colours.card }),
-        ...children.flatMap((child) => child || []),
-      );
+      const background = svg("rect", { width, height, fill: colours.card });
+      root.replaceChildren(background, ...children.flatMap((child) => child || []));
       made.saves.csv = table;
     },
   };
 }
 
-/** @param {Axis} axis @param {number} from @param {number} to in pixels */
+/** @param {Axis} axis @param {number} from @param {number} to in pixels @returns {ToPixels} */
 function scaleOf({ low, high, log }, from, to) {
   const warp = (/** @type {number} */ value) => (log ? Math.log(value) : value);
-  return (/** @type {number} */ value) =>
-    Math.round(
-      10 * clamp(from + ((to - from) * (warp(value) - warp(low))) / (warp(high) - warp(low) || 1), -1e5, 1e5),
-    ) / 10;
+  const span = warp(high) - warp(low) || 1;
+  return (value) => Math.round(10 * clamp(from + ((to - from) * (warp(value) - warp(low))) / span, -1e5, 1e5)) / 10;
 }
 
-/** @param {Series} series @param {(v: number) => number} x @param {(v: number) => number} y */
+/** @param {Series} series @param {ToPixels} x @param {ToPixels} y */
 function marksOf({ kind, colour, points, dashed, labels = [], size }, x, y) {
   const named = labels.map((label, i) =>
     text(label, x(points[i][0]) + 9, y(points[i][1]) - 12, { fill: colours.ink, "text-anchor": "start" }),
@@ -77,38 +75,29 @@ function marksOf({ kind, colour, points, dashed, labels = [], size }, x, y) {
   return [svg("polyline", { points: path, "stroke-dasharray": dashed ? "6 4" : undefined, ...look }), ...named];
 }
 
-/** Crowded labels thin out. @param {import("./ticks.js").Tick[]} ticks @param {(v: number) => number} x @param {number} y */
+/** Crowded labels thin out. @param {import("./ticks.js").Tick[]} ticks @param {ToPixels} x @param {number} y */
 function tickLabels(ticks, x, y) {
-  const room = ticks
-    .slice(1)
-    .map(([at, label], i) => (x(at) - x(ticks[i][0])) / (0.3 * (label.length + ticks[i][1].length) + 0.2));
+  const needed = (/** @type {number} */ i) => 0.3 * (ticks[i][1].length + ticks[i + 1][1].length) + 0.2;
+  const room = ticks.slice(1).map(([at], i) => (x(at) - x(ticks[i][0])) / needed(i));
   const every = Math.max(1, Math.ceil(smallText / Math.min(...room)));
-  return ticks.filter((_, i) => i % every === 0).map(([at, label]) => text(label, x(at), y));
+  return everyNth(ticks, every).map(([at, label]) => text(label, x(at), y));
 }
 
 /** The key, in as many lines as it needs. @param {Series[]} series @param {number} width */
 function keyOf(series, width) {
   let [x, y] = [12, smallText + 1];
-  const nodes = series.flatMap((each) => {
+  const keyed = series.filter((each) => each.keyed);
+  const nodes = keyed.flatMap((each) => {
     const length = 42 + 0.58 * smallText * each.name.length;
     if (x > 12 && x + length > width + 8) [x, y] = [12, y + smallText + 5];
-    const points =
-      each.kind === "line"
-        ? [
-            [x, y],
-            [x + 22, y],
-          ]
-        : [[x + 14, y]];
-    const sample = marksOf(
-      { ...each, kind: each.kind === "line" ? "line" : "dots", points, labels: [], size: 4 },
-      Number,
-      Number,
-    );
+    const kind = each.kind === "line" ? "line" : "dots";
+    const points = (kind === "line" ? [0, 22] : [14]).map((offset) => [x + offset, y]);
+    const sample = marksOf({ ...each, kind, points, labels: [], size: 4 }, Number, Number);
     const name = text(each.name, x + 27, y, { fill: colours.ink, "text-anchor": "start" });
     x += length;
     return [...sample, name];
   });
-  return { nodes, bottom: series.length ? y + smallText + 3 : 14 };
+  return { nodes, bottom: keyed.length ? y + smallText + 3 : 14 };
 }
 
 /** @param {string} title @param {Size} across @param {Size} tall */
@@ -123,56 +112,40 @@ export function chart(title, across, tall) {
       const ticksOf = ({ low, high, log, ticks }, count) =>
         ticks ?? (log ? logTicks(low, high) : linearTicks(low, high, count));
       const [xTicks, yTicks] = [ticksOf(xAxis, Math.max(3, width / 90)), ticksOf(yAxis, Math.max(3, height / 70))];
-      const key = keyOf(
-        series.filter((each) => each.keyed),
-        width,
-      );
-      const left =
-        (yAxis.label ? smallText + 17 : 12) + 0.6 * smallText * Math.max(0, ...yTicks.map(([, label]) => label.length));
-      const [right, top, bottom] = [
-        width - (xAxis.name ? 10 : 1.8 * smallText),
-        key.bottom,
-        height - (xAxis.label ? 2 * smallText + 16 : xTicks.length ? smallText + 13 : 10),
-      ];
+      const key = keyOf(series, width);
+      const longestTick = Math.max(0, ...yTicks.map(([, label]) => label.length));
+      const left = (yAxis.label ? smallText + 17 : 12) + 0.6 * smallText * longestTick;
+      const [right, top] = [width - (xAxis.name ? 10 : 1.8 * smallText), key.bottom];
+      const bottom = height - (xAxis.label ? 2 * smallText + 16 : xTicks.length ? smallText + 13 : 10);
       const [x, y] = [scaleOf(xAxis, left, right), scaleOf(yAxis, bottom, top)];
       const inner = { x: left, y: top - 6, width: right - left + 8, height: bottom - top + 6 };
       const ruled = rules.flatMap(({ x: atX, y: atY = 0, label, colour = colours.ink, start }) => {
-        const d = atX === undefined ? `M${left} ${y(atY)}H${right}` : `M${x(atX)} ${top}V${bottom}`;
-        const flipped = atX === undefined ? !start : x(atX) > right - 0.62 * smallText * label.length - 8;
-        const [a, b] =
-          atX === undefined
-            ? [start ? left + 6 : right, y(atY) - 0.8 * smallText]
-            : [x(atX) + (flipped ? -6 : 6), top + 8];
+        const isLevel = atX === undefined;
+        const d = isLevel ? `M${left} ${y(atY)}H${right}` : `M${x(atX)} ${top}V${bottom}`;
+        const flipped = isLevel ? !start : x(atX) > right - 0.62 * smallText * label.length - 8;
+        const a = isLevel ? (start ? left + 6 : right) : x(atX) + (flipped ? -6 : 6);
+        const b = isLevel ? y(atY) - 0.8 * smallText : top + 8;
         return [
-          svg("path", { d, stroke: colour, "stroke-width": 1.5, "stroke-dasharray": "3 3" }),
+          stroked(d, colour, 1.5, "3 3"),
           text(label, a, b, { fill: colour, "text-anchor": flipped ? "end" : "start", "font-weight": 600 }),
         ];
       });
-      made.fill(
-        [
-          svg("path", {
-            d: `${yTicks.map(([at]) => `M${left} ${y(at)}H${right}`).join("")}M${left} ${bottom}H${right}`,
-            stroke: colours.line,
-          }),
-          ...yTicks.map(([at, label]) => text(label, left - 5, y(at), { "text-anchor": "end" })),
-          ...tickLabels(xTicks, x, bottom + smallText),
-          text(xAxis.label, (left + right) / 2, height - 12),
-          text(yAxis.label, 0, 0, { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` }),
-          svg(
-            "svg",
-            { ...inner, viewBox: Object.values(inner).join(" ") },
-            ...series.flatMap((each) => marksOf(each, x, y)),
-          ),
-          ...ruled,
-          ...key.nodes,
-        ],
-        () =>
-          table ?? [
-            ["series", xAxis.label || "x", yAxis.label || "y"],
-            ...series.flatMap(({ name, points }) => points.map(([a, b]) => [name, xAxis.name?.(a) ?? a, b])),
-            ...rules.map((rule) => [rule.label, rule.x ?? "", rule.y ?? ""]),
-          ],
-      );
+      const levels = [...yTicks.map(([at]) => y(at)), bottom];
+      const axes = [
+        stroked(levels.map((level) => `M${left} ${level}H${right}`).join(""), colours.line),
+        ...yTicks.map(([at, label]) => text(label, left - 5, y(at), { "text-anchor": "end" })),
+        ...tickLabels(xTicks, x, bottom + smallText),
+        text(xAxis.label, (left + right) / 2, height - 12),
+        text(yAxis.label, 0, 0, { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` }),
+      ];
+      const marks = series.flatMap((each) => marksOf(each, x, y));
+      const clipped = svg("svg", { ...inner, viewBox: Object.values(inner).join(" ") }, ...marks);
+      const pointTable = () => [
+        ["series", xAxis.label || "x", yAxis.label || "y"],
+        ...series.flatMap(({ name, points }) => points.map(([a, b]) => [name, xAxis.name?.(a) ?? a, b])),
+        ...rules.map((rule) => [rule.label, rule.x ?? "", rule.y ?? ""]),
+      ];
+      made.fill([...axes, clipped, ...ruled, ...key.nodes], () => table ?? pointTable());
     },
   };
 }
@@ -185,10 +158,6 @@ export function barAxis(label, count, name = (i) => String(i + 1)) {
   return { label, low: 0.4, high: count + 0.6, ticks, name: (at) => name(at - 1) };
 }
 
-/** @param {string} name @param {ArrayLike<number>} values @param {string} colour @returns {Series} */
-export const bars = (name, values, colour) => ({
-  name,
-  kind: "bars",
-  colour,
-  points: Array.from(values, (value, i) => [i + 1, value]),
-});
+/** @param {Series["kind"]} kind @returns {SeriesMaker} */
+const seriesOf = (kind) => (name, colour, points, look) => ({ name, kind, colour, points, ...look });
+export const [line, dots, bars] = [seriesOf("line"), seriesOf("dots"), seriesOf("bars")];

@@ -4,11 +4,13 @@ import { symbol } from "../models/axes.js";
 import { contextOf, el, symbolOf } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
-import { between, colours, FONT, sharpness, smallText, UNIT, units } from "./theme.js";
+import { between, colours, FONT, pixelsOf, sharpness, smallText } from "./theme.js";
+
+const HOW_TO_DRAG = "Drag a bar. With the keyboard, up and down pick one, left and right move it.";
 
 /** @param {string} title @param {"code" | "encoder" | "noise"} role @param {Size} across @param {Size} tall */
 export function codeBars(title, role, across, tall) {
-  const [width, height] = [units(across) * UNIT, units(tall) * UNIT];
+  const [width, height] = [pixelsOf(across), pixelsOf(tall)];
   const sharp = sharpness();
   const canvas = el("canvas", { class: "plane", role: "img", width: sharp * width, height: sharp * height });
   /** @type {{values: ArrayLike<number>, reach: number}} */
@@ -62,10 +64,7 @@ export function codeBars(title, role, across, tall) {
         if (turn) held = clamp(held + turn, 0, shown.values.length - 1);
         else move(right);
       });
-      canvas.setAttribute(
-        "aria-description",
-        "Drag a bar. With the keyboard, up and down pick one, left and right move it.",
-      );
+      canvas.setAttribute("aria-description", HOW_TO_DRAG);
     },
   };
 }

@@ -1,11 +1,14 @@
 // Native, labelled controls, each bound to a cell.
-import { el, fixed, rich } from "./dom.js";
+import { div, el, fixed, rich, textSetter } from "./dom.js";
 
 /** @template T @typedef {import("../data/cells.js").Cell<T>} Cell */
 /** @typedef {{min: number, max: number, step?: number, format?: (value: number) => string}} Scale */
 /** @typedef {Cell<number> & {scale: Scale}} NumberCell */
 /** What each option is called: a list in their order, or a function. @template T @typedef {string[] | ((value: T) => string)} Names */
 /** @typedef {<T>(label: string, cell: Cell<T> & {options?: T[]}, names: Names<T>, options?: T[]) => HTMLElement} Chooser */
+
+/** @param {number} min @param {number} max @param {Scale["format"]} format @returns {Scale} */
+export const integers = (min, max, format = String) => ({ min, max, step: 1, format });
 
 /** A slider that its owner sets. @param {string} label @param {Scale} scale @param {(value: number) => void} onInput */
 export function rawSlider(label, { min, max, step = 0.01, format = fixed }, onInput) {
@@ -42,7 +45,7 @@ const namesOf = (options, names) => options.map((value, i) => (Array.isArray(nam
 /** A slider over a few named stops, with nothing between them. @type {Chooser} */
 export function stepper(label, cell, names, options = cell.options ?? []) {
   const texts = namesOf(options, names);
-  const scale = { min: 0, max: options.length - 1, step: 1, format: (/** @type {number} */ i) => texts[i] ?? "" };
+  const scale = integers(0, options.length - 1, (i) => texts[i] ?? "");
   const control = rawSlider(label, scale, (i) => cell.set(options[i]));
   cell.follow(() => control.show(options.indexOf(cell.value)));
   control.node.append(el("span", { class: "stops", "aria-hidden": "true" }, ...texts.map((text) => el("i", {}, text))));
@@ -104,7 +107,7 @@ export function button(text, onPress, attributes = {}) {
 }
 
 /** @param {import("./dom.js").Child[]} children */
-export const buttons = (...children) => el("div", { class: "buttons" }, ...children);
+export const buttons = (...children) => div("buttons", ...children);
 
 /** On a phone, a button that accepts images offers the camera. @param {string} text @param {string} accept @param {(file: File) => void} onFile */
 export function fileButton(text, accept, onFile) {
@@ -120,13 +123,7 @@ export function fileButton(text, accept, onFile) {
 /** A large number with its name. @param {string} label @param {string} [colour] */
 export function stat(label, colour, text = "…") {
   const value = el("b", { style: colour && `color:${colour}` }, text);
-  return {
-    node: el("p", { class: "stat" }, value, el("span", {}, label)),
-    /** @param {string} text */
-    show(text) {
-      value.textContent = text;
-    },
-  };
+  return { node: el("p", { class: "stat" }, value, el("span", {}, label)), show: textSetter(value) };
 }
 
 /** @param {string} [text] */

@@ -18,9 +18,8 @@ export function damageOn(context, canvas) {
     const cell = marks[kinds.indexOf(brush.value)];
     const point = at.map((fraction) => Math.round(fraction * PAD));
     if (!cell || cell.value.flat().length + 2 > MAX_STROKE_NUMBERS) return;
-    cell.set(
-      starting ? [...cell.value, point] : [...cell.value.slice(0, -1), [...(cell.value.at(-1) ?? []), ...point]],
-    );
+    const last = starting ? [] : (cell.value.at(-1) ?? []);
+    cell.set([...(starting ? cell.value : cell.value.slice(0, -1)), [...last, ...point]]);
   }).append(overlay);
   // With no brush in hand, a finger on the picture scrolls the page.
   context.watch([brush], () => canvas.classList.toggle("draggable", brush.value !== "none"));

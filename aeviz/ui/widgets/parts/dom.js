@@ -19,14 +19,23 @@ export const el = (tag, attributes = {}, ...children) => filled(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** @param {string} className @param {Child[]} children */
+export const div = (className, ...children) => el("div", { class: className }, ...children);
+
+/** @param {Node} node @returns {(text: string) => void} */
+export const textSetter = (node) => (text) => (node.textContent = text);
+
 /** Side by side; on a phone they wrap. @param {Child[]} children */
-export const across = (...children) => el("div", { class: "across" }, ...children);
+export const across = (...children) => div("across", ...children);
 
 /** One above the other, `width` units wide on a projector. @param {number} width @param {Child[]} children */
 export const down = (width, ...children) => el("div", { class: "down", style: `--width:${width}` }, ...children);
 
 /** Like `down`, but centred beside the main picture. @type {typeof down} */
 export const beside = (width, ...children) => Object.assign(down(width, ...children), { className: "down between" });
+
+/** A whole scene: one wide part, with a row of others below it. @param {Child} top @param {Child[]} row */
+export const overRow = (top, ...row) => [down(77, top, onPhone(1, across(...row)))];
 
 /** Where a part stands on a phone: lower comes first. @template {HTMLElement} E @param {number} order @param {E} node */
 export function onPhone(order, node) {
@@ -59,6 +68,9 @@ export const fixed = (value, digits = 2) =>
     .toFixed(digits)
     .replace(/^-(?=[0.]*$)/, "")
     .replace("-", "−");
+
+/** "0.50, −1.25". @param {number[]} values @param {number} digits */
+export const listed = (values, digits = 2) => values.map((value) => fixed(value, digits)).join(", ");
 
 /** @param {number} fraction @param {number} digits */
 export const percent = (fraction, digits = 0) => `${fixed(100 * fraction, digits)}%`;

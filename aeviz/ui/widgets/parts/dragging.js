@@ -1,6 +1,6 @@
 // Dragging with a mouse, a pen, a finger or the keyboard. Positions are fractions of the element, from its top left.
 import { clamp } from "../maths/arrays.js";
-import { el } from "./dom.js";
+import { div, el } from "./dom.js";
 
 /** @typedef {(at: number[], starting: boolean) => void} OnDrag */
 
@@ -46,13 +46,11 @@ export function followArrows(node, from, onMove, step = 0.02) {
 /** A canvas to draw on. From the keyboard, Space lowers and lifts a pen that the arrows move. @param {HTMLCanvasElement} canvas @param {OnDrag} onDrag @param {() => void} [onRelease] */
 export function followPen(canvas, onDrag, onRelease) {
   const nib = el("i", { class: "nib" });
-  const holder = el("div", { class: "paper" });
+  const holder = div("paper");
   canvas.replaceWith(holder);
   holder.append(canvas, nib);
-  canvas.setAttribute(
-    "aria-description",
-    "Draw here. With the keyboard, Space lowers and lifts the pen and the arrows move it.",
-  );
+  const how = "Draw here. With the keyboard, Space lowers and lifts the pen and the arrows move it.";
+  canvas.setAttribute("aria-description", how);
   let [at, isDown] = [[0.5, 0.5], false];
   const lift = () => {
     if (!isDown) return;

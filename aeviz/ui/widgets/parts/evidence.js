@@ -1,10 +1,8 @@
 // What the two scenes about p(x) share: a 2-latent VAE, an image, and its true posterior.
 import { Cell } from "../data/cells.js";
-import { loadModel } from "../models/model.js";
-import { modelPicker } from "../models/picker.js";
 import { observed, truePosterior } from "../models/posterior.js";
 import { contextOf, down, el } from "./dom.js";
-import { INPUT_WIDTH, modelInput } from "./input.js";
+import { INPUT_WIDTH, modelWithInput } from "./input.js";
 import { boxAround } from "./plane.js";
 import { between, colours } from "./theme.js";
 
@@ -28,11 +26,7 @@ export function drawPosterior(pen, patches, peak) {
 
 /** The posterior is integrated when the pen lifts; `stale` is on until it is there. @param {SceneContext} context */
 export async function evidenceInput(context) {
-  const picker = modelPicker(context, context.fits, { forgets: ["q", "peak"] });
-  const [model, input] = await Promise.all([
-    loadModel(picker.summary()),
-    modelInput(context, picker.summary(), { result: "Before it is cut at ½" }),
-  ]);
+  const { picker, model, input } = await modelWithInput(context, ["q", "peak"], { result: "Before it is cut at ½" });
   const examine = async () => {
     const seen = await observed(model, await input.pixels());
     return { ...seen, ...(await truePosterior(model, seen.x)) };

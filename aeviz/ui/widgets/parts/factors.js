@@ -3,10 +3,7 @@ import { slider } from "./controls.js";
 import { fixed } from "./dom.js";
 
 /** @type {Record<string, (value: number) => string>} */
-const FORMATS = {
-  rotation: (value) => `${fixed(value, 0)}°`,
-  size: (value) => `× ${fixed(value)}`,
-};
+const FORMATS = { rotation: (value) => `${fixed(value, 0)}°`, size: (value) => `× ${fixed(value)}` };
 
 /** @param {SceneContext} context @param {import("../maths/stage.js").Stage} stage */
 export function factorSliders(context, stage) {
@@ -24,10 +21,6 @@ export function factorSliders(context, stage) {
   const cells = stage.factors.map(({ name }, k) =>
     context.settings.number(name, context.given.starts?.[name] ?? middle[k], scales[k]),
   );
-  return {
-    cells,
-    middle,
-    nodes: stage.factors.map(({ name }, k) => slider(name, cells[k])),
-    values: () => cells.map((cell) => cell.value),
-  };
+  const nodes = stage.factors.map(({ name }, k) => slider(name, cells[k]));
+  return { cells, middle, nodes, values: () => cells.map((cell) => cell.value) };
 }

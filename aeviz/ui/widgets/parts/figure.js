@@ -1,5 +1,5 @@
 // A captioned figure, and the files that it can be saved as.
-import { el } from "./dom.js";
+import { el, textSetter } from "./dom.js";
 import { units } from "./theme.js";
 
 /** @typedef {{pixels: Float32Array, shape: number[]}} Image channels first, in [0, 1] */
@@ -28,10 +28,8 @@ export function figure(title, width, body, formats) {
   return {
     node,
     saves,
-    /** Text at the caption's far end. @param {string} text */
-    remark(text) {
-      remark.textContent = text;
-    },
+    /** Text at the caption's far end. */
+    remark: textSetter(remark),
     /** @param {string} text what it is @param {string} [caption] what stands above it */
     rename(text, caption = text) {
       name.textContent = caption;

@@ -1,6 +1,6 @@
 // log p(x) as a ceiling, with the ELBO standing under it and the gap between them.
 import { clamp } from "../maths/arrays.js";
-import { drawing, text } from "./chart.js";
+import { drawing, stroked, text } from "./chart.js";
 import { fixed, svg } from "./dom.js";
 import { colours, smallText } from "./theme.js";
 import { linearTicks } from "./ticks.js";
@@ -18,42 +18,21 @@ export function gapChart(title, across, tall) {
       const y = (nats) => top + (bottom - top) * clamp((evidence - nats) / depth, 0, 1);
       const large = { "text-anchor": "start", "font-size": Math.max(17, smallText), "font-weight": 700 };
       const gapAt = Math.max(top + 14, Math.min((top + y(elbo)) / 2, bottom - 34));
-      made.fill(
-        [
-          ...linearTicks(evidence - depth, evidence, made.height / 80).map(([at, label]) =>
-            text(label, left - 5, y(at), { "text-anchor": "end" }),
-          ),
-          svg("rect", {
-            x: left,
-            y: top,
-            width: right - left,
-            height: y(elbo) - top,
-            fill: colours.gap,
-            opacity: 0.45,
-          }),
-          svg("rect", { x: left, y: y(elbo), width: right - left, height: bottom - y(elbo), fill: colours.line }),
-          svg("path", { d: `M${left} ${top}H${made.width - 10}`, stroke: colours.truth, "stroke-width": 4 }),
-          svg("path", {
-            d: `M${left} ${y(encoders)}H${right}`,
-            stroke: colours.encoder,
-            "stroke-width": 2.5,
-            "stroke-dasharray": "5 4",
-          }),
-          text(`log p(x) = ${fixed(evidence)}`, left, top - 17, { ...large, fill: colours.truth }),
-          text(`gap ${fixed(evidence - elbo)}`, right + 9, gapAt, { ...large, fill: colours.gap }),
-          text(`ELBO ${fixed(elbo)}`, right + 9, clamp(y(elbo) + 14, gapAt + 22, bottom - 10), {
-            ...large,
-            fill: colours.loss,
-          }),
-        ],
-        () => [
-          ["quantity", "nats"],
-          ["log p(x)", evidence],
-          ["ELBO", elbo],
-          ["gap", evidence - elbo],
-          ["ELBO of the encoder", encoders],
-        ],
-      );
+      const elboAt = clamp(y(elbo) + 14, gapAt + 22, bottom - 10);
+      const ticks = linearTicks(evidence - depth, evidence, made.height / 80);
+      const column = { x: left, width: right - left };
+      const marks = [
+        ...ticks.map(([at, label]) => text(label, left - 5, y(at), { "text-anchor": "end" })),
+        svg("rect", { ...column, y: top, height: y(elbo) - top, fill: colours.gap, opacity: 0.45 }),
+        svg("rect", { ...column, y: y(elbo), height: bottom - y(elbo), fill: colours.line }),
+        stroked(`M${left} ${top}H${made.width - 10}`, colours.truth, 4),
+        stroked(`M${left} ${y(encoders)}H${right}`, colours.encoder, 2.5, "5 4"),
+        text(`log p(x) = ${fixed(evidence)}`, left, top - 17, { ...large, fill: colours.truth }),
+        text(`gap ${fixed(evidence - elbo)}`, right + 9, gapAt, { ...large, fill: colours.gap }),
+        text(`ELBO ${fixed(elbo)}`, right + 9, elboAt, { ...large, fill: colours.loss }),
+      ];
+      const nats = { "log p(x)": evidence, ELBO: elbo, gap: evidence - elbo, "ELBO of the encoder": encoders };
+      made.fill(marks, () => [["quantity", "nats"], ...Object.entries(nats)]);
     },
   };
 }

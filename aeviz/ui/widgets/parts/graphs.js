@@ -1,5 +1,5 @@
 // The two computation graphs of the reparameterization trick.
-import { drawing, text } from "./chart.js";
+import { drawing, stroked, text } from "./chart.js";
 import { svg } from "./dom.js";
 import { colours } from "./theme.js";
 
@@ -18,17 +18,8 @@ export function computationGraph(title, reparameterized, colour) {
     const length = Math.hypot(bx - ax, by - ay);
     const turn = `translate(${ax} ${ay}) rotate(${(180 * Math.atan2(by - ay, bx - ax)) / Math.PI})`;
     const ink = passes ? colour : colours.quiet;
-    return svg(
-      "g",
-      { transform: turn },
-      svg("path", {
-        d: `M${RADIUS} 0H${length - RADIUS - 6}`,
-        stroke: ink,
-        "stroke-width": passes ? 3 : 1.5,
-        "stroke-dasharray": !passes && "3 3",
-      }),
-      svg("path", { d: `M${length - RADIUS - 1} 0l-9 -5v10z`, fill: ink }),
-    );
+    const shaft = stroked(`M${RADIUS} 0H${length - RADIUS - 6}`, ink, passes ? 3 : 1.5, passes ? undefined : "3 3");
+    return svg("g", { transform: turn }, shaft, svg("path", { d: `M${length - RADIUS - 1} 0l-9 -5v10z`, fill: ink }));
   };
   const nodes = ["f", "z", ...inputs].flatMap((name) => {
     const [x, y] = places[name];
@@ -41,15 +32,8 @@ export function computationGraph(title, reparameterized, colour) {
       text(name, x, y, { fill: drawn ? colours.card : colours.ink, "font-size": 18 }),
     ];
   });
-  const caption = text(reparameterized ? "gradients pass" : "gradients stop", middle, 169, {
-    fill: colour,
-    "font-weight": 600,
-  });
-  made.fill([
-    edge("z", "f", true),
-    ...inputs.map((name) => edge(name, "z", reparameterized && name !== "ε")),
-    ...nodes,
-    caption,
-  ]);
+  const edges = [edge("z", "f", true), ...inputs.map((name) => edge(name, "z", reparameterized && name !== "ε"))];
+  const caption = reparameterized ? "gradients pass" : "gradients stop";
+  made.fill([...edges, ...nodes, text(caption, middle, 169, { fill: colour, "font-weight": 600 })]);
   return made.node;
 }

@@ -22,17 +22,14 @@ export function drawGaussian(pen, q, colour) {
  */
 export function dragGaussian(map, current, grip, onMean, onWidth) {
   let held = 0;
-  map.drag(
-    () => current().mu,
-    (point, starting) => {
-      const { mu } = current();
-      if (starting) {
-        const distances = handlesOf(current()).map(([x, y]) => Math.hypot(x - point[0], y - point[1]));
-        held = Math.min(...distances) < grip() ? distances.indexOf(Math.min(...distances)) : 0;
-      }
-      if (held) onWidth(held - 1, Math.abs(point[held - 1] - mu[held - 1]) / REACH);
-      else onMean(point);
-    },
-    onMean,
-  );
+  /** @param {number[]} point @param {boolean} starting */
+  const onDrag = (point, starting) => {
+    if (starting) {
+      const distances = handlesOf(current()).map(([x, y]) => Math.hypot(x - point[0], y - point[1]));
+      held = Math.min(...distances) < grip() ? distances.indexOf(Math.min(...distances)) : 0;
+    }
+    if (held) onWidth(held - 1, Math.abs(point[held - 1] - current().mu[held - 1]) / REACH);
+    else onMean(point);
+  };
+  map.drag(() => current().mu, onDrag, onMean);
 }

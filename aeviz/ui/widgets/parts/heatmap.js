@@ -1,4 +1,7 @@
 // A table of strengths from 0 to 1, as shaded cells.
+
+import { everyNth } from "../maths/arrays.js";
+import { correlation } from "../maths/scores.js";
 import { drawing, text } from "./chart.js";
 import { fixed, svg } from "./dom.js";
 import { between, colours, smallText } from "./theme.js";
@@ -17,32 +20,30 @@ export function heatMap(title, across, tall, colour = colours.code) {
           const [x, y, strength] = [left + j * width, 8 + i * height, Math.min(1, Math.abs(value))];
           const fill = between(colours.paper, colour, strength ** 0.8);
           const ink = strength > 0.5 ? colours.card : colours.ink;
+          const isWritten = width > 2 * smallText && height > smallText + 2 && strength >= 0.1;
+          const number = fixed(strength).replace(/^0/, "").replace("1.00", "1");
           return [
             svg("rect", { x, y, width: 0.94 * width, height: 0.94 * height, rx: 2, fill }),
-            width > 2 * smallText &&
-              height > smallText + 2 &&
-              strength >= 0.1 &&
-              text(fixed(strength).replace(/^0/, "").replace("1.00", "1"), x + 0.47 * width, y + 0.47 * height, {
-                fill: ink,
-              }),
+            isWritten && text(number, x + 0.47 * width, y + 0.47 * height, { fill: ink }),
           ];
         }),
       );
-      made.fill(
-        [
-          ...cells,
-          ...rows.map(
-            (name, i) =>
-              i % Math.ceil(smallText / height) === 0 &&
-              text(name, left - 6, 8 + (i + 0.5) * height, { "text-anchor": "end", fill: colours.ink }),
-          ),
-          ...columns.map(
-            (name, j) =>
-              j % Math.ceil((1.5 * smallText) / width) === 0 && text(name, left + (j + 0.47) * width, made.height - 14),
-          ),
-        ],
-        () => [["", ...columns], ...values.map((line, i) => [rows[i], ...line])],
-      );
+      const [rowStep, columnStep] = [Math.ceil(smallText / height), Math.ceil((1.5 * smallText) / width)];
+      const look = { "text-anchor": "end", fill: colours.ink };
+      const rowNames = rows.map((name, i) => text(name, left - 6, 8 + (i + 0.5) * height, look));
+      const columnNames = columns.map((name, j) => text(name, left + (j + 0.47) * width, made.height - 14));
+      const names = [...everyNth(rowNames, rowStep), ...everyNth(columnNames, columnStep)];
+      made.fill([...cells, ...names], () => [["", ...columns], ...values.map((line, i) => [rows[i], ...line])]);
     },
   };
+}
+
+/**
+ * What each latent tells of each factor or, where no factors are known, how the latents correlate.
+ * @param {ReturnType<typeof heatMap>} map @param {Side} side @param {Float32Array[]} codes @param {number[][]} fractions
+ */
+export function drawLatents(map, { summary, slots, symbols }, codes, fractions) {
+  const [names, shown] = [summary.data.factor_names, slots.map((slot) => codes[slot])];
+  const told = fractions.map((line) => slots.map((slot) => line[slot]));
+  map.draw(names.length ? names : symbols, symbols, names.length ? told : correlation(shown, shown));
 }

@@ -1,22 +1,15 @@
-// The autoencoder itself: an encoder and a decoder, drawn from the model's layers and lit by its activations.
-import { extent } from "../maths/arrays.js";
-import { contextOf, el, grouped, symbolOf } from "./dom.js";
-import { between, channelsOf, colours, PHONE, sharpness, UNIT, units } from "./theme.js";
+import { magnitude } from "../maths/arrays.js";
+import { contextOf, div, el, grouped, symbolOf } from "./dom.js";
+import { between, channelsOf, colours, PHONE, pixelsOf, sharpness, UNIT, units } from "./theme.js";
 
 /** Widths and heights in units. The neck is where a half meets the code. @typedef {{half: Size, height: Size, neck: Size}} Proportions */
 
 /** @param {"encoder" | "decoder"} role @param {Proportions} proportions */
 function funnel(role, proportions) {
-  const [width, height, neck] = [proportions.half, proportions.height, proportions.neck].map(
-    (size) => units(size) * UNIT,
-  );
+  const [width, height, neck] = [proportions.half, proportions.height, proportions.neck].map(pixelsOf);
   const sharp = sharpness();
-  const canvas = el("canvas", {
-    role: "img",
-    "aria-label": `The ${role}`,
-    width: sharp * width,
-    height: sharp * height,
-  });
+  const label = `The ${role}`;
+  const canvas = el("canvas", { role: "img", "aria-label": label, width: sharp * width, height: sharp * height });
   const sizes = el("p", { class: "note" });
   const node = el("div", { class: "funnel", style: `--width:${width / UNIT}` }, el("b", {}, role), canvas, sizes);
   const ctx = contextOf(canvas);
@@ -36,7 +29,7 @@ function funnel(role, proportions) {
     const across = Math.max(1, Math.floor(Math.sqrt((values.length * room) / tall)));
     const down = Math.ceil(values.length / across);
     const step = Math.min(14, tall / down, room / across);
-    const strongest = Math.max(1e-9, ...extent(values).map(Math.abs));
+    const strongest = Math.max(1e-9, magnitude(values));
     const image = new ImageData(across, down);
     for (let i = 0; i < values.length; i++) {
       const shade = Math.sqrt(Math.abs(values[i]) / strongest);
@@ -75,13 +68,8 @@ function funnel(role, proportions) {
  */
 export function hourglass(input, code, output, proportions) {
   const [encoder, decoder] = [funnel("encoder", proportions), funnel("decoder", proportions)];
-  const middle = el(
-    "div",
-    { class: "waist", style: `--height:${units(proportions.height)}` },
-    encoder.node,
-    code,
-    decoder.node,
-  );
+  const middle = div("waist", encoder.node, code, decoder.node);
+  middle.setAttribute("style", `--height:${units(proportions.height)}`);
   const row = PHONE.matches ? [input, output, middle] : [input, middle, output];
-  return { node: el("div", { class: "hourglass" }, ...row), encoder: encoder.show, decoder: decoder.show };
+  return { node: div("hourglass", ...row), encoder: encoder.show, decoder: decoder.show };
 }

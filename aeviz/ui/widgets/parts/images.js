@@ -1,5 +1,4 @@
-// Pixels on their way to a canvas.
-import { extent } from "../maths/arrays.js";
+import { magnitude } from "../maths/arrays.js";
 import { contextOf, el } from "./dom.js";
 import { channelsOf } from "./theme.js";
 
@@ -46,7 +45,7 @@ export function errorMap(a, b, shape) {
 
 /** Weights as greys, with 0 in the middle and the strongest at black or white. @param {Float32Array} weights */
 export function centredGreys(weights) {
-  const reach = Math.max(...extent(weights).map(Math.abs)) || 1;
+  const reach = magnitude(weights) || 1;
   return weights.map((weight) => 0.5 + (0.5 * weight) / reach);
 }
 

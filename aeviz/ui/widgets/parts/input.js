@@ -17,6 +17,8 @@ import { askBytes } from "../data/server.js";
 import { row } from "../maths/arrays.js";
 import { PAD } from "../maths/strokes.js";
 import { can, loadPreviewCodes } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { readPhoto, uploadButton } from "../uploads/photo.js";
 import { button, buttons } from "./controls.js";
 import { contextOf, el, symbolOf } from "./dom.js";
@@ -123,16 +125,11 @@ export async function modelInput(context, model, { width = INPUT_WIDTH, result =
   const { examples } = await loadPreviewCodes(model);
   const size = model.shape[0] * model.shape[1] * model.shape[2];
   /** An example's number, or an upload, which outlasts a change of model. @type {Cell<number | string>} */
-  const cell = context.settings.cell(
-    "image",
-    0,
-    (value) => (Number.isSafeInteger(value) && value >= 0) || isUpload(value, size),
-  );
+  const cell = context.settings.cell("image", 0, (v) => (Number.isSafeInteger(v) && v >= 0) || isUpload(v, size));
   const pixels = async () => {
     if (typeof cell.value === "string") return unpackPixels(cell.value);
-    return examples.length || !otherwise
-      ? row(examples, cell.value % (examples.length / size), size)
-      : otherwise(cell.value);
+    if (otherwise && !examples.length) return otherwise(cell.value);
+    return row(examples, cell.value % (examples.length / size), size);
   };
   const fed = picture(result, [width, PHONE_WIDTH]);
   context.watch([cell], async () => {
@@ -153,4 +150,16 @@ export async function modelInput(context, model, { width = INPUT_WIDTH, result =
   );
   tools.classList.add("input-tools");
   return { node: laidOut(width, fed.node, tools), tools, cell, drawing: new Cell(false), pixels };
+}
+
+/**
+ * How most scenes start: a picker, its model, and the input that suits it.
+ * @param {SceneContext} context @param {string[]} forgets the settings that belong to one model
+ * @param {{width?: number, result?: string}} [options] of the input
+ */
+export async function modelWithInput(context, forgets = [], options = {}) {
+  const picker = modelPicker(context, context.fits, { forgets });
+  const summary = picker.summary();
+  const [model, input] = await Promise.all([loadModel(summary), modelInput(context, summary, options)]);
+  return { picker, summary, model, input };
 }

@@ -31,11 +31,8 @@ export class Pen {
 
   /** @param {Box} box @param {string} colour @param {number} width */
   outline([left, right, bottom, top], colour, width = 2) {
-    const [xs, ys] = [
-      [left, right, right, left, left],
-      [bottom, bottom, top, top, bottom],
-    ];
-    const corners = xs.map((x, i) => [x, ys[i]]);
+    const ys = [bottom, bottom, top, top, bottom];
+    const corners = [left, right, right, left, left].map((x, i) => [x, ys[i]]);
     this.line(corners, colour, width);
   }
 
@@ -77,11 +74,8 @@ export class Pen {
   /** @param {string} text @param {[number, number]} at in pixels @param {string} colour @param {CanvasTextAlign} align @param {number} size */
   write(text, at, colour, align = "center", size = smallText) {
     const { ctx } = this;
-    Object.assign(ctx, {
-      font: `600 ${Math.max(size, smallText)}px ${FONT}`,
-      textAlign: align,
-      textBaseline: "middle",
-    });
+    ctx.font = `600 ${Math.max(size, smallText)}px ${FONT}`;
+    Object.assign(ctx, { textAlign: align, textBaseline: "middle" });
     Object.assign(ctx, { fillStyle: colour, strokeStyle: colours.card, lineWidth: size / 2.5, lineJoin: "round" });
     ctx.strokeText(text, ...at);
     ctx.fillText(text, ...at);

@@ -3,7 +3,7 @@ import { contextOf, el } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
 import { Pen } from "./pen.js";
-import { colours, sharpness, UNIT, units } from "./theme.js";
+import { colours, pixelsOf, sharpness } from "./theme.js";
 import { linearTicks } from "./ticks.js";
 
 /** @typedef {import("./pen.js").Box} Box */
@@ -29,7 +29,7 @@ function drawAxes(pen, names) {
 
 /** @param {string} title @param {Size} size */
 export function plane(title, size) {
-  const side = units(size) * UNIT;
+  const side = pixelsOf(size);
   const sharp = Math.min(2400, Math.round(side * sharpness()));
   const canvas = el("canvas", { class: "plane", role: "img", width: sharp, height: sharp });
   const under = el("canvas", { width: sharp, height: sharp });
@@ -60,10 +60,10 @@ export function plane(title, size) {
     return large;
   };
   /** @param {number[]} at */
-  const pointAt = ([x, y]) => [
-    view.box[0] + x * (view.box[1] - view.box[0]),
-    view.box[3] - y * (view.box[3] - view.box[2]),
-  ];
+  const pointAt = ([x, y]) => {
+    const [left, right, bottom, top] = view.box;
+    return [left + x * (right - left), top - y * (top - bottom)];
+  };
 
   return {
     ...figure(title, size, canvas, { png }),
@@ -82,22 +82,22 @@ export function plane(title, size) {
     /** @param {() => ArrayLike<number>} where the point that the arrow keys move @param {(point: number[], starting: boolean) => void} onDrag @param {(point: number[]) => void} [onArrow] */
     drag(where, onDrag, onArrow = (point) => onDrag(point, true)) {
       followPointer(canvas, (at, starting) => onDrag(pointAt(at), starting));
-      const from = () =>
-        penOn(canvas)
-          .place(where())
-          .map((pixels) => pixels / side);
+      const from = () => {
+        const [x, y] = penOn(canvas).place(where());
+        return [x / side, y / side];
+      };
       followArrows(canvas, from, (at) => onArrow(pointAt(at)));
       canvas.setAttribute("aria-description", "Drag here, or use the arrow keys.");
+    },
+    /** @param {import("../data/cells.js").Cell<number[]>} cell the point that is dragged */
+    dragCell(cell) {
+      const where = () => cell.value;
+      this.drag(where, (point) => cell.set(point));
     },
   };
 }
 
 /** @typedef {ReturnType<typeof plane>} Plane */
 
-/** @param {number} reach @param {ArrayLike<number>} centre @returns {Box} */
-export const boxAround = (reach, centre = [0, 0]) => [
-  centre[0] - reach,
-  centre[0] + reach,
-  centre[1] - reach,
-  centre[1] + reach,
-];
+/** @param {number} reach @param {number[] | Float32Array} centre @returns {Box} */
+export const boxAround = (reach, [x, y] = [0, 0]) => [x - reach, x + reach, y - reach, y + reach];

@@ -39,15 +39,6 @@ export function drawCodes(pen, points, labels, names) {
   return count;
 }
 
-/** The codes as a table. @param {Float32Array} points @param {ArrayLike<number> | undefined} labels @param {string[]} names @param {string[]} header of a row's values */
-const codeTable = (points, labels, names, header) => [
-  [...header, ...(labels ? ["label"] : [])],
-  ...range(points.length / header.length).map((i) => [
-    ...row(points, i, header.length),
-    ...(labels ? [names[labels[i]] ?? ""] : []),
-  ]),
-];
-
 /** A square that holds all but the farthest few points. @param {Float32Array} points rows of two */
 function boxOf(points) {
   const spans = columns(points, 2).map((values) => quantilesOf(values, [0.005, 0.995]));
@@ -65,5 +56,8 @@ export function showCodes(map, points, labels, names, { box = boxOf(points), axe
     const count = drawCodes(pen, points, labels, names);
     map.remark(count < points.length / 2 || count === MAX_POINTS ? `(a sample of ${grouped(count)})` : "");
   });
-  map.saves.csv = () => codeTable(points, labels, names, axes);
+  map.saves.csv = () => {
+    const lines = range(points.length / 2).map((i) => [...row(points, i, 2)]);
+    return labels ? [[...axes, "label"], ...lines.map((z, i) => [...z, names[labels[i]] ?? ""])] : [axes, ...lines];
+  };
 }

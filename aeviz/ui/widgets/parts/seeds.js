@@ -1,6 +1,6 @@
 // One score of every seed of some recipes, with each recipe's median.
 import { median } from "../maths/arrays.js";
-import { barAxis, chart } from "./chart.js";
+import { barAxis, chart, dots, line } from "./chart.js";
 import { colours } from "./theme.js";
 
 /** Name, decimals, and what it says. @type {Record<string, [string, number, string]>} */
@@ -42,17 +42,9 @@ export function seedsChart(runs, groups, across, tall) {
         const middle = [-0.36, 0.36].map((side) => [i + 1 + side, medianOf(runs, name, key)]);
         const shown = points.filter((_, n) => owns[i][n].seed === seed);
         return [
-          { name: "median", kind: "line", colour: colours.quiet, points: middle, keyed: i === 0 },
-          { name, kind: "dots", colour, points, size: 6 },
-          {
-            name: "the seed on show",
-            kind: "dots",
-            colour: colours.ink,
-            points: shown,
-            dashed: true,
-            size: 11,
-            keyed: i === 0 && shown.length > 0,
-          },
+          line("median", colours.quiet, middle, { keyed: i === 0 }),
+          dots(name, colour, points, { size: 6 }),
+          dots("the seed on show", colours.ink, shown, { dashed: true, size: 11, keyed: i === 0 && shown.length > 0 }),
         ];
       }),
       rules: ceiling ? [{ y: ceiling, label: "a perfect Gaussian code", colour: colours.quiet, start: true }] : [],

@@ -1,45 +1,25 @@
 // Colours and sizes. They are set here alone, so that style sheets, canvases and saved charts agree.
 // A symbol's role has one colour on every page. Controls are `accent`, and a baseline is `quiet`.
+import { extent } from "../maths/arrays.js";
 
-const THEMES = {
-  light: {
-    paper: "#faf9f6",
-    card: "#ffffff",
-    ink: "#1c2030",
-    quiet: "#5a6072",
-    line: "#dcdad3",
-    accent: "#30364a",
-    data: "#1c2030",
-    loss: "#1c2030",
-    encoder: "#0a7566",
-    code: "#4a42d8",
-    decoder: "#b84708",
-    noise: "#b3248a",
-    prior: "#0b69ab",
-    truth: "#876000",
-    gap: "#c62433",
-    entangled: "#8a25b5",
-    disentangled: "#22751a",
-  },
-  dark: {
-    paper: "#14161c",
-    card: "#1e212b",
-    ink: "#ecedf2",
-    quiet: "#a3a9bb",
-    line: "#393e4d",
-    accent: "#d5d8e6",
-    data: "#ecedf2",
-    loss: "#ecedf2",
-    encoder: "#4fd6c0",
-    code: "#a19cff",
-    decoder: "#ffa15e",
-    noise: "#ff8fd8",
-    prior: "#62b8ff",
-    truth: "#ecc94b",
-    gap: "#ff7c86",
-    entangled: "#d89bff",
-    disentangled: "#7fdc6e",
-  },
+const PALETTE = {
+  paper: { light: "#faf9f6", dark: "#14161c" },
+  card: { light: "#ffffff", dark: "#1e212b" },
+  ink: { light: "#1c2030", dark: "#ecedf2" },
+  quiet: { light: "#5a6072", dark: "#a3a9bb" },
+  line: { light: "#dcdad3", dark: "#393e4d" },
+  accent: { light: "#30364a", dark: "#d5d8e6" },
+  data: { light: "#1c2030", dark: "#ecedf2" },
+  loss: { light: "#1c2030", dark: "#ecedf2" },
+  encoder: { light: "#0a7566", dark: "#4fd6c0" },
+  code: { light: "#4a42d8", dark: "#a19cff" },
+  decoder: { light: "#b84708", dark: "#ffa15e" },
+  noise: { light: "#b3248a", dark: "#ff8fd8" },
+  prior: { light: "#0b69ab", dark: "#62b8ff" },
+  truth: { light: "#876000", dark: "#ecc94b" },
+  gap: { light: "#c62433", dark: "#ff7c86" },
+  entangled: { light: "#8a25b5", dark: "#d89bff" },
+  disentangled: { light: "#22751a", dark: "#7fdc6e" },
 };
 const CLASSES = {
   light: "#1f6fc4 #d95f02 #1b8a3c #d22d3c #8146c8 #8c564b #cf3f9f #5a6072 #8a8a00 #0096a8".split(" "),
@@ -52,13 +32,19 @@ export const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 export const UNIT = 16; // pixels in one unit of layout, on a 1280×720 screen
 const PHONE_WIDTH = 23.5; // units
 
+/** @param {"light" | "dark"} name */
+function themeOf(name) {
+  const entries = Object.entries(PALETTE).map(([role, both]) => [role, both[name]]);
+  return /** @type {Record<keyof typeof PALETTE, string>} */ (Object.fromEntries(entries));
+}
+
 /** The colours in force. */
-export const colours = { ...THEMES.light, classes: CLASSES.light };
+export const colours = { ...themeOf("light"), classes: CLASSES.light };
 
 /** @param {HTMLElement} root @param {"light" | "dark"} name */
 export function applyTheme(root, name) {
-  Object.assign(colours, THEMES[name], { classes: CLASSES[name] });
-  for (const [key, value] of Object.entries(THEMES[name])) root.style.setProperty(`--${key}`, value);
+  Object.assign(colours, themeOf(name), { classes: CLASSES[name] });
+  for (const [key, value] of Object.entries(themeOf(name))) root.style.setProperty(`--${key}`, value);
   root.style.colorScheme = name;
   root.style.fontFamily = FONT;
 }
@@ -82,6 +68,9 @@ export function units(size) {
   return PHONE.matches ? narrow : wide;
 }
 
+/** @param {Size} size */
+export const pixelsOf = (size) => units(size) * UNIT;
+
 /** Canvas pixels for each pixel of the layout, as this screen shows it. */
 export const sharpness = () => devicePixelRatio * (PHONE.matches ? 1 : Math.max(1, innerWidth / 1280));
 
@@ -97,3 +86,9 @@ export function between(from, to, fraction) {
 
 /** Low to high, from dark blue to yellow. @param {number} fraction */
 export const ramp = (fraction) => between("#3450e0", "#f2b705", fraction);
+
+/** The first `count` values as colours of the ramp, which spans them all. @param {Float32Array} values @param {number} count */
+export function ramped(values, count) {
+  const [low, high] = extent(values);
+  return Array.from(values.subarray(0, count), (value) => ramp((value - low) / (high - low || 1)));
+}

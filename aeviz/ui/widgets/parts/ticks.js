@@ -19,8 +19,6 @@ export function linearTicks(low, high, count) {
 export function logTicks(low, high) {
   const compact = new Intl.NumberFormat("en", { notation: "compact" });
   const first = Math.ceil(Math.log10(low) - 1e-9);
-  return range(Math.floor(Math.log10(high) + 1e-9) - first + 1).map((i) => [
-    10 ** (first + i),
-    compact.format(10 ** (first + i)),
-  ]);
+  const powers = range(Math.floor(Math.log10(high) + 1e-9) - first + 1).map((i) => 10 ** (first + i));
+  return powers.map((power) => [power, compact.format(power)]);
 }

@@ -6,7 +6,7 @@ import { loadStage } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
 import { buttons, slider } from "../parts/controls.js";
-import { across, beside, el, onPhone, percent, symbolOf } from "../parts/dom.js";
+import { across, beside, div, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { picture, strip } from "../parts/picture.js";
 
 const STEPS = 5;
@@ -26,9 +26,8 @@ export default async function (context) {
   /** Two images from opposite sides of the factors' ranges, and the two ways from one to the other. */
   const ways = async () => {
     const random = new Random(seed.cell.value);
-    const offsets = stage.factors.map(
-      ({ high }) => high * (0.45 + 0.4 * random.uniform()) * Math.sign(random.normal()),
-    );
+    const fraction = () => 0.45 + 0.4 * random.uniform();
+    const offsets = stage.factors.map(({ high }) => high * fraction() * Math.sign(random.normal()));
     const [a, b] = [offsets, offsets.map((offset) => -offset)].map((values) => drawFactors(stage, values));
     const [from, to] = [await model.encode(a), await model.encode(b)];
     /** @type {((fraction: number) => Promise<Float32Array>)[]} */
@@ -40,12 +39,9 @@ export default async function (context) {
     pair = await ways();
     for (const [i, x] of [pair.a, pair.b].entries()) ends[i].show(x, model.shape);
     for (const [i, path] of pair.paths.entries()) {
-      if (more) strips[i].tile(stack(await Promise.all(linspace(0, 1, STEPS).map(path))), model.shape, STEPS);
+      if (more) strips[i].tile(stack(await Promise.all(linspace(0, 1, STEPS).map(path))), model.shape);
       blends[i].show(await path(t.value), model.shape);
-      blends[i].saves.gif = async (fraction) => ({
-        pixels: await path(thereAndBack(fraction)),
-        shape: model.shape,
-      });
+      blends[i].animate((fraction) => path(thereAndBack(fraction)), model.shape);
     }
   });
   context.watch([t], async () => {
@@ -53,13 +49,8 @@ export default async function (context) {
   });
   const play = context.player("Play", 4, (fraction) => t.set(thereAndBack(fraction)));
   const [pixels, codes] = blends.map((blend, i) =>
-    el("div", { class: "half" }, symbolOf(i ? "code" : "data", blend.node), more && strips[i].node),
+    div("half", symbolOf(i ? "code" : "data", blend.node), more && strips[i].node),
   );
-  const controls = beside(
-    19,
-    slider("Blend", t),
-    across(...ends.map(({ node }) => node)),
-    buttons(play.node, seed.node),
-  );
+  const controls = beside(19, slider("Blend", t), across(ends[0].node, ends[1].node), buttons(play.node, seed.node));
   return [pixels, onPhone(1, controls), codes];
 }

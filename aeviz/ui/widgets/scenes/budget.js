@@ -6,12 +6,11 @@ import { ladderAxes, symbol } from "../models/axes.js";
 import { ladderOf } from "../models/catalog.js";
 import { centralImages, sideOf } from "../models/pair.js";
 import { modelPicker } from "../models/picker.js";
-import { chart } from "../parts/chart.js";
+import { chart, dots, line } from "../parts/chart.js";
 import { sentence, slider } from "../parts/controls.js";
 import { beside, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
-import { strip } from "../parts/picture.js";
-import { labelledRows } from "../parts/rows.js";
+import { labelledRows, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
 const [ROWS, STEPS, REACH] = [5, 7, 2];
@@ -21,26 +20,17 @@ function ratePlot(ladder, { measures, recipe }, delta, widest) {
   const points = ladder.map((each) => [each.measures.kl, each.measures.distortion]);
   const [low, high] = extent(points.map(([, distortion]) => distortion));
   const margin = 0.12 * (high - low) || 10;
-  const tangent = [-0.15, 0.15].map((fraction) => [
-    measures.kl + fraction * widest,
-    measures.distortion - recipe.beta * fraction * widest,
-  ]);
+  const steps = [-0.15 * widest, 0.15 * widest];
+  const tangent = steps.map((step) => [measures.kl + step, measures.distortion - recipe.beta * step]);
   const labels = ladder.map((each) => String(each.rung));
   return {
     x: { label: "rate: KL, in nats", low: -0.02 * widest, high: widest },
     y: { label: "distortion", low: low - margin, high: high + margin },
     series: [
-      { name: "ladder", kind: "line", colour: colours.line, points },
-      {
-        name: "slope −β",
-        kind: "line",
-        colour: colours.prior,
-        points: recipe.delta === null ? tangent : [],
-        dashed: true,
-        keyed: true,
-      },
-      { name: "a model, with its β", kind: "dots", colour: colours.quiet, points, labels, keyed: true },
-      { name: "chosen", kind: "dots", colour: colours.prior, points: [[measures.kl, measures.distortion]], size: 7 },
+      line("ladder", colours.line, points),
+      line("slope −β", colours.prior, recipe.delta === null ? tangent : [], { dashed: true, keyed: true }),
+      dots("a model, with its β", colours.quiet, points, { labels, keyed: true }),
+      dots("chosen", colours.prior, [[measures.kl, measures.distortion]], { size: 7 }),
     ],
     rules: [{ x: delta, label: "δ", colour: colours.prior }],
     table: [["model", "beta", "rate", "distortion"], ...ladder.map(({ name, rung }, i) => [name, rung, ...points[i]])],
@@ -73,14 +63,12 @@ export default async function (context) {
   let lost = null;
   const say = () => {
     const { label, measures } = chosen.value;
-    const pick =
-      measures.kl <= delta.value
-        ? `The best model within δ has {prior|${label}}.`
-        : `No model is within δ. The cheapest has {prior|${label}}.`;
+    const pick = measures.kl <= delta.value ? "The best model within δ" : "No model is within δ. The cheapest";
     const kept = lost?.length
       ? `No row changes ${lost.join(" or ")}: raise δ to buy ${lost.length > 1 ? "them" : "it"} back.`
       : "Every factor has a row.";
-    told.say(`${pick} ${measures.active_units ? (lost ? kept : "") : "Its code is empty: raise δ."}`);
+    const advice = measures.active_units ? (lost ? kept : "") : "Its code is empty: raise δ.";
+    told.say(`${pick} has {prior|${label}}. ${advice}`);
   };
   await context.watch([chosen], async () => {
     const side = await open(chosen.value);
@@ -102,14 +90,8 @@ export default async function (context) {
   delta.listen(() => queueMicrotask(say));
 
   const curve = more ? chart("Rate against distortion", [34, 23.5], [15.5, 13]) : undefined;
-  if (curve)
-    context.watchSlowly([delta, chosen], () => curve.draw(ratePlot(ladder, chosen.value, delta.value, widest)));
-  const controls = beside(
-    more ? 34 : 26,
-    symbolOf("prior", slider("Budget δ", delta)),
-    told.node,
-    curve?.node,
-    picker.node,
-  );
-  return [rows.node, onPhone(1, controls)];
+  const plot = () => ratePlot(ladder, chosen.value, delta.value, widest);
+  if (curve) context.watchSlowly([delta, chosen], () => curve.draw(plot()));
+  const budget = symbolOf("prior", slider("Budget δ", delta));
+  return [rows.node, onPhone(1, beside(more ? 34 : 26, budget, told.node, curve?.node, picker.node))];
 }

@@ -4,7 +4,7 @@ import { clamp } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
 import { buttons, choice } from "../parts/controls.js";
-import { beside, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { beside, down, listed, onPhone, symbolOf } from "../parts/dom.js";
 import { followPointer } from "../parts/dragging.js";
 import { factorSliders } from "../parts/factors.js";
 import { digitInput } from "../parts/input.js";
@@ -28,8 +28,7 @@ export default async function (context) {
     }
   });
   await context.watch([own, input.cell, ...factors.cells], async () => {
-    const causes = factors.values().map((value) => fixed(value, 0));
-    context.value("code", `(${causes.join(", ")})`);
+    context.value("code", `(${listed(factors.values(), 0)})`);
     const x = await input.pixels();
     const zoom = stage.zoom * Math.sqrt(stage.stamps[0].length / x.length);
     moved.show(drawFactors(own.value ? { ...stage, zoom, stamps: [x] } : stage, factors.values()), shape);

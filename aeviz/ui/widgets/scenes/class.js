@@ -8,7 +8,7 @@ import { newestWins } from "../data/pacing.js";
 import { askJson, messageOf, Problem, pause } from "../data/server.js";
 import { recall, remember } from "../data/storage.js";
 import { fileOf } from "../lecture/links.js";
-import { clamp, nearest, row, stack } from "../maths/arrays.js";
+import { clamp, EMPTY, nearest, row, stack } from "../maths/arrays.js";
 import { loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { button, buttons, choice, sentence } from "../parts/controls.js";
@@ -113,9 +113,8 @@ async function forHost({ context, server, model, map }) {
     const [points, at, size] = [places(), markedAt(), model.shape[1] * model.shape[2]];
     const keys = dots.map(([, a, b, drawing]) => (showsDrawings.value && drawing) || `${a} ${b}`);
     const fresh = dots.filter((_, i) => !tiles.has(keys[i]));
-    const decoded = fresh.length
-      ? await model.background.decode(fresh.flatMap(([, a, b]) => [a, b]))
-      : new Float32Array();
+    const codes = fresh.flatMap(([, a, b]) => [a, b]);
+    const decoded = codes.length ? await model.background.decode(codes) : EMPTY;
     const shown = dots.map((dot, i) => {
       const known = tiles.get(keys[i]);
       if (known) return known;
@@ -135,9 +134,8 @@ async function forHost({ context, server, model, map }) {
     const sheet = new Float32Array(across ** 2 * size);
     sheet.set(stack(shown.map(({ pixels }) => pixels)));
     wall.tile(sheet, model.shape, across);
-    told.say(
-      dots.length ? `${counted(dots.length, "digit")} on the map. Click one to mark it.` : "Scan, and draw a digit.",
-    );
+    if (dots.length) told.say(`${counted(dots.length, "digit")} on the map. Click one to mark it.`);
+    else told.say("Scan, and draw a digit.");
     freeze.textContent = frozen ? "Unfreeze" : "Freeze";
     hide.disabled = at < 0;
     Object.assign(unhide, { textContent: `Unhide ${hidden}`, hidden: !hidden });

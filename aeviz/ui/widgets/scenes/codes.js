@@ -3,11 +3,10 @@ import { Cell } from "../data/cells.js";
 import { askFloats, once } from "../data/server.js";
 import { linspace, mix, nearest, row, stack, thereAndBack } from "../maths/arrays.js";
 import { loadPreviewCodes } from "../models/catalog.js";
-import { loadModel, routeOf } from "../models/model.js";
-import { modelPicker } from "../models/picker.js";
-import { choice, slider } from "../parts/controls.js";
+import { routeOf } from "../models/model.js";
+import { choice, integers, slider } from "../parts/controls.js";
 import { across, down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
-import { INPUT_WIDTH, modelInput } from "../parts/input.js";
+import { INPUT_WIDTH, modelWithInput } from "../parts/input.js";
 import { picture, strip } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
@@ -17,15 +16,10 @@ const STEPS = 8;
 
 /** @param {SceneContext} context */
 export default async function (context) {
-  const picker = modelPicker(context, context.fits, { forgets: ["target"] });
-  const summary = picker.summary();
-  const [model, previewCodes, input] = await Promise.all([
-    loadModel(summary),
-    loadPreviewCodes(summary),
-    modelInput(context, summary),
-  ]);
+  const { picker, summary, model, input } = await modelWithInput(context, ["target"]);
+  const previewCodes = await loadPreviewCodes(summary);
   const method = context.settings.choice("projection", "pca", ["pca", "tsne"]);
-  const target = context.settings.number("target", 0, { min: 0, max: previewCodes.latents[0].length - 1, step: 1 });
+  const target = context.settings.number("target", 0, integers(0, previewCodes.latents[0].length - 1));
   const t = context.settings.number("t", 0.5, { min: 0, max: 1, format: percent });
 
   const map = plane(`${model.latents} latents, seen flat`, [27.5, 14.5]);
@@ -53,19 +47,13 @@ export default async function (context) {
   context.watchSlowly([input.cell, target], async () => {
     if (!more) return;
     const [from, to] = await ends();
-    steps.tile(
-      await model.background.decode(stack(linspace(0, 1, STEPS).map((fraction) => mix(from, to, fraction)))),
-      model.shape,
-      STEPS,
-    );
+    const codes = stack(linspace(0, 1, STEPS).map((fraction) => mix(from, to, fraction)));
+    steps.tile(await model.background.decode(codes), model.shape);
   });
   await context.watch([input.cell, target, t, points], async () => {
     const [from, to] = await ends();
     between.show(await model.decode(mix(from, to, t.value)), model.shape);
-    between.saves.gif = async (fraction) => ({
-      pixels: await model.decode(mix(from, to, thereAndBack(fraction))),
-      shape: model.shape,
-    });
+    between.animate((fraction) => model.decode(mix(from, to, thereAndBack(fraction))), model.shape);
     const mapped = previewCodes.codes.subarray(0, (points.value.length / 2) * model.latents);
     const [start, now] = [from, mix(from, to, t.value)].map((z) => row(points.value, nearest(mapped, z), 2));
     map.marks((pen) => {
@@ -77,14 +65,7 @@ export default async function (context) {
     });
   });
   const controls = down(14, slider("Blend", t), choice("Projection", method, ["PCA", "t-SNE"]), progress, picker.node);
-  return [
-    onPhone(3, down(INPUT_WIDTH, input.node)),
-    symbolOf("code", map.node),
-    down(
-      32,
-      across(symbolOf("decoder", between.node), onPhone(1, controls)),
-      more && onPhone(2, steps.node),
-      classKey(summary.data.label_names),
-    ),
-  ];
+  const blend = across(symbolOf("decoder", between.node), onPhone(1, controls));
+  const side = down(32, blend, more && onPhone(2, steps.node), classKey(summary.data.label_names));
+  return [onPhone(3, down(INPUT_WIDTH, input.node)), symbolOf("code", map.node), side];
 }

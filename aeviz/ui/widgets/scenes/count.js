@@ -1,13 +1,13 @@
 // The codes of the moved 3s as a cloud to turn, and two ways of counting their dimensions.
-import { clamp, descending, deviation, extent, mean, range } from "../maths/arrays.js";
+import { clamp, descending, deviation, mean, range } from "../maths/arrays.js";
 import { turn } from "../maths/scores.js";
 import { loadPreviewCodes, loadStudy } from "../models/catalog.js";
 import { modelPicker } from "../models/picker.js";
-import { chart } from "../parts/chart.js";
-import { choice, slider, stat } from "../parts/controls.js";
+import { chart, line } from "../parts/chart.js";
+import { choice, integers, slider, stat } from "../parts/controls.js";
 import { across, down, fixed, symbolOf } from "../parts/dom.js";
 import { boxAround, plane } from "../parts/plane.js";
-import { colours, ramp } from "../parts/theme.js";
+import { colours, ramped } from "../parts/theme.js";
 
 const HELD = 0.95; // of the variance
 const [REACH, SHOWN] = [3, 1000];
@@ -17,7 +17,7 @@ export default async function (context) {
   const summary = modelPicker(context, context.fits).summary();
   const [{ latents, factors }, study] = await Promise.all([loadPreviewCodes(summary), loadStudy("dimensions")]);
   const names = summary.data.factor_names;
-  const scale = { min: -180, max: 180, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
+  const scale = integers(-180, 180, (degrees) => `${degrees}°`);
   const [spin, tilt] = [context.settings.number("spin", 30, scale), context.settings.number("tilt", 20, scale)];
   const factor = context.settings.choice("colour", 0, range(names.length));
 
@@ -33,14 +33,12 @@ export default async function (context) {
     for (const [i, cell] of [spin, tilt].entries()) cell.set(Math.round(clamp((point[i] * 180) / REACH, -180, 180)));
   };
   const where = () => [spin, tilt].map((cell) => (cell.value * REACH) / 180);
-  cloud.drag(
-    where,
-    (point, starting) => {
-      if (starting) grip = where().map((value, i) => value - point[i]);
-      moveTo(point.map((value, i) => value + grip[i]));
-    },
-    moveTo,
-  );
+  /** @param {number[]} point @param {boolean} starting */
+  const onDrag = (point, starting) => {
+    if (starting) grip = where().map((value, i) => value - point[i]);
+    moveTo(point.map((value, i) => value + grip[i]));
+  };
+  cloud.drag(where, onDrag, moveTo);
   const spread = Math.max(...latents.map(deviation));
   const centres = latents.map(mean);
   const points = range(latents[0].length).map((i) => latents.map((z, j) => (z[i] - centres[j]) / spread));
@@ -49,10 +47,7 @@ export default async function (context) {
     const [right, away] = turn(x, z, spin.value);
     return [right, ...turn(y, away, tilt.value)];
   };
-  const inks = factors.map((values) => {
-    const [low, high] = extent(values);
-    return Array.from(values.subarray(0, SHOWN), (value) => ramp((value - low) / (high - low)));
-  });
+  const inks = factors.map((values) => ramped(values, SHOWN));
   await context.watch([spin, tilt, factor], () => {
     const [units, shown] = [range(3).map((j) => seen(range(3).map((k) => Number(j === k)))), points.slice(0, SHOWN)];
     const flat = shown.map(([x, y, z]) => range(3).map((k) => x * units[0][k] + y * units[1][k] + z * units[2][k]));
@@ -62,9 +57,7 @@ export default async function (context) {
         pen.line([tip.map((value) => -value), tip], colours.line);
         pen.write(`z${"₁₂₃"[j]}`, pen.place(tip), colours.quiet, "center", 15);
       }
-      for (const i of descending(flat.map((point) => point[2]))) {
-        pen.speck(flat[i], inks[factor.value][i]);
-      }
+      for (const i of descending(flat.map((point) => point[2]))) pen.speck(flat[i], inks[factor.value][i]);
     });
   });
 
@@ -73,12 +66,11 @@ export default async function (context) {
   const needed = explained.findIndex((fraction) => fraction >= HELD) + 1;
   const more = context.more("What PCA needs");
   const curve = chart("Flat directions: what PCA needs", 31, [17, 15]);
+  const held = explained.map((fraction, i) => [i + 1, fraction]);
   curve.draw({
     x: { label: "principal components", low: 0, high: explained.length },
     y: { label: "fraction of the variance", low: 0, high: 1 },
-    series: [
-      { name: "PCA", kind: "line", colour: colours.quiet, points: explained.map((fraction, i) => [i + 1, fraction]) },
-    ],
+    series: [line("PCA", colours.quiet, held)],
     rules: [{ x: needed, label: "" }],
   });
   const counts = [

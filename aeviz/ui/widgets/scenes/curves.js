@@ -1,8 +1,8 @@
 // The lower bound during training, for AEVB and for wake-sleep.
 import { extent } from "../maths/arrays.js";
 import { loadStudy } from "../models/catalog.js";
-import { chart } from "../parts/chart.js";
-import { choice, sentence, slider, stat, stepper } from "../parts/controls.js";
+import { chart, dots, line } from "../parts/chart.js";
+import { choice, integers, sentence, slider, stat, stepper } from "../parts/controls.js";
 import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { between, colours } from "../parts/theme.js";
 
@@ -20,7 +20,7 @@ export default async function (context) {
   const sizes = [...new Set(runs.map(({ latents }) => latents))];
   const latents = context.settings.choice("latents", 20, sizes);
   const seen = runs[0].moments.map(({ images_seen }) => images_seen);
-  const scale = { min: 0, max: seen.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(seen[i]) };
+  const scale = integers(0, seen.length - 1, (i) => grouped(seen[i]));
   const moment = context.settings.number("seen", scale.max, scale);
 
   const inks = [colours.loss, between(colours.quiet, colours.card, 0.4)];
@@ -35,53 +35,23 @@ export default async function (context) {
     const pair = runs.filter((run) => run.latents === latents.value);
     /** @param {Moment[]} moments @param {keyof Moment} key */
     const upToNow = (moments, key) => moments.slice(0, moment.value + 1).map((each) => [each.images_seen, each[key]]);
-    bounds.draw({
-      x,
-      y: { label: "ELBO", low: low - 0.03 * (high - low), high: high + 0.03 * (high - low) },
-      series: pair.flatMap(({ method, moments }, i) => {
-        const [name, colour, test] = [METHODS[method], inks[i], upToNow(moments, "test")];
-        return [
-          { name: `${name}, test`, kind: "line", colour, points: test, keyed: true },
-          {
-            name: `${name}, train`,
-            kind: "line",
-            colour,
-            points: upToNow(moments, "train"),
-            keyed: true,
-            dashed: true,
-          },
-          { name: `${name}, now`, kind: "dots", colour, points: test.slice(-1), dashed: i === 1 },
-        ];
-      }),
-    });
-    if (more)
-      active.draw({
-        x,
-        y: { label: "", low: 0, high: 1.05 * latents.value },
-        series: pair.map(({ method, moments }, i) => ({
-          name: METHODS[method],
-          kind: "line",
-          colour: inks[i],
-          points: upToNow(moments, "active"),
-          dashed: i === 1,
-          keyed: true,
-        })),
-      });
+    const series = pair.flatMap(({ method, moments }, i) => [
+      line(`${METHODS[method]}, test`, inks[i], upToNow(moments, "test"), { keyed: true }),
+      line(`${METHODS[method]}, train`, inks[i], upToNow(moments, "train"), { keyed: true, dashed: true }),
+      dots(`${METHODS[method]}, now`, inks[i], upToNow(moments, "test").slice(-1), { dashed: i === 1 }),
+    ]);
+    bounds.draw({ x, y: { label: "ELBO", low: low - 0.03 * (high - low), high: high + 0.03 * (high - low) }, series });
+    const counts = pair.map(({ method, moments }, i) =>
+      line(METHODS[method], inks[i], upToNow(moments, "active"), { keyed: true, dashed: i === 1 }),
+    );
+    if (more) active.draw({ x, y: { label: "", low: 0, high: 1.05 * latents.value }, series: counts });
     for (const [i, { moments }] of pair.entries()) scores[i].show(fixed(moments[moment.value].test, 1));
     const used = pair.map(({ moments }) => moments[moment.value].active);
     told.say(`Of ${latents.value} latents AEVB uses {code|${used[0]}}, and wake-sleep ${used[1]}.`);
     context.value("loss", fixed(pair[0].moments[moment.value].test, 1));
   });
-  return [
-    symbolOf("loss", bounds.node),
-    down(
-      24.5,
-      onPhone(1, choice("Data", source, ["MNIST", "Frey faces"])),
-      stepper("Latents", latents, String),
-      slider("Images seen", moment),
-      across(...scores.map(({ node }) => node)),
-      !more && told.node,
-      more && onPhone(1, active.node),
-    ),
-  ];
+  const data = onPhone(1, choice("Data", source, ["MNIST", "Frey faces"]));
+  const controls = [data, stepper("Latents", latents, String), slider("Images seen", moment)];
+  const results = [across(...scores.map(({ node }) => node)), more ? onPhone(1, active.node) : told.node];
+  return [symbolOf("loss", bounds.node), down(24.5, ...controls, ...results)];
 }

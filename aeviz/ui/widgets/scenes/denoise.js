@@ -1,11 +1,11 @@
 // Noise before the hourglass, and a loss that reaches back to the clean image.
 import { Cell } from "../data/cells.js";
-import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
+import { EMPTY, magnitude, meanSquaredError } from "../maths/arrays.js";
 import { corrupt, NOISE_NAMES } from "../maths/noise.js";
 import { isNoisy, loadProfiles } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
-import { chart } from "../parts/chart.js";
+import { chart, dots, line } from "../parts/chart.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { buttons, choice, note, sentence, slider } from "../parts/controls.js";
 import { damageOn } from "../parts/damage.js";
@@ -28,10 +28,8 @@ export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["code"] });
   const pair = pairOf(picker.models, picker.summary());
   const [size, { shape }] = [more ? 12.5 : 16, pair[0]];
-  const [input, model] = await Promise.all([
-    modelInput(context, pair[0], { width: size, result: "Clean" }),
-    loadModel(pair[0]),
-  ]);
+  const loading = modelInput(context, pair[0], { width: size, result: "Clean" });
+  const [input, model] = await Promise.all([loading, loadModel(pair[0])]);
   const kind = context.settings.choice("noise", "gaussian", Object.keys(NOISE_NAMES));
   const level = context.settings.number("level", 0.4, { min: 0, max: 1 });
   // A block at the level of unreadable noise would leave nothing to work from.
@@ -65,13 +63,9 @@ export default async function (context) {
     const error = meanSquaredError(x, pixels);
     output.show(pixels, shape);
     corrupted.show(noisy, shape);
-    hand.outline(
-      shape,
-      kind.value === "block"
-        ? corrupt(new Float32Array(x.length).fill(1), shape, "block", level.value, seed.cell.value)
-        : null,
-    );
-    code.show(z, 1.2 * Math.max(1, ...extent(read.z).map(Math.abs)));
+    const white = new Float32Array(x.length).fill(1);
+    hand.outline(shape, kind.value === "block" ? corrupt(white, shape, "block", level.value, seed.cell.value) : null);
+    code.show(z, 1.2 * Math.max(1, magnitude(read.z)));
     diagram.encoder(read.hidden, z !== read.z);
     diagram.decoder(hidden);
     const before = meanSquaredError(x, noisy);
@@ -79,16 +73,14 @@ export default async function (context) {
     loss.say(`Scored against the {data|clean} image: off by {loss|${fixed(error, 3)}}, ${change}`);
     context.value("loss", fixed(error * x.length, 1));
     const top = pair[0].recipe.noise[kind.value];
-    unseen.textContent = top
-      ? `Trained on this noise, at levels up to ${top}.`
-      : "It never met this noise in training.";
+    if (top) unseen.textContent = `Trained on this noise, at levels up to ${top}.`;
+    else unseen.textContent = "It never met this noise in training.";
     seen.set({ x, noisy, error });
   });
 
-  const [rival, curve] = [
-    picture(names[1] ?? "", [11.5, 11.3], [8.6, 11.3]),
-    chart("Error against noise level", [23, 23.5], [8.6, 12]),
-  ];
+  const rival = picture(names[1] ?? "", [11.5, 11.3], [8.6, 11.3]);
+  const curve = chart("Error against noise level", [23, 23.5], [8.6, 12]);
+  const inks = [colours.decoder, colours.quiet];
   if (more) {
     await context.watchSlowly([seen], async () => {
       const { x, noisy, error } = seen.value;
@@ -101,33 +93,26 @@ export default async function (context) {
         rival.remark(fixed(errors[1], 3));
       }
       const profiles = await Promise.all(pair.map(loadProfiles));
-      const lines = profiles.map((each) =>
-        (each[`mse_${kind.value}`] ?? []).map((mse, i, all) => [i / (all.length - 1), mse]),
-      );
+      const means = profiles.map((each) => each[`mse_${kind.value}`] ?? []);
+      const lines = means.map((all) => all.map((mse, i) => [i / (all.length - 1), mse]));
       curve.draw({
         x: { label: "", low: 0, high: 1 },
-        y: { label: "", low: 0, high: 1.08 * Math.max(0.02, ...errors, ...lines.flat().map(([, mse]) => mse)) },
-        series: names.flatMap((name, i) => {
-          const colour = i ? colours.quiet : colours.decoder;
-          return [
-            { name, kind: "line", colour, points: lines[i], keyed: true, dashed: i > 0 },
-            { name: `${name}, this image`, kind: "dots", colour, points: [[level.value, errors[i]]] },
-          ];
-        }),
+        y: { label: "", low: 0, high: 1.08 * Math.max(0.02, ...errors, ...means.flat()) },
+        series: names.flatMap((name, i) => [
+          line(name, inks[i], lines[i], { keyed: true, dashed: i > 0 }),
+          dots(`${name}, this image`, inks[i], [[level.value, errors[i]]]),
+        ]),
       });
     });
   }
 
-  const noises = [choice("Noise", kind, Object.values(NOISE_NAMES)), slider("Noise level", level)].map((node) =>
-    symbolOf("noise", node),
-  );
+  const noises = [choice("Noise", kind, Object.values(NOISE_NAMES)), slider("Noise level", level)];
+  for (const node of noises) symbolOf("noise", node);
   const arrow = symbolOf("noise", el("b", { class: "arrow wide-only", style: `--height:${size}` }, "→"));
   const extras = down(more ? 0 : 26, hand.brush, buttons(seed.node, hand.wipe), picker.node);
   if (PHONE.matches)
     return [diagram.node, ...noises, loss.node, input.node, unseen, extras, more && rival.node, more && curve.node];
-  const tools = down(size, input.tools);
-  const below = more
-    ? [down(27, ...noises, picker.node), rival.node, curve.node]
-    : [down(28, ...noises, unseen), extras];
-  return [down(77, across(input.node, arrow, diagram.node), loss.node, across(tools, ...below))];
+  const controls = more ? down(27, ...noises, picker.node) : down(28, ...noises, unseen);
+  const below = across(down(size, input.tools), controls, ...(more ? [rival.node, curve.node] : [extras]));
+  return [down(77, across(input.node, arrow, diagram.node), loss.node, below)];
 }

@@ -1,7 +1,7 @@
 // A derivation, a line at a time, each with the reason for the step.
 import { formula } from "../lecture/formula.js";
 import { button, buttons } from "../parts/controls.js";
-import { el, rich } from "../parts/dom.js";
+import { div, el, rich } from "../parts/dom.js";
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -10,9 +10,8 @@ export default async function (context) {
   const shown = context.settings.choice("line", 0, [...lines.keys()]);
   const formulas = lines.map((line) => formula(context.page, line.formula));
   const items = lines.map(({ reason }, i) => el("li", {}, formulas[i].node, el("p", {}, ...rich(reason))));
-  const [back, on] = [-1, 1].map((by) =>
-    button(by < 0 ? "Line before" : "Next line", () => shown.set(shown.value + by), { class: by > 0 && "primary" }),
-  );
+  const back = button("Line before", () => shown.set(shown.value - 1));
+  const on = button("Next line", () => shown.set(shown.value + 1), { class: "primary" });
   await context.watch([shown], () => {
     for (const [i, item] of items.entries())
       item.className = i < shown.value ? "past" : i > shown.value ? "coming" : "";
@@ -20,12 +19,6 @@ export default async function (context) {
     on.disabled = shown.value === lines.length - 1;
   });
   context.watchSlowly([], () => Promise.all(formulas.map(({ draw }) => draw())));
-  return [
-    el(
-      "div",
-      { class: "derivation" },
-      el("ol", { class: "lines", style: `--lines:${lines.length}` }, ...items),
-      buttons(back, on),
-    ),
-  ];
+  const list = el("ol", { class: "lines", style: `--lines:${lines.length}` }, ...items);
+  return [div("derivation", list, buttons(back, on))];
 }

@@ -1,5 +1,6 @@
 // The step from one group's mean code to another's, as a slider for any image.
 import { Cell } from "../data/cells.js";
+import { limits } from "../data/limits.js";
 import { Problem } from "../data/server.js";
 import { meanOf } from "../explore/geometry.js";
 import { groupName, isGroup, membersOf } from "../explore/groups.js";
@@ -9,10 +10,11 @@ import { followLassos, reportSelection } from "../explore/selection.js";
 import { original } from "../explore/thumbnails.js";
 import { imagesOf, viewer } from "../explore/viewer.js";
 import { range, stack } from "../maths/arrays.js";
+import { swing } from "../maths/traversal.js";
 import { axisLabel, symbol } from "../models/axes.js";
 import { changeNames } from "../models/names.js";
 import { button, field, note, slider } from "../parts/controls.js";
-import { down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { div, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { picture, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
@@ -42,21 +44,21 @@ function namedGroups({ columns, about }) {
 /**
  * The form that names the direction or latent on the slider, and forgets a name.
  * @param {SceneContext} context @param {import("../explore/loading.js").Opened} opened
- * @param {Cell<string | number | null>} direction @param {Cell<Float32Array>} step @param {() => void} onChange
+ * @param {Cell<string | number | null>} direction @param {Cell<Float32Array>} step
+ * @param {Cell<number>} fewest images in the smaller of the two groups @param {() => void} onChange
  */
-function naming(context, { encoding, names }, direction, step, onChange) {
-  const input = el("input", {
-    type: "text",
-    maxlength: 80,
-    required: true,
-    placeholder: "Give it a name",
-    "aria-label": "Name",
-  });
+function naming(context, { encoding, names }, direction, step, fewest, onChange) {
+  const rules = { type: "text", maxlength: 80, required: true };
+  const input = el("input", { ...rules, placeholder: "Give it a name", "aria-label": "Name" });
   const status = note("", { role: "status" });
   /** An empty name forgets. @param {string} name */
   const rename = (name) =>
     context.attempt(async () => {
       const was = direction.value;
+      if (was === null && fewest.value < limits.MIN_GROUP) {
+        const reason = "With fewer it is nearly one image's code, and it would go out with the model.";
+        throw new Problem(`To be kept, a direction needs at least ${limits.MIN_GROUP} images on each side. ${reason}`);
+      }
       const where = await changeNames(encoding.summary, (all) => {
         if (typeof was === "number") {
           if (name) all.latents[was] = name;
@@ -101,12 +103,10 @@ export default async function (context) {
     context.settings.cell(key, offered[j], (group) => isGroup(encoding, group)),
   );
   const kept = (/** @type {unknown} */ name) => names.directions.find((each) => each.name === name);
+  /** @param {any} value */
+  const isDirection = (value) => value === null || Boolean(kept(value)) || range(width).includes(value);
   /** A kept direction's name, a latent's number, or null for the two groups. @type {Cell<string | number | null>} */
-  const direction = context.settings.cell(
-    "direction",
-    null,
-    (v) => v === null || Boolean(kept(v)) || range(width).includes(v),
-  );
+  const direction = context.settings.cell("direction", null, isDirection);
   const [picked, scale] = [pickedCell(context, encoding), { min: -2, max: 2 }];
   const amount = context.settings.number("amount", 0, scale);
   for (const end of ends) end.listen(() => direction.set(null));
@@ -123,14 +123,11 @@ export default async function (context) {
     ends[isFirst ? 0 : 1].set(lasso);
     tool.set(isFirst ? "Lasso to" : "Move");
   };
-  followLassos(
-    view,
-    (lasso) => context.attempt(() => lassoed(lasso)),
-    () => (direction.value === null ? ends.map(({ value }) => value) : []),
-  );
+  const outlined = () => (direction.value === null ? ends.map(({ value }) => value) : []);
+  followLassos(view, (lasso) => context.attempt(() => lassoed(lasso)), outlined);
   map.onPick = (point) => picked.set(point);
 
-  const [step, told] = [new Cell(new Float32Array(width)), note()];
+  const [step, fewest, told] = [new Cell(new Float32Array(width)), new Cell(0), note()];
   /** @type {Float32Array[]} */
   let centres = [];
   map.marks.push((marker) => {
@@ -151,41 +148,36 @@ export default async function (context) {
     }
     const groups = await Promise.all(ends.map((end) => membersOf(encoding, end.value, context.signal)));
     const [from, to] = groups.map((points) => meanOf(codes, width, points));
-    const isEmpty = groups.some(({ length }) => !length);
+    fewest.set(Math.min(groups[0].length, groups[1].length));
+    const isEmpty = fewest.value === 0;
     step.set(to.map((mean, j) => (isEmpty ? 0 : mean - from[j])));
     centres = isEmpty ? [] : groups.map((points) => meanOf(layout.value.points, 2, points));
     const [a, b] = groups.map(({ length }) => imagesOf(encoding, length));
-    told.textContent = isEmpty
-      ? "One of the groups is empty."
-      : `One step leads from the mean code of ${a} to that of ${b}.`;
+    if (isEmpty) told.textContent = "One of the groups is empty.";
+    else told.textContent = `One step leads from the mean code of ${a} to that of ${b}.`;
     view.select(Int32Array.from(new Set([...groups[0], ...groups[1]])).sort());
     const [end] = [newest, 1 - newest].filter((j) => "lasso" in ends[j].value);
     await reportSelection(context, encoding, groups[end]);
   });
 
   const [own, moved] = [picture("Click any image", [13, 11.3]), picture("Moved", [13, 11.3])];
-  const [before, after] = ["Others, rebuilt", "The same others, moved"].map((title) =>
-    strip(title, [27, 23.5], OTHERS),
-  );
+  const before = strip("Others, rebuilt", [27, 23.5], OTHERS);
+  const after = strip("The same others, moved", [27, 23.5], OTHERS);
   const others = range(OTHERS).map((i) => Math.floor(((i + 0.5) * count) / OTHERS));
   /** @param {number[]} points @param {number} by */
-  const movedBy = (points, by, on = model) =>
-    on.decode(
-      stack(points.map((point) => encoding.code(point).map((z, j) => z + by * step.value[j]))),
-      points.map(encoding.classOf),
-    );
-  moved.saves.gif = async (t) => ({
-    pixels: await movedBy([picked.value], 1.5 * Math.sin(2 * Math.PI * t)),
-    shape: model.shape,
-  });
+  const movedBy = (points, by, on = model) => {
+    const shifted = points.map((point) => encoding.code(point).map((z, j) => z + by * step.value[j]));
+    return on.decode(stack(shifted), points.map(encoding.classOf));
+  };
+  moved.animate((t) => movedBy([picked.value], swing(t, 1.5)), model.shape);
   context.watch([picked], async () => own.draw(await original(encoding, picked.value)));
-  context.watch([picked, amount, step], async () => {
-    moved.show(await movedBy([picked.value], amount.value), model.shape);
-  });
-  context.watchSlowly([], async () => before.tile(await movedBy(others, 0, model.background), model.shape, OTHERS));
-  context.watchSlowly([amount, step], async () =>
-    after.tile(await movedBy(others, amount.value, model.background), model.shape, OTHERS),
+  context.watch([picked, amount, step], async () =>
+    moved.show(await movedBy([picked.value], amount.value), model.shape),
   );
+  /** @param {typeof before} row @param {number} by */
+  const showOthers = async (row, by) => row.tile(await movedBy(others, by, model.background), model.shape);
+  context.watchSlowly([], () => showOthers(before, 0));
+  context.watchSlowly([amount, step], () => showOthers(after, amount.value));
 
   const list = changingSelect("Slider", direction, () => [
     [null, "between two groups"],
@@ -195,26 +187,18 @@ export default async function (context) {
   const groupFields = ends.map((end, j) => {
     const isListed = () => offered.some((group) => JSON.stringify(group) === JSON.stringify(end.value));
     const groups = () => (isListed() ? offered : [end.value, ...offered]);
-    return changingSelect(["From", "To"][j], end, () => groups().map((group) => [group, groupName(encoding, group)]))
-      .node;
+    const options = () => groups().map((group) => /** @type {[Group, string]} */ ([group, groupName(encoding, group)]));
+    const { node } = changingSelect(["From", "To"][j], end, options);
+    direction.follow(() => (node.hidden = direction.value !== null));
+    return node;
   });
-  const showGroups = () => groupFields.map((field) => Object.assign(field, { hidden: direction.value !== null }));
-  direction.follow(showGroups);
   await map.start();
-  const form = naming(context, opened, direction, step, list.show);
+  const form = naming(context, opened, direction, step, fewest, list.show);
+  const pictures = div("decoding moving", own.node, symbolOf("decoder", moved.node));
+  const choosing = onPhone(2, div("fields parted", list.node, ...groupFields, told, form));
   return [
-    down(
-      27,
-      el("div", { class: "decoding moving" }, own.node, symbolOf("decoder", moved.node)),
-      symbolOf("code", slider("Steps", amount)),
-      before.node,
-      symbolOf("decoder", after.node),
-    ),
-    down(
-      17.5,
-      onPhone(5, el("div", { class: "fields" }, picker.node, ...view.fields)),
-      onPhone(2, el("div", { class: "fields parted" }, list.node, ...groupFields, told, form)),
-    ),
+    down(27, pictures, symbolOf("code", slider("Steps", amount)), before.node, symbolOf("decoder", after.node)),
+    down(17.5, onPhone(5, div("fields", picker.node, ...view.fields)), choosing),
     onPhone(1, view.node),
   ];
 }

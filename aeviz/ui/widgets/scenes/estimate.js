@@ -4,8 +4,8 @@ import { range, row } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { logMeanExp, logWeights, PRIOR, reparameterize } from "../maths/likelihood.js";
 import { patchesNear } from "../models/posterior.js";
-import { chart } from "../parts/chart.js";
-import { buttons, slider, stat } from "../parts/controls.js";
+import { chart, dots, line } from "../parts/chart.js";
+import { buttons, integers, slider, stat } from "../parts/controls.js";
 import { across, beside, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
 import { boxAround, plane } from "../parts/plane.js";
@@ -18,7 +18,7 @@ const COUNTS = [...new Set(range(81).map((i) => Math.round(MAX_SAMPLES ** (i / 8
 /** @param {SceneContext} context */
 export default async function (context) {
   const { node, found, dependents } = await evidenceInput(context);
-  const scale = { min: 0, max: COUNTS.length - 1, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
+  const scale = integers(0, COUNTS.length - 1, (i) => grouped(COUNTS[i]));
   const hundred = COUNTS.findIndex((n) => n >= 100);
   const count = context.settings.number("samples", hundred, scale);
   const seed = context.seed("Sample again");
@@ -47,11 +47,11 @@ export default async function (context) {
   const curves = chart("The estimate of log p(x)", [36.5, 23.5], [18.5, 15]);
   const misses = names.map((name, i) => stat(`nats off, ${name.toLowerCase()}`, inks[i]));
   dependents(map.node, curves.node, ...misses.map((each) => each.node));
-  context.watch([found], () =>
-    map.backdrop(boxAround(3.5), ["z₁", "z₂"], (pen) =>
-      drawPosterior(pen, patchesNear(found.value.patches, [0, 0], 3.5), found.value.patches[0].logDensity),
-    ),
-  );
+  context.watch([found], () => {
+    const { patches } = found.value;
+    const inView = patchesNear(patches, [0, 0], 3.5);
+    map.backdrop(boxAround(3.5), ["z₁", "z₂"], (pen) => drawPosterior(pen, inView, patches[0].logDensity));
+  });
   context.watch([runs, count], () => {
     const [n, { evidence, patches }] = [COUNTS[count.value], found.value];
     map.marks((pen) => {
@@ -70,23 +70,14 @@ export default async function (context) {
         x: { label: "samples", low: 1, high: MAX_SAMPLES, log: true },
         y: { label: "nats", low: evidence - SHOWN_NATS, high: evidence + SHOWN_NATS / 8 },
         series: runs.value.flatMap(({ curve }, i) => [
-          { name: names[i], kind: "line", colour: inks[i], points: curve, keyed: true, dashed: i === 0 },
-          {
-            name: `${names[i]}, now`,
-            kind: "dots",
-            colour: inks[i],
-            points: curve.slice(count.value, count.value + 1),
-            size: 6,
-          },
+          line(names[i], inks[i], curve, { keyed: true, dashed: i === 0 }),
+          dots(`${names[i]}, now`, inks[i], curve.slice(count.value, count.value + 1), { size: 6 }),
         ]),
         rules: [{ y: evidence, label: `true: ${fixed(evidence)}`, colour: colours.truth }],
       });
   });
   const controls = [slider("Samples", count), across(...misses.map((each) => each.node))];
   const side = more ? down(36.5, ...controls, curves.node) : beside(30, ...controls, buttons(seed.node));
-  return [
-    onPhone(3, node),
-    down(more ? 23 : 28, symbolOf("truth", map.node), more && onPhone(2, buttons(seed.node))),
-    side,
-  ];
+  const samples = down(more ? 23 : 28, symbolOf("truth", map.node), more && onPhone(2, buttons(seed.node)));
+  return [onPhone(3, node), samples, side];
 }

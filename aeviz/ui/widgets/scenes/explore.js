@@ -8,7 +8,7 @@ import { followLassos, reportSelection, selectionCell } from "../explore/selecti
 import { viewer } from "../explore/viewer.js";
 import { changeSettings } from "../lecture/settings.js";
 import { button, field } from "../parts/controls.js";
-import { down, el, grouped, onPhone } from "../parts/dom.js";
+import { div, down, el, grouped, onPhone } from "../parts/dom.js";
 
 /** @typedef {import("../data/cells.js").Cell<Group | null>} Chosen */
 
@@ -17,18 +17,13 @@ const isLinked = ({ name }) => name === "linked";
 
 /** @param {Chosen} chosen */
 function searchField(chosen) {
-  const input = el("input", {
-    type: "search",
-    placeholder: "part of a file name",
-    maxlength: 200,
-    spellcheck: "false",
-  });
+  const placeholder = "part of a file name";
+  const input = el("input", { type: "search", placeholder, maxlength: 200, spellcheck: "false" });
   input.addEventListener("input", () => chosen.set(input.value ? { search: input.value } : null));
-  const show = () => {
+  chosen.follow(() => {
     const text = chosen.value && "search" in chosen.value ? chosen.value.search : "";
     if (input.value !== text) input.value = text;
-  };
-  chosen.follow(show);
+  });
   return field("Search", input);
 }
 
@@ -46,19 +41,12 @@ export default async function (context) {
   const picked = pickedCell(context, encoding);
   /** @type {Chosen} */
   const chosen = selectionCell(context, [encoding], (group) => isGroup(encoding, group));
-  const view = await viewer(context, opened, {
-    width: [36, 23.5],
-    height: [26, 20],
-    decoded: [13, 9],
-    onLabel: (label) => chosen.set({ label }),
-  });
+  const onLabel = (/** @type {number} */ label) => chosen.set({ label });
+  const view = await viewer(context, opened, { width: [36, 23.5], height: [26, 20], decoded: [13, 9], onLabel });
   view.decoded.rename("Decoded at the pointer", "At the pointer");
   view.tools(["Move", "Lasso"]);
-  followLassos(
-    view,
-    (lasso) => chosen.set(lasso),
-    () => [chosen.value],
-  );
+  const outlined = () => [chosen.value];
+  followLassos(view, (lasso) => chosen.set(lasso), outlined);
 
   const selection = gallery(context, encoding, "Selection", {
     width: [17, 23.5],
@@ -79,16 +67,9 @@ export default async function (context) {
   });
 
   const neighbours = neighbourStrip(context, view, picked, "Its nearest neighbours in the full code", [21.5, 23.5]);
-  const fields = el("div", { class: "fields" }, picker.node, ...view.fields, searchField(chosen));
+  const fields = div("fields", picker.node, ...view.fields, searchField(chosen));
   await view.map.start();
-  return [
-    view.node,
-    down(
-      21.5,
-      el("div", { class: "decoding" }, view.decoded.node, view.how),
-      onPhone(1, inspector(context, opened, picked, 5)),
-      onPhone(2, neighbours),
-    ),
-    down(17, onPhone(3, fields), onPhone(4, selection.node)),
-  ];
+  const decoding = div("decoding", view.decoded.node, view.how);
+  const inspecting = down(21.5, decoding, onPhone(1, inspector(context, opened, picked, 5)), onPhone(2, neighbours));
+  return [view.node, inspecting, down(17, onPhone(3, fields), onPhone(4, selection.node))];
 }

@@ -1,40 +1,32 @@
-// Drag a true factor and watch both codes. Where no factors can be dragged, step through the test images.
-import { correlation } from "../maths/scores.js";
 import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
 import { can, loadStage } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { headingOf, modelPair } from "../models/pair.js";
 import { barAxis, bars, chart } from "../parts/chart.js";
-import { slider } from "../parts/controls.js";
-import { counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { integers, slider } from "../parts/controls.js";
+import { counted, div, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { factorSliders } from "../parts/factors.js";
-import { heatMap } from "../parts/heatmap.js";
+import { drawLatents, heatMap } from "../parts/heatmap.js";
 import { picture } from "../parts/picture.js";
 
 const [LIT_FROM, REACH] = [0.25, 2.5]; // in standard deviations of a latent
 
 /** What the factor in hand does to each code, with the others as they are. @param {SceneContext} context @param {Side[]} sides */
 async function fromFactors(context, sides) {
-  const [stage, models] = await Promise.all([
-    loadStage(sides[1].summary),
-    Promise.all(sides.map(({ summary }) => loadModel(summary))),
-  ]);
+  const loading = Promise.all(sides.map(({ summary }) => loadModel(summary)));
+  const [stage, models] = await Promise.all([loadStage(sides[1].summary), loading]);
   const factors = factorSliders(context, stage);
-  const away = factors
-    .values()
-    .map((value, k) => Math.abs(value - factors.middle[k]) / (stage.factors[k].high - stage.factors[k].low));
+  const away = stage.factors.map(
+    ({ low, high }, k) => Math.abs(factors.values()[k] - factors.middle[k]) / (high - low),
+  );
   const held = context.settings.choice("cause", away.indexOf(Math.max(...away)), [...away.keys()]);
   for (const [k, cell] of factors.cells.entries()) cell.listen(() => held.set(k));
   const image = () => drawFactors(stage, factors.values());
   const codes = async () => {
-    const [x, rest] = [
-      image(),
-      drawFactors(stage, withValue(factors.values(), held.value, factors.middle[held.value])),
-    ];
-    const pairs = await Promise.all(
-      models.map(({ background }) => Promise.all([background.encode(x), background.encode(rest)])),
-    );
+    const rest = drawFactors(stage, withValue(factors.values(), held.value, factors.middle[held.value]));
+    const both = [image(), rest];
+    const pairs = await Promise.all(models.map(({ background }) => Promise.all(both.map((x) => background.encode(x)))));
     return pairs.map(([now, before]) => now.map((value, latent) => value - before[latent]));
   };
   return { ...factors, image, codes, title: "Drawn from its causes", cause: () => stage.factors[held.value].name };
@@ -42,8 +34,7 @@ async function fromFactors(context, sides) {
 
 /** @param {SceneContext} context @param {Side[]} sides */
 function fromTestImages(context, sides) {
-  const scale = { min: 0, max: Math.min(199, sides[1].codes[0].length - 1), step: 1, format: String };
-  const index = context.settings.number("index", 0, scale);
+  const index = context.settings.number("index", 0, integers(0, Math.min(199, sides[1].codes[0].length - 1)));
   return {
     cells: [index],
     nodes: [slider("Test image", index)],
@@ -56,16 +47,9 @@ function fromTestImages(context, sides) {
 
 /** @param {Side} side */
 function heatMapOf(side) {
-  const { factor_names: names } = side.summary.data;
-  const map = heatMap(
-    `${side.heading}: ${names.length ? "information" : "correlation"}`,
-    [26, 11.3],
-    [9.5, 9],
-    side.colour,
-  );
-  const shown = side.slots.map((slot) => side.codes[slot]);
-  const fractions = side.fractions().map((line) => side.slots.map((slot) => line[slot]));
-  map.draw(names.length ? names : side.symbols, side.symbols, names.length ? fractions : correlation(shown, shown));
+  const title = `${side.heading}: ${side.summary.data.factor_names.length ? "information" : "correlation"}`;
+  const map = heatMap(title, [26, 11.3], [9.5, 9], side.colour);
+  drawLatents(map, side, side.codes, side.fractions());
   return map.node;
 }
 
@@ -79,39 +63,28 @@ export default async function (context) {
   const columns = sides.map((side, i) => {
     const [view, said] = [chart("", [26, 11.3], [more ? 9 : 22, 7.5]), symbolOf(side.role, el("b"))];
     view.node.classList.add("bare");
-    const node = el(
-      "div",
-      { class: "half" },
-      headingOf(side),
-      view.node,
-      el("p", { class: "changes" }, said),
-      ...(more ? [heatMapOf(side), pickers[i]] : []),
-    );
+    const details = more ? [heatMapOf(side), pickers[i]] : [];
+    const node = div("half", headingOf(side), view.node, el("p", { class: "changes" }, said), ...details);
     return { side, view, said, node };
   });
   await context.watch(source.cells, async () => image.show(await source.image(), sides[1].summary.shape));
   await context.watchSlowly(source.cells, async () => {
     const [codes, cause] = [await source.codes(), source.cause()];
     for (const [i, { side, view, said }] of columns.entries()) {
-      const z = side.slots.map((slot) => codes[i][side.axes[slot].latent] / Math.abs(side.axes[slot].scale));
-      const lit = z.map((value) => (Math.abs(value) > LIT_FROM ? value : 0));
+      const axes = side.slots.map((slot) => side.axes[slot]);
+      const z = axes.map(({ latent, scale }, place) => [place + 1, codes[i][latent] / Math.abs(scale)]);
+      const lit = z.map(([at, value]) => [at, Math.abs(value) > LIT_FROM ? value : 0]);
       const measure = cause ? `change with ${cause}` : "code";
-      said.textContent = cause ? `${cause} moves ${counted(lit.filter(Boolean).length, "latent")}` : "";
+      said.textContent = cause ? `${cause} moves ${counted(lit.filter(([, value]) => value).length, "latent")}` : "";
       view.rename(`${side.heading}: ${measure}`, "");
       view.draw({
         x: barAxis("", z.length, (place) => side.symbols[place]),
         y: { label: "", low: -REACH, high: REACH },
-        series: [{ ...bars(measure, z, side.colour), dashed: true }, bars("lit", lit, side.colour)],
-        table: [
-          ["latent", measure],
-          ...side.slots.map((slot, place) => [
-            `z${side.axes[slot].latent + 1}`,
-            z[place] * Math.abs(side.axes[slot].scale),
-          ]),
-        ],
+        series: [bars(measure, side.colour, z, { dashed: true }), bars("lit", side.colour, lit)],
+        table: [["latent", measure], ...axes.map(({ latent }) => [`z${latent + 1}`, codes[i][latent]])],
       });
     }
   });
-  const sliders = el("div", { class: "latents" }, ...source.nodes);
+  const sliders = div("latents", ...source.nodes);
   return [columns[0].node, onPhone(1, down(20, image.node, sliders)), columns[1].node];
 }

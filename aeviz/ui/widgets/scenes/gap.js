@@ -22,10 +22,12 @@ export default async function (context) {
   const { node, model, found, stale, imageHash, dependents } = await evidenceInput(context);
   const offsets = context.settings.numbers("q", [0, 0, 0, 0], -2, 2);
   const atPeak = context.settings.flag("peak");
-  const backToEncoder = () => {
-    atPeak.set(false);
+  /** @param {boolean} onPeak of the posterior, and not on the encoder's mean */
+  const recentre = (onPeak) => {
+    atPeak.set(onPeak);
     offsets.set([0, 0, 0, 0]);
   };
+  const backToEncoder = () => recentre(false);
   // The offsets belong to one image, which may have been changed on another page.
   const imageOfQ = context.settings.cell("of", imageHash(), (value) => typeof value === "string");
   imageOfQ.listen(backToEncoder);
@@ -37,12 +39,8 @@ export default async function (context) {
   const computeView = async () => {
     const { q, patches, logLikelihood } = found.value;
     const centre = atPeak.value ? patches[0].z : q.mu;
-    return {
-      ...found.value,
-      centre,
-      reach: reachAround(patches, centre, q.sigma),
-      encoders: (await bound(logLikelihood, q)).elbo,
-    };
+    const reach = reachAround(patches, centre, q.sigma);
+    return { ...found.value, centre, reach, encoders: (await bound(logLikelihood, q)).elbo };
   };
   const view = new Cell(await computeView());
   /** @param {number[]} by */
@@ -55,16 +53,11 @@ export default async function (context) {
     offsets.set(offsets.value.map((old, i) => (i === j ? clamp(value, -LIMITS[j], LIMITS[j]) : old)));
 
   const [map, whole] = [plane("The true posterior, and your q", [27.5, 15]), plane("Whole plane", [10.5, 11.3])];
-  const [binary, terms] = [
-    picture("x, binarized", [10.5, 11.3]),
-    gapChart("ELBO + gap", [more ? 21.5 : 31, 23.5], [more ? 11 : 17, 7]),
-  ];
+  const binary = picture("x, binarized", [10.5, 11.3]);
+  const terms = gapChart("ELBO + gap", [more ? 21.5 : 31, 23.5], [more ? 11 : 17, 7]);
   terms.remark("dashed: the encoder");
   const [verdict, elsewhere, local] = [el("p", { class: "verdict" }), note(), note()];
-  const jump = button("Go to the top peak", () => {
-    atPeak.set(true);
-    offsets.set([0, 0, 0, 0]);
-  });
+  const jump = button("Go to the top peak", () => recentre(true));
   dragGaussian(
     map,
     () => gaussianAt(offsets.value),
@@ -113,10 +106,8 @@ export default async function (context) {
       drawPosterior(pen, patchesNear(patches, centre, reach + 0.1), patches[0].logDensity);
       pen.ellipse(q, 2, colours.quiet, 2, [5, 4]);
     });
-    map.saves.csv = () => [
-      ["z1", "z2", "side", "log density"],
-      ...patches.map(({ z, side, logDensity }) => [...z, side, logDensity]),
-    ];
+    const header = ["z1", "z2", "side", "log density"];
+    map.saves.csv = () => [header, ...patches.map(({ z, side, logDensity }) => [...z, side, logDensity])];
     whole.backdrop(boxAround(4), null, (pen) => {
       pen.ellipse({ mu: [0, 0], sigma: [1, 1] }, 2, colours.line);
       for (const { z, mass } of patches) if (mass > 2e-4) pen.dot(z, colours.truth, 2);
@@ -138,28 +129,15 @@ export default async function (context) {
     const values = { truth: evidence, gap: evidence - elbo, decoder: fit, prior: rate };
     for (const [role, value] of Object.entries(values)) context.value(role, stale.value ? "…" : fixed(value));
     const lead = elbo - encoders;
-    verdict.textContent =
-      Math.abs(lead) <= CLEAR_LEAD
-        ? "Level with the encoder."
-        : `${lead > 0 ? "You beat" : "Behind"} the encoder by ${fixed(Math.abs(lead))}.`;
+    if (Math.abs(lead) <= CLEAR_LEAD) verdict.textContent = "Level with the encoder.";
+    else verdict.textContent = `${lead > 0 ? "You beat" : "Behind"} the encoder by ${fixed(Math.abs(lead))}.`;
   });
 
   const controls = [across(sliders[0].node, sliders[1].node), across(sliders[2].node, sliders[3].node)];
   const climbing = buttons(button("Encoder's q", backToEncoder), improve, jump);
-  const numbers = down(
-    more ? 21.5 : 31,
-    symbolOf("gap", terms.node),
-    verdict,
-    climbing,
-    elsewhere,
-    local,
-    ...(more ? controls : []),
-  );
+  const words = [verdict, climbing, elsewhere, local];
+  const numbers = down(more ? 21.5 : 31, symbolOf("gap", terms.node), ...words, ...(more ? controls : []));
   dependents(map.node, terms.node, verdict, climbing, ...controls, whole.node, binary.node);
-  return [
-    onPhone(3, node),
-    symbolOf("truth", map.node),
-    numbers,
-    more && onPhone(2, down(10.5, binary.node, whole.node)),
-  ];
+  const overview = more && onPhone(2, down(10.5, binary.node, whole.node));
+  return [onPhone(3, node), symbolOf("truth", map.node), numbers, overview];
 }

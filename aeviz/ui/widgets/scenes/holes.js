@@ -4,10 +4,9 @@ import { range, row, stack } from "../maths/arrays.js";
 import { circle, fitGaussian, Random } from "../maths/gaussian.js";
 import { can, isNoisy, loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
-import { modelPicker } from "../models/picker.js";
 import { buttons } from "../parts/controls.js";
-import { down, el, onPhone, symbolOf } from "../parts/dom.js";
-import { modelInput } from "../parts/input.js";
+import { div, down, onPhone, symbolOf } from "../parts/dom.js";
+import { modelWithInput } from "../parts/input.js";
 import { picture, strip } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { showCodes } from "../parts/scatter.js";
@@ -30,20 +29,15 @@ async function side(context, summary, input, seed, more) {
   const [model, previewCodes] = await Promise.all([loadModel(summary), loadPreviewCodes(summary)]);
   const variational = can("sample")(summary);
   const name = variational ? "VAE" : "Plain AE";
-  const fromNormal = variational
-    ? (/** @type {ArrayLike<number>} */ e) => Array.from(e)
-    : fitGaussian(previewCodes.codes);
+  /** @type {(epsilon: ArrayLike<number>) => number[]} */
+  const fromNormal = variational ? (epsilon) => Array.from(epsilon) : fitGaussian(previewCodes.codes);
   const z = context.settings.numbers(variational ? "vae" : "ae", fromNormal([1, 1]), -1e4, 1e4);
   const [map, decoded] = [plane(name, [more ? 21 : 28, 15]), picture("At the probe", [more ? 6 : 7.5, 7.6])];
   decoded.rename(`${name}, at the probe`);
   decoded.node.classList.add("bare");
-  showCodes(map, previewCodes.codes, previewCodes.labels, summary.data.label_names, {
-    box: variational ? boxAround(EDGE) : undefined,
-  });
-  map.drag(
-    () => z.value,
-    (point) => z.set(point),
-  );
+  const box = variational ? boxAround(EDGE) : undefined;
+  showCodes(map, previewCodes.codes, previewCodes.labels, summary.data.label_names, { box });
+  map.dragCell(z);
 
   const draws = () => {
     const epsilon = new Random(seed.value).normals(2 * ACROSS * LINES);
@@ -61,31 +55,22 @@ async function side(context, summary, input, seed, more) {
       pen.probe(z.value);
     }),
   );
-  const samples =
-    more &&
-    strip(variational ? "Samples from the prior" : "Samples from the dashed Gaussian", [28, 23.5], ACROSS, LINES);
-  if (samples)
-    await context.watch([seed], async () =>
-      samples.tile(await model.background.decode(stack(draws())), model.shape, ACROSS),
-    );
-  const shown = el("div", { class: "half with-inset" }, symbolOf("code", map.node), symbolOf("decoder", decoded.node));
+  const title = variational ? "Samples from the prior" : "Samples from the dashed Gaussian";
+  const samples = strip(title, [28, 23.5], ACROSS, LINES);
+  const showSamples = async () => samples.tile(await model.background.decode(stack(draws())), model.shape);
+  if (more) await context.watch([seed], showSamples);
+  const shown = div("half with-inset", symbolOf("code", map.node), symbolOf("decoder", decoded.node));
   shown.style.alignSelf = "center";
-  return down(28, shown, samples && onPhone(3, samples.node));
+  return down(28, shown, more && onPhone(3, samples.node));
 }
 
 /** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Sample from both");
-  const picker = modelPicker(context, context.fits, { forgets: ["ae", "vae"] });
-  const vae = picker.summary();
-  const plain = context.catalog.models.find(
-    (each) =>
-      each.dataKey === vae.dataKey && each.recipe.latents === 2 && can("map", "denoise")(each) && !isNoisy(each),
-  );
-  const input = await modelInput(context, vae);
+  const { picker, summary: vae, input } = await modelWithInput(context, ["ae", "vae"]);
+  const alike = context.catalog.models.filter(({ dataKey, recipe }) => dataKey === vae.dataKey && recipe.latents === 2);
+  const plain = alike.find((each) => can("map", "denoise")(each) && !isNoisy(each));
   const seed = context.seed("Sample again");
-  const sides = await Promise.all(
-    [plain, vae].map((summary) => summary && side(context, summary, input, seed.cell, more)),
-  );
+  const sides = await Promise.all([plain, vae].map((each) => each && side(context, each, input, seed.cell, more)));
   return [onPhone(2, down(14, input.node, more && buttons(seed.node), picker.node)), ...sides];
 }

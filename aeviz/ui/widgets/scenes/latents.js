@@ -5,7 +5,7 @@ import { byNumber, symbol, valueAt } from "../models/axes.js";
 import { can } from "../models/catalog.js";
 import { centralImages, headingOf, modelPair } from "../models/pair.js";
 import { buttons, choice, rawSlider } from "../parts/controls.js";
-import { beside, counted, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { beside, counted, div, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic, overGhost } from "../parts/images.js";
 import { picture, strip } from "../parts/picture.js";
 
@@ -50,11 +50,11 @@ export default async function (context) {
     const [view, steps] = [picture("", [20, 11.3]), strip("", [20, 11.3], STEPS)];
     const [said, named] = [symbolOf(side.role, el("b")), el("span")];
     view.rename(`${side.heading}, ${["left", "right"][i]}`, "");
-    view.saves.gif = async (t) => ({ pixels: await side.decode([moved(side, swing(t, 1))]), shape });
+    view.animate((t) => side.decode([moved(side, swing(t, 1))]), shape);
     for (const each of [view, steps]) symbolOf(side.role, each.node).classList.add("bare");
     view.node.classList.add("framed");
     const words = el("p", { class: "changes", "aria-live": "polite" }, said, named);
-    const node = el("div", { class: "half" }, headingOf(side), view.node, steps.node, words);
+    const node = div("half", headingOf(side), view.node, steps.node, words);
     return { side, view, steps, said, named, node };
   });
   context.files.push({
@@ -76,9 +76,8 @@ export default async function (context) {
       const now = moved(side, at.value).map((value, slot) => value + (moves.value[slot] ?? 0));
       const pixels = await side.decode([now]);
       view.draw(can("draw")(side.summary) && shape[0] === 1 ? overGhost(pixels, starts[i], shape) : { pixels, shape });
-      values.push(
-        `${symbol(side.axes[held.value].latent)} = ${fixed(valueAt(side.axes[held.value], now[held.value]))}`,
-      );
+      const axis = side.axes[held.value];
+      values.push(`${symbol(axis.latent)} = ${fixed(valueAt(axis, now[held.value]))}`);
     }
     handle.input.setAttribute("aria-valuetext", values.join(" on the left, "));
     readout.replaceChildren(...values.map((text) => el("span", {}, text)));
@@ -86,30 +85,19 @@ export default async function (context) {
   await context.watchSlowly([held, image.cell], async () => {
     for (const { side, steps, said, named } of columns) {
       const [name, changed] = [symbol(side.axes[held.value].latent), await side.sweeps(start(side), held.value)];
-      said.textContent = changed
-        ? `changes ${changed.length ? counted(changed.length, "thing") : "nothing"}`
-        : `along ${name}`;
+      if (changed) said.textContent = `changes ${changed.length ? counted(changed.length, "thing") : "nothing"}`;
+      else said.textContent = `along ${name}`;
       named.replaceChildren(el("i", {}, changed?.length ? ": " : ""), changed?.join(", ") ?? "");
       steps.rename(`${side.heading}, along ${name}`, "");
-      steps.tile(
-        await side.decodeInBackground(linspace(-1, 1, STEPS).map((position) => moved(side, position))),
-        shape,
-        STEPS,
-      );
+      const lines = linspace(-1, 1, STEPS).map((position) => moved(side, position));
+      steps.tile(await side.decodeInBackground(lines), shape);
     }
   });
   play.untilTouched();
 
   const latents = choice("Take another; the last goes back", held, (slot) => symbol(sides[1].axes[slot].latent));
   const more = context.more("Other models");
-  const middle = beside(
-    26,
-    !more && original.node,
-    handle.node,
-    readout,
-    latents,
-    buttons(play.node, image.node),
-    ...(more ? pickers : []),
-  );
+  const controls = [handle.node, readout, latents, buttons(play.node, image.node)];
+  const middle = more ? beside(26, ...controls, ...pickers) : beside(26, original.node, ...controls);
   return [columns[0].node, onPhone(1, middle), columns[1].node];
 }

@@ -9,7 +9,7 @@ import { followLassos, reportSelection, selectionCell } from "../explore/selecti
 import { progressText, viewer } from "../explore/viewer.js";
 import { mean } from "../maths/arrays.js";
 import { button, sentence } from "../parts/controls.js";
-import { down, el, fixed, grouped, onPhone } from "../parts/dom.js";
+import { div, down, fixed, grouped, onPhone } from "../parts/dom.js";
 
 /** @typedef {{side: number, group: Group} | null} Chosen */
 
@@ -34,12 +34,10 @@ export default async function (context) {
   const encodings = opened.map(({ encoding }) => encoding);
   const [left, right] = encodings;
   if (left.about.images !== right.about.images) throw new Problem("These two models are not shown on the same images.");
+  /** @param {any} value */
+  const isChoice = (value) => [0, 1].includes(value.side) && isGroup(encodings[value.side], value.group);
   /** @type {Cell<Chosen>} */
-  const chosen = selectionCell(
-    context,
-    encodings,
-    (v) => [0, 1].includes(v.side) && isGroup(encodings[v.side], v.group),
-  );
+  const chosen = selectionCell(context, encodings, isChoice);
   /** @type {Cell<Record<string, Float32Array> | null>} */
   const changes = new Cell(null);
   const picked = [pickedCell(context, left), new Cell(-1)];
@@ -64,34 +62,22 @@ export default async function (context) {
   );
   for (const [side, view] of views.entries()) {
     view.tools(["Move", "Lasso"], "Lasso");
-    followLassos(
-      view,
-      (group) => chosen.set({ side, group }),
-      () => (chosen.value?.side === side ? [chosen.value.group] : []),
-    );
+    const outlined = () => (chosen.value?.side === side ? [chosen.value.group] : []);
+    followLassos(view, (group) => chosen.set({ side, group }), outlined);
   }
 
   const told = sentence();
-  const listed = gallery(context, left, "Neighbours changed most", {
-    width: [15, 23.5],
-    across: [4, 7],
-    lines: [5, 2],
-    picked: picked[0],
-  });
+  const title = "Neighbours changed most";
+  const listed = gallery(context, left, title, { width: [15, 23.5], across: [4, 7], lines: [5, 2], picked: picked[0] });
   const clear = button("Clear", () => chosen.set(null));
   listed.pager.append(clear);
-  context.attempt(
-    async () => {
-      const name = `changes/${encodeURIComponent(right.summary.name)}`;
-      const found = await left.part(name, context.signal, (progress) =>
-        told.node.replaceChildren(progressText(progress)),
-      );
-      if (picked[0].value === 0) picked[0].set(found.ranked[0]);
-      changes.set(found);
-    },
-    "changes",
-    context.restart,
-  );
+  const compare = async () => {
+    const name = `changes/${encodeURIComponent(right.summary.name)}`;
+    const found = await left.part(name, context.signal, (done) => told.node.replaceChildren(progressText(done)));
+    if (picked[0].value === 0) picked[0].set(found.ranked[0]);
+    changes.set(found);
+  };
+  context.attempt(compare, "changes", context.restart);
   context.watch([chosen, changes], async () => {
     const { side = 0, group = null } = chosen.value ?? {};
     const points = group && (await membersOf(encodings[side], group, context.signal));
@@ -114,16 +100,12 @@ export default async function (context) {
     if (counts.length)
       told.say(`${who} keep {code|${fixed(mean(counts), 1)}} of their 10 nearest neighbours, on average.`);
     else told.say(among?.size ? "None of these is in the sample that was compared." : "Nothing is selected.");
-    listed.show({
-      title: "Neighbours changed most",
-      points: compared,
-      scores: ["neighbours kept", compared.map((i) => kept[i])],
-    });
+    listed.show({ title, points: compared, scores: ["neighbours kept", compared.map((i) => kept[i])] });
   });
 
   await Promise.all(views.map(({ map }) => map.start()));
   const sides = views.map((view, side) => {
-    const fields = el("div", { class: "fields in-line" }, pickers[side].node, ...view.fields);
+    const fields = div("fields in-line", pickers[side].node, ...view.fields);
     pickers[side].node.hidden = false; // it also says which model this is
     const title = `The picked image and its neighbours, ${side ? "right" : "left"}`;
     const strip = neighbourStrip(context, view, picked[side], title, [29.5, 23.5], true);

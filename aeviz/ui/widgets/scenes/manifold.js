@@ -5,8 +5,8 @@ import { axisLabel, byNumber, ownAxes, symbol, toCode, valueAt } from "../models
 import { loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
-import { buttons, choice, select, slider, stat } from "../parts/controls.js";
-import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
+import { buttons, choice, integers, select, slider, stat } from "../parts/controls.js";
+import { across, down, listed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { enlarged, mosaic, toCanvas } from "../parts/images.js";
 import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
@@ -17,18 +17,19 @@ import { colours, units } from "../parts/theme.js";
 const SHEET = [28, 15];
 const EXTENT = 3.3; // of the latent plane, in standard deviations
 const SQUARE = [0, 1, 0, 1];
-const GRID = { min: 2, max: 20, step: 1, format: (/** @type {number} */ n) => `${n} × ${n}` };
+const GRID = integers(2, 20, (n) => `${n} × ${n}`);
 const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
 
 /** @param {SceneContext} context */
 export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["across", "up"] });
   const summary = picker.summary();
-  const [model, { latents, labels }, axes] = await Promise.all([
+  const [model, previewCodes, axes] = await Promise.all([
     loadModel(summary),
     loadPreviewCodes(summary),
     ownAxes(summary),
   ]);
+  const { latents, labels } = previewCodes;
   const u = context.settings.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
   const n = context.settings.number("grid", 15, GRID);
   const spacing = context.settings.choice("spacing", "gaussian", Object.keys(SPACINGS));
@@ -49,17 +50,14 @@ export default async function (context) {
   const mass = stat("of the prior is in this tile", colours.prior);
   const sweep = context.player("Play a sweep", 30, (t) => u.set(tour(t)));
   /** @param {number[]} point */
-  const moveTo = (point) => {
-    u.set(point.map((fraction) => clamp(fraction, EDGE, 1 - EDGE)));
-  };
+  const moveTo = (point) => u.set(point.map((fraction) => clamp(fraction, EDGE, 1 - EDGE)));
+  /** @param {number[]} z */
+  const toSquare = (z) =>
+    shown.map(({ value }, j) => SPACINGS[spacing.value].toU((z[j] - axes[value].centre) / axes[value].scale));
+  const probe = () => own(u.value.map(toZ));
   for (const view of [square, tiles]) view.drag(() => u.value, moveTo);
-  latent.drag(
-    () => own(u.value.map(toZ)),
-    (z) =>
-      moveTo(shown.map(({ value }, j) => SPACINGS[spacing.value].toU((z[j] - axes[value].centre) / axes[value].scale))),
-  );
-  decoded.saves.gif = async (t) => ({ pixels: await model.decode(codeAt(tour(t))), shape: model.shape });
-  decoded.saves.frames = 150;
+  latent.drag(probe, (z) => moveTo(toSquare(z)));
+  decoded.animate((t) => model.decode(codeAt(tour(t))), model.shape, 150);
 
   await context.watch([u, n, spacing, ...shown], async () => {
     const cell = u.value.map((fraction) => Math.floor(fraction * n.value));
@@ -72,9 +70,8 @@ export default async function (context) {
         if (view !== tiles) pen.probe(warp(u.value), colours.code, 6);
       });
     }
-    context.value("prior", u.value.map((fraction) => fixed(fraction)).join(", "));
-    const z = own(u.value.map(toZ));
-    context.value("code", z.map((value) => fixed(value)).join(", "));
+    context.value("prior", listed(u.value));
+    context.value("code", listed(probe()));
     mass.show(percent(stepMass(spacing.value, cell[0], n.value) * stepMass(spacing.value, cell[1], n.value), 2));
     decoded.show(await model.decode(codeAt(u.value)), model.shape);
   });
@@ -98,21 +95,17 @@ export default async function (context) {
     };
     const points = stack(range(latents[0].length).map((i) => shown.map((cell) => latents[axes[cell.value].latent][i])));
     square.backdrop(SQUARE, null, (pen) => rule(pen, edges));
-    latent.backdrop(
-      shown.flatMap((cell) => [-EXTENT, EXTENT].map((end) => valueAt(axes[cell.value], end))),
-      shown.map((cell) => symbol(axes[cell.value].latent)),
-      (pen) => {
-        pen.faded(0.5, () => drawCodes(pen, points, labels, summary.data.label_names));
-        rule(pen, edges.map(toZ), own);
-      },
-    );
+    const box = shown.flatMap((cell) => [-EXTENT, EXTENT].map((end) => valueAt(axes[cell.value], end)));
+    const names = shown.map((cell) => symbol(axes[cell.value].latent));
+    latent.backdrop(box, names, (pen) => {
+      pen.faded(0.5, () => drawCodes(pen, points, labels, summary.data.label_names));
+      rule(pen, edges.map(toZ), own);
+    });
     if (decodedTiles.length !== side * side * size) decodedTiles = new Float32Array(side * side * size);
     const steps = quantiles(side);
     for (const line of range(side)) {
-      decodedTiles.set(
-        await model.background.decode(stack(steps.map((fraction) => codeAt([fraction, steps[side - 1 - line]])))),
-        line * side * size,
-      );
+      const codes = stack(steps.map((fraction) => codeAt([fraction, steps[side - 1 - line]])));
+      decodedTiles.set(await model.background.decode(codes), line * side * size);
       if (isStale() && n.value === side) break;
     }
     const image = toCanvas(mosaic(decodedTiles, model.shape, side));

@@ -5,12 +5,10 @@ import { chaptersOf } from "../lecture/bar.js";
 import { inverseCdf } from "../maths/gaussian.js";
 import { tour } from "../maths/manifold.js";
 import { loadPreviewCodes } from "../models/catalog.js";
-import { loadModel } from "../models/model.js";
-import { modelPicker } from "../models/picker.js";
 import { buttons } from "../parts/controls.js";
-import { down, el, fixed, symbolOf } from "../parts/dom.js";
+import { down, el, listed, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
-import { modelInput } from "../parts/input.js";
+import { modelWithInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
@@ -21,10 +19,8 @@ const [TOURED, SECONDS_EACH] = [20, 1.3];
 function chapters(context) {
   const cards = chaptersOf(context.outline).map(([name, topics], i) => {
     const link = context.link(topics[0].page, "");
-    link.append(
-      el("b", {}, i ? `${i + 1} · ${name}` : `Start here: ${name}`),
-      el("span", {}, context.given.chapters[name] ?? ""),
-    );
+    const title = i ? `${i + 1} · ${name}` : `Start here: ${name}`;
+    link.append(el("b", {}, title), el("span", {}, context.given.chapters[name] ?? ""));
     return el("li", {}, link);
   });
   return el("ol", { class: "topics" }, ...cards);
@@ -33,12 +29,8 @@ function chapters(context) {
 /** @param {SceneContext} context */
 export default async function (context) {
   if (!context.catalog.models.some(context.fits)) return [down(77, chapters(context))];
-  const summary = modelPicker(context, context.fits).summary();
-  const [model, previewCodes, input] = await Promise.all([
-    loadModel(summary),
-    loadPreviewCodes(summary),
-    modelInput(context, summary, { width: 19 }),
-  ]);
+  const { summary, model, input } = await modelWithInput(context, [], { width: 19 });
+  const previewCodes = await loadPreviewCodes(summary);
 
   // The point is where the encoder puts the input, until it is dragged free.
   const z = context.settings.numbers("z", [0, 0], -1e4, 1e4);
@@ -51,12 +43,8 @@ export default async function (context) {
   const decoded = picture("Decoded", [19, 11.3]);
   symbolOf("code", map.node).classList.add("centred");
   showCodes(map, previewCodes.codes, previewCodes.labels, summary.data.label_names);
-  map.drag(
-    () => z.value,
-    (point) => z.set(point),
-  );
-  decoded.saves.gif = async (t) => ({ pixels: await model.decode(tour(t).map(inverseCdf)), shape: model.shape });
-  decoded.saves.frames = 150;
+  map.dragCell(z);
+  decoded.animate((t) => model.decode(tour(t).map(inverseCdf)), model.shape, 150);
 
   const own = input.cell.value;
   const tourOfDigits = context.player("Play", TOURED * SECONDS_EACH, (t) => {
@@ -65,12 +53,8 @@ export default async function (context) {
   });
   context.signal.addEventListener("abort", () => tourOfDigits.playing.value && input.cell.set(own));
   tourOfDigits.node.hidden = input.cell === digit && typeof own !== "number"; // a drawing is not played over
-  const output = down(
-    19,
-    symbolOf("decoder", decoded.node),
-    buttons(tourOfDigits.node),
-    classKey(summary.data.label_names),
-  );
+  const key = classKey(summary.data.label_names);
+  const output = down(19, symbolOf("decoder", decoded.node), buttons(tourOfDigits.node), key);
   const diagram = hourglass(input.node, map.node, output, { half: [9.75, 4.5], height: [19.5, 11], neck: [9, 6] });
   await context.watch([input.cell, free], async () => {
     const read = await model.read(await input.pixels());
@@ -84,7 +68,7 @@ export default async function (context) {
     decoded.show(pixels, model.shape);
     diagram.decoder(hidden);
     map.marks((pen) => pen.probe(z.value));
-    context.value("code", `(${z.value.map((value) => fixed(value)).join(", ")})`);
+    context.value("code", `(${listed(z.value)})`);
   });
   if (!tourOfDigits.node.hidden) tourOfDigits.untilTouched();
   return [down(77, diagram.node, chapters(context))];

@@ -7,8 +7,8 @@ import { withValue } from "../maths/traversal.js";
 import { byNumber } from "../models/axes.js";
 import { loadStage } from "../models/catalog.js";
 import { centralImages, modelPair } from "../models/pair.js";
-import { button, buttons, choice, sentence, stat } from "../parts/controls.js";
-import { across, counted, down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { button, buttons, choice, integers, sentence, stat } from "../parts/controls.js";
+import { across, counted, div, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { latentSlider } from "../parts/latent.js";
 import { picture } from "../parts/picture.js";
 import { REDUCED_MOTION } from "../parts/theme.js";
@@ -27,15 +27,10 @@ async function obviousMove(side, values, slots, misses) {
     return positions.map((_, i) => misses(row(drawn, i, drawn.length / positions.length))[worst]);
   };
   const effects = await Promise.all(slots.map((slot) => missesAlong(slot, [-1, 1])));
-  const [slot, positions] = [
-    slots[descending(effects.map(([a, b]) => Math.abs(b - a)))[0]],
-    linspace(-REACH, REACH, TRIED),
-  ];
-  return withValue(
-    values,
-    slot,
-    positions[descending((await missesAlong(slot, positions)).map((miss) => -Math.abs(miss)))[0]],
-  );
+  const slot = slots[descending(effects.map(([a, b]) => Math.abs(b - a)))[0]];
+  const positions = linspace(-REACH, REACH, TRIED);
+  const closeness = (await missesAlong(slot, positions)).map((miss) => -Math.abs(miss));
+  return withValue(values, slot, positions[descending(closeness)[0]]);
 }
 
 /** @param {SceneContext} context */
@@ -58,7 +53,7 @@ export default async function (context) {
     side,
     slots: byNumber(side.axes, range(Math.min(MAX_SLIDERS, side.axes.length))),
     values: context.settings.numbers(`values${i}`, side.stored(middle), -2 * REACH, 2 * REACH),
-    moves: context.settings.number(`moves${i}`, 0, { min: 0, max: 1e6, step: 1 }),
+    moves: context.settings.number(`moves${i}`, 0, integers(0, 1e6)),
     won: context.settings.flag(`won${i}`),
     score: stat(side.heading, side.colour),
   }));
@@ -105,18 +100,14 @@ export default async function (context) {
     yours.show(x, summary.shape);
     symbolOf(side.role, yours.node).classList.add("framed");
     const met = misses(x).map((miss) => Math.abs(miss) < CLOSE);
-    checks.replaceChildren(
-      ...names.map((name, k) => el("span", { class: met[k] && "met" }, `${met[k] ? "✓" : "○"} ${name}`)),
-    );
+    const ticked = names.map((name, k) => el("span", { class: met[k] && "met" }, `${met[k] ? "✓" : "○"} ${name}`));
+    checks.replaceChildren(...ticked);
     if (met.every(Boolean)) won.set(true);
     for (const each of games) each.score.show(`${counted(each.moves.value, "move")}${each.won.value ? " ✓" : ""}`);
     const other = games[1 - playing.value];
     const next = other.won.value ? "Try a new target." : `Now try {${other.side.role}|${other.side.heading}}.`;
-    told.say(
-      won.value
-        ? `Matched in ${counted(moves.value, "move")}. ${next}`
-        : `${met.filter(Boolean).length} of ${met.length} match.`,
-    );
+    if (won.value) told.say(`Matched in ${counted(moves.value, "move")}. ${next}`);
+    else told.say(`${met.filter(Boolean).length} of ${met.length} match.`);
   });
 
   let autoplayRun = 0;
@@ -136,15 +127,10 @@ export default async function (context) {
   context.players.set(auto, () => autoplayRun++);
   const which = choice("Play with", playing, (i) => sides[i].heading);
   const again = button("Start over", () => startOver([game()]));
-  const controls = el("div", { class: "latents" }, ...sliders.map(({ node }) => node));
+  const controls = div("latents", ...sliders.map(({ node }) => node));
+  const scores = onPhone(2, across(games[1].score.node, games[0].score.node));
   return [
     down(46, across(target.node, yours.node), checks, onPhone(2, told.node)),
-    down(
-      28,
-      onPhone(1, which),
-      onPhone(1, controls),
-      onPhone(2, across(...[1, 0].map((i) => games[i].score.node))),
-      onPhone(3, buttons(round.node, again, auto)),
-    ),
+    down(28, onPhone(1, which), onPhone(1, controls), scores, onPhone(3, buttons(round.node, again, auto))),
   ];
 }

@@ -4,7 +4,7 @@ import { explorePicker, openEncodings } from "../explore/loading.js";
 import { viewer } from "../explore/viewer.js";
 import { linspace, mix, stack, thereAndBack } from "../maths/arrays.js";
 import { slider } from "../parts/controls.js";
-import { down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
+import { div, down, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
@@ -42,14 +42,11 @@ export default async function (context) {
     stops = linspace(0, 1, STOPS).map((t) => layout.value.codeAt(along(path.value, t)));
     follow();
     const [codes, labels] = [stack(stops.map(({ z }) => z)), stops.map(({ label }) => label)];
-    film.tile(await model.decode(codes, labels), model.shape, STOPS);
+    film.tile(await model.decode(codes, labels), model.shape);
   });
   decoded.rename("Decoded at the pointer", "Decoded");
-  decoded.saves.frames = 120;
-  decoded.saves.gif = async (t) => {
-    const { z, label } = codeAlong(thereAndBack(t));
-    return { pixels: await model.decode(z, label), shape: model.shape };
-  };
+  const decodeAt = (/** @type {ReturnType<typeof codeAlong>} */ { z, label }) => model.decode(z, label);
+  decoded.animate((t) => decodeAt(codeAlong(thereAndBack(t))), model.shape, 120);
 
   const player = context.player("Play", SECONDS, (t) => fraction.set(thereAndBack(t)));
   map.marks.push((marker) => marker.line(path.value, colours.code, 3));
@@ -60,14 +57,8 @@ export default async function (context) {
   };
   map.at.listen(() => player.playing.value && map.at.set(onPath)); // a pointer on the map does not break into the film
   await map.start();
-  const fields = el("div", { class: "fields in-line" }, picker.node, ...view.fields);
-  return [
-    down(40, view.node, onPhone(2, fields)),
-    down(
-      35.5,
-      el("div", { class: "decoding" }, decoded.node, view.how),
-      el("div", { class: "playing" }, player.node, symbolOf("code", slider("Along the path", fraction))),
-      symbolOf("decoder", film.node),
-    ),
-  ];
+  const fields = div("fields in-line", picker.node, ...view.fields);
+  const playing = div("playing", player.node, symbolOf("code", slider("Along the path", fraction)));
+  const side = down(35.5, div("decoding", decoded.node, view.how), playing, symbolOf("decoder", film.node));
+  return [down(40, view.node, onPhone(2, fields)), side];
 }

@@ -4,7 +4,7 @@ import { inspector, neighbourStrip, pickedCell } from "../explore/inspector.js";
 import { explorePicker, openEncodings } from "../explore/loading.js";
 import { progressText, viewer } from "../explore/viewer.js";
 import { choice } from "../parts/controls.js";
-import { down, el, grouped } from "../parts/dom.js";
+import { div, down, grouped } from "../parts/dom.js";
 
 const LIT = 200; // on the map
 
@@ -42,12 +42,6 @@ export default async function (context) {
 
   const neighbours = neighbourStrip(context, view, picked, "Its nearest neighbours in the full code", [26, 23.5]);
   await view.map.start();
-  return [
-    down(
-      49.5,
-      el("div", { class: "fields in-line ranks" }, choice("Rank by", by, Object.values(RANKINGS)), picker.node),
-      ranking.node,
-    ),
-    down(26, inspector(context, opened, picked, 5), neighbours, view.node),
-  ];
+  const fields = div("fields in-line ranks", choice("Rank by", by, Object.values(RANKINGS)), picker.node);
+  return [down(49.5, fields, ranking.node), down(26, inspector(context, opened, picked, 5), neighbours, view.node)];
 }

@@ -1,13 +1,13 @@
 // The hourglass: an image is squeezed into a code and rebuilt. PCA with as many components unfolds below.
 import { Cell } from "../data/cells.js";
-import { EMPTY, extent, meanSquaredError } from "../maths/arrays.js";
+import { EMPTY, magnitude, meanSquaredError } from "../maths/arrays.js";
 import { throughPca } from "../maths/pca.js";
 import { loadPreviewCodes, sizesOf } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { sentence } from "../parts/controls.js";
-import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { across, down, fixed, overRow, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
 import { errorMap } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
@@ -31,22 +31,15 @@ export default async function (context) {
 
   const seen = new Cell({ x: EMPTY, drawn: EMPTY });
   await context.watch([picker.cell, input.cell, dragged.cell], async () => {
-    const [model, previewCodes, x] = await Promise.all([
-      loadModel(picker.summary()),
-      loadPreviewCodes(picker.summary()),
-      input.pixels(),
-    ]);
+    const summary = picker.summary();
+    const [model, { codes }, x] = await Promise.all([loadModel(summary), loadPreviewCodes(summary), input.pixels()]);
     const read = await model.read(x);
     const z = dragged.or(read.z);
     const { pixels, hidden } = await model.draw(z, read.label);
     output.show(pixels, model.shape);
     output.rename("Autoencoder: output", `Rebuilt from those ${z.length}`);
     code.rename("The code", `${z.length} numbers`);
-    code.show(
-      z,
-      1.1 *
-        Math.max(1, ...extent(previewCodes.codes.length ? previewCodes.codes.subarray(0, 2000) : read.z).map(Math.abs)),
-    );
+    code.show(z, 1.1 * Math.max(1, magnitude(codes.length ? codes.subarray(0, 2000) : read.z)));
     diagram.encoder(read.hidden, z !== read.z);
     diagram.decoder(hidden);
     const error = meanSquaredError(x, pixels);
@@ -57,13 +50,9 @@ export default async function (context) {
 
   const sizes = picker.steps("Squeeze to", sizesOf(picker.models, picker.summary()), ({ recipe }) => recipe.latents);
   const controls = down(20, symbolOf("code", sizes), picker.node);
-  if (!more)
-    return [
-      down(77, diagram.node, onPhone(1, across(down(21), across(down(14, sizes), down(20, picker.node)), down(21)))),
-    ];
-  const [flat, missed, errors] = ["PCA: output", "PCA: error", "Autoencoder: error"].map((title) =>
-    picture(title, [12.5, 7.4], [8.2, 7.4]),
-  );
+  if (!more) return overRow(diagram.node, down(21), across(down(14, sizes), down(20, picker.node)), down(21));
+  const titles = ["PCA: output", "PCA: error", "Autoencoder: error"];
+  const [flat, missed, errors] = titles.map((title) => picture(title, [12.5, 7.4], [8.2, 7.4]));
   const versus = sentence();
   await context.watchSlowly([seen], async () => {
     const [{ x, drawn }, { shape }, { pca }] = [seen.value, picker.summary(), await loadPreviewCodes(picker.summary())];
@@ -75,7 +64,5 @@ export default async function (context) {
     missed.draw(errorMap(x, rebuilt, shape));
     versus.say(`PCA with ${kept.length} numbers is off by ${fixed(meanSquaredError(x, rebuilt), 4)}.`);
   });
-  return [
-    down(77, diagram.node, onPhone(1, across(controls, down(14, versus.node), flat.node, missed.node, errors.node))),
-  ];
+  return overRow(diagram.node, controls, down(14, versus.node), flat.node, missed.node, errors.node);
 }

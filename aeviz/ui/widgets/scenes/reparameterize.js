@@ -1,9 +1,9 @@
 // A frozen cloud of ε under z = μ + σ ⊙ ε, and two estimators of one gradient.
-import { clamp, deviation, histogram, mean, range, row, sum } from "../maths/arrays.js";
+import { clamp, deviation, EMPTY, histogram, mean, range, row, sum } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { gradientEstimates } from "../maths/gradients.js";
 import { reparameterize } from "../maths/likelihood.js";
-import { chart } from "../parts/chart.js";
+import { bars, chart } from "../parts/chart.js";
 import { buttons, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { computationGraph } from "../parts/graphs.js";
@@ -14,10 +14,8 @@ import { colours } from "../parts/theme.js";
 const TARGET = [1.5, 1];
 const [DRAWS, SHOWN, BINS] = [20_000, 300, 80];
 const REACH = 3; // of the histograms, in standard deviations of the noisier estimate
-const [MEAN, WIDTH] = [
-  { min: -3, max: 3 },
-  { min: 0.1, max: 2 },
-];
+const MEAN = { min: -3, max: 3 };
+const WIDTH = { min: 0.1, max: 2 };
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -25,10 +23,8 @@ export default async function (context) {
   const sigma = [0.8, 0.6].map((usual, j) => context.settings.number(`sigma${j + 1}`, usual, WIDTH));
   const q = () => ({ mu: mu.map((cell) => cell.value), sigma: sigma.map((cell) => cell.value) });
   const seed = context.seed("Draw ε again");
-  let epsilon = new Random(seed.cell.value).normals(2 * DRAWS);
-  seed.cell.listen(() => {
-    epsilon = new Random(seed.cell.value).normals(2 * DRAWS);
-  });
+  let epsilon = EMPTY;
+  seed.cell.follow(() => (epsilon = new Random(seed.cell.value).normals(2 * DRAWS)));
 
   const map = plane("The same ε, moved", [19, 13]);
   map.backdrop(boxAround(4), ["z₁", "z₂"], (pen) => {
@@ -61,41 +57,23 @@ export default async function (context) {
     for (const [i, estimates] of [score, reparameterized].entries()) {
       const [points, spread] = [histogram(estimates, low, high, BINS), deviation(estimates)];
       const beyond = 1 - sum(points.map(([, fraction]) => fraction));
-      charts[i].remark(
-        `mean ${fixed(mean(estimates))} ± ${fixed(spread / Math.sqrt(DRAWS))} · spread ${fixed(spread, 1)}`,
-      );
+      const estimate = `${fixed(mean(estimates))} ± ${fixed(spread / Math.sqrt(DRAWS))}`;
+      const label = `one-sample estimates${beyond > 5e-4 ? `; ${percent(beyond, 1)} lie further out` : ""}`;
+      charts[i].remark(`mean ${estimate} · spread ${fixed(spread, 1)}`);
       charts[i].draw({
-        x: {
-          label: `one-sample estimates${beyond > 5e-4 ? `; ${percent(beyond, 1)} lie further out` : ""}`,
-          low,
-          high,
-        },
+        x: { label, low, high },
         y: { label: "", low: 0, high: 1.25 * Math.max(...points.map(([, fraction]) => fraction)), ticks: [] },
-        series: [
-          {
-            name: "fraction of the estimates",
-            kind: "bars",
-            colour: inks[i],
-            points,
-            size: (0.9 * (high - low)) / BINS,
-          },
-        ],
+        series: [bars("fraction of the estimates", inks[i], points, { size: (0.9 * (high - low)) / BINS })],
         rules: [{ x: exact, label: `true: ${fixed(exact, 1)}` }],
       });
     }
   });
-  const sliders = [
-    across(...mu.map((cell, j) => slider(`μ${"₁₂"[j]}`, cell))),
-    across(...sigma.map((cell, j) => slider(`σ${"₁₂"[j]}`, cell))),
-  ];
+  const sliders = Object.entries({ μ: mu, σ: sigma }).map(([letter, [first, second]]) =>
+    onPhone(1, symbolOf("encoder", across(slider(`${letter}₁`, first), slider(`${letter}₂`, second)))),
+  );
   const graphs = [computationGraph("z ~ q", false, inks[0]), computationGraph("z = μ + σ ⊙ ε", true, inks[1])];
   return [
-    down(
-      20,
-      symbolOf("code", map.node),
-      ...sliders.map((node) => onPhone(1, symbolOf("encoder", node))),
-      onPhone(3, buttons(seed.node)),
-    ),
+    down(20, symbolOf("code", map.node), ...sliders, onPhone(3, buttons(seed.node))),
     down(54.5, ...charts.map((each, i) => across(more && onPhone(3, graphs[i]), onPhone(2, each.node)))),
   ];
 }

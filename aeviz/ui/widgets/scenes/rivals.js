@@ -11,26 +11,16 @@ export default async function (context) {
   const { study, scores, recipes } = /** @type {any} */ (context.given);
   const { runs } = await loadStudy(study);
   const key = context.settings.choice("score", scores[0], scores);
-  const spread = seedsChart(
-    runs,
-    recipes.map(([name, title, role]) => ({ name, title, colour: colours[role] })),
-    [48, 23.5],
-    [27.5, 15],
-  );
+  const groups = recipes.map(([name, title, role]) => ({ name, title, colour: colours[role] }));
+  const spread = seedsChart(runs, groups, [48, 23.5], [27.5, 15]);
   const [meaning, told] = [el("p"), sentence()];
   await context.watch([key], () => {
     const [, digits, words] = SCORES[key.value];
     spread.show(key.value);
     meaning.textContent = words;
-    told.say(
-      `Medians: ${recipes.map(([name, title, role]) => `${title} {${role}|${fixed(medianOf(runs, name, key.value), digits)}}`).join(", ")}.`,
-    );
+    const medians = recipes.map(([name]) => fixed(medianOf(runs, name, key.value), digits));
+    told.say(`Medians: ${recipes.map(([, title, role], i) => `${title} {${role}|${medians[i]}}`).join(", ")}.`);
   });
-  const controls = beside(
-    26.5,
-    choice("Score", key, (each) => SCORES[each][0]),
-    meaning,
-    told.node,
-  );
-  return [spread.node, controls];
+  const which = choice("Score", key, (each) => SCORES[each][0]);
+  return [spread.node, beside(26.5, which, meaning, told.node)];
 }

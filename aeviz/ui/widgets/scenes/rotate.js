@@ -1,21 +1,20 @@
 // Turn two latent axes: the samples stay, and the code gets entangled.
-import { extent, range } from "../maths/arrays.js";
+import { range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { correlation, information, mig, rotate, turn } from "../maths/scores.js";
 import { traversal, withValue } from "../maths/traversal.js";
 import { ladderAxes, symbol, valueAt } from "../models/axes.js";
 import { centralImages, sideOf } from "../models/pair.js";
 import { modelPicker } from "../models/picker.js";
-import { select, sentence, slider } from "../parts/controls.js";
+import { integers, select, sentence, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone } from "../parts/dom.js";
-import { heatMap } from "../parts/heatmap.js";
-import { strip } from "../parts/picture.js";
+import { drawLatents, heatMap } from "../parts/heatmap.js";
+import { labelledRows, strip } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
-import { labelledRows } from "../parts/rows.js";
-import { ramp } from "../parts/theme.js";
+import { ramped } from "../parts/theme.js";
 
 const [REACH, POINTS, EDGE] = [2, 900, 3];
-const ANGLE = { min: 0, max: 90, step: 1, format: (/** @type {number} */ degrees) => `${degrees}°` };
+const ANGLE = integers(0, 90, (degrees) => `${degrees}°`);
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -44,12 +43,7 @@ export default async function (context) {
   const tints = () => {
     const best = fractions.map((line) => line[slots()[0]]);
     const k = best.indexOf(Math.max(...best));
-    const values = side.previewCodes.factors[k] ?? side.codes[slots()[0]];
-    const [low, high] = extent(values);
-    return {
-      name: names[k],
-      inks: Array.from(values.subarray(0, POINTS), (value) => ramp((value - low) / (high - low || 1))),
-    };
+    return { name: names[k], inks: ramped(side.previewCodes.factors[k] ?? side.codes[slots()[0]], POINTS) };
   };
   let tinted = tints();
   turned[0].listen(() => (tinted = tints()));
@@ -58,26 +52,20 @@ export default async function (context) {
     const [first, second] = slots().map((slot) => side.codes[slot]);
     cloud.remark(tinted.name ? `by ${tinted.name}` : "");
     const box = axes.flatMap((axis) => [valueAt(axis, -EDGE), valueAt(axis, EDGE)]);
-    cloud.backdrop(
-      box,
-      axes.map(({ latent }) => symbol(latent)),
-      (pen) => {
-        for (const [n, ink] of tinted.inks.entries())
-          pen.speck(
-            turn(first[n], second[n], angle.value).map((value, a) => valueAt(axes[a], value)),
-            ink,
-          );
-      },
-    );
+    const symbols = axes.map(({ latent }) => symbol(latent));
+    /** @param {number} n */
+    const placeOf = (n) => turn(first[n], second[n], angle.value).map((value, a) => valueAt(axes[a], value));
+    cloud.backdrop(box, symbols, (pen) => {
+      for (const [n, ink] of tinted.inks.entries()) pen.speck(placeOf(n), ink);
+    });
   });
 
-  const map =
-    more && heatMap(names.length ? "What each latent tells" : "Correlation of the codes", [22, 23.5], [10.5, 10]);
-  const samples = more && strip("Samples: the same at every angle", [26, 23.5], steps, 2);
+  const map = heatMap(names.length ? "What each latent tells" : "Correlation of the codes", [22, 23.5], [10.5, 10]);
+  const samples = strip("Samples: the same at every angle", [26, 23.5], steps, 2);
   await context.watchSlowly([angle, ...turned], async () => {
     const [[i, j], here] = [slots(), turnedBy(start, angle.value)];
     const lines = [i, j].map((slot) => traversal(here, slot, steps, REACH).map(back));
-    grid.tile(await side.decodeInBackground(lines.flat()), summary.shape, steps);
+    grid.tile(await side.decodeInBackground(lines.flat()), summary.shape);
     const changed = await Promise.all(lines.map((line) => side.changed(line[0], line[steps - 1])));
     rows.name(
       [i, j].map((slot, n) => [`${symbol(side.axes[slot].latent)} ${changed[n]?.join(" + ") ?? ""}`, "", true]),
@@ -89,29 +77,15 @@ export default async function (context) {
       ? `MIG is ${fixed(mig(now))}${angle.value ? `, against ${fixed(mig(fractions))} at 0°` : ""}`
       : `the two correlate by ${fixed(correlation([codes[i]], [codes[j]])[0][0])}`;
     told.say(`At ${angle.value}°, ${score}.`);
-    if (!map || !samples) return;
-    const shown = side.slots.map((slot) => codes[slot]);
-    map.draw(
-      names.length ? names : side.symbols,
-      side.symbols,
-      names.length ? now.map((line) => side.slots.map((slot) => line[slot])) : correlation(shown, shown),
-    );
+    if (!more) return;
+    drawLatents(map, side, codes, now);
     const draws = range(2 * steps).map((n) => back(turnedBy([...new Random(n).normals(start.length)], angle.value)));
-    samples.tile(await side.decodeInBackground(draws), summary.shape, steps);
+    samples.tile(await side.decodeInBackground(draws), summary.shape);
   });
-  const extras =
-    map &&
-    samples &&
-    across(
-      map.node,
-      down(
-        26,
-        samples.node,
-        across(select("Turn", turned[0], side.symbols), select("toward", turned[1], side.symbols)),
-      ),
-    );
+  const axes = across(select("Turn", turned[0], side.symbols), select("toward", turned[1], side.symbols));
+  const extras = more ? across(map.node, down(26, samples.node, axes)) : down(22, picker.node);
   return [
     down(22, onPhone(2, cloud.node), onPhone(1, slider("Angle", angle))),
-    down(52.5, rows.node, onPhone(2, told.node), extras ? onPhone(3, extras) : onPhone(3, down(22, picker.node))),
+    down(52.5, rows.node, onPhone(2, told.node), onPhone(3, extras)),
   ];
 }

@@ -5,7 +5,7 @@ import { sizesOf } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
 import { buttons, sentence, slider } from "../parts/controls.js";
-import { across, beside, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { across, beside, down, fixed, overRow, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
 
 const [SIDE, MAX_MODELS] = [6, 4];
@@ -31,31 +31,23 @@ export default async function (context) {
       const model = await loadModel(shown()[i]);
       const { latents, shape, summary } = model;
       const epsilon = row(new Random(seed.cell.value).normals(SIDE * SIDE * latents), line, SIDE * latents);
-      const drawn = await (left === SIDE * grids.length ? model : model.background).decode(
-        epsilon.map((e) => spread.value * e),
-      );
+      const decoder = left === SIDE * grids.length ? model : model.background;
+      const drawn = await decoder.decode(epsilon.map((e) => spread.value * e));
       sheets[i] ??= new Float32Array(SIDE * drawn.length);
       sheets[i].set(drawn, line * drawn.length);
       grids[i].rename(`${latents} latents`);
-      grids[i].remark(`${summary.measures.active_units} active`);
+      grids[i].remark("active_units" in summary.measures ? `${summary.measures.active_units} active` : "");
       grids[i].tile(sheets[i], shape, SIDE);
     }
     const bound = picker.summary().measures.negative_elbo;
-    told.say(bound === undefined ? "" : `Its bound on the test set is {loss|${fixed(-bound, 1)}} nats.`);
+    told.say(Number.isFinite(bound) ? `Its bound on the test set is {loss|${fixed(-bound, 1)}} nats.` : "");
   });
   const widths = symbolOf("prior", slider("Spread of the draws (the prior's is 1)", spread));
-  if (more)
-    return [
-      down(
-        77,
-        across(...grids.map(({ node }) => node)),
-        onPhone(1, across(down(38, widths), down(18.4, buttons(seed.node)), down(18.4, picker.node))),
-      ),
-    ];
-  const lengths = symbolOf(
-    "code",
-    picker.steps("Latents", sizes, ({ recipe }) => recipe.latents),
-  );
-  const controls = beside(34, lengths, widths, buttons(seed.node), told.node, picker.node);
+  if (more) {
+    const all = across(...grids.map(({ node }) => node));
+    return overRow(all, down(38, widths), down(18.4, buttons(seed.node)), down(18.4, picker.node));
+  }
+  const lengths = picker.steps("Latents", sizes, ({ recipe }) => recipe.latents);
+  const controls = beside(34, symbolOf("code", lengths), widths, buttons(seed.node), told.node, picker.node);
   return [symbolOf("decoder", grids[0].node), controls];
 }

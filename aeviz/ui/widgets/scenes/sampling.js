@@ -1,13 +1,11 @@
 // A VAE's hourglass, with μ, σ, ε and z at its waist. Given `gradient`, it shows the backward pass.
 import { Random } from "../maths/gaussian.js";
 import { rate, reparameterize } from "../maths/likelihood.js";
-import { loadModel } from "../models/model.js";
-import { modelPicker } from "../models/picker.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { buttons, choice, sentence } from "../parts/controls.js";
-import { across, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { div, down, el, fixed, overRow, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
-import { modelInput } from "../parts/input.js";
+import { modelWithInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 
 const REACH = 3.2;
@@ -20,15 +18,11 @@ const REACH = 3.2;
 function backpropagate(layers, x, z, drawn, mu, passes) {
   /** @type {Float32Array[][]} */
   const [encoder, decoder] = [[], []];
-  const atCode = layers.decoder.back(
-    z,
-    drawn.map((pixel, i) => pixel - x[i]),
-    decoder,
-  );
+  const atOutput = drawn.map((pixel, i) => pixel - x[i]);
+  const atCode = layers.decoder.back(z, atOutput, decoder);
   // With z = μ + σ ε: ∂z/∂μ = 1, and ∂z/∂log σ² = σ ε / 2.
-  const atHeads = Float32Array.of(...atCode, ...atCode.map((g, j) => (g * (z[j] - mu[j])) / 2)).map(
-    (g) => g * Number(passes),
-  );
+  const atHeads = Float32Array.of(...atCode, ...atCode.map((g, j) => (g * (z[j] - mu[j])) / 2));
+  if (!passes) atHeads.fill(0);
   layers.encoder.back(x, atHeads, encoder);
   return { encoder, decoder, atCode: Math.hypot(...atCode), atMean: Math.hypot(...atHeads.subarray(0, mu.length)) };
 }
@@ -36,15 +30,10 @@ function backpropagate(layers, x, z, drawn, mu, passes) {
 /** @param {SceneContext} context */
 export default async function (context) {
   const isBackward = Boolean(context.given.gradient);
-  const picker = modelPicker(context, context.fits, { forgets: ["code"] });
-  const [model, input] = await Promise.all([
-    loadModel(picker.summary()),
-    modelInput(context, picker.summary(), { width: 19 }),
-  ]);
+  const { picker, model, input } = await modelWithInput(context, ["code"], { width: 19 });
   const seed = context.seed("Draw ε again");
-  const way = isBackward
-    ? context.settings.choice("way", "drawn", ["drawn", "aside"])
-    : context.settings.choice("way", "aside", ["aside", "prior"]);
+  const options = isBackward ? ["drawn", "aside"] : ["aside", "prior"];
+  const way = context.settings.choice("way", options[0], options);
   const dragged = draggedCode(context, [input.cell, seed.cell, way]);
 
   /** @param {string} title @param {"encoder" | "noise" | "code"} role */
@@ -52,12 +41,9 @@ export default async function (context) {
   const [belief, noise, code] = [column("μ ± σ", "encoder"), column("ε", "noise"), column("z", "code")];
   const [joint, output, told] = [el("b", { class: "joint" }), picture("Decoded", [19, 11.3]), sentence()];
   code.drag((z) => dragged.cell.set(z));
-  const waist = el("div", { class: "draw" }, belief.node, noise.node, joint, code.node);
-  const diagram = hourglass(input.node, waist, down(19, symbolOf("decoder", output.node), buttons(seed.node)), {
-    half: [8.4, 4],
-    height: [19, 9],
-    neck: [12, 6],
-  });
+  const waist = div("draw", belief.node, noise.node, joint, code.node);
+  const end = down(19, symbolOf("decoder", output.node), buttons(seed.node));
+  const diagram = hourglass(input.node, waist, end, { half: [8.4, 4], height: [19, 9], neck: [12, 6] });
   diagram.node.classList.toggle("backward", isBackward);
 
   await context.watch([input.cell, seed.cell, way, dragged.cell], async () => {
@@ -69,10 +55,8 @@ export default async function (context) {
     const { pixels, hidden } = await model.draw(z);
     output.show(pixels, model.shape);
     belief.show(q.mu, REACH, q.sigma);
-    noise.show(
-      z.map((value, j) => (value - q.mu[j]) / q.sigma[j]),
-      REACH,
-    );
+    const epsilon = z.map((value, j) => (value - q.mu[j]) / q.sigma[j]);
+    noise.show(epsilon, REACH);
     code.show(z, REACH);
     noise.node.classList.toggle("asleep", way.value === "drawn");
     joint.textContent = way.value === "drawn" ? "✕" : isBackward ? "←" : "→";
@@ -81,20 +65,16 @@ export default async function (context) {
       const back = backpropagate(model.layers, x, z, pixels, q.mu, way.value === "aside");
       diagram.encoder(back.encoder, way.value === "drawn");
       diagram.decoder(back.decoder);
-      told.say(
-        `The gradient has length {code|${fixed(back.atCode, 1)}} at z, and {encoder|${fixed(back.atMean, 1)}} at μ.`,
-      );
+      const [atCode, atMean] = [fixed(back.atCode, 1), fixed(back.atMean, 1)];
+      told.say(`The gradient has length {code|${atCode}} at z, and {encoder|${atMean}} at μ.`);
     } else {
       diagram.encoder(read.hidden, way.value === "prior");
       diagram.decoder(hidden);
-      told.say(
-        way.value === "prior"
-          ? "With {prior|μ = 0, σ = 1} the input plays no part."
-          : `This cloud costs {prior|${fixed(rate(q), 1)} nats} against the prior.`,
-      );
+      if (way.value === "prior") told.say("With {prior|μ = 0, σ = 1} the input plays no part.");
+      else told.say(`This cloud costs {prior|${fixed(rate(q), 1)} nats} against the prior.`);
     }
   });
   const ways = isBackward ? ["Draw z itself", "Draw ε, compute z"] : ["The encoder", "The prior"];
   const which = choice(isBackward ? "Where the randomness is" : "Draw z from", way, ways);
-  return [down(77, diagram.node, onPhone(1, across(down(26, which), down(30, told.node), down(17, picker.node))))];
+  return overRow(diagram.node, down(26, which), down(30, told.node), down(17, picker.node));
 }

@@ -8,12 +8,8 @@ import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
 
 /** @param {Side[]} sides @param {string[]} keys */
 function scoreTable(sides, keys) {
-  const head = el(
-    "tr",
-    {},
-    el("th", {}, "The two on show"),
-    ...sides.map(({ heading, colour }) => el("th", { style: `color:${colour}` }, heading)),
-  );
+  const headings = sides.map(({ heading, colour }) => el("th", { style: `color:${colour}` }, heading));
+  const head = el("tr", {}, el("th", {}, "The two on show"), ...headings);
   const lines = keys.map((key) => {
     const cells = sides.map(({ summary: { measures } }) =>
       el("td", {}, key in measures ? fixed(measures[key], SCORES[key][1]) : "none"),
@@ -50,16 +46,12 @@ export default async function (context) {
   const [meaning, told] = [el("p"), sentence()];
   await context.watch([key], () => {
     const [, digits, words] = SCORES[key.value];
-    const ceiling =
-      key.value === "mig"
-        ? ` A perfect code that follows the prior scores ${fixed(right.measures.mig_ceiling ?? 1)}.`
-        : "";
-    meaning.textContent = words + ("mig_ceiling" in right.measures ? ceiling : "");
+    meaning.textContent = words;
+    if (key.value === "mig" && "mig_ceiling" in right.measures)
+      meaning.textContent += ` A perfect code that follows the prior scores ${fixed(right.measures.mig_ceiling ?? 1)}.`;
     if (!spread) return;
     spread.show(key.value);
-    const medians = sides.map(
-      ({ summary, role }) => `{${role}|${fixed(medianOf(runs, summary.name, key.value), digits)}}`,
-    );
+    const medians = groups.map(({ name }, i) => `{${sides[i].role}|${fixed(medianOf(runs, name, key.value), digits)}}`);
     told.say(`Median against median: ${medians.join(" and ")}.`);
   });
   const controls = [select("Score", key, (each) => SCORES[each][0]), meaning];
@@ -67,13 +59,6 @@ export default async function (context) {
     const none = note("No other seeds are stored for this pair. “aeviz sweep” trains and scores them for any recipe.");
     return [down(42, scoreTable(sides, keys)), down(32, ...controls, none, ...pickers)];
   }
-  return [
-    spread.node,
-    onPhone(
-      1,
-      whole
-        ? down(33, controls[0], scoreTable(sides, keys), across(...pickers))
-        : down(26.5, ...controls, told.node, ...pickers),
-    ),
-  ];
+  if (whole) return [spread.node, onPhone(1, down(33, controls[0], scoreTable(sides, keys), across(...pickers)))];
+  return [spread.node, onPhone(1, down(26.5, ...controls, told.node, ...pickers))];
 }

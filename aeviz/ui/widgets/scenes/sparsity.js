@@ -5,10 +5,10 @@ import { ladderOf, loadProfiles } from "../models/catalog.js";
 import { filtersOf } from "../models/filters.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
-import { chart } from "../parts/chart.js";
+import { bars, chart } from "../parts/chart.js";
 import { draggedCode } from "../parts/code.js";
 import { sentence } from "../parts/controls.js";
-import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
+import { down, fixed, overRow, percent, symbolOf } from "../parts/dom.js";
 import { followPointer } from "../parts/dragging.js";
 import { hourglass } from "../parts/hourglass.js";
 import { centredGreys, tinted } from "../parts/images.js";
@@ -52,9 +52,8 @@ export default async function (context) {
     const { pixels, hidden } = await model.draw(z);
     output.show(pixels, model.shape);
     const firing = new Float32Array(side * side);
-    firing.set(
-      Array.from(z, (value) => clamp(model.summary.recipe.activation === "tanh" ? (value + 1) / 2 : value, 0, 1)),
-    );
+    const isSigned = model.summary.recipe.activation === "tanh";
+    firing.set(Array.from(z, (value) => clamp(isSigned ? (value + 1) / 2 : value, 0, 1)));
     units.draw(tinted(firing, [1, side, side], colours.card, colours.code));
     diagram.encoder(read.hidden.slice(0, -1), z !== read.z);
     diagram.decoder(hidden);
@@ -64,24 +63,14 @@ export default async function (context) {
     code.set(z);
   });
 
-  const controls = [symbolOf("prior", picker.steps("Target ρ", ladder)), told.node, picker.node];
-  if (!more)
-    return [
-      down(
-        77,
-        diagram.node,
-        onPhone(1, across(down(19), down(16, controls[0]), down(21, told.node), down(17, picker.node))),
-      ),
-    ];
+  const target = symbolOf("prior", picker.steps("Target ρ", ladder));
+  if (!more) return overRow(diagram.node, down(19), down(16, target), down(21, told.node), down(17, picker.node));
   const strongest = strip("What the strongest units draw", [30, 23.5], STRONGEST / 2, 2);
   const rates = chart("How often each unit fires, ρ̂", [25, 23.5], [8.6, 11]);
   await context.watchSlowly([code], async () => {
     const model = await loadModel(picker.summary());
-    strongest.tile(
-      stack((await filtersOf(model, descending(code.value).slice(0, STRONGEST))).map(centredGreys)),
-      model.shape,
-      STRONGEST / 2,
-    );
+    const filters = await filtersOf(model, descending(code.value).slice(0, STRONGEST));
+    strongest.tile(stack(filters.map(centredGreys)), model.shape);
   });
   await context.watch([picker.cell], async () => {
     const [summary, profiles] = [picker.summary(), await loadProfiles(picker.summary())];
@@ -92,10 +81,10 @@ export default async function (context) {
     rates.draw({
       x: { label: "", low: 0, high },
       y: { label: "units", low: 0, high: 1.15 * Math.max(1, ...points.map(([, count]) => count)) },
-      series: [{ name: "units", kind: "bars", colour: colours.code, points, size: (0.9 * high) / BINS }],
+      series: [bars("units", colours.code, points, { size: (0.9 * high) / BINS })],
       rules: [{ x: summary.rung, label: summary.label, colour: colours.prior }],
       table: [["mean activation", "units"], ...points],
     });
   });
-  return [down(77, diagram.node, onPhone(1, across(down(19, ...controls), strongest.node, rates.node)))];
+  return overRow(diagram.node, down(19, target, told.node, picker.node), strongest.node, rates.node);
 }

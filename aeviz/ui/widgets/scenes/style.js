@@ -1,23 +1,16 @@
 // Draw one digit, and see all ten in that handwriting.
 import { range, stack } from "../maths/arrays.js";
-import { loadModel } from "../models/model.js";
-import { modelPicker } from "../models/picker.js";
 import { codeBars, draggedCode } from "../parts/code.js";
 import { sentence } from "../parts/controls.js";
 import { down, el, onPhone, symbolOf } from "../parts/dom.js";
-import { modelInput } from "../parts/input.js";
+import { modelWithInput } from "../parts/input.js";
 import { strip } from "../parts/picture.js";
 
 const [ACROSS, MAX_CLASSES, REACH] = [5, 10, 3.2];
 
 /** @param {SceneContext} context */
 export default async function (context) {
-  const picker = modelPicker(context, context.fits, { forgets: ["code"] });
-  const { data } = picker.summary();
-  const [model, input] = await Promise.all([
-    loadModel(picker.summary()),
-    modelInput(context, picker.summary(), { width: 17 }),
-  ]);
+  const { picker, summary, model, input } = await modelWithInput(context, ["code"], { width: 17 });
   const labels = range(Math.min(model.summary.code.classes, MAX_CLASSES));
   const dragged = draggedCode(context, [input.cell]);
   const code = codeBars("Its style", "code", [9, 11.3], [17, 11.3]);
@@ -28,13 +21,10 @@ export default async function (context) {
   await context.watch([input.cell, dragged.cell], async () => {
     const read = await model.read(await input.pixels());
     const z = dragged.or(read.z);
-    all.tile(await model.decode(stack(labels.map(() => z)), labels), model.shape, ACROSS);
+    all.tile(await model.decode(stack(labels.map(() => z)), labels), model.shape);
     code.show(z, REACH);
-    told.say("The encoder reads ");
-    told.node.append(
-      symbolOf("encoder", el("b", {}, data.label_names[read.label])),
-      ". The decoder gets its style, and each class in turn.",
-    );
+    const name = symbolOf("encoder", el("b", {}, summary.data.label_names[read.label]));
+    told.node.replaceChildren("The encoder reads ", name, ". The decoder gets its style, and each class in turn.");
   });
   return [down(17, input.node, onPhone(2, picker.node)), code.node, down(48, symbolOf("decoder", all.node), told.node)];
 }

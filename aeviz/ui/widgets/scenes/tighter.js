@@ -3,13 +3,11 @@ import { Cell } from "../data/cells.js";
 import { extent, mean, range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { logMeanExp, logWeights, reparameterize } from "../maths/likelihood.js";
-import { loadModel } from "../models/model.js";
-import { modelPicker } from "../models/picker.js";
 import { observed } from "../models/posterior.js";
-import { chart } from "../parts/chart.js";
-import { sentence, slider } from "../parts/controls.js";
+import { chart, dots, line } from "../parts/chart.js";
+import { integers, sentence, slider } from "../parts/controls.js";
 import { down, fixed, grouped, onPhone } from "../parts/dom.js";
-import { modelInput } from "../parts/input.js";
+import { modelWithInput } from "../parts/input.js";
 import { colours } from "../parts/theme.js";
 
 const [DOUBLINGS, AT_A_TIME] = [10, 64];
@@ -21,9 +19,8 @@ const boundWith = (weights, k) =>
 
 /** @param {SceneContext} context */
 export default async function (context) {
-  const picker = modelPicker(context, context.fits);
-  const [model, input] = await Promise.all([loadModel(picker.summary()), modelInput(context, picker.summary())]);
-  const scale = { min: 0, max: DOUBLINGS, step: 1, format: (/** @type {number} */ i) => grouped(COUNTS[i]) };
+  const { picker, model, input } = await modelWithInput(context);
+  const scale = integers(0, DOUBLINGS, (i) => grouped(COUNTS[i]));
   const doublings = context.settings.number("k", 0, scale);
   const [view, told] = [chart("The bound for this image", [58, 23.5], [21, 13]), sentence()];
 
@@ -36,9 +33,8 @@ export default async function (context) {
     const { q, logLikelihood } = await observed(model, await input.pixels());
     const [random, weights] = [new Random(0), /** @type {number[]} */ ([])];
     while (weights.length < COUNTS[DOUBLINGS] && !isStale()) {
-      weights.push(
-        ...(await logWeights(logLikelihood, q, reparameterize(q, random.normals(AT_A_TIME * model.latents)))),
-      );
+      const z = reparameterize(q, random.normals(AT_A_TIME * model.latents));
+      weights.push(...(await logWeights(logLikelihood, q, z)));
       if (!COUNTS.includes(weights.length)) continue;
       bounds.set(COUNTS.filter((k) => k <= weights.length).map((k) => boundWith(weights, k)));
       view.node.classList.toggle("waiting", isStale());
@@ -47,29 +43,24 @@ export default async function (context) {
   await context.watch([bounds, doublings], () => {
     const points = bounds.value.map((bound, i) => [COUNTS[i], bound]);
     const [[low, high], now] = [points.length ? extent(bounds.value) : [-1, 0], points[doublings.value]];
-    const done = points.length === COUNTS.length;
+    const ceiling = { y: high, label: `log p(x) is at least about ${fixed(high, 1)}`, colour: colours.truth };
     view.draw({
       x: { label: "k, samples from the encoder", low: 1, high: COUNTS[DOUBLINGS], log: true },
       y: { label: "nats", low: low - 0.12 * (high - low) - 0.1, high: high + 0.18 * (high - low) + 0.1 },
       series: [
-        { name: "bound", kind: "line", colour: colours.line, points },
-        { name: "so far", kind: "line", colour: colours.loss, points: points.slice(0, doublings.value + 1) },
-        { name: "gap", kind: "line", colour: colours.gap, points: now ? [now, [now[0], high]] : [] },
-        { name: "now", kind: "dots", colour: colours.loss, points: now ? [now] : [], size: 8 },
+        line("bound", colours.line, points),
+        line("so far", colours.loss, points.slice(0, doublings.value + 1)),
+        line("gap", colours.gap, now ? [now, [now[0], high]] : []),
+        dots("now", colours.loss, now ? [now] : [], { size: 8 }),
       ],
-      rules: done
-        ? [{ y: high, label: `log p(x) is at least about ${fixed(high, 1)}`, colour: colours.truth, start: true }]
-        : [],
+      rules: points.length === COUNTS.length ? [{ ...ceiling, start: true }] : [],
       table: [["k", "bound"], ...points],
     });
     if (!now) return told.say("Sampling…");
-    told.say(
-      `With k = ${grouped(now[0])} the bound is {loss|${fixed(now[1], 1)}}${now[0] > 1 ? `, ${fixed(now[1] - low, 1)} nats above the ELBO` : ": the ELBO"}.`,
-    );
+    const gain = now[0] > 1 ? `, ${fixed(now[1] - low, 1)} nats above the ELBO` : ": the ELBO";
+    told.say(`With k = ${grouped(now[0])} the bound is {loss|${fixed(now[1], 1)}}${gain}.`);
     context.value("loss", fixed(now[1], 1));
   });
-  return [
-    onPhone(2, down(14, input.node, picker.node)),
-    down(58, view.node, slider("Samples k", doublings), told.node),
-  ];
+  const side = down(58, view.node, slider("Samples k", doublings), told.node);
+  return [onPhone(2, down(14, input.node, picker.node)), side];
 }

@@ -5,7 +5,7 @@ import { ladderOf } from "../models/catalog.js";
 import { filtersOf } from "../models/filters.js";
 import { loadModel, topK } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
-import { buttons, slider } from "../parts/controls.js";
+import { buttons, integers, slider } from "../parts/controls.js";
 import { down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { centredGreys } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
@@ -19,20 +19,13 @@ export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["kept"] });
   const input = await modelInput(context, picker.summary());
   const trained = () => picker.summary().rung;
-  const scale = {
-    min: 1,
-    max: Math.max(trained(), Math.min(MAX_KEPT, picker.summary().recipe.latents)),
-    step: 1,
-    format: String,
-  };
+  const scale = integers(1, Math.max(trained(), Math.min(MAX_KEPT, picker.summary().recipe.latents)));
   const kept = context.settings.number("kept", trained(), scale);
   picker.cell.listen(() => kept.set(Math.min(trained(), scale.max)));
   const build = context.player("Build it filter by filter", 7, (t) => kept.set(1 + Math.floor(t * trained())));
 
-  const [used, output] = [
-    picture("The filters kept", [more ? 24 : 28, 11.3]),
-    picture("Their sum", [more ? 15 : 18, 11.3]),
-  ];
+  const used = picture("The filters kept", [more ? 24 : 28, 11.3]);
+  const output = picture("Their sum", [more ? 15 : 18, 11.3]);
   const units = new Cell(EMPTY);
   await context.watch([picker.cell, input.cell], async () =>
     units.set(await (await loadModel(picker.summary())).encoder(await input.pixels())),
@@ -42,10 +35,7 @@ export default async function (context) {
     const drawn = await model.decode(topK(h, kept.value));
     output.show(drawn, model.shape);
     output.remark(`off by ${fixed(meanSquaredError(x, drawn), 3)}`);
-    output.saves.gif = async (t) => ({
-      pixels: await model.decode(topK(h, 1 + Math.floor(t * trained()))),
-      shape: model.shape,
-    });
+    output.animate((t) => model.decode(topK(h, 1 + Math.floor(t * trained()))), model.shape);
     context.value("code", `${kept.value} of ${h.length}`);
   });
   await context.watchSlowly([units, kept], async () => {
@@ -61,18 +51,16 @@ export default async function (context) {
     await context.watch([picker.cell], async () => {
       const model = await loadModel(picker.summary());
       const filters = await filtersOf(model, range(Math.min(model.latents, GALLERY_ACROSS ** 2)));
-      gallery.tile(stack(filters.map(centredGreys)), model.shape, GALLERY_ACROSS);
+      gallery.tile(stack(filters.map(centredGreys)), model.shape);
       gallery.remark(`${percent(model.summary.measures.dead_units, 1)} dead`);
     });
   }
   const ladder = picker.steps("k in training", ladderOf(picker.models, picker.summary()).reverse());
-  const controls = [ladder, symbolOf("code", slider("k at test time", kept)), buttons(build.node)].map((node) =>
-    onPhone(1, node),
-  );
+  const controls = [ladder, symbolOf("code", slider("k at test time", kept)), buttons(build.node)];
   return [
     onPhone(2, down(14, input.node, picker.node)),
     symbolOf("code", used.node),
-    down(more ? 15 : 20, symbolOf("decoder", output.node), ...controls),
+    down(more ? 15 : 20, symbolOf("decoder", output.node), ...controls.map((node) => onPhone(1, node))),
     gallery && onPhone(3, gallery.node),
   ];
 }

@@ -3,9 +3,9 @@ import { limits } from "../data/limits.js";
 import { askJson, Problem } from "../data/server.js";
 import { NOISE_NAMES } from "../maths/noise.js";
 import { HOST_LINK_ADVICE } from "../models/catalog.js";
-import { button, buttons, numberField, select, slider, textField } from "../parts/controls.js";
+import { button, buttons, integers, numberField, select, slider, textField } from "../parts/controls.js";
 import { openDialog } from "../parts/dialog.js";
-import { across, down, el, onPhone } from "../parts/dom.js";
+import { across, div, down, el, onPhone } from "../parts/dom.js";
 import { runView } from "../training/monitor.js";
 import { startRun, stoppedRunLike } from "../training/runs.js";
 import { dataChooser } from "../uploads/dataset.js";
@@ -31,11 +31,11 @@ export default async function (context) {
   const base = () => recipes.find((each) => each.name === kind.value) ?? recipes[0];
   const data = dataChooser(context, offer, 24.5);
   const name = context.settings.cell("name", "", (value) => typeof value === "string");
-  const latents = context.settings.number("latents", 2, { min: 1, max: limits.MAX_RUN_LATENTS, step: 1 });
+  const latents = context.settings.number("latents", 2, integers(1, limits.MAX_RUN_LATENTS));
   const beta = context.settings.number("beta", 1, { min: 0.001, max: limits.MAX_RUN_BETA });
   const otherBeta = context.settings.number("otherBeta", 8, beta.scale);
-  const steps = context.settings.number("steps", base().steps, { min: 1, max: limits.MAX_RUN_STEPS, step: 1 });
-  const seed = context.settings.number("seed", 0, { min: 0, max: limits.MAX_SEED, step: 1 });
+  const steps = context.settings.number("steps", base().steps, integers(1, limits.MAX_RUN_STEPS));
+  const seed = context.settings.number("seed", 0, integers(0, limits.MAX_SEED));
   const level = context.settings.number("level", 0.5, { min: 0, max: 1 });
   const noise = context.settings.choice("noise", "", ["", ...Object.keys(NOISE_NAMES)]);
   kind.listen(() => {
@@ -78,7 +78,7 @@ export default async function (context) {
   };
   const [betaField, levelSlider] = [numberField("β", beta), slider("Up to", level)];
   const both = button("Train and compare", () => context.attempt(() => start(otherBeta.value), "start"));
-  const pair = el("div", { class: "second" }, numberField("Other β", otherBeta), both);
+  const pair = div("second", numberField("Other β", otherBeta), both);
   context.watch([kind, noise], () => {
     betaField.hidden = !["gaussian", "sparse"].includes(base().recipe.bottleneck);
     pair.hidden = base().recipe.bottleneck !== "gaussian";

@@ -7,8 +7,8 @@ import { axisLabel, ladderAxes, toCode, toSliders } from "../models/axes.js";
 import { isVae, ladderOf, loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
-import { button, buttons, note } from "../parts/controls.js";
-import { across, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { button, buttons, integers, note } from "../parts/controls.js";
+import { across, div, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { mosaic } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
 import { latentSlider } from "../parts/latent.js";
@@ -26,11 +26,8 @@ export default async function (context) {
   const { latents } = picker.summary().recipe;
   const current = async () => {
     const summary = picker.summary();
-    const [model, all, previewCodes] = await Promise.all([
-      loadModel(summary),
-      ladderAxes(picker.models, summary),
-      loadPreviewCodes(summary),
-    ]);
+    const loading = Promise.all([loadModel(summary), ladderAxes(picker.models, summary), loadPreviewCodes(summary)]);
+    const [model, all, previewCodes] = await loading;
     const axes = all.map((axis) => ({ ...axis, active: axis.active && (axis.kl ?? 1) >= MIN_NATS }));
     /** @param {number[][]} lines of slider positions */
     const codes = (lines) => stack(lines.map((values) => toCode(axes, values)));
@@ -48,13 +45,11 @@ export default async function (context) {
   const untouched = () => range(latents).map(() => null);
   /** @param {any} value */
   const isMove = (value) => value === null || (Number.isFinite(value) && Math.abs(value) <= REACH + 1e-6);
+  /** @param {any} list */
+  const areMoves = (list) => Array.isArray(list) && list.length === latents && list.every(isMove);
   /** @type {Cell<(number | null)[]>} */
-  const moved = context.settings.cell(
-    "moved",
-    untouched(),
-    (list) => Array.isArray(list) && list.length === latents && list.every(isMove),
-  );
-  const sample = context.settings.number("sample", 0, { min: 0, max: 2 ** 31, step: 1 });
+  const moved = context.settings.cell("moved", untouched(), areMoves);
+  const sample = context.settings.number("sample", 0, integers(0, 2 ** 31));
   const held = context.settings.choice("held", (await current()).order[0], range(latents));
   const startOver = () => moved.set(untouched());
   input.cell.listen(() => [sample.set(0), startOver()], context.signal);
@@ -67,11 +62,7 @@ export default async function (context) {
   const play = context.player("Play", 4, (t) => move(held.value, swing(t, SWING)));
 
   const sliders = range(latents).map((slot) => latentSlider(REACH, (position) => move(slot, position)));
-  const [open, folded, foldedTitle] = [
-    el("div", { class: "latents captioned" }),
-    el("div", { class: "folded" }),
-    el("summary"),
-  ];
+  const [open, folded, foldedTitle] = [div("latents captioned"), div("folded"), el("summary")];
   const fold = el("details", {}, foldedTitle, folded);
   const size = more ? 17 : 24;
   const decoded = picture("Decoded", [size, 11.3]);
@@ -121,34 +112,23 @@ export default async function (context) {
     grid.saves.gif = async (t) => {
       const { stored, rows } = await current();
       const starts = [now.value.values, ...range(STEPS - 1).map((i) => stored(i + 1))];
-      return sheet(
-        rows.flatMap((slot) => starts.map((start) => withValue(start, slot, swing(t, SWING)))),
-        STEPS,
-      );
+      const lines = rows.flatMap((slot) => starts.map((start) => withValue(start, slot, swing(t, SWING))));
+      return sheet(lines, STEPS);
     };
   }
   context.watchSlowly([now], async () => {
     const { axes, rows } = await current();
     if (!more) grid.rename(`Along ${axisLabel(axes[held.value])}`, "");
-    grid.draw(
-      await sheet(
-        (more ? rows : [held.value]).flatMap((slot) => traversal(now.value.values, slot, STEPS, SWING)),
-        STEPS,
-      ),
-    );
+    const lines = (more ? rows : [held.value]).flatMap((slot) => traversal(now.value.values, slot, STEPS, SWING));
+    grid.draw(await sheet(lines, STEPS));
   });
 
-  const { caveat, code } = picker.summary();
-  const tools = buttons(
-    play.node,
-    button("Sample", () => sample.set(sample.value + 1)),
-    button("Undo moves", startOver),
-  );
-  const ladder =
-    isVae(picker.summary()) && symbolOf("prior", picker.steps("β", ladderOf(picker.models, picker.summary())));
-  const remark = note(
-    code.classes ? "Trained with labels: the decoder is told the class, so the sliders keep it." : caveat,
-  );
+  const summary = picker.summary();
+  const drawSample = button("Sample", () => sample.set(sample.value + 1));
+  const tools = buttons(play.node, drawSample, button("Undo moves", startOver));
+  const ladder = isVae(summary) && symbolOf("prior", picker.steps("β", ladderOf(picker.models, summary)));
+  const keepsClass = "Trained with labels: the decoder is told the class, so the sliders keep it.";
+  const remark = note(summary.code.classes ? keepsClass : summary.caveat);
   const stepping = [tools, ladder, remark].map((node) => node && onPhone(2, node));
   return [
     down(14, input.node, onPhone(3, picker.node), ...(more ? [] : stepping.slice(1))),
