@@ -18,6 +18,7 @@ from tests.browser.driving import (
     check,
     colours,
     drag,
+    open_light,
     open_with,
     pick,
     pixels,
@@ -248,6 +249,21 @@ def test_a_direction_moves_any_image_and_names_are_kept(new_page, home, digits, 
         assert "closed" not in words(page)
         open_with(page, url, "manifold", model="vae-20", more=True)
         assert page.locator("option", has_text="z₁ my slant").count()
+
+
+@pytest.mark.parametrize(("count", "is_kept"), [(4, False), (5, True)])
+def test_a_direction_is_kept_only_with_five_images_on_each_side(page, url, count, is_kept):
+    points = np.asarray(shipped("vae-20", "embedding")["points"] / 65535)
+    reach = np.sort(np.abs(points - points[0]).max(1))[count - 1 : count + 1].mean()
+    corners = points[0] + reach * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    open_light(page, url, "explore", scene="directions", to={"lasso": corners.ravel().tolist(), "on": "embedding"})
+    assert f"to that of {count} digits" in words(page)
+    page.get_by_role("textbox", name="Name").fill("few")
+    press(page, "Keep")
+    assert ("at least 5 images on each side" in words(page, ".notice")) != is_kept
+    assert page.locator("option", has_text="few").count() == is_kept
+    if is_kept:
+        press(page, "Forget")
 
 
 SHOWS_TWO = """

@@ -43,7 +43,9 @@ export function digitFrom(strokes) {
     return coverage(placed, SIDE, SIDE, STROKE);
   };
   const ink = drawnAt([SIDE / 2, SIDE / 2]);
-  const places = [(/** @type {number} */ i) => i % SIDE, (/** @type {number} */ i) => Math.floor(i / SIDE)];
-  const mass = places.map((placeOf) => sum(ink.map((value, i) => value * placeOf(i))));
+  const mass = [
+    sum(ink.map((value, i) => value * (i % SIDE))),
+    sum(ink.map((value, i) => value * Math.floor(i / SIDE))),
+  ];
   return drawnAt(mass.map((moment) => SIDE - moment / sum(ink)));
 }

@@ -8,16 +8,12 @@ const FORMATS = { rotation: (value) => `${fixed(value, 0)}°`, size: (value) => 
 /** @param {SceneContext} context @param {import("../maths/stage.js").Stage} stage */
 export function factorSliders(context, stage) {
   const middle = stage.factors.map(({ low, high }) => (low + high) / 2);
-  const scales = stage.factors.map(({ name, low, high, levels, words }) => ({
-    min: low,
-    max: high,
-    step: words.length === levels ? 1 : (high - low) / 100,
+  const scales = stage.factors.map(({ name, low, high, levels, words }) => {
+    const inUnits = FORMATS[name] ?? ((value) => `${fixed(value, 1)} px`);
     /** @param {number} value */
-    format: (value) =>
-      words[Math.round(((value - low) / (high - low)) * (words.length - 1))] ??
-      FORMATS[name]?.(value) ??
-      `${fixed(value, 1)} px`,
-  }));
+    const format = (value) => words[Math.round(((value - low) / (high - low)) * (words.length - 1))] ?? inUnits(value);
+    return { min: low, max: high, step: words.length === levels ? 1 : (high - low) / 100, format };
+  });
   const cells = stage.factors.map(({ name }, k) =>
     context.settings.number(name, context.given.starts?.[name] ?? middle[k], scales[k]),
   );

@@ -25,12 +25,9 @@ export function computationGraph(title, reparameterized, colour) {
     const [x, y] = places[name];
     const drawn = name === (reparameterized ? "ε" : "z");
     const look = { fill: drawn ? colours.ink : colours.card, stroke: colours.ink, "stroke-width": 1.5 };
-    return [
-      drawn
-        ? svg("circle", { cx: x, cy: y, r: RADIUS, ...look })
-        : svg("rect", { x: x - 15, y: y - 15, width: 30, height: 30, rx: 6, ...look }),
-      text(name, x, y, { fill: drawn ? colours.card : colours.ink, "font-size": 18 }),
-    ];
+    const round = svg("circle", { cx: x, cy: y, r: RADIUS, ...look });
+    const square = svg("rect", { x: x - 15, y: y - 15, width: 30, height: 30, rx: 6, ...look });
+    return [drawn ? round : square, text(name, x, y, { fill: drawn ? colours.card : colours.ink, "font-size": 18 })];
   });
   const edges = [edge("z", "f", true), ...inputs.map((name) => edge(name, "z", reparameterized && name !== "ε"))];
   const caption = reparameterized ? "gradients pass" : "gradients stop";

@@ -1,5 +1,4 @@
 // A table of strengths from 0 to 1, as shaded cells.
-
 import { everyNth } from "../maths/arrays.js";
 import { correlation } from "../maths/scores.js";
 import { drawing, text } from "./chart.js";

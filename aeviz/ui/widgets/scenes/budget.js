@@ -77,13 +77,10 @@ export default async function (context) {
     grid.saves.gif = async (t) =>
       mosaic(await side.decode(slots.map((slot) => withValue(start, slot, swing(t, REACH)))), shape, slots.length);
     const changed = await Promise.all(slots.map((slot) => side.sweeps(start, slot, [-REACH, REACH])));
-    rows.name(
-      slots.map((slot) => {
-        const { latent, active, name, kl = 0 } = side.axes[slot];
-        const does = changed[slot]?.join(" + ") ?? name ?? "";
-        return [`${symbol(latent)} ${does || (active ? "" : "unused")}`, `${fixed(kl, 1)} nats`, active];
-      }),
-    );
+    const axes = slots.map((slot) => side.axes[slot]);
+    const does = axes.map(({ name, active }, i) => (changed[i]?.join(" + ") ?? name) || (active ? "" : "unused"));
+    const titles = axes.map(({ latent }, i) => `${symbol(latent)} ${does[i]}`);
+    rows.name(axes.map(({ kl = 0, active }, i) => [titles[i], `${fixed(kl, 1)} nats`, active]));
     lost = side.read && data.factor_names.filter((name) => !changed.flat().includes(name));
     say();
   });

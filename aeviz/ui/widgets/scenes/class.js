@@ -100,11 +100,9 @@ async function forHost({ context, server, model, map }) {
   const markedAt = () => state.value.dots.findIndex(([number]) => number === marked.value);
   /** @param {number} i */
   const mark = (i) => marked.set(state.value.dots.at(i % state.value.dots.length)?.[0] ?? 0);
-  map.drag(
-    () => [0, 0],
-    (point) => mark(nearest(places(), point)),
-    ([x, y]) => mark(markedAt() + Math.sign(x + y)),
-  );
+  const markNext = (/** @type {number[]} */ [x, y]) => mark(markedAt() + Math.sign(x + y));
+  const origin = () => [0, 0];
+  map.drag(origin, (point) => mark(nearest(places(), point)), markNext);
 
   /** By code or drawing, so that only what has changed is decoded. @type {Map<string, {pixels: Float32Array, canvas: HTMLCanvasElement}>} */
   let tiles = new Map();
@@ -142,11 +140,9 @@ async function forHost({ context, server, model, map }) {
   });
   const kind = choice("Show", showsDrawings, ["Reconstructions", "Drawings"], [false, true]);
   const clear = button("Clear", () => order({ do: "clear" }));
-  return [
-    onPhone(3, down(22, await invitation(server, fileOf(context.page, context.outline)), told.node)),
-    map.node,
-    down(21, symbolOf("decoder", wall.node), kind, buttons(freeze, clear, hide, unhide)),
-  ];
+  const inviting = down(22, await invitation(server, fileOf(context.page, context.outline)), told.node);
+  const ordering = down(21, symbolOf("decoder", wall.node), kind, buttons(freeze, clear, hide, unhide));
+  return [onPhone(3, inviting), map.node, ordering];
 }
 
 /** @param {SceneContext} context */

@@ -25,10 +25,8 @@ export default async function (context) {
   const map = plane(`${model.latents} latents, seen flat`, [27.5, 14.5]);
   const progress = el("progress", { "aria-label": "Computing the map" });
   const points = new Cell(new Float32Array());
-  map.drag(
-    () => row(points.value, target.value, 2),
-    (point) => target.set(nearest(points.value, point)),
-  );
+  const probe = () => row(points.value, target.value, 2);
+  map.drag(probe, (point) => target.set(nearest(points.value, point)));
   context.watch([method], async () => {
     const route = routeOf(summary, `projections/${method.value}`);
     const axes = method.value === "pca" ? ["PC 1", "PC 2"] : ["t-SNE 1", "t-SNE 2"];
@@ -40,10 +38,8 @@ export default async function (context) {
 
   const more = context.more("Step by step");
   const [between, steps] = [picture("Between the two", [17, 8]), strip("From yours to the probe", [32, 23.5], STEPS)];
-  const ends = async () => [
-    await model.encode(await input.pixels()),
-    row(previewCodes.codes, target.value, model.latents),
-  ];
+  const targetCode = () => row(previewCodes.codes, target.value, model.latents);
+  const ends = async () => [await model.encode(await input.pixels()), targetCode()];
   context.watchSlowly([input.cell, target], async () => {
     if (!more) return;
     const [from, to] = await ends();
@@ -61,7 +57,7 @@ export default async function (context) {
       pen.probe(start, colours.encoder, 5);
       pen.label("closest to yours", start, colours.encoder);
       pen.probe(now, colours.decoder, 5);
-      pen.probe(row(points.value, target.value, 2));
+      pen.probe(probe());
     });
   });
   const controls = down(14, slider("Blend", t), choice("Projection", method, ["PCA", "t-SNE"]), progress, picker.node);

@@ -48,20 +48,16 @@ export default async function (context) {
   const outlined = () => [chosen.value];
   followLassos(view, (lasso) => chosen.set(lasso), outlined);
 
-  const selection = gallery(context, encoding, "Selection", {
-    width: [17, 23.5],
-    across: [5, 7],
-    lines: [4, 3],
-    picked,
-  });
+  const title = "Selection";
+  const selection = gallery(context, encoding, title, { width: [17, 23.5], across: [5, 7], lines: [4, 3], picked });
   const clear = button("Clear", () => chosen.set(null));
   selection.pager.append(clear);
   context.watch([chosen], async () => {
     const points = chosen.value && (await membersOf(encoding, chosen.value, context.signal));
-    const title = points ? `${grouped(points.length)} selected` : "Lasso some to see them here";
+    const heading = points ? `${grouped(points.length)} selected` : "Lasso some to see them here";
     clear.disabled = !points;
     view.select(points);
-    selection.show({ title, points: points ?? indicesWhere(encoding.count, () => true) });
+    selection.show({ title: heading, points: points ?? indicesWhere(encoding.count, () => true) });
     if (points?.length === 1) picked.set(points[0]);
     await reportSelection(context, encoding, points);
   });

@@ -17,9 +17,8 @@ async function fromFactors(context, sides) {
   const loading = Promise.all(sides.map(({ summary }) => loadModel(summary)));
   const [stage, models] = await Promise.all([loadStage(sides[1].summary), loading]);
   const factors = factorSliders(context, stage);
-  const away = stage.factors.map(
-    ({ low, high }, k) => Math.abs(factors.values()[k] - factors.middle[k]) / (high - low),
-  );
+  const spans = stage.factors.map(({ low, high }) => high - low);
+  const away = factors.values().map((value, k) => Math.abs(value - factors.middle[k]) / spans[k]);
   const held = context.settings.choice("cause", away.indexOf(Math.max(...away)), [...away.keys()]);
   for (const [k, cell] of factors.cells.entries()) cell.listen(() => held.set(k));
   const image = () => drawFactors(stage, factors.values());

@@ -58,15 +58,13 @@ export default async function (context) {
   terms.remark("dashed: the encoder");
   const [verdict, elsewhere, local] = [el("p", { class: "verdict" }), note(), note()];
   const jump = button("Go to the top peak", () => recentre(true));
-  dragGaussian(
-    map,
-    () => gaussianAt(offsets.value),
-    () => 0.12 * view.value.reach,
-    (mu) => mu.map((value, j) => move(j, (value - view.value.centre[j]) / view.value.reach)),
-    (j, sigma) => move(2 + j, Math.log(sigma / view.value.q.sigma[j])),
-  );
+  const currentQ = () => gaussianAt(offsets.value);
+  /** @param {number[]} mu */
+  const onMean = (mu) => mu.map((value, j) => move(j, (value - view.value.centre[j]) / view.value.reach));
+  const grip = () => 0.12 * view.value.reach;
+  dragGaussian(map, currentQ, grip, onMean, (j, sigma) => move(2 + j, Math.log(sigma / view.value.q.sigma[j])));
   const sliders = NAMES.map((name, j) => {
-    const format = () => fixed(Object.values(gaussianAt(offsets.value)).flat()[j], 3);
+    const format = () => fixed(Object.values(currentQ()).flat()[j], 3);
     return rawSlider(name, { min: -LIMITS[j], max: LIMITS[j], format }, (value) => move(j, value));
   });
   /** Climbs from where q is. Returns its ELBO at the top, or nothing if the visitor takes over. */
@@ -118,12 +116,12 @@ export default async function (context) {
       massOf(inView) < 0.9 ? `${percent(1 - massOf(inView))} of the posterior lies outside this view.` : "";
   });
   await context.watch([view, offsets], async () => {
-    const q = gaussianAt(offsets.value);
+    const q = currentQ();
     map.marks((pen) => drawGaussian(pen, q, colours.encoder));
     for (const [j, each] of sliders.entries()) each.show(offsets.value[j]);
   });
   await context.watchSlowly([view, offsets, stale], async () => {
-    const [q, { logLikelihood, evidence, encoders }] = [gaussianAt(offsets.value), view.value];
+    const [q, { logLikelihood, evidence, encoders }] = [currentQ(), view.value];
     const { elbo, fit, rate } = await bound(logLikelihood, q);
     terms.draw(evidence, elbo, encoders);
     const values = { truth: evidence, gap: evidence - elbo, decoder: fit, prior: rate };

@@ -36,6 +36,8 @@ export default async function (context) {
     const toward = (position > 0 ? Math.max : Math.min)(end, from[held.value]);
     return withValue(from, held.value, from[held.value] + Math.abs(position) * (toward - from[held.value]));
   };
+  /** @param {Side} side @param {number} t */
+  const swung = (side, t) => side.decode([moved(side, swing(t, 1))]);
 
   const play = context.player("Play", SECONDS_EACH * count, (t) => {
     held.set(Math.floor(t * count));
@@ -50,18 +52,16 @@ export default async function (context) {
     const [view, steps] = [picture("", [20, 11.3]), strip("", [20, 11.3], STEPS)];
     const [said, named] = [symbolOf(side.role, el("b")), el("span")];
     view.rename(`${side.heading}, ${["left", "right"][i]}`, "");
-    view.animate((t) => side.decode([moved(side, swing(t, 1))]), shape);
+    view.animate((t) => swung(side, t), shape);
     for (const each of [view, steps]) symbolOf(side.role, each.node).classList.add("bare");
     view.node.classList.add("framed");
     const words = el("p", { class: "changes", "aria-live": "polite" }, said, named);
     const node = div("half", headingOf(side), view.node, steps.node, words);
     return { side, view, steps, said, named, node };
   });
-  context.files.push({
-    title: () => "Both sides",
-    gif: async (t) =>
-      mosaic(stack(await Promise.all(sides.map((side) => side.decode([moved(side, swing(t, 1))])))), shape, 2),
-  });
+  /** @param {number} t */
+  const bothAt = async (t) => stack(await Promise.all(sides.map((side) => swung(side, t))));
+  context.files.push({ title: () => "Both sides", gif: async (t) => mosaic(await bothAt(t), shape, 2) });
 
   /** @type {Float32Array[]} */
   let starts = [];

@@ -49,17 +49,13 @@ export default async function (context) {
   for (const [side, cell] of picked.entries()) cell.listen(() => link(side));
   link(0);
 
-  const views = await Promise.all(
-    opened.map((each, side) =>
-      viewer(context, each, {
-        width: [29.5, 23.5],
-        height: [17, 14],
-        title: `${side ? "Right" : "Left"} map`,
-        prefix: side ? "right " : "",
-        onLabel: (label) => chosen.set({ side, group: { label } }),
-      }),
-    ),
-  );
+  /** @param {import("../explore/loading.js").Opened} each @param {number} side */
+  const viewOf = (each, side) => {
+    const [title, prefix] = side ? ["Right map", "right "] : ["Left map", ""];
+    const onLabel = (/** @type {number} */ label) => chosen.set({ side, group: { label } });
+    return viewer(context, each, { width: [29.5, 23.5], height: [17, 14], title, prefix, onLabel });
+  };
+  const views = await Promise.all(opened.map(viewOf));
   for (const [side, view] of views.entries()) {
     view.tools(["Move", "Lasso"], "Lasso");
     const outlined = () => (chosen.value?.side === side ? [chosen.value.group] : []);

@@ -24,12 +24,8 @@ const EDGE = 0.001; // the inverse CDF is infinite at 0 and 1
 export default async function (context) {
   const picker = modelPicker(context, context.fits, { forgets: ["across", "up"] });
   const summary = picker.summary();
-  const [model, previewCodes, axes] = await Promise.all([
-    loadModel(summary),
-    loadPreviewCodes(summary),
-    ownAxes(summary),
-  ]);
-  const { latents, labels } = previewCodes;
+  const loading = Promise.all([loadModel(summary), loadPreviewCodes(summary), ownAxes(summary)]);
+  const [model, { latents, labels }, axes] = await loading;
   const u = context.settings.numbers("u", [0.7, 0.7], EDGE, 1 - EDGE);
   const n = context.settings.number("grid", 15, GRID);
   const spacing = context.settings.choice("spacing", "gaussian", Object.keys(SPACINGS));
@@ -116,11 +112,8 @@ export default async function (context) {
   const nameOf = (/** @type {number} */ slot) => axisLabel(axes[slot]);
   const more = context.more("Grid size and axes");
   const steps = choice("Steps", spacing, ["Inverse CDF", "Linear"]);
-  const details = [
-    slider("Grid", n),
-    axes.length > 2 && across(select("Across", shown[0], nameOf), select("Up", shown[1], nameOf)),
-    classKey(summary.data.label_names),
-  ];
+  const pair = axes.length > 2 && across(select("Across", shown[0], nameOf), select("Up", shown[1], nameOf));
+  const details = [slider("Grid", n), pair, classKey(summary.data.label_names)];
   return [
     onPhone(2, down(13, symbolOf("prior", square.node), symbolOf("code", latent.node))),
     symbolOf("decoder", tiles.node),

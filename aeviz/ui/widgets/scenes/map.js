@@ -5,10 +5,12 @@ import { chaptersOf } from "../lecture/bar.js";
 import { inverseCdf } from "../maths/gaussian.js";
 import { tour } from "../maths/manifold.js";
 import { loadPreviewCodes } from "../models/catalog.js";
+import { loadModel } from "../models/model.js";
+import { modelPicker } from "../models/picker.js";
 import { buttons } from "../parts/controls.js";
 import { down, el, listed, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
-import { modelWithInput } from "../parts/input.js";
+import { modelInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
@@ -29,8 +31,9 @@ function chapters(context) {
 /** @param {SceneContext} context */
 export default async function (context) {
   if (!context.catalog.models.some(context.fits)) return [down(77, chapters(context))];
-  const { summary, model, input } = await modelWithInput(context, [], { width: 19 });
-  const previewCodes = await loadPreviewCodes(summary);
+  const summary = modelPicker(context, context.fits).summary();
+  const pad = modelInput(context, summary, { width: 19 });
+  const [model, previewCodes, input] = await Promise.all([loadModel(summary), loadPreviewCodes(summary), pad]);
 
   // The point is where the encoder puts the input, until it is dragged free.
   const z = context.settings.numbers("z", [0, 0], -1e4, 1e4);

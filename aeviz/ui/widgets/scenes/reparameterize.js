@@ -32,13 +32,10 @@ export default async function (context) {
     pen.dot(TARGET, colours.loss, 6);
     pen.label(`target (${TARGET.join(", ")})`, TARGET, colours.loss);
   });
-  dragGaussian(
-    map,
-    q,
-    () => 0.45,
-    (point) => mu.map((cell, j) => cell.set(clamp(point[j], MEAN.min, MEAN.max))),
-    (j, width) => sigma[j].set(clamp(width, WIDTH.min, WIDTH.max)),
-  );
+  /** @param {number[]} point */
+  const onMean = (point) => mu.map((cell, j) => cell.set(clamp(point[j], MEAN.min, MEAN.max)));
+  const grip = () => 0.45;
+  dragGaussian(map, q, grip, onMean, (j, width) => sigma[j].set(clamp(width, WIDTH.min, WIDTH.max)));
 
   const names = ["Score function", "Reparameterized"];
   const inks = [colours.quiet, colours.code];

@@ -67,9 +67,8 @@ export default async function (context) {
     const lines = [i, j].map((slot) => traversal(here, slot, steps, REACH).map(back));
     grid.tile(await side.decodeInBackground(lines.flat()), summary.shape);
     const changed = await Promise.all(lines.map((line) => side.changed(line[0], line[steps - 1])));
-    rows.name(
-      [i, j].map((slot, n) => [`${symbol(side.axes[slot].latent)} ${changed[n]?.join(" + ") ?? ""}`, "", true]),
-    );
+    const titles = [i, j].map((slot, n) => `${symbol(side.axes[slot].latent)} ${changed[n]?.join(" + ") ?? ""}`);
+    rows.name(titles.map((title) => [title, "", true]));
     const codes = rotate(side.codes, i, j, angle.value);
     const fresh = information([codes[i], codes[j]], side.classes);
     const now = fractions.map((line, k) => withValue(withValue(line, i, fresh[k][0]), j, fresh[k][1]));
