@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import torch
 
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, first_line
 
 # Two threads on MPS abort the whole process: https://github.com/pytorch/pytorch/issues/197805
 LOCKS = {"mps": threading.RLock()}
@@ -33,8 +33,7 @@ def _fault_of(device: torch.device) -> str | None:
         with using(device):
             torch.ones(1, device=device).add(1).item()
     except (RuntimeError, AevizError, torch.cuda.DeferredCudaCallError) as error:
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
-        return f"PyTorch {torch.__version__} cannot compute on the {device} device: {reason}."
+        return f"PyTorch {torch.__version__} cannot compute on the {device} device: {first_line(error)}."
     return None
 
 
@@ -44,22 +43,18 @@ def _is_present(device: torch.device) -> bool:
     return torch.backends.mps.is_available() if device.type == "mps" else device.type in ("cpu", "meta")
 
 
-def _best() -> Choice:
-    gpu = next(filter(_is_present, map(torch.device, ("cuda", "mps"))), None)
-    if gpu is None:
-        return Choice(torch.device("cpu"), "PyTorch finds no CUDA or MPS device")
-    if fault := _fault_of(gpu):
-        return Choice(torch.device("cpu"), "the GPU fails a test sum", fault)
-    return Choice(gpu, "PyTorch finds it, and it passes a test sum")
-
-
 def choose_device(wanted: str | torch.device = "auto") -> Choice:
     """What `pick_device` picks, with the reason."""
     reason = "it was asked for"
     if wanted == "auto":
         wanted, reason = os.environ.get("AEVIZ_DEVICE") or "auto", "AEVIZ_DEVICE names it"
     if wanted == "auto":
-        return _best()
+        gpu = next(filter(_is_present, map(torch.device, ("cuda", "mps"))), None)
+        if gpu is None:
+            return Choice(torch.device("cpu"), "PyTorch finds no CUDA or MPS device")
+        if fault := _fault_of(gpu):
+            return Choice(torch.device("cpu"), "the GPU fails a test sum", fault)
+        return Choice(gpu, "PyTorch finds it, and it passes a test sum")
     try:
         device = torch.device(wanted)
     except RuntimeError as error:

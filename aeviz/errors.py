@@ -7,3 +7,8 @@ class AevizError(Exception):
 
 class Ambiguous(AevizError):
     """Data that can be read in two ways. The message names the option that settles it."""
+
+
+def first_line(error: object) -> str:
+    """What an error says first, without its full stop, to be quoted in a message."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -39,10 +39,11 @@ def past_limit(size: float, limit: float) -> str:
     return f"{readable(size)}; the limit is {readable(limit)}"
 
 
-def _delete(draft: Path) -> None:
-    shutil.rmtree(draft, ignore_errors=True)
+def discard(path: Path) -> None:
+    """Delete a file or a folder, if it is there and can be deleted."""
+    shutil.rmtree(path, ignore_errors=True)
     with contextlib.suppress(OSError):
-        draft.unlink()
+        path.unlink()
 
 
 def draft_of(path: Path) -> Path:
@@ -53,7 +54,7 @@ def draft_of(path: Path) -> Path:
             if match := DRAFT.fullmatch(old.name):
                 is_orphan = match[1] and not psutil.pid_exists(int(match[1]))
                 if is_orphan or time.time() - old.lstat().st_mtime > SECONDS_TO_ABANDON:
-                    _delete(old)
+                    discard(old)
     return path.with_name(f".{path.name[:50]}.{os.getpid()}-{uuid.uuid4().hex[:8]}.tmp")
 
 
@@ -81,7 +82,7 @@ def _drafting(path: Path, failure: str) -> Iterator[Path]:
         try:
             yield draft
         finally:
-            _delete(draft)
+            discard(draft)
     except OSError as error:
         raise AevizError(f"{failure}: {error.strerror}.") from error
 

@@ -43,6 +43,15 @@ def test_options_settle_the_data_and_the_card_keeps_them(mnist, tmp_path):
     assert lines[-1].endswith(",a.npy[49]")
 
 
+@pytest.mark.parametrize("arguments", ["evaluate --samples 0", "codes", "audit"])
+def test_other_data_are_read_in_the_models_pixel_range(arguments, mnist, tmp_path):
+    np.save(tmp_path / "a.npy", mnist.images[:30] - 0.5)
+    np.save(tmp_path / "b.npy", mnist.images[30:60] - 0.5)
+    train = "train vae-quick --data a.npy --pixel-range -0.5,0.5 --set steps=2 --set hidden=[8] --name mine"
+    command(*train.split(), cwd=tmp_path, check=True)
+    assert "scaled from -0.5..0.5" in command(*arguments.split(), "mine", "--data", "b.npy", cwd=tmp_path).stdout
+
+
 def test_the_library_from_the_command_line(tiny, mnist, own, tmp_path):
     aeviz.save(tiny, test=mnist[:50])
     command("rename", "tiny", "mine", check=True)

@@ -11,6 +11,7 @@ from torch.distributions import Normal
 
 import aeviz
 from aeviz.analysis.evaluation import evaluate
+from aeviz.analysis.likelihood import has_likelihood
 from aeviz.model import terms
 from aeviz.store.cards import read_card
 from aeviz.training import losses
@@ -109,6 +110,27 @@ def test_a_loss_gets_the_pair_the_labels_and_the_progress_with_our_networks(mnis
     assert aeviz.load(aeviz.save(model, test=mnist[:50])).recipe.objective == "own:own_loss"
     with pytest.raises(aeviz.AevizError, match="objective="):
         aeviz.train(model.recipe, data=mnist[:64])
+
+
+@pytest.mark.parametrize(
+    ("distortion", "has_bounds"),
+    [
+        (lambda model, logits, x: model.distortion(logits, x), True),
+        (lambda _, logits, x: nn.functional.binary_cross_entropy_with_logits(logits, x), True),
+        (lambda _, logits, x: nn.functional.binary_cross_entropy(logits.sigmoid(), x), True),
+        (lambda _, logits, x: (logits.sigmoid() - x).square().sum(), False),
+    ],
+)
+def test_an_own_loss_gives_bounds_only_if_it_holds_the_likelihood(distortion, has_bounds, mnist):
+    def loss(model, batch, done):
+        q = model.q(batch.x)
+        logits = model.logits(q.rsample())
+        charted = model.distortion(logits, batch.x)
+        return {"loss": distortion(model, logits, batch.x).mean() + terms.rate(q).mean(), "charted": charted}
+
+    folder = aeviz.save(aeviz.train(TINY.but(steps=3), data=mnist[:64], objective=loss))
+    assert ("negative_elbo" in read_card(folder).measures) == has_bounds
+    assert has_likelihood(aeviz.load(folder)) == has_bounds
 
 
 def test_own_code_resumes_to_the_same_weights(mnist, tmp_path):

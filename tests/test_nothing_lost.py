@@ -115,7 +115,7 @@ def test_a_run_on_a_full_disk_is_refused_before_it_starts(splits, own, monkeypat
         studies.main()
 
 
-def test_a_disk_too_small_for_this_model_is_refused(own, monkeypatch):
+def test_a_disk_too_small_for_this_model_is_refused(splits, own, monkeypatch):
     def write(path, content):
         if len(content) > 2**21:
             raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
@@ -123,6 +123,8 @@ def test_a_disk_too_small_for_this_model_is_refused(own, monkeypatch):
 
     monkeypatch.setattr(files, "_write", write)
     assert "Cannot write" in command(*TRAIN, "--set", "hidden=[1000]", "--data", own).stderr
+    with pytest.raises(aeviz.AevizError, match="Cannot write"):
+        train_and_save(TINY.but(hidden=(1000,)), splits=splits, on_progress=pytest.fail)
 
 
 def test_when_every_disk_fills_during_a_run_the_terminal_is_asked_for_a_folder(own, tmp_path, monkeypatch):

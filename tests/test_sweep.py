@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from multiprocessing import active_children
 
 import distributed
 import numpy as np
@@ -25,6 +24,11 @@ from tests.support import AEVIZ, TINY, free_port, wait_until
 def sweep(mnist, tmp_path):
     np.save(tmp_path / "own.npy", mnist.pixels[:200])
     return ["sweep", "vae-quick", "--data", str(tmp_path / "own.npy"), "--out", str(tmp_path / "out")]
+
+
+def workers_of(pid=None):
+    alive = [each for each in psutil.Process(pid).children() if each.status() != psutil.STATUS_ZOMBIE]
+    return [each for each in alive if "aeviz.processes" in str(each.cmdline())]
 
 
 def results(tmp_path):
@@ -87,9 +91,7 @@ def test_a_sweep_survives_a_failure_and_skips_what_is_finished(sweep, tmp_path):
 @pytest.mark.parametrize("blow", ["SIGTERM", "SIGKILL"])
 def test_the_workers_end_with_the_sweep(blow, sweep):
     with subprocess.Popen([*AEVIZ, *sweep, "--set", "steps=1000000", "--jobs", "1", "seed=0,1"]) as process:
-        workers = wait_until(
-            lambda: [each for each in psutil.Process(process.pid).children() if "spawn_main" in str(each.cmdline())]
-        )
+        workers = wait_until(lambda: workers_of(process.pid))
         wait_until(lambda: workers[0].cpu_times().user > 1)
         process.send_signal(signal.Signals[blow])
     wait_until(lambda: not workers[0].is_running() or workers[0].status() == psutil.STATUS_ZOMBIE, 60)
@@ -98,10 +100,18 @@ def test_the_workers_end_with_the_sweep(blow, sweep):
 @pytest.mark.slow
 def test_a_run_whose_process_is_killed_takes_no_other_with_it(sweep, tmp_path):
     outcomes = run_sweep(grid_recipes(TINY.but(data=sweep[3]), {"steps": [10**6, 2]}), tmp_path / "out", jobs=1)
+    others = set(workers_of())
     with ThreadPoolExecutor(1) as thread:
         reasons = thread.submit(lambda: [reason for _, reason in outcomes])
-        wait_until(lambda: [each for each in active_children() if each.name.startswith("Spawn")])[0].kill()
-    assert reasons.result() == ["Its process was killed, perhaps for lack of memory.", None]
+        wait_until(lambda: set(workers_of()) - others).pop().kill()
+    assert "perhaps for lack of memory" in reasons.result()[0]
+    assert reasons.result()[1] is None
+
+
+@pytest.mark.slow
+def test_a_run_finds_paths_that_are_relative_to_the_sweep(sweep, tmp_path):
+    command("sweep", "vae-quick", "--set", "steps=2", "data=own.npy", "--out", "out", cwd=tmp_path, check=True)
+    assert results(tmp_path)[0]["mse"]
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import aeviz
 from aeviz.analysis.evaluation import bound_terms, evaluate
 from aeviz.model import terms
 from aeviz.model.layers import components_of
-from aeviz.model.networks import run_tapped
+from aeviz.model.networks import tapped
 from aeviz.store.cards import read_card
 from aeviz.training import TrainingDiverged, capacity
 from aeviz.training.optimizer import Optimizer
@@ -100,8 +100,9 @@ def test_fitting_codes_to_the_prior_lowers_the_kl_and_changes_no_picture(mnist):
 @pytest.mark.parametrize("activation", ["sigmoid", "tanh", "relu", "leaky_relu"])
 def test_the_sparsity_penalty_reaches_every_hidden_layer(activation, mnist):
     recipe = PLAIN.but(bottleneck="sparse", rho=0.1, beta=300, latents=16, activation=activation, steps=700)
-    model, taps = aeviz.train(recipe, data=mnist[:512], device="cpu"), []
-    run_tapped(model.decoder, run_tapped(model.encoder, mnist[:512].images, taps), taps)
+    model = aeviz.train(recipe, data=mnist[:512], device="cpu")
+    with tapped(model) as taps:
+        model.decoder(model.encoder(mnist[:512].images))
     rates = [(terms.FIRING_GAIN[activation] * u).sigmoid().mean().item() for u in taps]
     assert rates == pytest.approx([0.1] * 3, abs=0.04)
 

@@ -242,3 +242,13 @@ def test_codes_export_with_labels_that_stay_text(tiny, mnist, tmp_path):
     assert header == ["z1", "z2", "z3", "z4", "label"]
     assert [row[4] for row in rows] == ["'=1+1", 'a,"b"', "-1"]
     assert torch.allclose(torch.tensor([list(map(float, row[:4])) for row in rows]), tiny.encode(data.pixels))
+
+
+def test_audit_check_and_plots_read_data_in_the_range_given_to_wrap(mnist):
+    images, parts = mnist[:40].images, (lambda x: x.flatten(1)[:, 400:410], lambda z: z.repeat(1, 79)[:, :784])
+    normalized = 4 * images - 1
+    model = aeviz.wrap(*parts, normalized, pixel_range=(-1, 3))
+    assert aeviz.audit(model, normalized).error == pytest.approx(aeviz.audit(model, images).error)
+    assert aeviz.check(*parts, normalized, pixel_range=(-1, 3)) == aeviz.check(*parts, images, pixel_range=(-1, 3))
+    found, expected = (aeviz.plots.latent_map(model, each).data[0].x for each in (normalized, images))
+    assert found == pytest.approx(expected)

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from aeviz.analysis.doubt import BLOCK, label_doubt
 from aeviz.analysis.projection import principal_components
-from aeviz.datasets import Data, as_dataset
+from aeviz.datasets import Data
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.memory import rows_per_batch
@@ -38,7 +38,7 @@ def audit(model: Autoencoder, data: Data, on_progress: Callable[[int], object] |
     outright and for its contrast. Or it has ink where the others have none, which a model may have learned to draw.
     A label is judged by classifiers, of the code and of the pixels, that never saw it.
     """
-    data = as_dataset(data, "all", size=model.recipe.size)
+    data = model.dataset(data)
     if not len(data):
         raise AevizError("There are no images to audit.")
     batch = rows_per_batch(32 * math.prod(data.shape))  # eight float32 copies of each image
@@ -65,7 +65,7 @@ def audit(model: Autoencoder, data: Data, on_progress: Callable[[int], object] |
     error, shape_error, contrast, pixel_distance, codes, pictures = columns
     signals = [neighbour_distance(codes), shape_error, shape_error / (contrast + contrast.median() / 10 + 1e-9)]
     outlier = torch.stack([_standardized(each) for each in signals]).mean(0).maximum(_standardized(pixel_distance) / 2)
-    doubt = torch.zeros(len(data)) if data.labels is None else label_doubt([codes, pictures], data.labels.cpu())
+    doubt = torch.zeros(len(data)) if data.labels is None else label_doubt([codes, pictures], data.labels)
     return Audit(error.numpy(), outlier.numpy(), doubt.numpy())
 
 

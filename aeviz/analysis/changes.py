@@ -42,7 +42,7 @@ def _pooled(images: Tensor) -> Tensor:
 class FactorReader:
     """Reads each factor off a picture, as a fraction of its range. It learned from true images and knows no model."""
 
-    layers: tuple[tuple[Tensor, Tensor], ...]  # weight and bias; a ReLU follows all but the first and the last
+    layers: list[tuple[Tensor, Tensor]]  # weight and bias; a ReLU follows all but the first and the last
 
     def __call__(self, images: Tensor) -> Tensor:
         """(N, C, H, W) in [0, 1] -> (N, F)."""
@@ -81,9 +81,8 @@ def _fit(data: Dataset) -> FactorReader:
         network = MLPRegressor(hidden_layer_sizes=HIDDEN, learning_rate_init=4e-3, max_iter=40, tol=0, random_state=0)
         network.fit((rows - pca.mean_) @ axes.T, fractions.squeeze())
     weights, biases = [axes, *(each.T for each in network.coefs_)], [-axes @ pca.mean_, *network.intercepts_]
-    return FactorReader(
-        tuple((torch.tensor(w).float(), torch.tensor(b).float()) for w, b in zip(weights, biases, strict=True))
-    )
+    layers = [(torch.tensor(w).float(), torch.tensor(b).float()) for w, b in zip(weights, biases, strict=True)]
+    return FactorReader(layers)
 
 
 def _sweep(model: Coder, data: Dataset) -> tuple[Tensor, Tensor]:

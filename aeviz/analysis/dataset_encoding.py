@@ -5,7 +5,6 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from aeviz.analysis.on_cpu import on_cpu
 from aeviz.analysis.projection import principal_components
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
@@ -50,9 +49,8 @@ def encode_rows(
     return columns
 
 
-@on_cpu
 def basis_of(codes: Tensor) -> Tensor:
     """(4, D): the mean code, each latent's standard deviation, and the first two principal axes."""
-    some = codes[spread_rows(len(codes), VALUES_FOR_PCA // codes.shape[1])].float()
+    some = codes[spread_rows(len(codes), VALUES_FOR_PCA // codes.shape[1])].cpu().float()
     mean, axes = principal_components(some, 2)
     return torch.cat([mean[None], some.std(0, correction=0)[None], axes, torch.zeros(2 - len(axes), codes.shape[1])])

@@ -1,4 +1,7 @@
-"""How well codes (N, D) separate the true factors (N, F), and how much the latents depend on each other."""
+"""How well codes (N, D) separate the true factors (N, F), and how much the latents depend on each other.
+
+Tensors may be on any device. The scores are worked out on the CPU: they need float64, which MPS lacks, or NumPy.
+"""
 
 import math
 
@@ -7,7 +10,6 @@ import torch
 from torch import Tensor
 from torch.distributions import Normal
 
-from aeviz.analysis.on_cpu import on_cpu
 from aeviz.constants import ACTIVE_VARIANCE, BINS, MAX_LEVELS
 from aeviz.model.memory import rows_per_batch
 
@@ -24,20 +26,18 @@ __all__ = [
 ]
 
 
-@on_cpu
-def equal_width_bins(values: Tensor, bins: int = BINS) -> Tensor:
+def _equal_width_bins(values: Tensor) -> Tensor:
     """The bin of each value, column by column."""
     low, high = values.double().aminmax(dim=0)
-    return ((values - low) / (high - low).clamp(min=1e-30) * bins).long().clamp(max=bins - 1)
+    return ((values - low) / (high - low).clamp(min=1e-30) * BINS).long().clamp(max=BINS - 1)
 
 
-@on_cpu
-def factor_classes(factors: Tensor) -> Tensor:
+def _factor_classes(factors: Tensor) -> Tensor:
     """A discrete factor's level, or a continuous factor's bin."""
     columns = []
-    for column in factors.T:
+    for column in factors.cpu().T:
         levels, index = column.unique(return_inverse=True)
-        columns.append(index if len(levels) <= MAX_LEVELS else equal_width_bins(column))
+        columns.append(index if len(levels) <= MAX_LEVELS else _equal_width_bins(column))
     return torch.stack(columns, 1)
 
 
@@ -45,19 +45,15 @@ def _entropy(classes: Tensor) -> float:
     return float(torch.special.entr(classes.bincount().double() / len(classes)).sum())
 
 
-@on_cpu
 def information(codes: Tensor, factors: Tensor) -> Tensor:
     """I(zⱼ; vₖ) / H(vₖ), of shape (F, D): the fraction of each factor that each latent alone gives away."""
-    binned = equal_width_bins(codes).T
-    return torch.tensor(
-        [
-            [(_entropy(v) + _entropy(z) - _entropy(v * BINS + z)) / max(_entropy(v), 1e-12) for z in binned]
-            for v in factor_classes(factors).T
-        ]
-    ).clamp(min=0)
+    binned = _equal_width_bins(codes.cpu()).T
+    rows = []
+    for v in _factor_classes(factors).T:
+        rows.append([(_entropy(v) + _entropy(z) - _entropy(v * BINS + z)) / max(_entropy(v), 1e-12) for z in binned])
+    return torch.tensor(rows).clamp(min=0)
 
 
-@on_cpu
 def mig(codes: Tensor, factors: Tensor) -> float:
     """Mutual information gap: the best latent's fraction of a factor less the runner-up's, averaged over the factors.
 
@@ -69,7 +65,6 @@ def mig(codes: Tensor, factors: Tensor) -> float:
     return float((best - second).mean())
 
 
-@on_cpu
 def mig_ceiling(factors: Tensor) -> float:
     """The MIG of a perfect code that follows the prior: each latent is one factor, through the inverse Gaussian CDF.
 
@@ -81,26 +76,24 @@ def mig_ceiling(factors: Tensor) -> float:
 
 def _ranks(values: Tensor) -> Tensor:
     """Twice each value's rank in its column, counted from ½. Ties share their mean rank."""
-    columns = values.T.contiguous()
+    columns = values.cpu().T.contiguous()
     ordered = columns.sort().values
     return (torch.searchsorted(ordered, columns) + torch.searchsorted(ordered, columns, right=True)).T
 
 
-@on_cpu
 def correlation(a: Tensor, b: Tensor | None = None) -> Tensor:
     """Pearson correlations between the columns of `a` and those of `b`, or its own. A constant column gives 0."""
 
     def standard(values: Tensor) -> Tensor:
-        centred = values.double() - values.double().mean(0)
+        centred = values.cpu().double() - values.cpu().double().mean(0)
         return centred / centred.norm(dim=0).clamp(min=1e-12)
 
     return (standard(a).T @ standard(a if b is None else b)).float()
 
 
-@on_cpu
 def spearman(codes: Tensor, factors: Tensor) -> Tensor:
     """Rank correlations, of shape (F, D). Ties share their mean rank."""
-    return correlation(_ranks(factors), _ranks(codes))
+    return correlation(_ranks(factors), _ranks(codes)).to(codes.device)
 
 
 def active(codes: Tensor) -> Tensor:
@@ -108,7 +101,6 @@ def active(codes: Tensor) -> Tensor:
     return codes.var(0, correction=0) > ACTIVE_VARIANCE
 
 
-@on_cpu
 def mean_correlation(codes: Tensor) -> float:
     """The mean |correlation| over pairs of active latents."""
     used = codes[:, active(codes)]
@@ -116,7 +108,6 @@ def mean_correlation(codes: Tensor) -> float:
     return float((correlation(used).abs().sum() - count) / (count * (count - 1))) if count > 1 else 0.0
 
 
-@on_cpu
 def total_correlation(q: Normal, generator: torch.Generator) -> float:
     """KL(q(z) ‖ Πⱼ q(zⱼ)) in nats, with q(z) the mixture of these N posteriors. Time grows as N² D.
 
@@ -124,24 +115,23 @@ def total_correlation(q: Normal, generator: torch.Generator) -> float:
     covariance sees only linear dependence. The Monte Carlo one, less its value for shuffled latents, sees any kind, but
     only while the posteriors overlap.
     """
-    mu, sigma = q.loc.detach(), q.scale.detach()
+    mu, sigma = q.loc.detach().cpu(), q.scale.detach().cpu()
     covariance = mu.double().T.cov(correction=0) + sigma.double().square().mean(0).diag()
     gaussian = 0.5 * (covariance.diag().log().sum() - covariance.logdet())
 
     def sampled(mixture: Normal) -> float:
-        z = mixture.loc + mixture.scale * torch.randn(mu.shape, generator=generator)
+        z = mixture.loc + mixture.scale * torch.randn(mu.shape, generator=generator, device=generator.device).cpu()
         total, log_n = 0.0, math.log(len(z))
         for part in z.split(rows_per_batch(16 * z.numel())):
             log_q = mixture.log_prob(part[:, None])  # (samples, posteriors, D)
             total += float(((log_q.sum(-1).logsumexp(1) - log_n) - (log_q.logsumexp(1) - log_n).sum(-1)).sum())
         return total / len(z)
 
-    shuffle = torch.rand(mu.shape, generator=generator).argsort(0)
+    shuffle = torch.rand(mu.shape, generator=generator, device=generator.device).cpu().argsort(0)
     independent = Normal(mu.gather(0, shuffle), sigma.gather(0, shuffle))
     return max(float(gaussian), sampled(Normal(mu, sigma)) - sampled(independent))
 
 
-@on_cpu
 def dci(codes: Tensor, factors: Tensor, seed: int = 0) -> dict[str, float]:
     """Disentanglement, completeness and informativeness (Eastwood and Williams, 2018), from random forests.
 
@@ -172,7 +162,6 @@ def dci(codes: Tensor, factors: Tensor, seed: int = 0) -> dict[str, float]:
     }
 
 
-@on_cpu
 def higgins_score(codes: Tensor, factors: Tensor, seed: int = 0, votes: int = 1500, pairs: int = 64) -> float:
     """The β-VAE score (Higgins et al., 2017): can a linear classifier tell which factor was held fixed?
 
@@ -180,9 +169,9 @@ def higgins_score(codes: Tensor, factors: Tensor, seed: int = 0, votes: int = 15
     """
     from sklearn.linear_model import LogisticRegression
 
-    generator = torch.Generator().manual_seed(seed)
+    codes, generator = codes.cpu(), torch.Generator().manual_seed(seed)
     features, fixed = [], []
-    for k, classes in enumerate(factor_classes(factors).T):
+    for k, classes in enumerate(_factor_classes(factors).T):
         ordered, rows = classes.sort()
         first = torch.randint(len(codes), (votes // factors.shape[1], pairs), generator=generator)
         start, end = torch.searchsorted(ordered, classes[first]), torch.searchsorted(ordered, classes[first] + 1)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import torch
 from torch import Generator, Tensor
 
-from aeviz.analysis.on_cpu import on_cpu
 from aeviz.model.memory import rows_per_batch
 
 MAX_FITTED, LANDMARKS = 8000, 800  # images
@@ -15,13 +14,13 @@ BLOCK = rows_per_batch(32 * MAX_RIVALS)  # rows whose distances to some thousand
 UNDECIDED = 0.5
 
 
-@on_cpu
 def label_doubt(views: Sequence[Tensor], labels: Tensor) -> Tensor:
     """p(rival) / (p(rival) + p(label)) for each image, where the rival is the likeliest other class.
 
     Each view (N, D) describes the same images, and their log odds are averaged. Above ½ the rival is likelier. An image
     with no label gets 0, as do all if there is one class. With fewer than two of its class or of any other, it gets ½.
     """
+    labels = labels.cpu()
     doubt, labelled = torch.zeros(len(labels)), (labels >= 0).nonzero()[:, 0]
     _, classes, counts = labels[labelled].unique(return_inverse=True, return_counts=True)
     if len(counts) < 2:
@@ -31,7 +30,7 @@ def label_doubt(views: Sequence[Tensor], labels: Tensor) -> Tensor:
     kept, y = labels[rows].unique(return_inverse=True)
     if len(kept) > 1:
         odds = _odds_by_kernel if len(kept) <= MAX_FITTED_CLASSES else _odds_by_means
-        doubt[rows] = torch.stack([odds(view[rows], y) for view in views]).mean(0).sigmoid()
+        doubt[rows] = torch.stack([odds(view.cpu()[rows], y) for view in views]).mean(0).sigmoid()
     return doubt
 
 

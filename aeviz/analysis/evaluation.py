@@ -16,7 +16,6 @@ from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
 from aeviz.model import terms
 from aeviz.model.autoencoder import Autoencoder, as_float
-from aeviz.model.bottlenecks import Ability
 from aeviz.model.memory import image_batches
 from aeviz.model.networks import tapped
 from aeviz.model.noise import NOISES, binarize, corrupt
@@ -103,14 +102,23 @@ def evaluate(model: Autoencoder, data: Data) -> Report:
     codes = model.encode(data.pixels).cpu()
     report.add("mse", pixel_error(model, data.pixels), PER_PIXEL)
     report.profiles["code_mean"], report.profiles["code_sd"] = codes.mean(0).tolist(), codes.std(0, False).tolist()
-    for ability, measure in MEASURES.items():
-        if model.can(ability):
-            measure(report, model, data, codes)
+    if model.variational:
+        _variational(report, model, data, codes)
+    if model.can("denoise"):
+        _denoising(report, model, data)
+    if model.can("fire"):
+        _sparse(report, model, data, codes)
+    if model.can("classify") and data.labels is not None:
+        is_right = model.classify(data.pixels).cpu() == data.labels.cpu()
+        report.add("accuracy", is_right.float().mean(), "fraction of classes read")
     if data.factors is not None and len(data) >= MIN_SCORED:
         rows = spread_rows(len(data), SCORED_POINTS)
         _disentanglement(report, codes[rows], data.factors[rows])
         if model.can("slide") and model.latents <= MAX_MAPPED_LATENTS:
-            _factors_moved(report, model, data, codes)
+            found = changes.factor_changes(model, data)
+            moved = changes.count_moved(found[disentanglement.active(codes)])
+            report.add("factors_moved", moved, "per active latent; 1 is best")
+            report.profiles["factor_changes"] = found.mean(1).flatten().tolist()
     return report
 
 
@@ -136,7 +144,7 @@ def _variational(report: Report, model: Autoencoder, data: Dataset, codes: Tenso
         report.warnings.append("Posterior collapse: no latent is active, so every image gets the same code. Lower β.")
 
 
-def _denoising(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> None:
+def _denoising(report: Report, model: Autoencoder, data: Dataset) -> None:
     for kind, level in STANDARD_NOISE.items():
         error = pixel_error(model, data.pixels, (kind, level))
         report.add(f"mse_{kind}", error, f"{PER_PIXEL} against the clean image, at level {level}")
@@ -145,50 +153,20 @@ def _denoising(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> 
         report.profiles[f"mse_{kind}"] = [pixel_error(model, some, (kind, level)) for level in NOISE_LEVELS]
 
 
-def _firing_rates(model: Autoencoder, pixels: Tensor) -> Tensor:
-    """Of the code's units, (N, D), as the sparsity penalty sees them."""
-
-    def rates(batch: Tensor) -> Tensor:
+def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:
+    def firing_rates(batch: Tensor) -> Tensor:
+        """Of the code's units, (N, D), as the sparsity penalty sees them."""
         with tapped(model.encoder) as taps:
             model.encoder(as_float(batch))
         return (terms.FIRING_GAIN[model.recipe.activation] * taps[-1]).sigmoid()
 
-    return model.in_batches(rates, pixels).cpu()
-
-
-def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:
-    rates = (codes != 0).float() if model.recipe.k else _firing_rates(model, data.pixels)
+    rates = (codes != 0).float() if model.recipe.k else model.in_batches(firing_rates, data.pixels).cpu()
     fires = rates > 0.5
     report.add("mean_activation", rates.mean(), "mean firing rate of the code's units")
     report.add("firing_units", fires.sum(1).float().mean(), f"of {model.latents} per image, at a rate above ½")
     report.add("dead_units", (~fires.any(0)).float().mean(), "fraction of the units that fire for no test image")
     report.profiles["rho_hat"] = rates.mean(0).tolist()
     report.profiles["dead"] = (~fires.any(0)).nonzero()[:, 0].tolist()
-
-
-def _classifying(report: Report, model: Autoencoder, data: Dataset, _: Tensor) -> None:
-    if data.labels is not None:
-        report.add(
-            "accuracy",
-            (model.classify(data.pixels).cpu() == data.labels.cpu()).float().mean(),
-            "fraction of classes read",
-        )
-
-
-MEASURES: dict[Ability, Callable[[Report, Autoencoder, Dataset, Tensor], None]] = {
-    "posterior": _variational,
-    "denoise": _denoising,
-    "fire": _sparse,
-    "classify": _classifying,
-}
-
-
-def _factors_moved(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:
-    found = changes.factor_changes(model, data)
-    report.add(
-        "factors_moved", changes.count_moved(found[disentanglement.active(codes)]), "per active latent; 1 is best"
-    )
-    report.profiles["factor_changes"] = found.mean(1).flatten().tolist()
 
 
 def _disentanglement(report: Report, codes: Tensor, factors: Tensor) -> None:

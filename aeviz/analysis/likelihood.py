@@ -13,7 +13,6 @@ import torch
 from torch import Generator, Tensor
 from torch.distributions import Normal
 
-from aeviz.analysis.on_cpu import on_cpu, standard_normal
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.terms import log_prior, rate
@@ -47,7 +46,8 @@ def log_likelihood_of(model: Autoencoder, x: Tensor) -> LogLikelihood:
 
 def log_weights(log_likelihood: LogLikelihood, q: Normal, samples: int, generator: Generator) -> Tensor:
     """log p(x, z) − log q(z) for draws z ~ q. Their mean estimates the ELBO."""
-    z = q.loc + q.scale * standard_normal((samples, len(q.loc)), generator).to(q.loc.device)
+    epsilon = torch.randn(samples, len(q.loc), generator=generator, device=generator.device)
+    z = q.loc + q.scale * epsilon.to(q.loc.device)
     return log_likelihood(z) + log_prior(z) - q.log_prob(z).sum(-1)
 
 
@@ -63,9 +63,7 @@ def importance_estimate(log_likelihood: LogLikelihood, q: Normal, samples: int, 
 
 def elbo(log_likelihood: LogLikelihood, q: Normal, order: int = 9) -> float:
     """E_q log p(x | z) − KL(q ‖ p(z)) for two latents, by Gauss-Hermite quadrature."""
-    nodes, weights = (
-        torch.from_numpy(part).float().to(q.loc.device) for part in np.polynomial.hermite_e.hermegauss(order)
-    )
+    nodes, weights = torch.tensor(np.array(np.polynomial.hermite_e.hermegauss(order))).float().to(q.loc.device)
     z = q.loc + q.scale * torch.cartesian_prod(nodes, nodes)
     return float(log_likelihood(z) @ torch.outer(weights, weights).flatten() / (2 * math.pi) - rate(q))
 
@@ -83,10 +81,9 @@ class TruePosterior:
     def mass(self) -> Tensor:
         return self.log_density.exp() * self.sides.square()
 
-    @on_cpu
     def gap(self, q: Normal) -> float:
         """KL(q ‖ p(z | x)), summed over the cells. It holds for a q that is wider than the cells under it."""
-        log_q = q.log_prob(self.centres).sum(-1)
+        log_q = q.log_prob(self.centres.to(q.loc.device)).sum(-1).cpu()
         return float((log_q.exp() * self.sides.square() * (log_q - self.log_density)).sum())
 
 

@@ -5,7 +5,6 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from aeviz.analysis.on_cpu import standard_normal
 from aeviz.constants import LINEAR_REACH
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
@@ -41,4 +40,4 @@ def manifold(
 
 def prior_codes(count: int, latents: int, generator: torch.Generator) -> Tensor:
     """Draws z ~ N(0, I), of shape (count, latents). Decode them to generate."""
-    return standard_normal((count, latents), generator)
+    return torch.randn(count, latents, generator=generator, device=generator.device)

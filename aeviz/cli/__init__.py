@@ -9,7 +9,7 @@ import warnings
 
 import typer
 
-from aeviz.cli import audit, data, doctor, library, models, output, training
+from aeviz.cli import data, doctor, library, models, output, training
 from aeviz.cli.terminal import print_any_letter
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
@@ -21,23 +21,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("app")(output.app)
-app.command("list")(models.list_)
-app.command()(data.data)
-app.command()(training.train)
-app.command()(models.evaluate)
-app.command()(models.codes)
-app.command()(audit.audit)
-app.command()(training.sweep)
-app.command()(output.figure)
-app.command()(output.export)
-app.command()(output.preview)
-app.command()(library.rename)
-app.command()(library.remove)
-app.command()(library.restore)
-app.command()(library.download)
-app.command("import")(library.import_)
-app.command()(doctor.doctor)
+MODEL_COMMANDS = (models.list_, data.data, training.train, models.evaluate, models.codes, models.audit, training.sweep)
+OUTPUT_COMMANDS = (output.figure, output.export, output.preview)
+LIBRARY_COMMANDS = (library.rename, library.remove, library.restore, library.download, library.import_)
+for command in (output.app, *MODEL_COMMANDS, *OUTPUT_COMMANDS, *LIBRARY_COMMANDS, doctor.doctor):
+    app.command(command.__name__.removesuffix("_"))(command)
 
 
 def _one_line(message: object) -> str:

@@ -2,17 +2,21 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from aeviz.cli.options import LabelColumn, PixelRange, Size, data_changes
 from aeviz.cli.terminal import bar
+from aeviz.errors import Ambiguous
 from aeviz.recipes.schema import Recipe
 
 if TYPE_CHECKING:
     from aeviz.datasets import Dataset, Splits
     from aeviz.datasets.base import Part
+    from aeviz.model.autoencoder import Autoencoder
+
+Read = TypeVar("Read")
 
 
 @contextlib.contextmanager
@@ -22,11 +26,6 @@ def _reading_bar() -> Iterator[Callable[[float], object]]:
         yield lambda fraction: shown.update(round(1000 * fraction) - shown.n)
 
 
-def _print_notes(data: "Dataset") -> None:
-    for note in data.notes:
-        print(f"  {note}", flush=True)
-
-
 def read_splits(recipe: Recipe) -> "Splits":
     """Both splits of a recipe's data."""
     from aeviz.datasets import splits_of
@@ -34,8 +33,8 @@ def read_splits(recipe: Recipe) -> "Splits":
     with _reading_bar() as show:
         data, test = splits_of(recipe, show)
     shape = "×".join(map(str, data.shape))
-    print(f"{data.name}: {len(data):,} training and {len(test):,} test images of {shape}", flush=True)
-    _print_notes(data)
+    counts = f"{data.name}: {len(data):,} training and {len(test):,} test images of {shape}"
+    print(counts, *data.notes, sep="\n  ", flush=True)
     return data, test
 
 
@@ -45,8 +44,22 @@ def read_part(recipe: Recipe, split: "Part") -> "Dataset":
 
     with _reading_bar() as show:
         data = data_of(recipe, split, show)
-    _print_notes(data)
+    for note in data.notes:
+        print(f"  {note}", flush=True)
     return data
+
+
+def read_for(model: "Autoencoder", changes: dict[str, Any], read: Callable[[Recipe], Read]) -> Read:
+    """A saved model's data, with `data_changes`. Other data are read as `Autoencoder.dataset` reads them."""
+    recipe = model.recipe
+    if changes.get("data", recipe.data) != recipe.data:
+        recipe = recipe.but(label_column=None, pixel_range=None, split_seed=0)
+    try:
+        return read(recipe := recipe.but(**changes))
+    except Ambiguous:
+        if recipe.pixel_range or not model.pixel_range:
+            raise
+        return read(recipe.but(pixel_range=model.pixel_range))
 
 
 def data(

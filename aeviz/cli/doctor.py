@@ -14,7 +14,7 @@ import typer
 from aeviz import __version__, paths
 from aeviz.cli.models import print_table
 from aeviz.cli.options import Device
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, first_line
 from aeviz.files import readable, require_writable
 from aeviz.store.cards import model_folders
 from aeviz.store.library import damage_of
@@ -25,15 +25,9 @@ OTHER_TORCH = "Install the PyTorch for this card and driver: see docs/install.md
 
 
 class Finding(NamedTuple):
-    """One line of the report."""
-
     subject: str
     state: str
     advice: str | None = None  # given only if something is amiss
-
-
-def _first_line(error: object) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".")
 
 
 def _system() -> Iterator[Finding]:
@@ -81,7 +75,7 @@ def _device(wanted: str) -> Iterator[Finding]:
         choice = devices.choose_device(wanted)
     advice = choice.fault and f"{choice.fault} {OTHER_TORCH}"
     if not choice.fault and not torch.cuda.is_available() and (cards := _nvidia_cards()):
-        cause = _first_line(said[0].message) if said else f"It is built with {build}"
+        cause = first_line(said[0].message) if said else f"It is built with {build}"
         advice = f"PyTorch cannot use the NVIDIA card ({cards}). {cause}. {OTHER_TORCH}"
     yield Finding("device", f"{devices.describe_device(choice.device)}, since {choice.reason}", advice)
     yield Finding("training in", "bfloat16 and float32" if devices.has_fast_bfloat16(choice.device) else "float32")
@@ -92,7 +86,7 @@ def _models() -> Iterator[Finding]:
     damaged = {name: damage for name, folder in folders.items() if (damage := damage_of(folder))}
     for name, damage in damaged.items():
         cure = "Install aeviz again." if folders[name].parent == paths.SHIPPED else f"`aeviz remove {name}` removes it."
-        yield Finding(name, "damaged", f"{_first_line(damage)}. {cure}")
+        yield Finding(name, "damaged", f"{first_line(damage)}. {cure}")
     whole = len(folders) - len(damaged)
     shipped = any(folder.parent == paths.SHIPPED for folder in folders.values())
     yield Finding("models", f"{whole} whole", None if shipped else f"{paths.SHIPPED} has none. Install aeviz again.")
@@ -132,7 +126,7 @@ def doctor(device: Device = "auto") -> None:
         except AevizError as error:
             findings.append(Finding(subject, "fails", str(error)))
         except Exception as error:  # a broken installation can raise anything
-            findings.append(Finding(subject, "fails", f"{type(error).__name__}: {_first_line(error)}. {REINSTALL}"))
+            findings.append(Finding(subject, "fails", f"{type(error).__name__}: {first_line(error)}. {REINSTALL}"))
     print_table([[finding.subject, finding.state] for finding in findings])
     amiss = [f"- {finding.subject}: {finding.advice}" for finding in findings if finding.advice]
     print("\n" + "\n".join(["To put right:", *amiss] if amiss else ["Nothing is amiss."]))

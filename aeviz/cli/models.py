@@ -1,22 +1,26 @@
-"""`aeviz list`, `evaluate` and `codes`."""
+"""`aeviz list`, `evaluate`, `codes` and `audit`."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+from tqdm import tqdm
 
 from aeviz import paths
 from aeviz.analysis.measure import Measure
-from aeviz.cli.data import read_part
-from aeviz.cli.options import Data, Device, LabelColumn, PixelRange, Size, data_changes, on_other_data
+from aeviz.cli.data import read_for, read_part, read_splits
+from aeviz.cli.options import Data, Device, LabelColumn, Model, PixelRange, Size, data_changes
 from aeviz.cli.terminal import bar, warn
 from aeviz.errors import AevizError
 from aeviz.files import readable
 from aeviz.recipes import RECIPES
 from aeviz.store import library
 from aeviz.store.cards import cards_in, find_model
+from aeviz.store.overwriting import require_not_input
+from aeviz.store.spreadsheets import write_table
 from aeviz.store.uploads import uploads
 
 HEADLINES = ("mig", "negative_elbo", "mse")
@@ -68,13 +72,12 @@ def list_(
     print_table([["model", "data", "latents", "kind", "on test data", "saved"], *rows])
     if files := [(each.name, each.path.stat()) for each in uploads(paths.home())]:
         print()
-        print_table(
-            [["upload", "size", "saved"], *([name, readable(at.st_size), _day(at.st_mtime)] for name, at in files)]
-        )
+        rows = [[name, readable(status.st_size), _day(status.st_mtime)] for name, status in files]
+        print_table([["upload", "size", "saved"], *rows])
 
 
 def evaluate(
-    model: Annotated[str, typer.Argument(help="A name from `aeviz list`, or a model's folder.")],
+    model: Model,
     data: Data = None,
     samples: Annotated[int, typer.Option(min=0, help="Importance samples per image for log p(x); 0 skips it.")] = 500,
     images: Annotated[int, typer.Option(min=1, help="How many images log p(x) is estimated for.")] = 1000,
@@ -92,7 +95,7 @@ def evaluate(
     from aeviz.store.checkpoints import load
 
     loaded = load(folder, device)
-    test = read_part(on_other_data(loaded.recipe, data_changes(data, label_column, pixel_range, size)), "test")
+    test = read_for(loaded, data_changes(data, label_column, pixel_range, size), partial(read_part, split="test"))
     print(f"{model} ({loaded.recipe.label}) on {len(test):,} test images of {test.name}")
     report = evaluation.evaluate(loaded, test)
     if samples and likelihood.has_likelihood(loaded):
@@ -108,7 +111,7 @@ def evaluate(
 
 
 def codes(
-    model: Annotated[str, typer.Argument(help="A name from `aeviz list`, or a model's folder.")],
+    model: Model,
     data: Data = None,
     split: Annotated[Literal["train", "test", "all"], typer.Option(help="Which images to encode.")] = "test",
     out: Annotated[Path, typer.Option(metavar="FILE")] = Path("codes.csv"),
@@ -122,6 +125,35 @@ def codes(
     from aeviz.store.codes import export_codes
 
     loaded = load(model, device)
-    images = read_part(on_other_data(loaded.recipe, data_changes(data, label_column, pixel_range, size)), split)
+    images = read_for(loaded, data_changes(data, label_column, pixel_range, size), partial(read_part, split=split))
     export_codes(loaded, out, images)
     print(f"Wrote {len(images):,} codes to {out}")
+
+
+def audit(
+    model: Model,
+    data: Data = None,
+    out: Annotated[Path, typer.Option(metavar="FILE")] = Path("audit.csv"),
+    device: Device = "auto",
+    label_column: LabelColumn = None,
+    pixel_range: PixelRange = None,
+    size: Size = None,
+) -> None:
+    """Score every image as CSV: its error, how unusual it is, and the doubt about its label. Higher is more suspect."""
+    from aeviz.analysis import audit as auditing
+    from aeviz.datasets.base import joined
+    from aeviz.store.checkpoints import load
+
+    loaded, out, changes = load(model, device), out.expanduser(), data_changes(data, label_column, pixel_range, size)
+    require_not_input(out, changes.get("data", loaded.recipe.data), loaded.recipe.data)
+    train, test = read_for(loaded, changes, read_splits)
+    with tqdm(total=len(train) + len(test), desc="Auditing", unit="image", delay=0.5, leave=False, disable=None) as bar:
+        found = auditing.audit(loaded, joined(train, test), bar.update)
+    rows: list[Sequence[object]] = [("file", "split", "label", "error", "outlier", "doubt")]
+    scores = zip(found.error.tolist(), found.outlier.tolist(), found.doubt.tolist(), strict=True)
+    for split, images in (("train", train), ("test", test)):
+        files = images.files or [f"{images.name}/{split}[{row}]" for row in range(len(images))]  # built-in data
+        for file, label, (error, outlier, doubt) in zip(files, images.label_texts(), scores, strict=False):
+            rows.append((file, split, label, error, outlier, doubt if label else ""))
+    write_table(out, rows)
+    print(f"Wrote {len(found.error):,} rows to {out}. Sort by error, outlier or doubt: higher is more suspect.")

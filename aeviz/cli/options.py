@@ -1,6 +1,5 @@
-"""Options that several commands share, and how settings are written on the command line."""
+"""Options that several commands share."""
 
-import json
 import os
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,11 +8,10 @@ import typer
 
 from aeviz import paths
 from aeviz.errors import AevizError
-from aeviz.recipes import named_recipe
-from aeviz.recipes.schema import Reading, Recipe
+from aeviz.recipes.schema import Reading
 from aeviz.store.uploads import uploads
 
-RecipeName = Annotated[str, typer.Argument(metavar="RECIPE", help="A name from `aeviz list --recipes`.")]
+Model = Annotated[str, typer.Argument(help="A name from `aeviz list`, or a model's folder.")]
 Device = Annotated[str, typer.Option(help="auto (CUDA, else MPS, else CPU), cpu, cuda, cuda:N or mps.")]
 Data = Annotated[str | None, typer.Option(metavar="PATH", help="A data set or an upload by name, or your own by path.")]
 LabelColumn = Annotated[
@@ -22,25 +20,6 @@ LabelColumn = Annotated[
 PixelRange = Annotated[str | None, typer.Option(metavar="BLACK,WHITE", help="Of the data's values, such as -1,1.")]
 Size = Annotated[str | None, typer.Option(metavar="HxW", help="The size to hold the images at, such as 32x32.")]
 Pictures = Annotated[bool, typer.Option("--with-pictures", help="Include your own pictures, codes and class names.")]
-Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a recipe field, such as beta=4.")
-]
-
-
-def parse_value(text: str) -> Any:
-    """JSON where it is that (4, true, [64, 64], null), and otherwise the text itself."""
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text
-
-
-def split_setting(setting: str) -> tuple[str, str]:
-    """The field and the text of FIELD=VALUE."""
-    field, equals, text = setting.partition("=")
-    if not equals:
-        raise AevizError(f"Write a setting as FIELD=VALUE, such as beta=4, not {setting!r}.")
-    return field.strip().replace("-", "_"), text.strip()
 
 
 def data_source(data: str) -> str:
@@ -60,20 +39,5 @@ def data_changes(
     data: str | None, label_column: str | None, pixel_range: str | None, size: str | None
 ) -> dict[str, Any]:
     """The fields of a recipe that these options set."""
-    return Reading.from_text(label_column, pixel_range, size).reading | (
-        {} if data is None else {"data": data_source(data)}
-    )
-
-
-def recipe_from(name: str, changes: dict[str, Any], settings: list[str] | None) -> Recipe:
-    """A named recipe with its `data_changes` and the command line's settings."""
-    examples = {"examples": Recipe().examples} if "data" in changes else {}
-    settled = {field: parse_value(text) for field, text in map(split_setting, settings or [])}
-    return named_recipe(name).but(**(examples | changes | settled))
-
-
-def on_other_data(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
-    """A saved model's recipe with `data_changes`. On other data, its reading options are reset, but for the size."""
-    if changes.get("data", recipe.data) != recipe.data:
-        recipe = recipe.but(label_column=None, pixel_range=None, split_seed=0)
-    return recipe.but(**changes)
+    changes = Reading.from_text(label_column, pixel_range, size).reading
+    return changes if data is None else changes | {"data": data_source(data)}

@@ -54,11 +54,14 @@ def figure(
     out: Annotated[Path | None, typer.Option(help="A .png, .svg or .pdf file; for all, a folder.")] = None,
 ) -> None:
     """Draw one of the lecture's figures from the shipped models."""
-    from aeviz.experiments.figures import FIGURES, write_figure
+    from aeviz.experiments.figures import FIGURES
+    from aeviz.plots.paper import write_plot
 
+    if name not in (*FIGURES, "all"):
+        raise AevizError(f"No figure is called {name!r}. Choose from {', '.join(FIGURES)}, or all.")
     targets = {each: (out or Path()) / f"{each}.png" for each in FIGURES} if name == "all" else {}
     for each, path in (targets or {name: out or Path(f"{name}.png")}).items():
-        write_figure(each, path)
+        write_plot(FIGURES[each](), path)
         print(f"Wrote {path}")
 
 

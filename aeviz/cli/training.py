@@ -1,11 +1,12 @@
 """`aeviz train` and `sweep`."""
 
 import contextlib
+import json
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from tqdm import tqdm
@@ -13,30 +14,47 @@ from tqdm import tqdm
 from aeviz import paths
 from aeviz.cli.data import read_splits
 from aeviz.cli.models import print_measures
-from aeviz.cli.options import (
-    Data,
-    Device,
-    LabelColumn,
-    PixelRange,
-    RecipeName,
-    Settings,
-    Size,
-    data_changes,
-    parse_value,
-    recipe_from,
-    split_setting,
-)
+from aeviz.cli.options import Data, Device, LabelColumn, PixelRange, Size, data_changes
 from aeviz.cli.terminal import bar
 from aeviz.errors import AevizError
 from aeviz.files import FolderNotWritten, require_free, write_folder
-from aeviz.store.cards import free_folder, read_card
+from aeviz.recipes import named_recipe
+from aeviz.recipes.schema import Recipe
+from aeviz.store.cards import read_card
 from aeviz.store.library import require_unused
 from aeviz.store.overwriting import require_not_input
 
 if TYPE_CHECKING:
     from aeviz.training import Progress
 
+RecipeName = Annotated[str, typer.Argument(metavar="RECIPE", help="A name from `aeviz list --recipes`.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a recipe field, such as beta=4.")
+]
 Restart = Annotated[bool, typer.Option("--restart", help="Discard what an interrupted run left, and start again.")]
+
+
+def parse_value(text: str) -> Any:
+    """JSON where it is that (4, true, [64, 64], null), and otherwise the text itself."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def split_setting(setting: str) -> tuple[str, str]:
+    """The field and the text of FIELD=VALUE."""
+    field, equals, text = setting.partition("=")
+    if not equals:
+        raise AevizError(f"Write a setting as FIELD=VALUE, such as beta=4, not {setting!r}.")
+    return field.strip().replace("-", "_"), text.strip()
+
+
+def recipe_from(name: str, changes: dict[str, Any], settings: list[str] | None) -> Recipe:
+    """A named recipe with its `data_changes` and the command line's settings."""
+    examples = {"examples": Recipe().examples} if "data" in changes else {}
+    settled = {field: parse_value(text) for field, text in map(split_setting, settings or [])}
+    return named_recipe(name).but(**(examples | changes | settled))
 
 
 @contextlib.contextmanager
@@ -103,17 +121,14 @@ def train(
         require_unused(model_name, paths.home())
 
     from aeviz.experiments.runs import check_run, train_and_save
-    from aeviz.training.capacity import size_of
-    from aeviz.training.snapshots import announce_resume
 
-    chosen = check_run(recipe, out, device)
+    check_run(recipe, out, device)
     splits = read_splits(recipe)
-    require_free(out or free_folder(recipe.name), 2 * size_of(recipe, splits[0].shape)[0])  # in float16
-    if not restart:
-        announce_resume(recipe, splits[0].fingerprint, chosen)
     try:
         with resumable(), progress_bar() as show:
-            folder = train_and_save(recipe, out, splits=splits, device=device, on_progress=show, resume=not restart)
+            folder = train_and_save(
+                recipe, out, splits=splits, device=device, on_progress=show, resume=not restart, announce=True
+            )
     except FolderNotWritten as failure:
         folder = _write_elsewhere(failure)
     card = read_card(folder)

@@ -3,7 +3,6 @@
 import functools
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -13,7 +12,6 @@ from aeviz import paths
 from aeviz.analysis.manifold import manifold, prior_codes
 from aeviz.analysis.traversal import traverse
 from aeviz.datasets import STAGES
-from aeviz.errors import AevizError
 from aeviz.plots import paper
 from aeviz.store.cards import find_model, read_card
 from aeviz.store.checkpoints import load
@@ -104,10 +102,3 @@ FIGURES: dict[str, Callable[[], Figure]] = {
     "samples": samples,
     "face-traversals": face_traversals,
 }
-
-
-def write_figure(name: str, path: Path) -> None:
-    """Draw a figure into a PNG, SVG or PDF file."""
-    if name not in FIGURES:
-        raise AevizError(f"No figure is called {name!r}. Choose from {', '.join(FIGURES)}, or all.")
-    paper.write_plot(FIGURES[name](), path)

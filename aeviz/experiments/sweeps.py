@@ -1,17 +1,15 @@
 """Many runs: a grid of recipes, on local processes or a Dask cluster, with a table and a plot of the results."""
 
-import contextlib
+import functools
 import hashlib
 import importlib.util
 import itertools
 import math
-import multiprocessing
 import os
 import re
-import threading
 import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from multiprocessing.connection import Connection, wait
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +20,11 @@ from aeviz.devices import pick_device
 from aeviz.errors import AevizError
 from aeviz.experiments.runs import train_and_save
 from aeviz.files import require_free
+from aeviz.processes import Worker
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import CARD, read_card
 from aeviz.store.checkpoints import pack, write_checkpoint
 from aeviz.training import train
-from aeviz.training.snapshots import announce_resume
 
 Outcome = tuple[str, str | None]  # a run's name, and why it failed
 
@@ -56,23 +54,14 @@ def _reason(error: BaseException) -> str:
     return str(error) if isinstance(error, AevizError) else f"{type(error).__name__}: {error}"
 
 
-def _exit_with_parent() -> None:
-    wait([parent.sentinel] if (parent := multiprocessing.parent_process()) else [])
-    os._exit(1)
-
-
-def _train_here(recipe: Recipe, out: Path, threads: int, device: str, restart: bool, pipe: Connection) -> None:
-    """One run, in a process of its own. It sends why it failed, or None."""
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+def _train_here(recipe: Recipe, out: Path, cwd: Path, threads: int, device: str, restart: bool) -> None:
+    """One run, in a worker process. Its paths may be relative to the sweep's `cwd`."""
+    os.chdir(cwd)
     torch.set_num_threads(threads)
     try:
-        splits = splits_of(recipe)
-        if not restart:
-            announce_resume(recipe, splits[0].fingerprint, torch.device(device))
-        train_and_save(recipe, out / recipe.name, splits=splits, device=device, resume=not restart)
-        pipe.send(None)
-    except (Exception, KeyboardInterrupt) as error:
-        pipe.send(_reason(error))
+        train_and_save(recipe, out, device=device, resume=not restart, announce=True)
+    except Exception as error:  # it would reach the table of results as a whole traceback
+        raise AevizError(_reason(error)) from None
 
 
 def devices_for(jobs: int | None, device: torch.device) -> list[str]:
@@ -87,28 +76,22 @@ def devices_for(jobs: int | None, device: torch.device) -> list[str]:
 def _on_processes(recipes: list[Recipe], out: Path, jobs: int | None, device: str, restart: bool) -> Iterator[Outcome]:
     """Each run has a process to itself, so that one that dies takes no other with it."""
     waiting, free = list(recipes), devices_for(jobs, pick_device(device))[: len(recipes)]
-    threads, spawn = max(1, torch.get_num_threads() // len(free)), multiprocessing.get_context("spawn")
-    running: dict[Any, tuple[str, str, Any]] = {}  # by its pipe: a run's name, device and process
-    try:
-        while waiting or running:
-            if waiting and free:
-                recipe, place, (pipe, its_end) = waiting.pop(0), free.pop(0), spawn.Pipe(duplex=False)
-                process = spawn.Process(target=_train_here, args=(recipe, out, threads, place, restart, its_end))
-                with its_end:
-                    process.start()
-                running[pipe] = recipe.name, place, process
-                continue
-            ready: Any = wait(running)[0]
-            name, place, process = running.pop(ready)
-            failure = "Its process was killed, perhaps for lack of memory."
-            with ready, contextlib.suppress(EOFError):
-                failure = ready.recv()
-            process.join()
-            free.append(place)
-            yield name, failure
-    finally:
-        for _, _, process in running.values():
-            process.kill()
+    threads = max(1, torch.get_num_threads() // len(free))
+    running: dict[Future[None], tuple[str, str, Worker]] = {}  # a run's name, device and process
+    with ThreadPoolExecutor(len(free)) as callers:
+        try:
+            while waiting or running:
+                while waiting and free:
+                    recipe, place, worker = waiting.pop(0), free.pop(0), Worker(niceness=0, environment={})
+                    run = functools.partial(_train_here, recipe, out / recipe.name, Path.cwd(), threads, place, restart)
+                    running[callers.submit(worker.call, run)] = recipe.name, place, worker
+                name, place, worker = running.pop(ended := next(as_completed(running)))
+                worker.kill()
+                free.append(place)
+                yield name, str(ended.exception()) if ended.exception() else None
+        finally:
+            for _, _, worker in running.values():
+                worker.kill()
 
 
 def _train_there(recipe: Recipe, splits: Splits, device: str) -> dict[str, bytes]:

@@ -19,7 +19,7 @@ from aeviz.model.bottlenecks import Ability, bottleneck_of
 from aeviz.model.inputs import Array, Ends, read_for_model
 from aeviz.model.layers import Shape
 from aeviz.model.memory import peak_bytes, rows_per_batch
-from aeviz.model.networks import build_networks, initialize
+from aeviz.model.networks import build_networks
 from aeviz.model.own_networks import Networks, inspect
 from aeviz.recipes.schema import Recipe
 
@@ -35,16 +35,14 @@ class Autoencoder(nn.Module):
     on the device that the input was on. A loss uses the unchecked parts below them: `q`, `logits` and `distortion`.
     """
 
-    def __init__(self, recipe: Recipe, shape: Shape, networks: tuple[nn.Module, nn.Module] | None = None) -> None:
+    def __init__(self, recipe: Recipe, shape: Shape, networks: Networks | None = None) -> None:
         super().__init__()
         self.recipe, self.shape, self.bottleneck = recipe, shape, bottleneck_of(recipe)
         if networks is None and recipe.network == "custom":
             raise AevizError("A custom network exists only as your code: pass it to aeviz.wrap.")
         if networks is None and recipe.network == "own":
             raise AevizError(f"The networks of {recipe.name} are your own code: pass networks=(encoder, decoder).")
-        encoder, decoder = networks or build_networks(recipe, shape)
-        self.encoder: nn.Module = encoder
-        self.decoder: nn.Module = decoder
+        self.encoder, self.decoder = networks or build_networks(recipe, shape)
         self.code_shape: tuple[int, ...] = (self.bottleneck.decoder_width,)  # as the decoder takes it
         if recipe.likelihood == "gaussian":
             self.log_sigma = nn.Parameter(torch.full(shape, -2.0))
@@ -77,7 +75,6 @@ class Autoencoder(nn.Module):
         return next((weight.device for weight in self.parameters()), torch.device("cpu"))
 
     def can(self, ability: Ability) -> bool:
-        """Whether its bottleneck allows this."""
         return ability in self.bottleneck.abilities
 
     def dataset(self, data: Data, split: Part = "all") -> Dataset:
@@ -149,7 +146,7 @@ class Autoencoder(nn.Module):
             return terms.bernoulli_nll(output, x)
         if self.recipe.likelihood == "gaussian":
             return terms.gaussian_nll(self.mean_image(output), self.log_sigma.clamp(min=SMALLEST_LOG_SIGMA), x)
-        return terms.squared_error(self.mean_image(output), x)
+        return (self.mean_image(output) - x).square().flatten(1).sum(-1)
 
     @property
     def max_batch(self) -> int:
@@ -179,10 +176,6 @@ class Autoencoder(nn.Module):
     def in_batches(self, function: Callable[..., Tensor], *rows: Tensor) -> Tensor:
         """All that `batches` gives, as one tensor on the device of `rows`."""
         return torch.cat(list(self.batches(lambda *batch: function(*batch).to(rows[0].device), *rows)))
-
-    def start_from(self, mean: Tensor, generator: Generator) -> None:
-        """Fresh weights that draw roughly the mean image."""
-        initialize(self.encoder, self.decoder, mean, mean if self.bottleneck.is_linear else mean.logit(1e-3), generator)
 
     def _repr_html_(self) -> str:
         try:

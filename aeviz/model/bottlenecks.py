@@ -46,27 +46,16 @@ class Bottleneck:
     """The plain one: the encoder's output is the code."""
 
     abilities: tuple[Ability, ...] = ("slide", "denoise")
-    short_name = "ae"
     loss = "reconstruction"  # the objective of a recipe that names none
+    outputs = 1  # of the encoder: the first so many of μ (or z), log σ² and the class
     is_activated = False  # whether the code is a hidden layer like the others
     decays_encoder = True  # whether weight decay applies to the encoder too
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.latents = recipe, recipe.latents
-
-    @property
-    def heads(self) -> tuple[int, ...]:
-        """The widths of the encoder's outputs."""
-        return (self.latents,)
-
-    @property
-    def decoder_width(self) -> int:
-        return self.latents
-
-    @property
-    def is_linear(self) -> bool:
-        """Whether the decoder's output is pixels as it is, with no sigmoid."""
-        return False
+        self.heads = (recipe.latents, recipe.latents, recipe.classes)[: self.outputs]  # the outputs' widths
+        self.decoder_width = recipe.latents + recipe.classes
+        self.is_linear = recipe.k is not None and recipe.likelihood != "bernoulli"  # the decoder has no sigmoid
 
     def code(self, h: Tensor, k: int | None = None) -> Tensor:
         """The code, without sampling, from the encoder's joined outputs."""
@@ -90,7 +79,6 @@ class Sparse(Bottleneck):
     """Wide, with a penalty that keeps each unit's mean firing rate near ρ."""
 
     abilities = ("fire",)
-    short_name = "sparse"
     loss = "sparse_reconstruction"
     is_activated = True
     # Small decoder weights make the few units that fire do so strongly, and only large encoder weights can keep the
@@ -102,11 +90,6 @@ class TopK(Bottleneck):
     """Wide and linear, with all but the k largest units set to 0."""
 
     abilities = ("fire",)
-    short_name = "ksparse"
-
-    @property
-    def is_linear(self) -> bool:
-        return self.recipe.likelihood != "bernoulli"
 
     def code(self, h: Tensor, k: int | None = None) -> Tensor:
         return top_k(h, k or self.recipe.k or self.latents)
@@ -116,12 +99,8 @@ class Gaussian(Bottleneck):
     """q(z | x) = N(μ, diag σ²), from the encoder's μ and log σ²."""
 
     abilities: tuple[Ability, ...] = ("slide", "sample", "posterior")
-    short_name = "vae"
     loss = "beta_vae"
-
-    @property
-    def heads(self) -> tuple[int, ...]:
-        return (self.latents, self.latents)
+    outputs = 2
 
     def posterior(self, h: Tensor) -> Normal:
         return diagonal_gaussian(h[:, : 2 * self.latents])
@@ -131,16 +110,8 @@ class Conditional(Gaussian):
     """A Gaussian code beside a class: the encoder also reads the class, and the decoder is told it."""
 
     abilities = ("slide", "posterior", "classify")
-    short_name = "style"
     loss = "conditional_vae"
-
-    @property
-    def heads(self) -> tuple[int, ...]:
-        return (self.latents, self.latents, self.recipe.classes)
-
-    @property
-    def decoder_width(self) -> int:
-        return self.latents + self.recipe.classes
+    outputs = 3
 
     def class_logits(self, h: Tensor) -> Tensor:
         return h[:, 2 * self.latents :]
@@ -170,5 +141,4 @@ BOTTLENECKS: dict[str, type[Bottleneck]] = {
 
 
 def bottleneck_of(recipe: Recipe) -> Bottleneck:
-    """The bottleneck that a recipe names."""
     return BOTTLENECKS[recipe.bottleneck](recipe)

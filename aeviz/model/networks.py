@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import torch
 import torch.nn.functional as F
@@ -13,52 +13,9 @@ from aeviz.model.bottlenecks import bottleneck_of
 from aeviz.model.layers import Layer, Shape, dense_layers
 from aeviz.recipes.schema import Recipe
 
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "silu": F.silu,
-    "relu": F.relu,
-    "leaky_relu": F.leaky_relu,
-    "tanh": torch.tanh,
-    "sigmoid": torch.sigmoid,
-}
-TORCH_ACTIVATIONS = (nn.SiLU, nn.ReLU, nn.LeakyReLU, nn.Tanh, nn.Sigmoid)
+ACTIVATIONS = {"silu": nn.SiLU, "relu": nn.ReLU, "leaky_relu": nn.LeakyReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid}
 CONV_FEATURES = 256
 POWER_ITERATIONS = 3
-
-
-class Activate(nn.Module):
-    """The activation of a hidden layer. The sparsity penalty looks at what goes into each of these."""
-
-    def __init__(self, activation: str) -> None:
-        super().__init__()
-        self.function = ACTIVATIONS[activation]
-
-    def forward(self, u: Tensor) -> Tensor:
-        return self.function(u)
-
-
-def _laid_out(x: Tensor) -> Tensor:
-    """Images with their channels last in memory, where a CPU convolves them without copying them to and fro."""
-    return x.contiguous(memory_format=torch.channels_last) if x.is_cpu else x
-
-
-class Halve(nn.Conv2d):
-    """A convolution that halves the height and width, rounding up."""
-
-    def __init__(self, before: int, after: int) -> None:
-        super().__init__(before, after, 3, stride=2, padding=1)
-
-    def forward(self, input: Tensor) -> Tensor:
-        return super().forward(_laid_out(input))
-
-
-class Double(nn.ConvTranspose2d):
-    """A transposed convolution that doubles the height and width."""
-
-    def __init__(self, before: int, after: int) -> None:
-        super().__init__(before, after, 4, stride=2, padding=1)
-
-    def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
-        return super().forward(_laid_out(input), output_size)
 
 
 class Centre(nn.Module):
@@ -134,33 +91,40 @@ def _dense(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
                 return nn.Flatten()
             case "unflatten":
                 return nn.Unflatten(1, shape)
-        return Activate(layer.kind)
+        return ACTIVATIONS[layer.kind]()
 
     encoder, decoder = (nn.Sequential(*map(module, half)) for half in dense_layers(recipe, shape))
     return encoder, decoder
 
 
+def _channels_last(_: nn.Module, given: tuple[Tensor]) -> Tensor:
+    """A hook that lays images out in memory so that a CPU convolves them without copying them to and fro."""
+    return given[0].contiguous(memory_format=torch.channels_last) if given[0].is_cpu else given[0]
+
+
 def _conv(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
     """Each hidden entry is the channel count of a layer that halves the height and width, rounding up."""
     bottleneck, channels = bottleneck_of(recipe), [shape[0], *recipe.hidden]
-    shrink = 2 ** len(recipe.hidden)
+    activation, shrink = ACTIVATIONS[recipe.activation], 2 ** len(recipe.hidden)
     inner = (channels[-1], math.ceil(shape[1] / shrink), math.ceil(shape[2] / shrink))
     encoder = nn.Sequential(Centre(shape))
     for before, after in itertools.pairwise(channels):
-        encoder.extend([Halve(before, after), Activate(recipe.activation)])
-    encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), Activate(recipe.activation)])
+        encoder.extend([nn.Conv2d(before, after, 3, stride=2, padding=1), activation()])
+        encoder[-2].register_forward_pre_hook(_channels_last)
+    encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), activation()])
     encoder.append(CodeLinear(CONV_FEATURES, sum(bottleneck.heads)))
     if bottleneck.is_activated:
-        encoder.append(Activate(recipe.activation))
+        encoder.append(activation())
 
-    decoder = nn.Sequential(CodeLinear(bottleneck.decoder_width, CONV_FEATURES), Activate(recipe.activation))
+    decoder = nn.Sequential(CodeLinear(bottleneck.decoder_width, CONV_FEATURES), activation())
     decoder.extend([nn.Linear(CONV_FEATURES, math.prod(inner)), nn.Unflatten(1, inner)])
     for before, after in itertools.pairwise(reversed(channels)):
-        decoder.extend([Activate(recipe.activation), Double(before, after)])
+        decoder.extend([activation(), nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)])
+        decoder[-1].register_forward_pre_hook(_channels_last)
     return encoder, decoder.append(Offset(shape))
 
 
-def build_networks(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
+def build_networks(recipe: Recipe, shape: Shape) -> tuple[nn.Module, nn.Module]:
     """The encoder and its mirror image. A Gaussian bottleneck gets two outputs per latent: all μ, then all log σ²."""
     encoder, decoder = (_conv if recipe.network == "conv" else _dense)(recipe, shape)
     heads = bottleneck_of(recipe).heads
@@ -177,19 +141,11 @@ def tapped(network: nn.Module) -> Iterator[list[Tensor]]:
     def tap(layer: nn.Module, given: tuple[Tensor, ...]) -> None:
         taps.append(given[0].clone() if getattr(layer, "inplace", False) else given[0])
 
-    layers = [layer for layer in network.modules() if isinstance(layer, (Activate, *TORCH_ACTIVATIONS))]
     with contextlib.ExitStack() as hooks:
-        for layer in layers:
-            hooks.enter_context(layer.register_forward_pre_hook(tap))
+        for layer in network.modules():
+            if isinstance(layer, tuple(ACTIVATIONS.values())):
+                hooks.enter_context(layer.register_forward_pre_hook(tap))
         yield taps
-
-
-def run_tapped(network: nn.Module, h: Tensor, taps: list[Tensor]) -> Tensor:
-    """Run a network and append the input of every hidden activation to `taps`."""
-    with tapped(network) as found:
-        output = network(h)
-    taps.extend(found)
-    return output
 
 
 def _starting_spread(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d) -> float:
@@ -200,8 +156,9 @@ def _starting_spread(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d) -> float
 
 
 @torch.no_grad()
-def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tensor, generator: torch.Generator) -> None:
-    """Draw the weights from `generator`, centre the input on `mean` and start the output at `bias`."""
+def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, is_linear: bool, seed: int) -> None:
+    """Fresh weights that centre the input on the `mean` image, and draw roughly that image."""
+    generator = torch.Generator().manual_seed(seed)
     for layer in [*encoder.children(), *decoder.children()]:
         if isinstance(layer, Centre):
             layer.mean.copy_(mean)
@@ -209,7 +166,7 @@ def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, bias: Tenso
             layer.weight.normal_(0, _starting_spread(layer), generator=generator)
             layer.bias.zero_()
     last = [value for name, value in decoder.named_parameters() if name.endswith("bias")][-1]
-    last.copy_(bias.view_as(last))
+    last.copy_((mean if is_linear else mean.logit(1e-3)).view_as(last))
 
 
 def aim_projection(encoder: nn.Module, images: Tensor) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, first_line
 from aeviz.model.layers import Shape
 from aeviz.recipes.schema import Recipe
 
@@ -16,17 +16,12 @@ Networks = tuple[nn.Module, nn.Module]  # encoder, decoder
 FITTING = {1: ("plain", "sparse", "topk"), 2: ("gaussian",), 3: ("conditional",)}
 
 
-def reason(error: BaseException) -> str:
-    """The first line of an error."""
-    return str(error).strip().partition("\n")[0] or type(error).__name__
-
-
 def try_network(role: str, network: Callable[[Tensor], Any], given: Tensor) -> Any:
     """Run a user's encoder or decoder, and say which failed if it does."""
     try:
         return network(given)
     except (RuntimeError, ValueError, TypeError, IndexError, AssertionError) as error:
-        raise AevizError(f"The {role} fails on input of shape {tuple(given.shape)}: {reason(error)}") from error
+        raise AevizError(f"The {role} fails on input of shape {tuple(given.shape)}: {first_line(error)}") from error
 
 
 @torch.no_grad()
@@ -53,10 +48,9 @@ def inspect(networks: Networks, recipe: Recipe, shape: Shape) -> tuple[Recipe, t
         found = f"shape {tuple(drawn.shape)}" if isinstance(drawn, Tensor) else f"a {type(drawn).__name__}"
         raise AevizError(f"The decoder returns {found}. It must return logits of shape {tuple(x.shape)}, or flat.")
     kind = recipe.bottleneck if recipe.bottleneck in fitting else fitting[0]
+    latents = heads[0][0].numel()
     try:
-        true = recipe.but(
-            network="own", hidden=(), tied=False, components=None, latents=heads[0][0].numel(), bottleneck=kind
-        )
+        true = recipe.but(network="own", hidden=(), tied=False, components=None, latents=latents, bottleneck=kind)
     except AevizError as error:
         raise AevizError(f"This encoder makes a {kind} bottleneck. {error}") from error
     return true, tuple(z.shape[1:])

@@ -19,11 +19,6 @@ LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 FIRING_GAIN: dict[Activation, float] = {"sigmoid": 1.0, "tanh": 2.0, "relu": 4.0, "leaky_relu": 4.0, "silu": 4.0}
 
 
-def squared_error(x_hat: Tensor, x: Tensor) -> Tensor:
-    """‖x − x̂‖²."""
-    return (x_hat - x).square().flatten(1).sum(-1)  # (N, C, H, W) -> (N,)
-
-
 class _BernoulliNLL(torch.autograd.Function):
     """Σ softplus(l) − l x, with the gradient σ(l) − x: half as many passes over the pixels as PyTorch's loss makes."""
 

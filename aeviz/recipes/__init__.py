@@ -8,30 +8,15 @@ _PLAIN = Recipe(
 )
 _VAE = Recipe(binarize=True, hidden=(256, 256, 256), steps=7000, batch_size=512, learning_rate=6e-3, weight_decay=0.1)
 _DIGITS = Recipe(hidden=(160, 160), steps=4000, learning_rate=4e-3, weight_decay=0.05)
-_SPARSE = Recipe(
-    bottleneck="sparse",
-    likelihood="squared",
-    rho=0.05,
-    beta=5,
-    hidden=(),
-    latents=256,
-    activation="sigmoid",
-    steps=3000,
-    learning_rate=2e-2,
-    weight_decay=0.7,
+_ONE_LAYER = Recipe(bottleneck="plain", likelihood="squared", hidden=())
+_SPARSE = _ONE_LAYER.but(
+    bottleneck="sparse", rho=0.05, beta=5, latents=256, activation="sigmoid", learning_rate=2e-2, weight_decay=0.7
 )
-_KSPARSE = Recipe(
-    bottleneck="topk",
-    likelihood="squared",
-    k=25,
-    k_start=100,
-    hidden=(),
-    latents=1000,
-    tied=True,
-    optimizer="adam",
-    steps=6000,
-    learning_rate=2e-3,
+_KSPARSE = _ONE_LAYER.but(
+    bottleneck="topk", k=25, k_start=100, latents=1000, tied=True, optimizer="adam", steps=6000, learning_rate=2e-3
 )
+# SOAP learns so fast that it tears these manifolds into pieces. Adam unrolls them whole.
+_UNROLLED = Recipe(optimizer="adam", learning_rate=2e-3, examples=0)
 # One latent per factor. With spare ones, β = 1 spreads each factor so thinly that no slider does much at all.
 _THREES = Recipe(data="threes", latents=4, hidden=(96, 96, 96), steps=4000)
 _CATS = Recipe(data="cats", latents=5, hidden=(64, 96), steps=3000, batch_size=128, learning_rate=4e-3, examples=12)
@@ -83,30 +68,10 @@ _ALL = [
     _SPARSE.but(name="sparse"),
     *(_SPARSE.but(name=f"sparse-{rho}", rho=rho) for rho in (0.02, 0.2)),
     *(_KSPARSE.but(name=f"ksparse-{k}", k=k) for k in (70, 40, 25, 10)),
-    # SOAP learns so fast that it tears the manifolds of the next two into pieces. Adam unrolls them whole.
-    Recipe(
-        name="threes-100",
-        data="threes-100",
-        latents=3,
-        hidden=(64, 128, 128),
-        beta_start=60,
-        optimizer="adam",
-        steps=7000,
-        batch_size=64,
-        learning_rate=2e-3,
-        examples=0,
+    _UNROLLED.but(
+        name="threes-100", data="threes-100", latents=3, hidden=(64, 128, 128), beta_start=60, steps=7000, batch_size=64
     ),
-    Recipe(
-        name="frey-2",
-        data="frey",
-        likelihood="gaussian",
-        latents=2,
-        hidden=(200,),
-        optimizer="adam",
-        batch_size=100,
-        learning_rate=2e-3,
-        examples=0,
-    ),
+    _UNROLLED.but(name="frey-2", data="frey", likelihood="gaussian", latents=2, hidden=(200,), batch_size=100),
     # Each has the median MIG of seven seeds. A falling β admits the factors one by one, each on a latent of its own.
     _CATS.but(name="cats-vae", seed=5),
     _CATS.but(name="cats-beta", beta_start=45, beta=3, seed=4),
@@ -126,7 +91,6 @@ RECIPES = {recipe.name: recipe for recipe in _ALL}
 
 
 def named_recipe(name: str) -> Recipe:
-    """The recipe with this name."""
     if name not in RECIPES:
         raise AevizError(f"No recipe is called {name!r}. `aeviz list --recipes` shows them.")
     return RECIPES[name]

@@ -1,37 +1,20 @@
 """A recipe: data + network + bottleneck + noise + loss terms + schedule. It imports no torch."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    SerializerFunctionWrapHandler,
-    ValidationError,
-    field_validator,
-    model_serializer,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_serializer, model_validator
 
 from aeviz.errors import AevizError
 
 NAME_PATTERN = r"^\w[\w.+=-]{0,99}$"
 OWN = "own:"  # before the name of a user's loss function, as a recipe's objective
-# A stored recipe names these only where it uses them, so that every other one is stored exactly as format 1 has it.
-LATER_FIELDS = (
-    "classes",
-    "objective",
-    "samples",
-    "label_column",
-    "pixel_range",
-    "size",
-    "split_seed",
-    "components",
-    "adam_betas",
-    "one_sided",
-)
 
+T = TypeVar("T")
+# A stored recipe names such a field only where it uses it, so that every other one is stored as format 1 has it.
+LATER = "later than format 1"
+Later = Annotated[T, LATER]
 Width = Annotated[int, Field(ge=1, le=16384)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Side = Annotated[int, Field(ge=1, le=2048)]
@@ -57,9 +40,9 @@ class Strict(BaseModel):
 class Reading(Strict):
     """The options for reading a data set whose files are ambiguous."""
 
-    label_column: str | int | None = None  # a name, a position counted from 0, or "first", "last" or "none"
-    pixel_range: tuple[float, float] | None = None  # the values of black and of white
-    size: tuple[Side, Side] | None = None  # height, width
+    label_column: Later[str | int | None] = None  # a name, a position counted from 0, or "first", "last" or "none"
+    pixel_range: Later[tuple[float, float] | None] = None  # the values of black and of white
+    size: Later[tuple[Side, Side] | None] = None  # height, width
 
     @field_validator("size", mode="before")
     @classmethod
@@ -108,7 +91,7 @@ class Recipe(Reading):
 
     name: str = Field("model", pattern=NAME_PATTERN)
     data: str = "mnist"
-    split_seed: int = 0  # of the random train and test split, if the data have none of their own
+    split_seed: Later[int] = 0  # of the random train and test split, if the data have none of their own
     binarize: bool = False
     mirror: bool = False
     examples: int = Field(24, ge=0, le=1000)
@@ -117,13 +100,13 @@ class Recipe(Reading):
     hidden: tuple[Width, ...] = (256, 256)
     activation: Activation = "silu"
     tied: bool = False
-    components: Width | None = None
+    components: Later[Width | None] = None
 
     bottleneck: Literal["gaussian", "plain", "sparse", "topk", "conditional"] = "gaussian"
     latents: Width = 10
     k: int | None = Field(None, ge=1)
     k_start: int | None = Field(None, ge=1)
-    classes: int = Field(0, ge=0, le=16384)
+    classes: Later[int] = Field(0, ge=0, le=16384)
 
     noise: dict[NoiseKind, Annotated[float, Field(ge=0, le=1)]] = {}
 
@@ -133,15 +116,15 @@ class Recipe(Reading):
     delta: float | None = Field(None, gt=0)
     rho: float | None = Field(None, gt=0, lt=1)
 
-    objective: str | None = Field(None, max_length=200)
-    samples: int = Field(1, ge=1, le=5000)
+    objective: Later[str | None] = Field(None, max_length=200)
+    samples: Later[int] = Field(1, ge=1, le=5000)
     method: Literal["aevb", "wake-sleep"] = "aevb"
     optimizer: Literal["soap", "adam"] = "soap"
-    one_sided: bool = False
+    one_sided: Later[bool] = False
     steps: int = Field(3000, ge=1)
     batch_size: int = Field(256, ge=1, le=65536)
     learning_rate: float = Field(3e-3, gt=0)
-    adam_betas: tuple[Fraction, Fraction] = (0.9, 0.98)
+    adam_betas: Later[tuple[Fraction, Fraction]] = (0.9, 0.98)
     weight_decay: float = Field(0.0, ge=0)
     seed: int = Field(0, ge=0, lt=2**32)
 
@@ -156,24 +139,23 @@ class Recipe(Reading):
         conditional, topk = self.bottleneck == "conditional", self.bottleneck == "topk"
         variational, is_usual = conditional or self.bottleneck == "gaussian", self.objective is None and not conditional
         scheduled, constrained = self.beta_start is not None, self.delta is not None
+        beta_moves = scheduled or constrained
         uses_beta = self.has_own_objective or variational or self.rho is not None
         is_one_layer = self.network == "dense" and not self.hidden and not variational
-        is_plain_vae = (
-            variational and self.beta == 1 and not (scheduled or constrained) and self.likelihood != "squared"
-        )
+        is_plain_vae = variational and self.beta == 1 and not beta_moves and self.likelihood != "squared"
         rules = {
             "k and the topk bottleneck need each other": topk == (self.k is not None),
             "k_start needs the topk bottleneck": topk or self.k_start is None,
             "k cannot exceed latents": (self.k or 0) <= self.latents,
             "rho and the sparse bottleneck need each other": (self.bottleneck == "sparse") == (self.rho is not None),
             "beta has no effect on a plain or topk bottleneck": uses_beta or self.beta == 1,
-            "beta_start and delta need the gaussian bottleneck": variational or not (scheduled or constrained),
+            "beta_start and delta need the gaussian bottleneck": variational or not beta_moves,
             "classes and the conditional bottleneck need each other": conditional == (self.classes > 0),
             "delta and wake-sleep are objectives themselves, and go with no other": is_usual
             or (self.method == "aevb" and (self.has_own_objective or not constrained)),
             "samples has no effect without an objective that uses it": self.objective is not None or self.samples == 1,
             "give beta_start or delta, not both": not (scheduled and constrained),
-            "beta must be above 0 with beta_start or delta": self.beta > 0 or not (scheduled or constrained),
+            "beta must be above 0 with beta_start or delta": self.beta > 0 or not beta_moves,
             "tied weights need a dense network with no hidden layer and no gaussian bottleneck": (
                 not self.tied or is_one_layer
             ),
@@ -188,7 +170,7 @@ class Recipe(Reading):
         return self
 
     @model_serializer(mode="wrap")
-    def _without_unused_later_fields(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+    def _without_unused_later_fields(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
         unused = [name for name in LATER_FIELDS if getattr(self, name) == Recipe.model_fields[name].default]
         return {name: value for name, value in dump(self).items() if name not in unused}
 
@@ -208,9 +190,9 @@ class Recipe(Reading):
             return "wrapped VAE" if self.bottleneck == "gaussian" else "wrapped autoencoder"
         if self.objective and self.has_own_objective:
             return f"own loss: {self.objective.removeprefix(OWN)}"
-        beta = (
-            f"β = {self.beta:g}" if self.beta_start is None else f"β = {self.beta_start:g} → {self.beta:g}, scheduled"
-        )
+        beta = f"β = {self.beta:g}"
+        if self.beta_start is not None:
+            beta = f"β = {self.beta_start:g} → {self.beta:g}, scheduled"
         if self.objective:
             return f"{self.objective}, {f'k = {self.samples}' if self.samples > 1 else beta}"
         return {
@@ -220,3 +202,6 @@ class Recipe(Reading):
             "topk": f"k = {self.k}",
             "plain": "denoising" if self.noise else "plain",
         }[self.bottleneck]
+
+
+LATER_FIELDS = [name for name, field in Recipe.model_fields.items() if LATER in field.metadata]

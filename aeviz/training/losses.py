@@ -111,10 +111,8 @@ def conditional_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     h = model.heads(batch.x_tilde)
     q = model.bottleneck.posterior(h)
     distortion = model.distortion(model.logits(reparameterize(q, batch.generator), batch.labels), batch.x).mean()
-    kl, cross_entropy = (
-        rate(q).mean(),
-        F.cross_entropy(model.bottleneck.class_logits(h), batch.labels, label_smoothing=0.05),
-    )
+    kl = rate(q).mean()
+    cross_entropy = F.cross_entropy(model.bottleneck.class_logits(h), batch.labels, label_smoothing=0.05)
     loss = distortion + scheduled_beta(model.recipe, done) * kl + CLASS_WEIGHT * cross_entropy
     return {"loss": loss, "distortion": distortion, "rate": kl, "cross_entropy": cross_entropy}
 
@@ -154,22 +152,10 @@ def beta_tcvae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     return {"loss": loss, "distortion": distortion, "rate": kl, "total_correlation": total_correlation}
 
 
-LOSSES: dict[str, Loss] = {
-    loss.__name__: loss
-    for loss in (
-        reconstruction,
-        sparse_reconstruction,
-        beta_vae,
-        constrained_vae,
-        wake_sleep,
-        conditional_vae,
-        iwae,
-        beta_tcvae,
-    )
-}
-__all__ = ["Batch", *LOSSES]
 # For these, fitting each latent's mean and variance to the prior is an exact step on the loss.
-SCALE_FREE = (beta_vae, constrained_vae, conditional_vae, beta_tcvae)
+SCALE_FREE: tuple[Loss, ...] = (beta_vae, constrained_vae, conditional_vae, beta_tcvae)
+LOSSES = {loss.__name__: loss for loss in (reconstruction, sparse_reconstruction, *SCALE_FREE, wake_sleep, iwae)}
+__all__ = ["Batch", *LOSSES]
 
 
 def loss_of(recipe: Recipe) -> Loss:
@@ -191,3 +177,16 @@ def with_objective(recipe: Recipe, objective: Loss) -> Recipe:
         return recipe
     name = getattr(getattr(objective, "func", objective), "__name__", type(objective).__name__)[:100]
     return recipe.but(objective=name if LOSSES.get(name) is objective else OWN + name, method="aevb")
+
+
+def as_trained(recipe: Recipe, loss: Tensor) -> Recipe:
+    """The recipe of a VAE whose own `loss` holds no cross-entropy says "squared", so that the model gets no bounds."""
+    if not (recipe.has_own_objective and recipe.bottleneck == "gaussian" and recipe.likelihood == "bernoulli"):
+        return recipe
+    operations, waiting = set(), [loss.grad_fn]
+    while waiting:  # back through the graph of the loss
+        if (operation := waiting.pop()) and operation not in operations:
+            operations.add(operation)
+            waiting += [earlier for earlier, _ in operation.next_functions]
+    is_bernoulli = any(each.name().startswith(("_BernoulliNLL", "BinaryCrossEntropy")) for each in operations)
+    return recipe if is_bernoulli else recipe.but(likelihood="squared")

@@ -11,6 +11,7 @@ basis, where they only reorder it. docs/training.md lists all differences.
 """
 
 import contextlib
+import functools
 
 import torch
 from torch import Tensor, nn
@@ -23,6 +24,8 @@ from aeviz.recipes.schema import Recipe
 MAX_SIDE = 512  # a longer side of a matrix is left unrotated: its basis would cost more than it saves
 COVARIANCE_EVERY, COVARIANCE_DECAY = 4, 0.9
 BASIS_EVERY = 64  # steps; before that, at every power of two
+
+fused_adam = functools.partial(adam, fused=True, amsgrad=False, weight_decay=0.0, eps=1e-8, maximize=False)
 
 
 def _eigenvectors(covariance: Tensor) -> Tensor:
@@ -114,22 +117,6 @@ class Optimizer:
         basis.copy_(new)
 
     def _adam(self, moved: dict[str, Tensor], gradients: dict[str, Tensor], learning_rate: float) -> None:
-        first, second, count = (
-            [self.state[f"{part}.{name}"] for name in moved] for part in ("first", "second", "count")
-        )
-        adam(
-            list(moved.values()),
-            [gradients[name].contiguous() for name in moved],
-            first,
-            second,
-            [],
-            count,
-            fused=True,
-            amsgrad=False,
-            beta1=self.betas[0],
-            beta2=self.betas[1],
-            lr=learning_rate,
-            weight_decay=0.0,
-            eps=1e-8,
-            maximize=False,
-        )
+        weights, given = list(moved.values()), [gradients[name].contiguous() for name in moved]
+        first, second, count = ([self.state[f"{key}.{name}"] for name in moved] for key in ("first", "second", "count"))
+        fused_adam(weights, given, first, second, [], count, beta1=self.betas[0], beta2=self.betas[1], lr=learning_rate)

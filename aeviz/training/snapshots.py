@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 import warnings
 from pathlib import Path
 
@@ -27,12 +26,6 @@ def snapshot_path(recipe: Recipe, fingerprint: str, device: torch.device, home: 
     """Where the commands and the app keep the snapshot of this run."""
     identity = hashlib.sha256(f"{recipe.model_dump_json()} {fingerprint} {device.type}".encode()).hexdigest()
     return (home or paths.home()) / "interrupted" / f"{identity[:16]}.safetensors"
-
-
-def announce_resume(recipe: Recipe, fingerprint: str, device: torch.device) -> None:
-    """For the commands: if this run was interrupted, say on standard error that it is resumed."""
-    if snapshot_path(recipe, fingerprint, device).is_file():
-        print(f"Resuming the interrupted run of {recipe.name}. Add --restart to start it again.", file=sys.stderr)
 
 
 def write_snapshot(path: Path, trainer: Trainer, state: dict[str, torch.Tensor], fingerprint: str) -> None:

@@ -11,12 +11,12 @@ from aeviz.devices import has_fast_bfloat16, using
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.memory import image_batches
-from aeviz.model.networks import aim_projection, rescale_latents
+from aeviz.model.networks import aim_projection, initialize, rescale_latents
 from aeviz.model.noise import binarize, corrupt_mixed
 from aeviz.model.own_networks import Networks
 from aeviz.recipes.schema import Recipe
 from aeviz.training.capacity import place_data
-from aeviz.training.losses import SCALE_FREE, Batch, Loss, Terms, loss_of
+from aeviz.training.losses import SCALE_FREE, Batch, Loss, Terms, as_trained, loss_of
 from aeviz.training.optimizer import Optimizer
 from aeviz.training.schedules import learning_rate_factor
 
@@ -46,7 +46,8 @@ class Trainer:
         if networks is None:
             self.model = Autoencoder(recipe, (channels, height, width))
             sample = as_float(_spread(pixels, min(SAMPLED_IMAGES, MAX_SAMPLED_VALUES / pixels[0].numel())).cpu())
-            self.model.start_from(sample.mean(0), torch.Generator().manual_seed(recipe.seed))
+            is_linear = self.model.bottleneck.is_linear
+            initialize(self.model.encoder, self.model.decoder, sample.mean(0), is_linear, recipe.seed)
             aim_projection(self.model.encoder, torch.cat([sample, sample.flip(-1)]) if recipe.mirror else sample)
         else:
             self.model = Autoencoder.around(networks, recipe, (channels, height, width))
@@ -71,6 +72,8 @@ class Trainer:
             with self._precision_and_seed():
                 terms = self.loss(self.model, batch, done)
             terms = self._checked(terms) if self.runs_own_code else terms
+            if self.steps_done + 1 == self.recipe.steps:
+                self.model.recipe = as_trained(self.recipe, terms["loss"])
             self.optimizer.step(terms["loss"], self.recipe.learning_rate * learning_rate_factor(done), self.steps_done)
         self.steps_done += 1
         return {name: value.detach() for name, value in terms.items()}

@@ -9,16 +9,16 @@ from typing import Any, Literal
 import torch
 from torch import Tensor, nn
 
-from aeviz.errors import AevizError
+from aeviz.errors import AevizError, first_line
 from aeviz.model.inputs import Ends, black_and_white
 from aeviz.model.layers import Shape
-from aeviz.model.own_networks import reason
 from aeviz.wrapping import outputs
 from aeviz.wrapping.copies import Copies
 from aeviz.wrapping.outputs import Code, Spread
 
 Output = Literal["pixels", "logits"]
 UNIT: Ends = (0, 1)
+USUAL_SIDES = (8, 14, 16, 20, 24, 28, 32, 36, 40, 48, 56, 64, 72, 80, 84, 96, 100, 112, 128, 160, 192, 224, 256, 512)
 
 FEEDS: dict[str, Callable[[Tensor], Tensor]] = {
     "images": lambda x: x,
@@ -121,7 +121,7 @@ def _fit_encoder(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[E
             except AevizError:
                 raise
             except Exception as error:  # the user's code may raise anything
-                faults.append(reason(error))
+                faults.append(first_line(error))
                 continue
             shapes = [tuple(part.shape) for part in code.parts(None)]
             if len(set(shapes)) == 1 and shapes[0][:1] == (len(x),):
@@ -147,7 +147,7 @@ def _fit_decoder(encoder: Encoder, z: Tensor, x: Tensor) -> Decoder:
         except AevizError:
             raise
         except Exception as error:  # the user's code may raise anything
-            faults.append(reason(error))
+            faults.append(first_line(error))
             continue
         if drawn.shape not in fitting and drawn.shape != (count, 1, math.prod(drawn_shape[1:])):
             raise AevizError(
@@ -169,3 +169,14 @@ def fit(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, D
         Encoder(copies, conventions).raw(x)
     encoder, code = _fit_encoder(copies, conventions, x)
     return encoder, _fit_decoder(encoder, code.z, x)
+
+
+def working_size(copies: Copies, conventions: Conventions, x: Tensor) -> int | None:
+    """The side of square images that the model does take, nearest to that of `x` and larger if possible."""
+    for side in sorted(USUAL_SIDES, key=lambda side: (side < max(x.shape[2:]), abs(side - max(x.shape[2:])))):
+        try:
+            fit(copies, conventions, nn.functional.interpolate(x[:2], (side, side)))
+        except AevizError:
+            continue
+        return side
+    return None

@@ -10,14 +10,14 @@ from torch import Tensor
 from aeviz.analysis import disentanglement
 from aeviz.analysis.evaluation import MIN_DIAGNOSED
 from aeviz.datasets import Data
-from aeviz.errors import AevizError
-from aeviz.model.own_networks import reason
-from aeviz.wrapping import suggestions
+from aeviz.errors import AevizError, first_line
 from aeviz.wrapping.copies import Network
+from aeviz.wrapping.meaning import best_ranges
 from aeviz.wrapping.wrapped import Clamped, Wrapped, probe_images, wrap
 
 FAR_BETTER = 0.8  # of the present pixel error
 ROUNDING = 0.02  # of the spread of the values: what another batch size may change in half precision
+NO_SAMPLE = {"encoder": "the pair (mu, log_variance) in place of a sampled z", "decoder": "the mean, not a sample"}
 
 
 def _repeatable(model: Wrapped, x: Tensor) -> Iterator[str]:
@@ -25,11 +25,8 @@ def _repeatable(model: Wrapped, x: Tensor) -> Iterator[str]:
     z = model.encode(x)
     for role, run, given, result in (("encoder", model.encode, x, z), ("decoder", model.decode, z, model.decode(z))):
         if not torch.allclose(result, run(given), atol=1e-4):
-            fix = (
-                "the pair (mu, log_variance) in place of a sampled z" if role == "encoder" else "the mean, not a sample"
-            )
             yield (
-                f"The {role} answers differently when it is given the same input twice. Return {fix}, and "
+                f"The {role} answers differently when it is given the same input twice. Return {NO_SAMPLE[role]}, and "
                 "give any F.dropout `training=self.training`."
             )
             continue
@@ -37,15 +34,15 @@ def _repeatable(model: Wrapped, x: Tensor) -> Iterator[str]:
             alone = run(given[:1])
         except Exception as error:  # the user's code may raise anything
             yield (
-                f"The {role} fails on a batch of one ({reason(error)}). Take the batch size "
+                f"The {role} fails on a batch of one ({first_line(error)}). Take the batch size "
                 "from the input, as in x.view(len(x), -1), and give squeeze() a dimension."
             )
-        else:
-            if (alone - result[:1]).abs().max() > ROUNDING * result.std() + 1e-6:
-                yield (
-                    f"The {role}'s answer for an image depends on the others in its batch. Give BatchNorm running "
-                    "statistics, and take no mean or softmax over the first dimension."
-                )
+            continue
+        if (alone - result[:1]).abs().max() > ROUNDING * result.std() + 1e-6:
+            yield (
+                f"The {role}'s answer for an image depends on the others in its batch. Give BatchNorm running "
+                "statistics, and take no mean or softmax over the first dimension."
+            )
 
 
 def _used(model: Wrapped, z: Tensor, drawn: Tensor) -> Iterator[str]:
@@ -60,11 +57,11 @@ def _used(model: Wrapped, z: Tensor, drawn: Tensor) -> Iterator[str]:
 
 
 def _reconstructs(model: Wrapped, x: Tensor, drawn: Tensor) -> Iterator[str]:
-    missed, baseline = float((drawn - x).square().mean()), suggestions.mean_image_error(x)
+    missed, baseline = float((drawn - x).square().mean()), float(x.var(0, False).mean())  # of the mean image
     some = x[:: max(1, len(x) // 64)]
-    error, arguments = suggestions.best_ranges(model, model.encoder, model.decoder, some)
+    error, arguments = best_ranges(model, model.encoder, model.decoder, some)
     present = float((model.reconstruct(some) - some).square().mean())
-    if arguments and error < min(FAR_BETTER * present, suggestions.mean_image_error(some)):
+    if arguments and error < min(FAR_BETTER * present, float(some.var(0, False).mean())):
         yield f"Its pixel error falls from {present:.3g} to {error:.3g} on another scale. Pass {arguments}."
     elif drawn.min() > 0.4999 and drawn.max() < 0.74 and x.min() < 0.1:
         yield "The output stays between 0.5 and 0.73, which is what a sigmoid applied twice gives. Remove one."

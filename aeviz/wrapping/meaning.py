@@ -1,6 +1,7 @@
-"""What an encoder's numbers mean, settled by experiment. Where none settles it, the error names the argument."""
+"""What a model's numbers mean, settled by experiment. Where none settles it, the error names the argument."""
 
 import contextlib
+import copy
 import math
 from dataclasses import replace
 
@@ -11,14 +12,16 @@ from aeviz.analysis.disentanglement import active
 from aeviz.analysis.evaluation import MIN_DIAGNOSED
 from aeviz.errors import AevizError, Ambiguous
 from aeviz.model.autoencoder import Autoencoder
+from aeviz.model.inputs import Ends
 from aeviz.model.own_networks import try_network
 from aeviz.model.terms import bernoulli_nll
 from aeviz.wrapping import outputs
-from aeviz.wrapping.adapters import Decoder, Encoder
+from aeviz.wrapping.adapters import UNIT, Decoder, Encoder
 from aeviz.wrapping.parent import FixedNoise, Pass, UpToDecoder
 
 SKIPS = "A picture must follow from its code alone, so skip connections and pooling indices cannot be wrapped."
 PLAUSIBLE_BETA = 4  # a VAE of β = 1 whose log σ is read as log σ² looks like one of 4 to 40
+IMAGENET: Ends = ((-2.118, -2.036, -1.804), (2.249, 2.429, 2.64))  # 0 and 1 after torchvision's usual Normalize
 
 
 def _difference(a: Tensor, b: Tensor) -> float:
@@ -143,3 +146,31 @@ def question_pair(model: Autoencoder, x: Tensor, first: Tensor, second: Tensor) 
             "The codes fit the prior and the images far better if the encoder's second output is log σ rather than "
             'log σ². Pass spread="log_sigma" or "log_variance".'
         )
+
+
+def best_ranges(model: Autoencoder, encoder: Encoder, decoder: Decoder, x: Tensor) -> tuple[float, str]:
+    """Among the usual ranges of input and output, the least pixel error, and the arguments that give it."""
+    mean, sd, given = float(x.mean()), float(x.std()) or 1, encoder.conventions
+    standard = round(-mean / sd, 3), round((1 - mean) / sd, 3)
+    inputs: list[Ends] = [given.pixel_range, UNIT, (-1, 1), (-0.5, 0.5), (0, 255), standard]
+    if (encoder.channels or x.shape[1]) == 3:
+        inputs.append(IMAGENET)
+    encoder, decoder, tried = copy.copy(encoder), copy.copy(decoder), []
+    for ends in inputs:
+        encoder.conventions = fed = replace(given, pixel_range=ends, output="pixels")
+        try:
+            raw = model.in_batches(lambda batch: decoder.raw(encoder.parts(batch)[0]), x)
+        except Exception:  # the user's code may insist on its own range
+            continue
+        for each in [*(replace(fed, output_range=out) for out in (ends, UNIT, (-1, 1))), replace(fed, output="logits")]:
+            decoder.conventions = each
+            missed = (decoder.pixels(raw).clamp(0, 1) - x).square().mean()
+            tried.append((float(missed.nan_to_num(torch.inf)), each))
+    least = min(error for error, _ in tried)
+    error, best = next(each for each in tried if each[0] <= 1.05 * least)  # the plainest that is about as good
+    arguments = [f"pixel_range={best.pixel_range}"] if best.pixel_range != given.pixel_range else []
+    if best.output != given.output:
+        arguments.append(f'output="{best.output}"')
+    if best.output == "pixels" and (best.output_range != best.pixel_range or given.output_range != given.pixel_range):
+        arguments.append(f"output_range={best.output_range}")
+    return error, ", ".join(arguments)

@@ -16,8 +16,8 @@ from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.inputs import Array, Ends, read_for_model
 from aeviz.recipes.schema import Recipe
-from aeviz.wrapping import meaning, suggestions
-from aeviz.wrapping.adapters import UNIT, Conventions, Decoder, Encoder, Output, fit
+from aeviz.wrapping import meaning
+from aeviz.wrapping.adapters import UNIT, Conventions, Decoder, Encoder, Output, fit, working_size
 from aeviz.wrapping.copies import Copies, Network, owner_of, uncompiled
 from aeviz.wrapping.outputs import Spread
 from aeviz.wrapping.parent import UpToDecoder, find_parent
@@ -98,7 +98,7 @@ def _fitted(
         return fitted
     assert failure
     with copies.watching():
-        side = suggestions.working_size(copies, conventions, x.to(copies.device))
+        side = working_size(copies, conventions, x.to(copies.device))
     if side is None or x.shape[2:] == (side, side):
         raise failure
     here = f"{x.shape[2]}×{x.shape[3]}"
@@ -141,9 +141,9 @@ def _clamping(model: Wrapped, x: Tensor, is_given: bool) -> str | None:
     beyond = (model.decoder.pixels(raw) - 0.5).abs() - 0.5
     runs = f"The decoder's output runs from {float(raw.min()):.3g} to {float(raw.max()):.3g}"
     if not is_given and (beyond > OVERSHOOT).float().mean() > STRAY_FRACTION:
-        error, arguments = suggestions.best_ranges(model, model.encoder, model.decoder, x)
+        error, arguments = meaning.best_ranges(model, model.encoder, model.decoder, x)
         fix = 'If these are logits, pass output="logits". Otherwise pass its range, such as pixel_range=(-1, 1).'
-        if error < suggestions.mean_image_error(x):
+        if error < x.var(0, False).mean():  # the error of the mean image
             fix = arguments and f"Pass {arguments}, with which it reconstructs the images."
         if fix:
             raise AevizError(f"{runs}, but pixels lie in 0..1. {fix}")

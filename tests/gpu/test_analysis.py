@@ -26,7 +26,7 @@ FUNCTIONS = {
     if inspect.isfunction(function) and function.__module__.endswith(f"analysis.{module.name}") and name[0] != "_"
 }
 TAKE_NO_TENSOR = (
-    {"manifold.steps", "on_cpu.on_cpu", "on_cpu.standard_normal"}
+    {"manifold.steps"}
     | {f"neighbours.{name}" for name in ("sample", "nearest", "embed", "changed")}
     | {f"tsne.{name}" for name in ("affinities", "attraction", "repulsion", "descend")}
 )
@@ -38,8 +38,6 @@ CALLS = {
     "changes.factor_changes": ("threes_vae", "threes"),
     "changes.factors_moved": ("threes_vae", "threes"),
     "changes.count_moved": ("codes",),
-    "disentanglement.equal_width_bins": ("codes",),
-    "disentanglement.factor_classes": ("factors",),
     "disentanglement.information": ("codes", "factors"),
     "disentanglement.mig": ("codes", "factors"),
     "disentanglement.mig_ceiling": ("factors",),
