@@ -6,6 +6,7 @@ import torch
 import aeviz
 from aeviz.analysis import changes, disentanglement
 from aeviz.datasets import STAGES
+from aeviz.datasets.builtin.cats import strokes
 
 CATS = STAGES["cats"]()
 
@@ -35,8 +36,8 @@ def test_they_are_seeded_independent_and_drawn_from_their_factors(cats):
 
 def test_the_matrix_of_strokes_is_the_drawing(generator):
     values = torch.rand(5, generator=generator)
-    base, *slopes = torch.tensor(CATS.drawing()["strokes"])
-    assert torch.allclose(base + values @ torch.stack(slopes), torch.tensor(CATS.strokes(*values)).flatten(), atol=1e-3)
+    base, *slopes = torch.tensor(CATS.described()["strokes"])
+    assert torch.allclose(base + values @ torch.stack(slopes), torch.tensor(strokes(*values)).flatten(), atol=1e-3)
 
 
 @pytest.mark.parametrize("factor", range(5))

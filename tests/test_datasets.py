@@ -10,7 +10,7 @@ import torch
 
 import aeviz
 from aeviz.datasets import STAGES
-from aeviz.datasets.builtin import frey
+from aeviz.datasets.builtin import stored
 from tests.support import SHARED, needs_shared
 
 
@@ -53,7 +53,7 @@ def frey_server(monkeypatch):
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setattr(frey, "URL", f"http://127.0.0.1:{server.server_port}/frey_rawface.mat")
+        monkeypatch.setattr(stored, "FREY_URL", f"http://127.0.0.1:{server.server_port}/frey_rawface.mat")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield answers
         server.shutdown()
@@ -62,7 +62,7 @@ def frey_server(monkeypatch):
 def test_frey_is_downloaded_once_and_an_error_page_is_never_kept(frey_server, home, monkeypatch):
     file = io.BytesIO()
     scipy.io.savemat(file, {"ff": np.arange(200, dtype=np.uint8)[None].repeat(560, 0)})
-    monkeypatch.setattr(frey, "SHA256", hashlib.sha256(file.getvalue()).hexdigest())
+    monkeypatch.setattr(stored, "FREY_SHA256", hashlib.sha256(file.getvalue()).hexdigest())
     frey_server += [b"<html>Sign in to the campus network</html>", file.getvalue()]
     with pytest.raises(aeviz.AevizError, match="checksum"):
         aeviz.load_dataset("frey")

@@ -7,8 +7,9 @@ import torch
 from PIL import Image, ImageOps
 
 import aeviz
+from aeviz.constants import DIGIT_STROKE
 from aeviz.images import opening
-from aeviz.images.digit import STROKE, stroke_width
+from aeviz.images.digit import stroke_width
 from benchmarks.uploads import labelled, mnist_classifier
 from tests.support import SHARED, encoded, needs_shared, photo_of_seven, seven
 
@@ -30,7 +31,7 @@ def test_a_small_digit_in_a_corner_comes_out_as_mnist_has_them(mnist):
     assert centre == pytest.approx([14, 14], abs=0.51)
     typical = np.median([stroke_width(each[0].numpy()) for each in mnist[:500].images])
     assert stroke_width(x[0].numpy()) == pytest.approx(typical, abs=0.35)
-    assert pytest.approx(typical, abs=0.2) == STROKE
+    assert pytest.approx(typical, abs=0.2) == DIGIT_STROKE
 
 
 @pytest.mark.parametrize("ruled", [False, True])

@@ -8,6 +8,7 @@ import zlib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import torch
 from PIL import Image
@@ -133,6 +134,7 @@ def test_what_is_no_class_gives_no_labels(layout, tmp_path):
         ("rgb/{i}.png", "depth/frame{i}.png", "depth"),
         ("images/{i}.png", "edges/{i}.png", "edges"),
         ("train/{i}.png", "train_masks/{i}_mask.png", "train_masks"),
+        ("train/{i}.png", "train_labels/{i}_L.png", "train_labels"),
         ("{i}.png", "{i}_mask.png", "00_mask.png"),
     ],
 )
@@ -162,6 +164,96 @@ def test_a_split_stands_beside_a_row_without_one(cell, tmp_path):
         assert np.array_equal(test.pixels[:, 0], PIXELS[30:])
         assert np.array_equal(train.pixels[:, 0], PIXELS[1:30])
         assert row in said(train)
+
+
+def with_column(container, title, cells, folder):
+    """The forty images and their labels beside one more column, in each container that can have one."""
+    column, paths = {title: cells}, list(files("{i}.png"))
+    if container == "labels.csv":
+        pd.DataFrame({"file": paths, "label": LABELS} | column).to_csv(written(folder, files("{i}.png")) / container)
+    elif container == "metadata.parquet":
+        listing = pa.table({"file_name": paths, "label": LABELS, "boxes": [[1, 2]] * 40} | column)
+        pq.write_table(listing, written(folder, files("{i}.png")) / container)
+    elif container == "pixels.csv":
+        FRAME.assign(**column).to_csv(folder / container, index=False)
+    elif container == "pixels.parquet":
+        FRAME.assign(**column).to_parquet(folder / container)
+    elif container == "pictures.parquet":
+        pq.write_table(pa.table({"image": PNGS, "label": LABELS} | column), folder / container)
+    elif container == "a.npz":
+        np.savez(folder / container, images=PIXELS, labels=LABELS, **column)
+    else:
+        columns = {"image": list(PIXELS), "label": LABELS} | column
+        return columns if container == "a dict" else pd.DataFrame(columns)
+    return folder
+
+
+CONTAINERS = ["labels.csv", "metadata.parquet", "pixels.csv", "pixels.parquet", "pictures.parquet", "a.npz"]
+
+
+@pytest.mark.parametrize("container", [*CONTAINERS, "a dict", "a frame"])
+@pytest.mark.parametrize(
+    ("title", "cells"),
+    [
+        ("split", ["train"] * 30 + ["test"] * 10),
+        ("partition", [0] * 30 + [1] * 5 + [2] * 5),
+        ("split", [True] * 30 + [False] * 10),
+        ("train", [1] * 30 + [0] * 10),
+        ("is_valid", [False] * 30 + [True] * 10),
+    ],
+)
+def test_a_column_gives_the_split_in_words_codes_or_flags(container, title, cells, tmp_path):
+    _, test = load_splits(with_column(container, title, cells, tmp_path))
+    assert np.array_equal(test.pixels[:, 0], PIXELS[30:])
+    assert classes(test) == NAMES[30:]
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_codes_of_which_none_leads_are_refused_with_a_title_that_works(container, tmp_path):
+    with pytest.raises(aeviz.AevizError, match="is_test"):
+        everything(with_column(container, "split", [0, 1] * 20, tmp_path))
+    _, test = load_splits(with_column(container, "is_test", [0, 1] * 20, tmp_path))
+    assert np.array_equal(test.pixels[:, 0], PIXELS[1::2])
+
+
+@pytest.mark.parametrize(("title", "train", "test"), [("group", "train", "test"), ("split", 0, 2)])
+def test_one_stray_cell_does_not_undo_a_split(title, train, test, tmp_path):
+    splits = load_splits(with_column("labels.csv", title, [train] * 29 + ["?"] + [test] * 10, tmp_path))
+    assert [len(each) for each in splits] == [29, 10]
+
+
+def test_a_list_of_partitions_needs_no_header(tmp_path):
+    partitions = "".join(f"{i:02}.png {max(0, i // 5 - 5)}\n" for i in range(40))
+    _, test = load_splits(written(tmp_path, files("faces/{i}.png") | {"list_eval_partition.txt": partitions}))
+    assert np.array_equal(test.pixels[:, 0], PIXELS[30:])
+
+
+def test_train_among_one_hot_columns_is_a_class(tmp_path):
+    listing = as_csv(([f"{i:02}.png", i % 2, 1 - i % 2] for i in range(40)), "file,car,train\n")
+    assert classes(everything(written(tmp_path, files("{i}.png") | {"a.csv": listing}))) == ["train", "car"] * 20
+
+
+@pytest.mark.parametrize("splits", [((PIXELS, LABELS),) * 2, dict.fromkeys(["train", "test"], (PIXELS, LABELS))])
+def test_several_splits_in_memory_are_explained(splits):
+    with pytest.raises(aeviz.AevizError, match="several splits"):
+        everything(splits)
+
+
+def test_minus_one_beside_classes_numbered_from_zero_marks_no_label():
+    data = everything(list(zip(PIXELS[:4], [2, -1, 0, 1], strict=True)))
+    assert data.labels.tolist() == [2, -1, 0, 1]
+    assert data.label_names == ("0", "1", "2")
+
+
+def test_the_thumbnails_of_a_network_disk_are_hidden(tmp_path):
+    assert len(everything(written(tmp_path, files("{i}.png") | files("@eaDir/{i}.png/SYNOPHOTO.png")))) == 40
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_refused(tmp_path, monkeypatch):
+    written(tmp_path, {"a.zip": zipped({"inner.zip": zipped(files("{i}.png"))})})
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "a.zip"))
+    with pytest.raises(aeviz.AevizError, match="Cannot write"):
+        everything(tmp_path / "a.zip")
 
 
 @pytest.mark.parametrize(
@@ -257,7 +349,7 @@ def test_rows_and_names_of_classes_are_kept():
     assert np.array_equal(everything(list(PIXELS[:2])).pixels[:, 0], PIXELS[:2])
 
 
-@pytest.mark.parametrize("labels", [[-1, 1], ["ka", "na"]])
+@pytest.mark.parametrize("labels", [[-1, 1], [-1, 0], ["ka", "na"]])
 def test_labels_in_memory_are_classes_as_from_a_file(labels):
     assert classes(everything(list(zip(PIXELS[:4], labels * 2, strict=True)))) == list(map(str, labels * 2))
 

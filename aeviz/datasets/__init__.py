@@ -1,5 +1,6 @@
 """Data sets by name or by path."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -9,34 +10,25 @@ from typing import Any
 import numpy as np
 import torch
 
-from aeviz.datasets.base import Dataset, Origin, Part, Split, Splits, joined, split_by
-from aeviz.datasets.builtin import cats, frey, mnist, portraits, sprites, threes
-from aeviz.datasets.readers.detect import read_path, stamp
+from aeviz.datasets.base import Dataset, Origin, Part, Splits, joined, split_by
+from aeviz.datasets.builtin import cats, stamped, stored
+from aeviz.datasets.readers.detect import files_read, read_path
 from aeviz.datasets.readers.memory import in_memory
 from aeviz.datasets.readers.task import Marked, OnProgress
-from aeviz.datasets.stamped import Stage
 from aeviz.datasets.synthetic import Synthetic
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading, Recipe
 
-__all__ = ["NAMED", "STAGES", "Data", "Dataset", "Splits", "Stage", "load_dataset"]
+__all__ = ["NAMED", "STAGES", "Data", "Dataset", "Splits", "load_dataset"]
 
-NAMED: dict[str, Callable[[Split], Dataset]] = {
-    "mnist": mnist.load,
-    "cats": cats.load,
-    "threes": threes.load,
-    "threes-100": threes.load_wide,
-    "sprites": sprites.load,
-    "frey": frey.load,
-    "portraits": portraits.load,
-}
 STAGES: dict[str, Callable[[], Synthetic]] = {
-    "cats": cats.cartoon,
-    "threes": threes.stage,
-    "threes-100": threes.wide_stage,
-    "sprites": sprites.stage,
+    "cats": cats.Cats,
+    "threes": stamped.threes,
+    "threes-100": stamped.wide_threes,
+    "sprites": stamped.sprites,
 }
-
+STORED = {"mnist": stored.mnist, "frey": stored.frey, "portraits": stored.portraits}
+NAMED = ("mnist", *STAGES, "frey", "portraits")
 
 # A name, a path or a Dataset; or images in memory, in any container that docs/data.md lists.
 Data = Dataset | str | os.PathLike[str] | np.ndarray | torch.Tensor | torch.utils.data.Dataset[Any] | Iterable[Any]
@@ -49,15 +41,18 @@ def _is_named(source: Data) -> bool:
 def _named(name: str, split: Part, options: Reading) -> Dataset:
     if options.label_column is not None or options.pixel_range:
         raise AevizError(f"{name} is built in, so label_column= and pixel_range= have nothing to settle.")
-    data = joined(NAMED[name]("train"), NAMED[name]("test")) if split == "all" else NAMED[name](split)
+    load = STORED[name] if name in STORED else STAGES[name]().load
+    data = joined(load("train"), load("test")) if split == "all" else load(split)
     return in_memory(data, options)[0].loaded_from(Origin(name, split, options=options))
 
 
-def _from_files(source: str | os.PathLike[str], options: Reading, on_progress: OnProgress | None) -> Marked:
+def _whole(source: Data, options: Reading, on_progress: OnProgress | None) -> Marked:
+    """All of a user's own images, and those that come marked as test images."""
+    if not isinstance(source, str | os.PathLike):
+        return in_memory(source, options)
     if source == "":
         raise AevizError("No data set is named. A model that was trained on images in memory needs them given again.")
-    path = Path(source).expanduser()
-    if not os.path.exists(path):
+    if not os.path.exists(path := Path(source).expanduser()):
         raise AevizError(f"No data set is called {str(source)!r}, and no such path exists. Names: {', '.join(NAMED)}.")
     whole, held_out = read_path(path, options, on_progress)
     return whole.loaded_from(Origin(os.path.abspath(path), "all", options=options)), held_out
@@ -65,18 +60,20 @@ def _from_files(source: str | os.PathLike[str], options: Reading, on_progress: O
 
 def files_stamp(source: str | os.PathLike[str]) -> str:
     """A key for caching what a path holds. It changes when any file that is read is added, moved, removed or saved."""
-    return "" if _is_named(source) else stamp(Path(source).expanduser())
+    found = {} if _is_named(source) else files_read(Path(source).expanduser())
+    facts = [(name, status.st_size, status.st_mtime_ns, status.st_ino) for name, status in found.items()]
+    return hashlib.sha256(ascii(facts).encode()).hexdigest() if facts else ""
 
 
 def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None = None, **options: Any) -> Splits:
     """The training and test splits together, from one reading of the files. `options` are `load_dataset`'s."""
     reading = Reading.checked(**options)
-    if not isinstance(source, str | os.PathLike):
-        whole, held_out = in_memory(source, reading)
-        return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), held_out, seed)
     if _is_named(source):
         return _named(str(source), "train", reading), _named(str(source), "test", reading)
-    data, test = split_by(*_from_files(source, reading, on_progress), seed)
+    whole, held_out = _whole(source, reading, on_progress)
+    if not isinstance(source, str | os.PathLike):
+        return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), held_out, seed)
+    data, test = split_by(whole, held_out, seed)
     assert data.origin
     origin = replace(data.origin, split="train", seed=seed)
     return data.loaded_from(origin), test.loaded_from(replace(origin, split="test"))
@@ -103,12 +100,10 @@ def load_dataset(
     options = Reading.checked(label_column=label_column, pixel_range=pixel_range, size=size)
     if _is_named(source):
         return _named(str(source), split, options)
-    if split != "all":
-        train, test = load_splits(source, seed, on_progress=on_progress, **options.reading)
-        return test if split == "test" else train
-    if isinstance(source, str | os.PathLike):
-        return _from_files(source, options, on_progress)[0]
-    return in_memory(source, options)[0]
+    if split == "all":
+        return _whole(source, options, on_progress)[0]
+    train, test = load_splits(source, seed, on_progress=on_progress, **options.reading)
+    return test if split == "test" else train
 
 
 def as_dataset(data: Data, split: Part, **options: Any) -> Dataset:

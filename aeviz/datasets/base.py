@@ -3,7 +3,7 @@
 import hashlib
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -12,7 +12,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aeviz.datasets.file_sources import FileSources
 from aeviz.errors import AevizError
 from aeviz.images.display import summary, tile
 from aeviz.recipes.schema import Reading
@@ -46,14 +45,14 @@ class Dataset:
     factor_names: tuple[str, ...] = ()
     credit: str = ""
     origin: Origin | None = None  # what these rows were taken from, perhaps among others; None for images in memory
-    files: FileSources = field(default_factory=FileSources)  # where each image came from, if from a file
+    files: list[str] = field(default_factory=list)  # where each image came from, if from a file
     notes: tuple[str, ...] = ()  # each decision that the reader took
     # Whether `origin` gives exactly these rows, in this order. No slice or `dataclasses.replace` inherits it.
     is_reloadable: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         if self.files and len(self.files) != len(self):  # the pixels were replaced by others
-            object.__setattr__(self, "files", FileSources())
+            object.__setattr__(self, "files", [])
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -71,12 +70,13 @@ class Dataset:
 
     def with_rows(self, rows: slice | Tensor, pixels: Tensor) -> "Dataset":
         """These pixels, with the labels, factors and files of these rows."""
+        numbers = torch.arange(len(self))[rows].flatten().tolist() if self.files else []
         return replace(
             self,
             pixels=pixels,
             labels=None if self.labels is None else self.labels[rows],
             factors=None if self.factors is None else self.factors[rows],
-            files=self.files.take(rows) if self.files else self.files,
+            files=[self.files[i] for i in numbers],
         )
 
     @property
@@ -139,6 +139,11 @@ def fair_rows(data: Dataset, most: int) -> slice | Tensor:
     return torch.randperm(len(data), generator=torch.Generator().manual_seed(0))[:most].sort().values
 
 
+def image_names(counts: Iterable[tuple[str, int]]) -> list[str]:
+    """From how many images each file gave: `cats/1.png`, or `train.csv[12]` for a row or page, counted from 0."""
+    return [path if count == 1 else f"{path}[{row}]" for path, count in counts for row in range(count)]
+
+
 def _label_name(value: object) -> str:
     if isinstance(value, float):
         value = None if math.isnan(value) else int(value) if value.is_integer() else value
@@ -185,10 +190,6 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
 
 def joined(train: Dataset, test: Dataset) -> Dataset:
     """Both splits as one, the training images first."""
-
-    def both(first: Tensor | None, second: Tensor | None) -> Tensor | None:
-        return None if first is None or second is None else torch.cat([first, second])
-
-    pixels = torch.cat([train.pixels, test.pixels])
-    labels, factors = both(train.labels, test.labels), both(train.factors, test.factors)
-    return replace(train, pixels=pixels, labels=labels, factors=factors, origin=None, files=FileSources(), notes=())
+    known = [name for name in ("pixels", "labels", "factors") if getattr(train, name) is not None]
+    tensors: dict[str, Any] = {name: torch.cat([getattr(train, name), getattr(test, name)]) for name in known}
+    return replace(train, **tensors, origin=None, files=[], notes=())

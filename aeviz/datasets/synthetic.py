@@ -1,5 +1,6 @@
 """Data with known causes, which can be drawn from any factor values: here, and in the browser."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -22,6 +23,7 @@ class Factor:
     words: tuple[str, ...] = ()  # for evenly spaced values from low to high, where a number would say little
 
 
+@dataclass(frozen=True, eq=False)
 class Synthetic(ABC):
     """Draws square images from factor values."""
 
@@ -29,14 +31,11 @@ class Synthetic(ABC):
     side: int  # of the image, in pixels
     factors: tuple[Factor, ...]
     credit: str
+    counts: tuple[int, int]  # of training and of test images
 
     @abstractmethod
     def paint(self, factors: Tensor) -> Tensor:
         """`draw`, for checked float32 values."""
-
-    @abstractmethod
-    def drawing(self) -> dict[str, Any]:
-        """What the browser needs to paint the same images."""
 
     @property
     def factor_names(self) -> tuple[str, ...]:
@@ -51,21 +50,28 @@ class Synthetic(ABC):
             raise AevizError("The factors contain NaN or infinity.")
         return self.paint(values.float().cpu())
 
-    def dataset(self, factors: Tensor) -> Dataset:
-        """The data set with these factor values."""
-        pixels = torch.cat([self.draw(part).mul_(255).round_().byte() for part in factors.split(250)])
-        return Dataset(self.name, pixels, factors=factors, factor_names=self.factor_names, credit=self.credit)
-
     def spread(self, fractions: Tensor) -> Tensor:
         """Factor values from fractions (N, F) of each factor's range."""
         low, high = torch.tensor([(factor.low, factor.high) for factor in self.factors]).T
         return low + (high - low) * fractions
 
-    def uniform(self, count: int, split: Split) -> Dataset:
-        """Images with factors drawn independently and uniformly. Each split has a seed of its own."""
-        generator = torch.Generator().manual_seed(int(split == "test"))
-        return self.dataset(self.spread(torch.rand(count, len(self.factors), generator=generator)))
+    def _fractions(self, split: Split) -> Tensor:
+        """Of each factor's range, (N, F): uniform, or where all factors have levels, combinations that never repeat."""
+        train, test = self.counts
+        levels = [factor.levels or 0 for factor in self.factors]
+        if not all(levels):
+            generator = torch.Generator().manual_seed(1 if split == "test" else 0)
+            return torch.rand(test if split == "test" else train, len(levels), generator=generator)
+        order = torch.randperm(math.prod(levels), generator=torch.Generator().manual_seed(0))
+        rows = order[:test] if split == "test" else order[test : test + train]
+        return torch.stack(torch.unravel_index(rows, levels), -1) / (torch.tensor(levels) - 1)
+
+    def load(self, split: Split) -> Dataset:
+        """The same images on every call, with factors that are drawn independently."""
+        factors = self.spread(self._fractions(split))
+        pixels = torch.cat([self.draw(part).mul_(255).round_().byte() for part in factors.split(250)])
+        return Dataset(self.name, pixels, factors=factors, factor_names=self.factor_names, credit=self.credit)
 
     def described(self) -> dict[str, Any]:
-        """The factors and the drawing, as JSON values."""
-        return {"side": self.side, "factors": [asdict(factor) for factor in self.factors], **self.drawing()}
+        """What the browser needs to paint the same images, as JSON values. Each kind adds its drawing."""
+        return {"side": self.side, "factors": [asdict(factor) for factor in self.factors]}

@@ -4,17 +4,16 @@ import base64
 import io
 from typing import Any
 
+from aeviz.images.opening import fit_picture, open_image, to_bytes
+
 
 def pixels(content: bytes, shape: tuple[int, int, int] | None) -> bytes:
     """The uint8 pixels of a model's input of this shape, or with none of a digit."""
+    if shape:
+        return fit_picture(open_image(content, 2 * max(shape[1:])), shape).tobytes()
     from aeviz.images.digit import find_digit
-    from aeviz.images.opening import read_picture
 
-    return read_picture(content, shape).tobytes() if shape else _as_bytes(find_digit(content).required())
-
-
-def _as_bytes(digit: Any) -> bytes:
-    return (255 * digit).round().astype("uint8").tobytes()
+    return to_bytes(find_digit(content).required(), (0, 1)).tobytes()
 
 
 def found(content: bytes, crop: tuple[float, float, float, float] | None) -> dict[str, Any]:
@@ -24,9 +23,10 @@ def found(content: bytes, crop: tuple[float, float, float, float] | None) -> dic
     reading, preview = find_digit(content, crop), io.BytesIO()
     if reading.doubt:
         reading.preview.convert("RGB").save(preview, "JPEG")
+    digit = b"" if reading.pixels is None else to_bytes(reading.pixels, (0, 1)).tobytes()
     return {
-        "pixels": base64.b64encode(b"" if reading.pixels is None else _as_bytes(reading.pixels)).decode(),
+        "pixels": base64.b64encode(digit).decode(),
         "preview": base64.b64encode(preview.getvalue()).decode(),
-        "box": [float(fraction) for fraction in reading.box],
+        "box": list(reading.box),
         "doubt": reading.doubt,
     }

@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageSequence
 
 from aeviz.errors import AevizError
 from aeviz.images import opening
@@ -46,7 +46,8 @@ class Decoder(NamedTuple):
             with opening.header_of(source[1]) as image:
                 if image is source[1]:  # the user's own object, which must stay as it is
                     return [self._page(image.copy())]
-                return [self._page(image) for _ in _each_page(image)]
+                pages = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]  # not an animation's
+                return [self._page(page) for page in pages if not _is_thumbnail(page)]
         except ImageTooLarge as error:
             raise ImageTooLarge(f"{source[0]}: {error}") from None
         except AevizError:
@@ -56,6 +57,7 @@ class Decoder(NamedTuple):
         return [self.pages(source) for source in sources]
 
     def _page(self, image: Image.Image) -> Page:
+        opening.require_decodable(image)
         sideways = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
         size, traits, deep, pixels = image.size if sideways else image.size[::-1], _traits(image), None, b""
         if opening.is_deep(image):
@@ -64,7 +66,7 @@ class Decoder(NamedTuple):
         if self.shape:
             enough = max(2 * max(self.shape[1:]), min(size) if self.crop else 0)
             image.draft(None, (enough, enough))
-            picture = opening.plain_picture(image, enough, self.deep, self.backdrop)
+            picture = opening.plain_picture(image, self.deep, self.backdrop)
             pixels = opening.fit_picture(_central(picture, self.crop) if self.crop else picture, self.shape).tobytes()
         elif "transparent" in traits:
             traits.append(f"on {opening.backdrop_for(image)}")
@@ -89,14 +91,8 @@ def _central(image: Image.Image, fraction: float) -> Image.Image:
     return image.crop((left, top, left + side, top + side))
 
 
-def _each_page(image: Image.Image) -> Iterator[None]:
-    """Move a TIFF through its pages, past any thumbnail. Of an animation only the first frame counts."""
-    yield
-    for number in range(1, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
-        image.seek(number)
-        opening.require_decodable(image)
-        if not image.getexif().get(SUBFILE_TYPE, 0) & IS_THUMBNAIL:
-            yield
+def _is_thumbnail(page: Image.Image) -> bool:
+    return page.tell() > 0 and bool(page.getexif().get(SUBFILE_TYPE, 0) & IS_THUMBNAIL)
 
 
 def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:

@@ -12,9 +12,8 @@ from scipy import ndimage
 from aeviz.constants import DIGIT_BOX, DIGIT_SIDE, DIGIT_STROKE
 from aeviz.errors import AevizError
 from aeviz.images.ink import NO_DIGIT, WINDOWS, ink_of, ranked_marks
-from aeviz.images.marks import Mark, box_of, size_of
-from aeviz.images.opening import ImageSource, open_image
-from aeviz.images.outlines import hull
+from aeviz.images.marks import Mark, box_of, hull, size_of
+from aeviz.images.opening import ImageSource, as_array, open_image
 from aeviz.images.sheet import View, close_up, missing_paper
 
 if TYPE_CHECKING:  # the processes that read a room's photos do without torch
@@ -23,8 +22,6 @@ if TYPE_CHECKING:  # the processes that read a room's photos do without torch
 DigitSource: TypeAlias = "ImageSource | np.ndarray | torch.Tensor"
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the upright picture
 
-SIDE, BOX = DIGIT_SIDE, DIGIT_BOX
-STROKE = DIGIT_STROKE  # pixels: the median width of MNIST's strokes, measured as in `stroke_width`
 FINE = 8  # strokes are reshaped at this many times the final resolution
 WORKING_SIDE = 640
 SEARCH_SIDE, CLOSE_SIDE = 320, 224  # pixels: the picture is searched at one size, and its close-up at another
@@ -53,7 +50,7 @@ class Reading:
 
 
 def stroke_width(ink: np.ndarray) -> float:
-    """Twice the area over the length of the outline, which is the width of a long stroke."""
+    """Twice the area over the length of the outline, which is the width of a long stroke. MNIST's is `DIGIT_STROKE`."""
     return float(2 * ink.sum() / np.hypot(*np.gradient(np.pad(ink, 2))).sum())
 
 
@@ -69,11 +66,11 @@ def _cropped(ink: np.ndarray) -> np.ndarray:
 def _with_mnist_stroke(ink: np.ndarray) -> np.ndarray:
     """A mask of the strokes, grown or worn down until they are as wide, for the digit's size, as MNIST's."""
     ink = _cropped(ink)
-    fine = np.pad(_resized(ink, BOX * FINE / max(ink.shape), Image.Resampling.BICUBIC), 3 * FINE)
+    fine = np.pad(_resized(ink, DIGIT_BOX * FINE / max(ink.shape), Image.Resampling.BICUBIC), 3 * FINE)
     # Measured against the darkest ink nearby, a stroke where the pen was light is as wide as the rest.
     mask = fine > np.maximum(0.5 * ndimage.maximum_filter(fine, FINE + 1), 0.25 * fine.max())
     width, size = stroke_width(ndimage.gaussian_filter(mask.astype(np.float32), 1.5)), max(_cropped(mask).shape)
-    fraction = STROKE / BOX
+    fraction = DIGIT_STROKE / DIGIT_BOX
     growth = (fraction * size - width) / (2 - 2 * fraction)  # solves (width + 2g) / (size + 2g) = fraction
     if growth >= 0:
         return np.asarray(ndimage.distance_transform_edt(~mask) <= growth)
@@ -86,23 +83,39 @@ def _as_mnist(ink: np.ndarray) -> np.ndarray:
     mask = _cropped(_with_mnist_stroke(ink))
     # Padded to whole pixels, not stretched to them: a hair's breadth could else change the digit's width by one.
     longest = max(mask.shape)
-    lacking = [round(-side * BOX % longest / BOX) for side in mask.shape]
+    lacking = [round(-side * DIGIT_BOX % longest / DIGIT_BOX) for side in mask.shape]
     padded = np.pad(mask, [(each // 2, each - each // 2) for each in lacking])
-    small = _resized(padded, BOX / longest, Image.Resampling.BOX)
-    digit = np.zeros((SIDE, SIDE), dtype=np.float32)
+    small = _resized(padded, DIGIT_BOX / longest, Image.Resampling.BOX)
+    digit = np.zeros((DIGIT_SIDE, DIGIT_SIDE), dtype=np.float32)
     top, left = (
-        int(np.clip(round(SIDE / 2 - centre), 0, SIDE - size))
+        int(np.clip(round(DIGIT_SIDE / 2 - centre), 0, DIGIT_SIDE - size))
         for centre, size in zip(ndimage.center_of_mass(small), small.shape, strict=True)
     )
     digit[top : top + small.shape[0], left : left + small.shape[1]] = small / small.max()
     return digit
 
 
+def _picture_of(array: np.ndarray) -> Image.Image:
+    """From (H, W), (H, W, C) or (C, H, W). Other values than 0..1 or 0..255, such as −1..1, are scaled to fit."""
+    if array.dtype.kind not in "buif":
+        raise AevizError(f"A picture is an array of real numbers, not of {array.dtype}.")
+    values = array[0] if array.ndim == 4 and len(array) == 1 else array
+    if values.ndim == 3 and values.shape[2] > 4:
+        values = np.moveaxis(values, 0, 2)
+    if values.ndim not in (2, 3) or not values.size or np.atleast_3d(values).shape[2] > 4:
+        shapes = "(H, W), (H, W, C) or (C, H, W), with up to 4 channels"
+        raise AevizError(f"One picture has the shape {shapes}; this array has {array.shape}.")
+    low, high = min(0.0, float(values.min())), float(values.max())
+    if not np.isfinite([low, high]).all():
+        raise AevizError("The picture has pixels that are NaN or infinite.")
+    if values.dtype != np.uint8 or high < 128:
+        values = ((values.astype(np.float32) - low) * (255 / (high - low or 1))).round().astype(np.uint8)
+    return Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
+
+
 def _opened(source: DigitSource) -> Image.Image:
     if isinstance(source, np.ndarray) or hasattr(source, "requires_grad"):  # a tensor
-        from aeviz.images.arrays import picture_of
-
-        source = picture_of(source)  # type: ignore[arg-type]
+        source = _picture_of(as_array(source))
     is_file = hasattr(source, "read") and not isinstance(source, io.TextIOBase)
     if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | Image.Image)):
         kinds = "a path, bytes, a binary file, a PIL image, an array or a tensor"

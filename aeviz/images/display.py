@@ -9,12 +9,10 @@ from PIL import Image
 from torch import Tensor
 
 SIDE = 56  # CSS pixels
-TILE = (
-    '<div title="{hint}" style="display:inline-block;width:{side}px;margin:0 4px 4px 0;vertical-align:top;'
-    'font-size:11px;line-height:1.4;text-align:center;white-space:nowrap;overflow:hidden;text-overflow:ellipsis">'
-    "{pictures}{caption}</div>"
+TILE_STYLE = (
+    f"display:inline-block;width:{SIDE}px;margin:0 4px 4px 0;vertical-align:top;"
+    "font-size:11px;line-height:1.4;text-align:center;white-space:nowrap;overflow:hidden;text-overflow:ellipsis"
 )
-PICTURE = '<img src="data:image/png;base64,{png}" alt="" width="{side}" style="display:block;margin:0 0 2px;{crisp}">'
 
 
 def _text(words: str) -> str:
@@ -26,15 +24,14 @@ def _picture(pixels: Tensor) -> str:
     image, file = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy(force=True)), io.BytesIO()
     image.thumbnail((2 * SIDE, 2 * SIDE))
     image.save(file, "PNG")
-    crisp = "image-rendering:pixelated" if image.width <= SIDE else ""
-    return PICTURE.format(png=base64.b64encode(file.getvalue()).decode(), side=SIDE, crisp=crisp)
+    png, crisp = base64.b64encode(file.getvalue()).decode(), "image-rendering:pixelated" if image.width <= SIDE else ""
+    return f'<img src="data:image/png;base64,{png}" alt="" width="{SIDE}" style="display:block;margin:0 0 2px;{crisp}">'
 
 
 def tile(*images: Tensor, caption: str = "", hint: str = "") -> str:
     """Images (C, H, W) of uint8, one above the other."""
-    return TILE.format(
-        hint=html.escape(hint), side=SIDE, pictures="".join(map(_picture, images)), caption=_text(caption)
-    )
+    pictures = "".join(map(_picture, images))
+    return f'<div title="{html.escape(hint)}" style="{TILE_STYLE}">{pictures}{_text(caption)}</div>'
 
 
 def summary(title: str, facts: str, tiles: Iterable[str], notes: Iterable[str]) -> str:

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import ndimage
-
-from aeviz.images.outlines import encloses, hull, main_tilt, sides, squareness, turned
+from scipy import ndimage, spatial
 
 FAINTEST_INK = 0.06  # contrast with the paper, where black on white is 1
 EIGHT_CONNECTED = np.ones((3, 3), dtype=bool)
@@ -43,16 +41,48 @@ class Mark:
 
 def box_of(mask: np.ndarray, margin: int = 0) -> tuple[slice, slice]:
     """The rows and columns around a mask."""
-    rows, columns = (np.flatnonzero(mask.any(axis)) for axis in (1, 0))
-    return (
-        slice(max(0, rows[0] - margin), rows[-1] + 1 + margin),
-        slice(max(0, columns[0] - margin), columns[-1] + 1 + margin),
-    )
+    filled = (np.flatnonzero(mask.any(axis)) for axis in (1, 0))
+    rows, columns = (slice(max(0, each[0] - margin), each[-1] + 1 + margin) for each in filled)
+    return rows, columns
 
 
 def size_of(mask: np.ndarray) -> int:
     """The longer side of the box around a mask."""
     return max(mask[box_of(mask)].shape)
+
+
+def hull(mask: np.ndarray) -> np.ndarray:
+    """The corners (x, y), in order, of the smallest convex polygon around the pixels of a mask: (corners, 2)."""
+    rows = np.flatnonzero(mask.any(1))
+    left, right = mask[rows].argmax(1), mask.shape[1] - mask[rows, ::-1].argmax(1)
+    points = np.concatenate([np.c_[x, y] for x in (left, right) for y in (rows, rows + 1)])
+    return points[spatial.ConvexHull(points).vertices].astype(float)
+
+
+def sides(corners: np.ndarray) -> np.ndarray:
+    """The step from each corner to the next."""
+    return np.roll(corners, -1, 0) - corners
+
+
+def turned(points: np.ndarray, tilt: float) -> np.ndarray:
+    """The points along axes that have this tilt: clockwise, in radians."""
+    return points @ np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
+
+
+def squareness(corners: np.ndarray) -> float:
+    """The fraction that a convex polygon covers of the smallest rectangle around it: π/4 for an ellipse."""
+    steps = sides(corners)
+    along = steps / np.hypot(*steps.T)[:, None]
+    boxes = np.ptp(corners @ along.T, axis=0) * np.ptp(corners @ (along[:, ::-1] * (-1, 1)).T, axis=0)
+    return float(abs((corners[:, 0] * steps[:, 1] - corners[:, 1] * steps[:, 0]).sum()) / 2 / boxes.min())
+
+
+def main_tilt(steps: np.ndarray) -> tuple[float, np.ndarray]:
+    """The tilt, within ±45°, that most of these sides share with a rectangle, and which sides those are."""
+    lengths, angles = np.hypot(*steps.T), np.arctan2(steps[:, 1], steps[:, 0])
+    agree = np.cos(4 * (angles[:, None] - angles)) > np.cos(4 * np.radians(9))  # perspective bends right angles
+    chosen = agree[np.argmax(agree @ lengths**2)]
+    return float(np.angle((lengths * np.exp(4j * angles))[chosen].sum()) / 4), chosen
 
 
 def _ramp(value: float, bad: float, good: float, least: float = 0.0) -> float:
@@ -184,7 +214,7 @@ def _is_written_on(mark: Mark, slab: Mark) -> bool:
     """Whether a mark is a stroke on the slab, and not the slab itself or the hole in a bold digit."""
     if mark.layer.is_light == slab.layer.is_light or mark.likeness < 0.4:
         return False
-    is_within = encloses(hull(slab.mask), hull(mark.mask).mean(0))
+    is_within = bool(spatial.Delaunay(hull(slab.mask)).find_simplex(hull(mark.mask).mean(0)) >= 0)
     return is_within and _thickness(mark.mask) < min(0.3 * size_of(mark.mask), 0.5 * _thickness(slab.mask))
 
 

@@ -8,7 +8,7 @@ import struct
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -18,7 +18,9 @@ from aeviz.errors import AevizError
 ImageSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image
 Range = tuple[float, float]  # the values of black and of white
 
-MAX_PIXELS, HUGE_PIXELS, STRIP_ROWS = 120_000_000, 2**24, 256
+MAX_PIXELS, HUGE_PIXELS = 120_000_000, 2**24
+TOO_LARGE = f"The image is too large: the limit is {MAX_PIXELS // 10**6} megapixels."
+DAMAGED = "The image is damaged or cut off. Save or send it again."
 FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF"]
 HEIF_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
 GREY_MODES = ("1", "L", "LA", "La", "I", "I;16", "I;16L", "I;16B", "F")
@@ -33,34 +35,26 @@ with contextlib.suppress(ImportError):
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
-class NotAnImage(AevizError):
-    """The file is something else, as opposed to an image that is damaged or too large."""
-
-
 class ImageTooLarge(AevizError):
     """The header declares more pixels than aeviz decodes."""
 
 
-def _unrecognized(head: bytes) -> AevizError:
+def _why_unrecognized(head: bytes) -> str:
     if not head:
-        return NotAnImage("The file is empty.")
+        return "The file is empty."
     if head.startswith(b"%PDF"):
-        return NotAnImage("This is a PDF, not an image. Take a screenshot of it, or export the page as PNG.")
+        return "This is a PDF, not an image. Take a screenshot of it, or export the page as PNG."
     if head[4:].startswith(HEIF_BRANDS) and "HEIF" not in FORMATS:
-        return AevizError("This is a HEIC photo. Run `pip install pillow-heif` to read these, or save it as JPEG.")
+        return "This is a HEIC photo. Run `pip install pillow-heif` to read these, or save it as JPEG."
     if head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")) or head[8:12] == b"WEBP":
-        return AevizError("The image is damaged or cut off. Save or send it again.")
-    return NotAnImage("This is not an image that aeviz can read. Use PNG, JPEG, WebP, GIF, BMP or TIFF.")
-
-
-def _too_large() -> ImageTooLarge:
-    return ImageTooLarge(f"The image is too large: the limit is {MAX_PIXELS // 10**6} megapixels.")
+        return DAMAGED
+    return "This is not an image that aeviz can read. Use PNG, JPEG, WebP, GIF, BMP or TIFF."
 
 
 def require_decodable(image: Image.Image) -> None:
     """Refuse a picture from its header."""
     if image.width * image.height > MAX_PIXELS:
-        raise _too_large()
+        raise ImageTooLarge(TOO_LARGE)
     if not image.width or not image.height:
         raise AevizError("The image has no pixels.")
 
@@ -77,20 +71,17 @@ def header_of(source: ImageSource) -> Iterator[Image.Image]:
         elif isinstance(source, bytes | bytearray):
             source = io.BytesIO(source)
         try:
-            if isinstance(source, Image.Image):
-                image = source
-            else:
+            if not isinstance(source, Image.Image):
                 head = source.read(16)
-                try:
-                    image = Image.open(source, formats=FORMATS)
-                except UnidentifiedImageError:
-                    raise _unrecognized(head) from None
-            require_decodable(image)
-            yield image
+                source = Image.open(source, formats=FORMATS)
+            require_decodable(source)
+            yield source
+        except UnidentifiedImageError:
+            raise AevizError(_why_unrecognized(head)) from None
         except Image.DecompressionBombError:
-            raise _too_large() from None
+            raise ImageTooLarge(TOO_LARGE) from None
         except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
-            raise AevizError("The image is damaged or cut off. Save or send it again.") from error
+            raise AevizError(DAMAGED) from error
 
 
 def is_deep(image: Image.Image) -> bool:
@@ -98,10 +89,11 @@ def is_deep(image: Image.Image) -> bool:
     return image.mode[0] in "IF"
 
 
-def _own_range(image: Image.Image) -> Range:
-    """The range that a deep picture's values fit: converting it would clip everything above 255."""
-    peak = max(float(np.nan_to_num(np.asarray(strip)).max()) for _, strip in _strips(image, STRIP_ROWS))
-    return 0, next((top for top in (1, 255, 65535) if peak <= top), peak)
+def as_array(values: Any) -> np.ndarray:
+    """`np.asarray`, also of a tensor that is on a GPU, has gradients or is in bfloat16. It imports no torch."""
+    if hasattr(values, "requires_grad"):
+        return (values.float() if values.is_floating_point() else values).numpy(force=True)
+    return np.asarray(values)
 
 
 def to_bytes(values: np.ndarray, ends: Range) -> np.ndarray:
@@ -114,27 +106,14 @@ def to_bytes(values: np.ndarray, ends: Range) -> np.ndarray:
     return scaled.round(out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
 
 
-def _eight_bit(image: Image.Image, ends: Range) -> Image.Image:
+def _eight_bit(image: Image.Image, ends: Range | None) -> Image.Image:
+    """Scaled from `ends`, or else from the range that its values fit: converting it would clip all above 255."""
     values = np.nan_to_num(np.asarray(image, dtype=np.float32))
-    grey = Image.fromarray(to_bytes(values, ends))
+    white = next((top for top in (1, 255, 65535) if values.max() <= top), float(values.max()))
+    grey = Image.fromarray(to_bytes(values, ends or (0, white)))
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(values != image.info["transparency"]))
     return grey
-
-
-def _strips(image: Image.Image, rows: int) -> Iterator[tuple[int, Image.Image]]:
-    for top in range(0, image.height, rows):
-        yield top, image.crop((0, top, image.width, min(top + rows, image.height)))
-
-
-def _reduced(image: Image.Image, factor: int, ends: Range | None) -> Image.Image:
-    """A huge picture made smaller strip by strip, so that it is never held twice."""
-    size = math.ceil(image.width / factor), math.ceil(image.height / factor)
-    small = Image.new("RGBA" if image.has_transparency_data else "RGB", size)
-    for top, strip in _strips(image, factor * math.ceil(STRIP_ROWS / factor)):
-        small.paste((_eight_bit(strip, ends) if ends else strip).convert(small.mode).reduce(factor), (0, top // factor))
-    small.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
-    return small
 
 
 def backdrop_for(image: Image.Image) -> str:
@@ -147,23 +126,20 @@ def backdrop_for(image: Image.Image) -> str:
     return "black" if (lightness > 127) != is_page else "white"
 
 
-def plain_picture(
-    image: Image.Image, enough: int, ends: Range | None = None, backdrop: str | None = None
-) -> Image.Image:
+def plain_picture(image: Image.Image, ends: Range | None = None, backdrop: str | None = None) -> Image.Image:
     """An opened image, upright, in mode L or RGB; it may be the same object. `ends` scales one that is deep.
 
-    A huge one that would take several copies is first reduced, to at least `enough` pixels a side. What is transparent
-    becomes `backdrop`, or else whichever of black and white suits this picture.
+    What is transparent becomes `backdrop`, or else whichever of black and white suits this picture.
     """
     mode = "L" if image.mode in GREY_MODES else "RGB"
     image.load()
-    ends = (ends or _own_range(image)) if is_deep(image) else None
-    if (ends or image.has_transparency_data) and image.width * image.height > HUGE_PIXELS:
-        fewest = math.ceil(math.sqrt(image.width * image.height / HUGE_PIXELS))
-        image, ends = _reduced(image, max(fewest, min(image.size) // (2 * enough)), ends), None
+    factor = math.ceil(math.sqrt(image.width * image.height / HUGE_PIXELS))
+    if factor > 1 and (is_deep(image) or image.has_transparency_data):  # it would be held in several copies
+        size = math.ceil(image.width / factor), math.ceil(image.height / factor)
+        image = image.resize(size, Image.Resampling.NEAREST)  # the one filter that needs no copy in another mode
     if (image.info or image.format != "PNG") and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
-    if ends:
+    if is_deep(image):
         image = _eight_bit(image, ends)
     if image.has_transparency_data:
         plain = Image.new("RGBA", image.size, backdrop or backdrop_for(image))
@@ -176,7 +152,7 @@ def open_image(source: ImageSource, enough: int) -> Image.Image:
     with header_of(source) as image:
         if image is not source:
             image.draft(None, (enough, enough))
-        picture = plain_picture(image, enough)
+        picture = plain_picture(image)
         return picture.copy() if picture is source else picture
 
 
@@ -188,8 +164,3 @@ def fit_picture(image: Image.Image, shape: tuple[int, int, int]) -> np.ndarray:
     if image.size != (width, height):
         image = ImageOps.fit(image, (width, height), Image.Resampling.BICUBIC)
     return np.frombuffer(image.tobytes(), np.uint8).reshape(height, width, channels).transpose(2, 0, 1)
-
-
-def read_picture(source: ImageSource, shape: tuple[int, int, int]) -> np.ndarray:
-    """An image file as the input of a model that takes `shape`: uint8 (C, H, W)."""
-    return fit_picture(open_image(source, 2 * max(shape[1:])), shape)

@@ -7,8 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 from aeviz.images.ink import ink_of
-from aeviz.images.marks import Mark, box_of
-from aeviz.images.outlines import hull, main_tilt, sides, turned
+from aeviz.images.marks import Mark, box_of, hull, main_tilt, sides, turned
 
 EDGE = 0.025  # the change of log brightness from one pixel to the next that ends a sheet
 MAX_TILT = np.radians(38)

@@ -1,1 +1,1 @@
-"""The named data sets, a file each."""
+"""The named data sets."""

@@ -1,4 +1,4 @@
-"""NPY, NPZ (the published dSprites file among them) and IDX. Arrays are streamed, and pickles are refused."""
+"""NPY, NPZ (dSprites among them), IDX and the Frey faces. Arrays are streamed, and pickles are refused."""
 
 import math
 import struct
@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from numpy.lib import format as npy
 
-from aeviz.datasets.base import Dataset
-from aeviz.datasets.file_sources import FileSources
+from aeviz.datasets.base import Dataset, image_names
 from aeviz.datasets.readers import folder, limits, names, pieces
+from aeviz.datasets.readers.columns import SPLIT_TITLES, splits_in
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.pixels import gather
 from aeviz.datasets.readers.shapes import FAMOUS_ROWS, MIN_PIXELS, Size, require_first_axis, row_shape, sized_row_shape
@@ -21,6 +21,7 @@ from aeviz.errors import AevizError, Ambiguous
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 FACTOR_ARRAYS = {"latents_classes.npy": ("colour", "shape", "size", "rotation", "x", "y"), "factors.npy": ()}
 BLOCK_BYTES = 2**21
+FREY_BLOCK, FREY_EVERY = 25, 8  # neighbouring frames are near copies, so every eighth block of 25 is held out whole
 
 
 @dataclass(frozen=True)
@@ -68,18 +69,18 @@ class StoredArray:
 
 def stored_array(entry: Entry) -> StoredArray | None:
     """The array in an NPY or IDX file, or None for any other file."""
-    paths = entry.path, entry.folder if entry.folder.lower().endswith(".npz") else entry.path
+    source = entry.folder if entry.folder.lower().endswith(".npz") else entry.path
     with entry.open() as file:
         head = file.read(4)
         if len(head) == 4 and head[:2] == b"\0\0" and head[2] in IDX_TYPES and 1 <= head[3] <= 4:
             shape = struct.unpack(f">{head[3]}I", file.read(4 * head[3]))
-            return StoredArray(entry, *paths, shape, False, np.dtype(IDX_TYPES[head[2]]), file.tell())
+            return StoredArray(entry, entry.path, source, shape, False, np.dtype(IDX_TYPES[head[2]]), file.tell())
         if head != npy.MAGIC_PREFIX[:4]:
             return None
         file.seek(0)
         read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
         shape, column_major, dtype = read_header(file)
-        return StoredArray(entry, *paths, shape or (1,), column_major, dtype, file.tell())
+        return StoredArray(entry, entry.path, source, shape or (1,), column_major, dtype, file.tell())
 
 
 def images_among(arrays: list[StoredArray]) -> list[StoredArray]:
@@ -151,7 +152,7 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
                 yield block.swapaxes(1, 2) if is_turned else block
                 task.report(done := done + len(block), total)
 
-    data = Dataset(task.name, gather(blocks, task, total), files=FileSources(list(counts), list(counts.values())))
+    data = Dataset(task.name, gather(blocks, task, total), files=image_names(counts.items()))
     if given := [each for each in labels.values() if each]:
         rows = [np.full((part.shape[0], 1), None) if not each else each.whole() for part, each in labels.items()]
         if list(map(len, rows)) != list(counts.values()):
@@ -167,4 +168,25 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
         titles, count = FACTOR_ARRAYS[array.entry.name], math.prod(array.shape[1:])
         titles = titles if len(titles) == count else tuple(f"factor {i + 1}" for i in range(count))
         data, used = task.with_targets(data, array.whole(), array.path, titles), [*used, array.entry]
+    columns = [each for each in arrays if each.shape == (total,) and SPLIT_TITLES.fullmatch(each.name[:-4])]
+    splits = splits_in({each.name[:-4]: each.whole().astype(str) for each in columns}, total, None, task)
+    if any(splits):
+        return task.marked(data, splits), [*used, *(each.entry for each in columns)]
     return (data, torch.arange(total) >= sum(part.shape[0] for part in train)), used
+
+
+def read_frey(task: Task, entry: Entry) -> Marked:
+    """The faces of a MATLAB file whose variable `ff` has one in each column."""
+    from scipy.io import loadmat
+
+    try:
+        with entry.open() as file:
+            faces = loadmat(file, variable_names=["ff"]).get("ff")
+    except Exception as error:  # SciPy raises many kinds for a damaged file
+        raise AevizError(f"This MATLAB file cannot be read: {error}.") from error
+    if faces is None or faces.ndim != 2 or len(faces) != 560 or faces.dtype != np.uint8:
+        raise AevizError("A .mat file must hold the Frey faces: a uint8 variable `ff` with 560 rows.")
+    task.note(f"These are the Frey faces: video frames, of which every {FREY_EVERY}th block is held out.")
+    pixels = gather(lambda: iter([faces.T.reshape(-1, 28, 20)]), task)
+    data = Dataset("frey", pixels, credit="Frey faces: Brendan Frey", files=image_names([(entry.path, len(pixels))]))
+    return data, torch.arange(len(data)) // FREY_BLOCK % FREY_EVERY == FREY_EVERY // 2

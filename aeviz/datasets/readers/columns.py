@@ -3,8 +3,9 @@
 import collections
 import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +18,13 @@ from aeviz.errors import AevizError, Ambiguous
 
 LABEL_TITLES = ["label", "labels", "class", "target", "digit", "category", "finelabel", "emotion"]  # likeliest first
 LABEL_TITLES += ["classname", "classid", "labelname", "labelid", "y"]
-SPLIT_TITLES = re.compile(r".*(split|usage|set|partition|phase|stage|mode)|is_(train|test|val).*", re.IGNORECASE)
+CODED_SPLIT_TITLES = re.compile(r".*(split|partition)|(sub)?set|is_?(train|test|val).*|train|test", re.IGNORECASE)
+SPLIT_TITLES = re.compile(rf".*(usage|set|phase|stage|mode)|{CODED_SPLIT_TITLES.pattern}", re.IGNORECASE)
 ID_TITLES = re.compile(r"|(image|img|row|sample)?[ _]?(id|idx|index)|unnamed.*|level_0|row|total|sum", re.IGNORECASE)
 MEASURE_TITLES = re.compile(r".*(width|height|size|score|confidence|weight|sum|total|fold)", re.IGNORECASE)
-YES, NO = {"1", "true", "True", "TRUE"}, {"0", "false", "False", "FALSE"}
+YES, NO = {"1", "true", "True", "TRUE", "yes", "Yes"}, {"0", "false", "False", "FALSE", "no", "No"}
+SPLIT_CODES = {*YES, *NO, "2", "3", None}
+CLEAR_LEAD = 1.5  # times as many rows as any other code has, for a code to mark the training images
 MIN_PACKED = 16  # numbers in one cell, for it to be an image
 MAX_ONE_HOT = 200  # columns
 
@@ -49,11 +53,9 @@ class Columns:
         hot = [self.header[i] or str(place) for place, i in enumerate(self.labels) if label(row[i]) in YES]
         return hot[0] if len(hot) == 1 else None
 
-    def split_of(self, row: Row) -> Split | None:
-        cell, title = ("", "") if self.split is None else (row[self.split], self.header[self.split])
-        if cell in YES | NO and names.split_named(title):  # a column such as `is_train`
-            return "train" if (cell in YES) == (names.split_named(title) == "train") else "test"
-        return names.split_named(cell)
+    def splits_of(self, cells: list[str], whole: Split | None, task: Task) -> list[Split | None]:
+        """From each row's cell in the column of the split. Without that column, all are in `whole`."""
+        return splits_in({} if self.split is None else {self.header[self.split]: cells}, len(cells), whole, task)
 
     def explain(self, task: Task) -> None:
         if self.split is not None:
@@ -77,6 +79,36 @@ def label_position(header: list[str], wanted: str | int | None) -> int | None:
         return int(position) % width
     choices = f"one of {listed(filter(None, header))}, " if any(header) else ""
     raise AevizError(f"There is no column {wanted!r}. label_column= is {choices}first, last, none or 0 to {width - 1}.")
+
+
+def _holds_splits(title: str, cells: Sequence[str]) -> bool:
+    """Whether a column gives the split, though a tenth of its cells may be something else."""
+    if sum(label(cell) in SPLIT_CODES for cell in cells) > 0.9 * len(cells):
+        return bool(CODED_SPLIT_TITLES.fullmatch(title))
+    if SPLIT_TITLES.fullmatch(title):
+        return any(map(names.split_named, cells))
+    return sum(cell.lower() in names.SPLIT_WORDS for cell in cells) > 0.9 * len(cells)
+
+
+def splits_in(columns: Mapping[str, Iterable[Any]], count: int, whole: Split | None, task: Task) -> list[Split | None]:
+    """Each row's split, if a column gives it: in words, as flags under a title such as `is_train`, or in codes."""
+    texts = {title: ["" if cell is None else str(cell) for cell in columns[title]] for title in columns}
+    title, cells = next((each for each in texts.items() if _holds_splits(*each)), ("", []))
+    if any(map(names.split_named, cells)):
+        return list(map(names.split_named, cells))
+    codes = [code if code in SPLIT_CODES else None for code in map(label, cells)]
+    common = collections.Counter(filter(None, codes)).most_common()
+    if flagged := names.split_named(title):
+        training = YES if flagged == "train" else NO
+    elif len(common) < 2:
+        return [whole] * count
+    elif common[0][1] >= CLEAR_LEAD * common[1][1]:
+        training = {common[0][0]}
+        task.note(f"Most of the column {title!r} is {common[0][0]}, so the other rows are the test images.")
+    else:
+        advice = "Write train and test there, or call it is_train, is_test or, if it is no split, fold"
+        raise Ambiguous(f"The column {title!r} does not say which of its codes marks the training images. {advice}.")
+    return [None if code is None else "train" if code in training else "test" for code in codes]
 
 
 def unpacked(cell: str) -> list[str]:
@@ -154,16 +186,13 @@ def _pixel_columns(header: list[str], rows: Rows, free: list[int], task: Task, s
 
 def assign(header: list[str], rows: Rows, task: Task, images: int | Sample) -> Columns:
     """The layout of a table that starts with these rows. `images` is its column of file names, or else a `Sample`."""
-
-    def names_splits(i: int) -> bool:
-        if SPLIT_TITLES.fullmatch(header[i]):
-            return any(names.split_named(f"{header[i]}/{row[i]}") for row in rows)
-        return all(row[i].lower() in names.SPLIT_WORDS for row in rows)
-
     named = label_position(header, task.label_column)
     filled = [i for i in range(len(header)) if header[i] or any(row[i] for row in rows)]
     free = [i for i in range(filled[0], filled[-1] + 1) if i not in (images, named)]
-    split = next(filter(names_splits, free), None)
+    flags = [i for i in free if header[i].isalpha() and all(row[i] in YES | NO for row in rows)]
+    others = [i for i in flags if not SPLIT_TITLES.fullmatch(header[i])]
+    classes = [i for i in flags if others and names.split_named(header[i])]  # `train` beside `car` is one
+    split = next((i for i in free if i not in classes and _holds_splits(header[i], [row[i] for row in rows])), None)
     free = [i for i in free if i != split and not (any(header) and ID_TITLES.fullmatch(header[i]))]
     pixels = [images] if isinstance(images, int) else _pixel_columns(header, rows, free, task, images)
     others = [i for i in sorted(set(free) - set(pixels)) if not _is_identifier(rows, i)]

@@ -3,23 +3,15 @@
 import collections
 import contextlib
 import csv
-import hashlib
 import itertools
-import lzma
 import math
 import os
-import struct
-import tarfile
 import zipfile
-import zlib
-from dataclasses import replace
 from pathlib import Path
 
-from aeviz.datasets.file_sources import FileSources
-from aeviz.datasets.readers import arrays, folder, frey_file, limits, memory, names, parquet, table, text
+from aeviz.datasets.readers import arrays, folder, limits, names, parquet, table, text
 from aeviz.datasets.readers.columns import MIN_PACKED, unpacked
-from aeviz.datasets.readers.entries import Entry, archive_entries, folder_entries
-from aeviz.datasets.readers.listing import read_listings
+from aeviz.datasets.readers.entries import DAMAGE, Entry, archive_entries, folder_entries
 from aeviz.datasets.readers.shapes import MIN_PIXELS
 from aeviz.datasets.readers.task import Marked, OnProgress, Task
 from aeviz.errors import AevizError, Ambiguous
@@ -39,8 +31,6 @@ KINDS = {
 }
 MAX_TEXTS = 200  # more are annotations, one for each picture
 MAX_PREVIEWS = 100  # pictures beside Parquet files; more are the data
-DAMAGE = (OSError, EOFError, ValueError, NotImplementedError, csv.Error, struct.error)
-UNPACKING = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, tarfile.TarError)
 
 
 def _kind(entry: Entry) -> str:
@@ -91,6 +81,8 @@ def _read_entries(task: Task, entries: list[Entry], stack: contextlib.ExitStack,
     for entry in _without_copies(entries, task):
         if (kind := _kind(entry)) == "npz":
             found["array"] += archive_entries(entry, stack, f"{entry.path}/")
+        elif kind == "parquet" and (plain := parquet.as_text(entry)):
+            found["text"].append(plain)
         else:
             found[kind].append(entry)
     pictures, stored = found["picture"], list(filter(None, map(arrays.stored_array, found["array"])))
@@ -112,7 +104,7 @@ def _read_entries(task: Task, entries: list[Entry], stack: contextlib.ExitStack,
         marked, used = folder.read_celeba(task, faces, texts)
     elif pictures:
         marked, used = folder.read(task, pictures, texts)
-    elif tables := [entry for entry in texts if entry.suffix in (".csv", ".tsv")]:
+    elif tables := [entry for entry in texts if entry.suffix in (".csv", ".tsv", ".parquet")]:
         marked, used = table.read(task, tables, texts)
     else:
         raise AevizError(f"None of its {len(entries):,} files is an image, an array or a table of pixels.")
@@ -133,18 +125,19 @@ def _beside(path: Path) -> list[Entry]:
     return [Entry(each.name, str(each)) for each in sorted(found) if each.is_file()]
 
 
+def _pictures_in(path: Path) -> list[Entry]:
+    return [entry for entry in folder_entries(path) if KINDS.get(entry.suffix) == "picture"]
+
+
 def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
     entry = Entry(path.name, str(path))
     if entry.suffix == ".mat":
-        with entry.open() as file:
-            faces, held_out = frey_file.read(file)
-        task.note(f"These are the Frey faces: video frames, of which every {frey_file.EVERY}th block is held out.")
-        return memory.resized(replace(faces, files=FileSources([path.name], [len(faces)])), task), held_out
+        return arrays.read_frey(task, entry)
     if (kind := _kind(entry)) == "archive" or (kind == "other" and zipfile.is_zipfile(path)):
         return _read_entries(task, archive_entries(entry, stack) + _beside(path), stack)
     if _lists_pictures(entry) and not _holds_pixels(entry):
-        pictures = [each for each in folder_entries(path.parent) if KINDS.get(each.suffix) == "picture"]
-        if listings := read_listings([entry], pictures, task):
+        pictures = _pictures_in(path.parent)
+        if listings := folder.read_listings([entry], pictures, task):
             return folder.read(task, [each for each in pictures if each.path in listings[0].splits], [entry])[0]
         if len(_typical_row(entry)) < MIN_PACKED:
             raise AevizError("It names picture files, but they are not in its folder. Put it beside them.")
@@ -155,16 +148,14 @@ def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
     return _read_entries(task, [entry, *([] if kind == "picture" else _beside(path))], stack)
 
 
-def stamp(path: Path) -> str:
-    """A hash of the name, size and time of each file that reading `path` looks at."""
-    digest = hashlib.sha256()
-    with contextlib.suppress(AevizError, *DAMAGE, *UNPACKING):  # reading it then says what is wrong
+def files_read(path: Path) -> dict[str, os.stat_result]:
+    """The status of each file that reading `path` looks at: in it, beside it, or among the pictures that it lists."""
+    try:
         entries = folder_entries(path) if path.is_dir() else [Entry(path.name, str(path))]
-        entries = folder_entries(path.parent) if path.is_file() and _lists_pictures(entries[0]) else entries
-        for entry in entries + _beside(path):
-            status = os.stat(entry.handle)
-            digest.update(ascii((entry.path, status.st_size, status.st_mtime_ns, status.st_ino)).encode())
-    return digest.hexdigest()
+        entries += _pictures_in(path.parent) if path.is_file() and _lists_pictures(entries[0]) else []
+        return {entry.path: os.stat(entry.handle) for entry in entries + _beside(path)}
+    except (AevizError, *DAMAGE):  # reading it then says what is wrong
+        return {}
 
 
 def read_path(path: Path, options: Reading | None = None, on_progress: OnProgress | None = None) -> Marked:
@@ -182,5 +173,5 @@ def read_path(path: Path, options: Reading | None = None, on_progress: OnProgres
     except AevizError as error:
         message = f"{path.name or path}: {str(error).removeprefix(f'{path.name}: ')}"
         raise (Ambiguous if isinstance(error, Ambiguous) else AevizError)(message) from error
-    except (*DAMAGE, *UNPACKING) as error:
+    except DAMAGE as error:
         raise AevizError(f"{path.name or path}: It is damaged, cut off or unreadable ({error}).") from error

@@ -2,6 +2,7 @@
 
 import bz2
 import contextlib
+import csv
 import gzip
 import lzma
 import os
@@ -10,15 +11,20 @@ import struct
 import tarfile
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 from aeviz.datasets.readers import limits
 from aeviz.errors import AevizError
+from aeviz.files import require_writable
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-HIDDEN = re.compile(r"(^|/)(\.|__MACOSX/|lost\+found/|System Volume Information/|\$RECYCLE.BIN/)")
+UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, tarfile.TarError)
+DAMAGE = (OSError, EOFError, ValueError, NotImplementedError, csv.Error, struct.error, *UNPACKING_ERRORS)
+HIDDEN = re.compile(r"(^|/)(\.|__MACOSX/|@eaDir/|lost\+found/|System Volume Information/|\$RECYCLE.BIN/)")
 ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 ZIP64_END = b"PK\x06\x06"  # the record that counts the files of any ZIP with more than 65,535
 ENCRYPTED = 1  # a ZIP member's flag
@@ -111,6 +117,7 @@ def archive_entries(entry: Entry, stack: contextlib.ExitStack, prefix: str = "")
     """Every file in a ZIP or tar archive, in order, readable until `stack` closes."""
     file = stack.enter_context(entry.open())
     if entry.packing or not isinstance(entry.handle, str):  # a compressed stream cannot be read out of order
+        require_writable(Path(tempfile.gettempdir(), "aeviz"), 0)  # or on Windows the next line may retry for ever
         packed, file = file, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         while block := packed.read(2**22):
             limits.require_within(unpacked=file.tell() + len(block))

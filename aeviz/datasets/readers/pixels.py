@@ -75,7 +75,7 @@ def fitted(block: np.ndarray, shape: Shape, backdrop: str | None = None) -> np.n
     held = np.empty((len(block), *shape), np.uint8)
     for i, image in enumerate(block):
         picture = Image.fromarray(image[0] if len(image) == 1 else image.transpose(1, 2, 0))
-        held[i] = fit_picture(plain_picture(picture, max(shape), backdrop=backdrop), shape)
+        held[i] = fit_picture(plain_picture(picture, backdrop=backdrop), shape)
     return held
 
 

@@ -53,7 +53,8 @@ def arrangement(block: np.ndarray, task: Task) -> Callable[[np.ndarray], np.ndar
         if block.shape[1] in channels:
             return lambda each: each
     if block.ndim != 2:
-        raise AevizError(f"An image is (H, W), (H, W, C) or (C, H, W), with C 1, 3 or 4. These are {block.shape[1:]}.")
+        wanted = "An image is (H, W), (H, W, C) or (C, H, W), with C 1, 3 or 4"
+        raise AevizError(f"{wanted}. These are {block.shape[1:]}. Give one array whose first axis counts the images.")
     if not (shape := row_shape(block.shape[1], task.options.size)):
         wanted = "images of the given size" if task.options.size else "square images. Give size=(height, width)"
         raise Ambiguous(f"Rows of {block.shape[1]} values do not make {wanted}.")

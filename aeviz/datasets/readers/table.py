@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from aeviz.datasets.base import Dataset, Split
-from aeviz.datasets.file_sources import FileSources
+from aeviz.datasets.base import Dataset, Split, image_names
 from aeviz.datasets.readers import folder, names, pieces, text
 from aeviz.datasets.readers.columns import Columns, assign, unpacked
 from aeviz.datasets.readers.entries import Entry
@@ -35,7 +34,7 @@ class Table:
     columns: Columns
     top: list[Line]  # its titles and its header
     labels: list[str | None] = field(default_factory=list)
-    splits: list[Split | None] = field(default_factory=list)
+    split_cells: list[str] = field(default_factory=list)
 
 
 def _is_header(row: list[str]) -> bool:
@@ -121,7 +120,7 @@ def _parsed(block: list[Line], table: Table) -> Parsed:
 
 def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarray]:
     """The pixels, without the header where files were joined, and without totals: by name, or as the sum above."""
-    columns, left_out, total, table.labels, table.splits = table.columns, list[int](), 0.0, [], []
+    columns, left_out, total, table.labels, table.split_cells = table.columns, list[int](), 0.0, [], []
     body = itertools.islice(text.lines(table.entry, lambda at: task.report(done + at, size)), len(table.top), None)
     lines = (line for line in body if not table.top or line[1] != table.top[-1][1])
     block_rows = max(1, CELLS_PER_BLOCK // (len(columns.header) if len(columns.images) > 1 else 4096))
@@ -140,7 +139,7 @@ def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarr
             kept.pop()
         left_out += sorted({number for number, _ in block} - {block[i][0] for i in kept})
         table.labels += (columns.label_of(rows[i]) for i in kept)
-        table.splits += (columns.split_of(rows[i]) for i in kept if columns.split is not None)
+        table.split_cells += ("" if columns.split is None else rows[i][columns.split] for i in kept)
         if names.is_transposed(table.entry.name) and (shape := row_shape(values.shape[1])) and shape[0] == 1:
             task.note(names.TRANSPOSED)
             values = values.reshape(-1, *shape[1:]).swapaxes(1, 2)
@@ -181,9 +180,8 @@ def read(task: Task, entries: list[Entry], texts: list[Entry]) -> tuple[Marked, 
     columns.explain(task)
     counts, splits = {table.entry.path: len(table.labels) for table in tables}, list[Split | None]()
     for table in tables:
-        whole: Split = "test" if table.entry in test else "train"
-        splits += table.splits or [whole] * len(table.labels)
-    data = Dataset(task.name, pixels, files=FileSources(list(counts), list(counts.values())))
+        splits += table.columns.splits_of(table.split_cells, "test" if table.entry in test else "train", task)
+    data = Dataset(task.name, pixels, files=image_names(counts.items()))
     labels = [label for table in tables for label in table.labels]
     data = task.labelled(data, labels, columns.called(*columns.labels), columns.is_label_named)
     data, label_files = pieces.labelled(data, task, counts, texts) if data.labels is None else (data, [])

@@ -99,7 +99,8 @@ class Task:
         held_out = torch.tensor([split == "test" for split in splits])
         if None not in splits or "train" not in splits:
             return data, held_out
-        self.leave_out("of an empty or unknown split", [data.files[i] for i, split in enumerate(splits) if not split])
+        unknown = [data.files[i] if data.files else f"row {i}" for i, split in enumerate(splits) if not split]
+        self.leave_out("of an empty or unknown split", unknown)
         known = torch.tensor([split is not None for split in splits])
         return data[known], held_out[known]
 

@@ -23,6 +23,10 @@ def _subject(entry: Entry) -> Parts:
     return tuple(word for word in found if word not in PICTURE_FOLDERS and not names.ANNOTATION.fullmatch(word))
 
 
+def _annotates(entry: Entry, subjects: set[Parts]) -> bool:
+    return _subject(entry) in subjects or _subject(entry)[:-1] in subjects  # the latter for `7_mask_2` and `7_L`
+
+
 def _annotation_folders(folders: dict[str, list[Entry]]) -> list[str]:
     """Of folders that lie side by side, those that annotate the others.
 
@@ -37,7 +41,7 @@ def _annotation_folders(folders: dict[str, list[Entry]]) -> list[str]:
     subjects = {_subject(entry) for name in main if doubtful for entry in folders[name]}
 
     def pairs_up(name: str) -> bool:
-        return sum(_subject(entry) in subjects for entry in folders[name]) > len(folders[name]) / 2
+        return sum(_annotates(entry, subjects) for entry in folders[name]) > len(folders[name]) / 2
 
     return [name for name in doubtful if (pictures and name in marked) or pairs_up(name)]
 
@@ -55,9 +59,7 @@ def without_annotations(entries: list[Entry], task: Task) -> list[Entry]:
         likely = (each for each in inside if names.ANNOTATION.search(each.name.lower()))  # quicker than its words
         marked = {each for each in likely if names.is_annotation(each.name)}
         subjects = {_subject(each) for each in inside if each not in marked} if marked else set()
-        for each in marked:
-            if _subject(each) in subjects or _subject(each)[:-1] in subjects:  # the latter for `7_mask_2.png`
-                left_out[each.path] = [each]
+        left_out |= {each.path: [each] for each in marked if _annotates(each, subjects)}
     for above, folders in below.items():
         left_out |= {posixpath.join(above, name, ""): folders[name] for name in _annotation_folders(folders)}
     task.leave_out("masks or other annotations of the pictures", sorted(left_out))
