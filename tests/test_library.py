@@ -1,6 +1,7 @@
 import io
 import shutil
 import time
+import types
 
 import numpy as np
 import pytest
@@ -136,6 +137,37 @@ def test_a_model_keeps_its_identity_and_no_other_gets_it(saved, tiny, mnist, hom
     library.remove(key, home)
     assert library.restore(key, home) == "fruit"
     assert model_id(find_model("fruit")) == first
+
+
+def test_a_disk_without_inodes_or_fine_times_gives_each_model_its_own_id(saved, monkeypatch):
+    copy = shutil.copytree(saved, saved.with_name("copy"))
+    status = types.SimpleNamespace(st_ino=0, st_mtime_ns=0)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(saved), "stat", lambda *_, **__: status)
+        ids = {model_id(saved), model_id(copy)}
+        card = read_card(copy).model_copy(update={"weights_sha256": "other"})
+        (copy / "card.json").write_text(card.model_dump_json(), "utf-8")
+        ids.add(model_id(copy))
+    assert len(ids) == 3
+
+
+def test_a_rename_that_a_scanner_holds_up_is_retried(saved, home, monkeypatch):
+    replace, refused = type(saved).replace, set()
+
+    def refusing_once(source, target):
+        if (source, target) not in refused:
+            refused.add((source, target))
+            raise PermissionError
+        return replace(source, target)
+
+    monkeypatch.setattr(type(saved), "replace", refusing_once)
+    upload(home, b"data", "fruit")
+    library.rename("tiny", "small", home)
+    library.remove("small", home)
+    library.restore("small", home)
+    library.import_model(find_model("small"), home, "copy")
+    assert listed(home) == [("model", "copy"), ("model", "small"), ("upload", "fruit")]
+    assert {target.name for _, target in refused} >= {"small", "copy", uploads(home)[0].path.parent.name}
 
 
 def test_only_the_model_that_was_shared_is_shared(saved, home):

@@ -24,6 +24,7 @@ def inputs(tiny, mnist, tmp_path):
     (tmp_path / "soft.npz").symlink_to("d.npz")
     (tmp_path / "hard.npz").hardlink_to(tmp_path / "d.npz")
     (tmp_path / "alias").symlink_to("folder")
+    (tmp_path / "list.csv").write_text("".join(f"folder/{row}.png,{row % 2}\n" for row in range(20)), "utf-8")
     aeviz.save(tiny, tmp_path / "model", test=mnist[:20])
     return tmp_path
 
@@ -44,6 +45,7 @@ def test_a_command_refuses_to_write_over_its_input(name, inputs):
         ("train-images.npy", "train-labels.npy"),
         ("folder", "folder/1.png"),
         ("folder", "alias/1.png"),
+        ("list.csv", "folder/1.png"),
         ("alias", "outside.png"),
         ("d.npz", "model/weights.safetensors"),
         ("d.npz", "model/card.json"),
@@ -60,6 +62,6 @@ def test_export_codes_refuses_it_too(inputs, tiny):
 
 
 def test_an_earlier_table_is_replaced(inputs):
-    for split, rows in [("test", 4), ("all", 40)]:
-        command("codes", "model", "--data", "d.npz", "--split", split, cwd=inputs, check=True)
+    for data, split, rows in [("d.npz", "test", 4), ("d.npz", "all", 40), ("list.csv", "all", 20)]:
+        command("codes", "model", "--data", data, "--split", split, cwd=inputs, check=True)
         assert len((inputs / "codes.csv").read_text("utf-8").splitlines()) == 1 + rows

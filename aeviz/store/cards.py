@@ -7,16 +7,15 @@ import os
 import re
 from collections.abc import Container
 from pathlib import Path
-from typing import Any
 
-from pydantic import SerializerFunctionWrapHandler, ValidationError, model_serializer
+from pydantic import ValidationError
 
 from aeviz import paths
 from aeviz.analysis.measure import Measure
 from aeviz.errors import AevizError
-from aeviz.recipes.schema import LATER_FIELDS, NAME_PATTERN, Recipe, Strict, first_problem
+from aeviz.recipes.schema import NAME_PATTERN, Recipe, Strict, first_problem
 
-FORMAT = 2  # the newest that is read. A card that format 1 can hold is written in format 1
+FORMAT = 2  # the one that is written, and the newest that is read
 CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
 NAMES = "names.json"
 MODEL_FILES = (CARD, WEIGHTS, ATLAS, NAMES)
@@ -34,15 +33,11 @@ class DataNote(Strict):
     factor_names: tuple[str, ...]
     held_out: bool = True  # False if the figures are of the training images, since none were held out
 
-    @model_serializer(mode="wrap")
-    def _as_in_format_1(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {name: value for name, value in dump(self).items() if name != "held_out" or not value}
-
 
 class Card(Strict):
     """Everything about a model but its weights. docs/formats.md describes each field."""
 
-    format: int = 1
+    format: int = FORMAT
     recipe: Recipe
     shape: tuple[int, int, int]
     parameters: int
@@ -55,12 +50,6 @@ class Card(Strict):
     device: str
     weights_sha256: str
     atlas_sha256: str
-
-
-def oldest_format(recipe: Recipe, data: DataNote) -> int:
-    """The first format that can hold these, so that a release which cannot read the card says to upgrade."""
-    is_newer = recipe.network == "own" or set(recipe.model_dump()) & set(LATER_FIELDS) or not data.held_out
-    return 2 if is_newer else 1
 
 
 def read_card(folder: Path) -> Card:
@@ -103,12 +92,14 @@ def checked_files(folder: Path) -> dict[str, bytes]:
 
 
 def model_id(folder: Path) -> str:
-    """What a saved model is, whatever it is called. Renaming, removing and restoring keep it.
+    """What a saved model is, whatever it is called. Renaming, removing and restoring keep it; a copy has another.
 
-    A copy has another, and so has a later model of the same name and weights. It needs nothing to be stored.
+    Some disks reuse inodes and round times, so the weights count too. On one without inodes the name stands in.
     """
-    written = (folder / WEIGHTS).stat().st_mtime_ns if (folder / WEIGHTS).exists() else 0
-    return hashlib.sha256(f"{folder.stat().st_ino} {written}".encode()).hexdigest()[:16]
+    parts: list[object] = [folder.stat().st_ino or folder.name]
+    with contextlib.suppress(OSError, AevizError):
+        parts += [(folder / WEIGHTS).stat().st_mtime_ns, read_card(folder).weights_sha256]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
 def folders_in(root: Path) -> list[Path]:

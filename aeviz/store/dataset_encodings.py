@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
+
 from aeviz.errors import AevizError
 from aeviz.files import write_file
 
@@ -40,10 +42,8 @@ class EncodingFiles:
 
     def find(self, name: str) -> Path | None:
         """The file, if it has been made."""
-        for folder in (self.shipped, self.folder):
-            if folder and (folder / f"{name}.gz").is_file():
-                return folder / f"{name}.gz"
-        return None
+        paths = [folder / f"{name}.gz" for folder in (self.shipped, self.folder) if folder]
+        return next(filter(Path.is_file, paths), None)
 
     def path(self, name: str) -> Path:
         """A file that should be there."""
@@ -55,8 +55,6 @@ class EncodingFiles:
         return gzip.decompress(self.path(name).read_bytes())
 
     def read_arrays(self, name: str) -> dict[str, Any]:
-        import safetensors.numpy
-
         return safetensors.numpy.load(self.read(name))
 
     def write(self, name: str, content: bytes) -> None:
@@ -70,8 +68,6 @@ class EncodingFiles:
                     shutil.rmtree(folder)
 
     def write_arrays(self, name: str, arrays: dict[str, Any]) -> None:
-        import safetensors.numpy
-
         self.write(name, safetensors.numpy.save(arrays))
 
     def touch(self) -> None:

@@ -16,21 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from aeviz import paths
+from aeviz import files, paths
 from aeviz.errors import AevizError
-from aeviz.files import draft_of, past_limit, write_file, write_folder
-from aeviz.store.cards import (
-    CARD,
-    MODEL_FILES,
-    NAMES,
-    WEIGHTS,
-    cards_in,
-    checked_files,
-    free_folder,
-    model_id,
-    read_card,
-    require_name,
-)
+from aeviz.store import cards
+from aeviz.store.cards import CARD, MODEL_FILES, NAMES, WEIGHTS, free_folder, model_id, read_card
 from aeviz.store.names import read_names
 from aeviz.store.public import public_files, public_folder, public_name
 from aeviz.store.uploads import Upload, rename_upload, uploads
@@ -93,7 +82,6 @@ def find_own(name: str, home: Path) -> Entry:
 
 def require_unused(name: str, home: Path) -> None:
     """Refuse a name that a new model cannot have."""
-    require_name(name)
     if free_folder(name, home / "models").name != name or name in (each.name for each in uploads(home)):
         raise AevizError(f"The name {name} is taken. Choose another.")
 
@@ -101,7 +89,7 @@ def require_unused(name: str, home: Path) -> None:
 def damage_of(folder: Path, with_names: bool = True) -> str:
     """What is wrong with a model's files, or an empty text. It names no path, so a visitor may read it."""
     try:
-        checked_files(folder)
+        cards.checked_files(folder)
         if with_names:
             read_names(folder / NAMES, read_card(folder).recipe.latents)
     except AevizError as error:
@@ -111,8 +99,8 @@ def damage_of(folder: Path, with_names: bool = True) -> str:
 
 def removal_warning(entry: Entry, home: Path) -> str:
     """Which models would lose their images with this upload, or an empty text."""
-    cards = cards_in(home / "models") if entry.kind == "uploads" else {}
-    users = [folder.name for folder, card in cards.items() if Path(card.recipe.data).parent.name == entry.folder.name]
+    saved = cards.cards_in(home / "models") if entry.kind == "uploads" else {}
+    users = [folder.name for folder, card in saved.items() if Path(card.recipe.data).parent.name == entry.folder.name]
     return f"Without {entry.name}, these models cannot be explored or evaluated: {', '.join(users)}." if users else ""
 
 
@@ -120,9 +108,8 @@ def _share_marks(folder: Path) -> list[Path]:
     """The model's own mark, and one that a release made for its weights, unless this copy of them came later."""
     marks = folder.parent.parent / "shared"
     with contextlib.suppress(OSError, AevizError):
-        if (by_weights := marks / read_card(folder).weights_sha256).stat().st_mtime >= (
-            folder / WEIGHTS
-        ).stat().st_mtime:
+        by_weights = marks / read_card(folder).weights_sha256
+        if os.path.getmtime(by_weights) >= os.path.getmtime(folder / WEIGHTS):
             return [marks / model_id(folder), by_weights]
     return [marks / model_id(folder)]
 
@@ -138,7 +125,7 @@ def set_shared(folder: Path, shared: bool) -> None:
         mark.unlink(missing_ok=True)
     if shared:
         public_folder(folder)
-        write_file(_share_marks(folder)[0], b"")
+        files.write_file(_share_marks(folder)[0], b"")
 
 
 def _rename_card(folder: Path) -> None:
@@ -147,7 +134,7 @@ def _rename_card(folder: Path) -> None:
         read_card(folder)
         fields = json.loads((folder / CARD).read_bytes())
         fields["recipe"]["name"] = folder.name
-        write_file(folder / CARD, json.dumps(fields).encode() + b"\n")
+        files.write_file(folder / CARD, json.dumps(fields).encode() + b"\n")
 
 
 def rename(name: str, new_name: str, home: Path) -> None:
@@ -160,7 +147,7 @@ def rename(name: str, new_name: str, home: Path) -> None:
         return
     require_unused(new_name, home)
     with _changing(f"rename {found.name}"):
-        _rename_card(found.folder.rename(found.folder.with_name(new_name)))
+        _rename_card(files.rename(found.folder, found.folder.with_name(new_name)))
 
 
 def removed(home: Path) -> list[Entry]:
@@ -185,7 +172,7 @@ def remove(name: str, home: Path) -> None:
     aside = home / "removed" / found.kind / str(time.time_ns())
     with _changing(f"remove {found.name}"):
         aside.mkdir(parents=True)
-        found.folder.rename(aside / found.folder.name)
+        files.rename(found.folder, aside / found.folder.name)
     removed(home)
 
 
@@ -197,7 +184,7 @@ def restore(name: str, home: Path) -> str:
     with _changing(f"restore {found.name}"):
         place = free_folder(found.name, place.parent) if place.exists() else place
         place.parent.mkdir(exist_ok=True)
-        found.folder.rename(place)
+        files.rename(found.folder, place)
         shutil.rmtree(found.folder.parent, ignore_errors=True)
     if place.name != found.folder.name:
         _rename_card(place)
@@ -227,13 +214,13 @@ def holds_model(path: Path) -> bool:
 def _unpacked(source: Path | IO[bytes]) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(source) as archive:
-            if len(cards := _cards_in(archive)) != 1:
-                held = f"{len(cards)} models" if cards else "no model"
+            if len(found := _cards_in(archive)) != 1:
+                held = f"{len(found)} models" if found else "no model"
                 raise AevizError(f"This ZIP holds {held}. Give one that Download, or `aeviz download`, wrote.")
-            folder, inside = cards[0].removesuffix(CARD), archive.namelist()
+            folder, inside = found[0].removesuffix(CARD), archive.namelist()
             members = {name: archive.getinfo(folder + name) for name in MODEL_FILES if folder + name in inside}
             if (size := sum(member.file_size for member in members.values())) > MAX_MODEL_BYTES:
-                raise AevizError(f"The model unpacks to {past_limit(size, MAX_MODEL_BYTES)}.")
+                raise AevizError(f"The model unpacks to {files.past_limit(size, MAX_MODEL_BYTES)}.")
             return {name: archive.read(member) for name, member in members.items()}
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise AevizError("This is not a whole model's ZIP. Download it again.") from error
@@ -245,15 +232,15 @@ def import_model(source: Path | IO[bytes], home: Path, name: str | None = None) 
         require_unused(name, home)
     with _changing("import the model"):
         if isinstance(source, Path) and source.is_dir():
-            files = {each: (source / each).read_bytes() for each in MODEL_FILES if (source / each).exists()}
+            contents = {each: (source / each).read_bytes() for each in MODEL_FILES if (source / each).exists()}
         else:
-            files = _unpacked(source)
-        trial = draft_of(home / "models" / "import")
+            contents = _unpacked(source)
+        trial = files.draft_of(home / "models" / "import")
         try:
-            write_folder(trial, files)
+            files.write_folder(trial, contents)
             if damage := damage_of(trial):
                 raise AevizError(f"This is not a whole model. {damage}")
-            place = trial.rename(free_folder(name or read_card(trial).recipe.name, trial.parent))
+            place = files.rename(trial, free_folder(name or read_card(trial).recipe.name, trial.parent))
         finally:
             shutil.rmtree(trial, ignore_errors=True)
     _rename_card(place)

@@ -8,8 +8,7 @@ from pydantic import Field, FiniteFloat, NonNegativeInt, StringConstraints, Vali
 from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Strict, first_problem
-from aeviz.store.cards import NAMES as NAMES
-from aeviz.store.cards import Card, cards_in
+from aeviz.store.cards import NAMES, Card, cards_in
 
 MAX_DIRECTIONS, MAX_NAMES_BYTES = 100, 4 * 2**20
 

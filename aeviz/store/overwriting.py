@@ -1,27 +1,14 @@
-"""The check that keeps a command from writing over what it reads. It imports no torch."""
+"""The check that keeps a command from writing over what it reads."""
 
-import itertools
 import os
-import re
 from pathlib import Path
 
 from aeviz.errors import AevizError
 from aeviz.store.cards import CARD, MODEL_FILES
 
-LABEL_FILE = re.compile(r"(^|[-_. ])(y|labels?|targets?|lbls)[-_. ]|^list_", re.IGNORECASE)  # read beside the data
-
-
-def _inode(path: Path) -> tuple[int, int] | None:
-    """What all paths and links to one file have in common; None if there is no file."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_dev, status.st_ino
-
 
 def require_not_input(out: Path, *inputs: str | os.PathLike[str]) -> None:
-    """Refuse to write `out` if it is one of the inputs, an existing file in one, its labels, or a saved model's file.
+    """Refuse to write `out` if it is an input, an existing file in one or read with one, or a saved model's file.
 
     Links are followed. An input that is no path, such as the name of a built-in data set, is passed over.
     """
@@ -31,11 +18,10 @@ def require_not_input(out: Path, *inputs: str | os.PathLike[str]) -> None:
             raise AevizError(f"{out} is part of a saved model, and aeviz never writes over that. Choose another file.")
     if not os.path.isfile(target):
         return
-    target_and_folders = set(map(_inode, [target, *target.parents])) - {None}
-    for source in (Path(each).expanduser() for each in inputs if each):
-        beside = source.parent.glob("*") if os.path.exists(source) else []
-        read = itertools.chain(
-            [source], source.rglob("*"), (each for each in beside if LABEL_FILE.search(each.name) and each.is_file())
-        )
-        if any(_inode(path) in target_and_folders for path in read):
+    from aeviz.datasets.readers.detect import files_read  # which imports torch
+
+    target_and_folders = [path.stat() for path in (target, *target.parents)]
+    for source in filter(os.path.exists, map(os.path.expanduser, inputs)):
+        read = [os.stat(source), *files_read(Path(source)).values()]
+        if any(os.path.samestat(each, written) for each in read for written in target_and_folders):
             raise AevizError(f"{out} holds the data, and aeviz never writes over its input. Choose another file.")

@@ -51,9 +51,7 @@ def what_goes_out(card: Card, pictures: bool = False) -> str:
     if not is_private(card):
         return f"{sent} examples of the built-in data."
     if pictures:
-        return (
-            f"{sent} up to {card.recipe.examples} of your pictures, codes of more, and your class names, but no path."
-        )
+        return f"{sent} up to {card.recipe.examples} of your pictures, codes of more and your class names, but no path."
     if (count := card.data.train_images or MIN_GROUP) < MIN_GROUP:
         raise AevizError(
             f"The model has learned only {count} of your pictures, so its weights would draw them. "

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 from aeviz.files import write_file
@@ -15,13 +16,8 @@ NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 def _cell(value: object) -> object:
     if isinstance(value, float):
-        return _Rounded(value)
+        return Decimal(f"{value:.7g}")  # still a number, so it is not quoted
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value) else value
-
-
-class _Rounded(float):
-    def __repr__(self) -> str:
-        return f"{self:.7g}"
 
 
 def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:

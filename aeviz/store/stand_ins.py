@@ -11,8 +11,6 @@ from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.layers import components_of
 from aeviz.store.cards import ATLAS, WEIGHTS, Card
 
-Profiles = dict[str, list[float]]
-
 IMAGES_PER_AXIS, MIN_FOR_PCA = 10, 50  # principal axes of fewer images come close to spanning them
 MEMORIZED, BLENDED = 1000, 4  # a decoder of so few images may draw one from any code, so an example blends several
 MASK_GAIN = 2
@@ -27,7 +25,7 @@ def _like(codes: Tensor, generator: Generator) -> Tensor:
     return mean + (noise * variances.clamp(min=0).sqrt()) @ axes.T
 
 
-def _profiles(card: Card) -> Profiles:
+def _profiles(card: Card) -> dict[str, list[float]]:
     """Without those of factors. A mean per latent over a few images is nearly a code, so it is pooled over latents."""
     profiles = {name: torch.tensor(values) for name, values in card.profiles.items() if "factor" not in name}
     if card.data.test_images < MIN_GROUP:
@@ -62,10 +60,8 @@ def _masked(weights: bytes, examples: Tensor, generator: Generator) -> bytes:
 
 
 def with_stand_ins(
-    load_model: Callable[[], Autoencoder],
-    card: Card,
-    files: dict[str, bytes],
-) -> tuple[dict[str, bytes], Profiles]:
+    load_model: Callable[[], Autoencoder], card: Card, files: dict[str, bytes]
+) -> tuple[dict[str, bytes], dict[str, list[float]]]:
     """A model's files without her images, and the profiles for their card."""
     trained_on = card.data.train_images or 0
     generator = Generator().manual_seed(int(card.atlas_sha256[:15], 16))  # repeatable, and known only to the owner

@@ -1,7 +1,6 @@
 """Data files that were handed to the app. Each has a folder of its own, so its path outlives any change of name."""
 
 import contextlib
-import os
 import re
 import secrets
 import shutil
@@ -10,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aeviz.errors import AevizError
-from aeviz.files import draft_of, write_file
+from aeviz.files import draft_of, rename, write_file
 
 NAME_FILE, LONGEST_NAME = ".name", 100
 
@@ -42,10 +41,8 @@ def uploads(home: Path) -> list[Upload]:
     found = sorted(filter(None, map(Upload.at, home.glob("uploads/[!.]*"))), key=lambda each: each.path.stat().st_mtime)
     named: dict[str, Upload] = {}
     for upload in found:
-        name, number = upload.name, 1
-        while name in named:
-            number += 1
-            name = f"{upload.name} ({number})"
+        choices = [upload.name, *(f"{upload.name} ({number})" for number in range(2, len(found) + 1))]
+        name = next(each for each in choices if each not in named)
         named[name] = replace(upload, name=name)
     return list(named.values())
 
@@ -71,6 +68,6 @@ def receiving(file_name: str, home: Path) -> Iterator[tuple[Path, str]]:
     try:
         draft.mkdir()
         yield draft / name, f"upload:{place.name}"
-        os.rename(draft, place)
+        rename(draft, place)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
