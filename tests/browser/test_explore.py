@@ -254,8 +254,9 @@ def test_a_direction_moves_any_image_and_names_are_kept(new_page, home, digits, 
 @pytest.mark.parametrize(("count", "is_kept"), [(4, False), (5, True)])
 def test_a_direction_is_kept_only_with_five_images_on_each_side(page, url, count, is_kept):
     points = np.asarray(shipped("vae-20", "embedding")["points"] / 65535)
-    reach = np.sort(np.abs(points - points[0]).max(1))[count - 1 : count + 1].mean()
-    corners = points[0] + reach * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    centre = points[0] + np.array([0.3, 0.1]) / 65535  # off the stored grid, where distances would tie
+    reach = np.sort(np.abs(points - centre).max(1))[count - 1 : count + 1].mean()
+    corners = centre + reach * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     open_light(page, url, "explore", scene="directions", to={"lasso": corners.ravel().tolist(), "on": "embedding"})
     assert f"to that of {count} digits" in words(page)
     page.get_by_role("textbox", name="Name").fill("few")
