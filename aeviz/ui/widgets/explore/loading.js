@@ -1,5 +1,4 @@
 // How every scene of Explore starts: it picks a model, and waits for the server to have encoded its images.
-import { ask, once } from "../data/server.js";
 import { keepSettings, settingsOf } from "../lecture/settings.js";
 import { loadModel } from "../models/model.js";
 import { loadNames } from "../models/names.js";
@@ -54,11 +53,10 @@ export async function openEncodings(context, ...summaries) {
     }
     return encodings;
   };
-  const [encodings, models, names, styles] = await Promise.all([
+  const [encodings, models, names] = await Promise.all([
     inTurn(),
     Promise.all(summaries.map(loadModel)),
     Promise.all(summaries.map(loadNames)),
-    once("explore.css", async () => (await ask(new URL("explore.css", import.meta.url))).text()),
     reportSelection(context),
   ]);
   context.signal.throwIfAborted();
@@ -69,6 +67,5 @@ export async function openEncodings(context, ...summaries) {
   if (owner.value !== keys) context.settings.forget(OWN.flatMap((key) => [key, `right ${key}`]));
   owner.set(keys);
   context.settings.keep("of");
-  context.styles = styles;
   return encodings.map((encoding, i) => ({ encoding, model: models[i], names: names[i] }));
 }

@@ -26,8 +26,6 @@ export class SceneContext extends Tasks {
   files = [];
   /** @type {HTMLElement | undefined} */
   unfolder;
-  /** CSS of its own. */
-  styles = "";
 
   /**
    * @param {string} page @param {string} scene @param {Record<string, any>} given by the page

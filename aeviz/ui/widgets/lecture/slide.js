@@ -24,12 +24,13 @@ import { changeSettings, settingsOf } from "./settings.js";
 /** @param {Scene} scene */
 export const nameOf = (scene) => scene.name || scene.widget;
 
-/** @param {string} name */
-const styleSheet = (name) =>
-  once(name, async () => new CSSStyleSheet().replace(await (await ask(new URL(`../${name}`, import.meta.url))).text()));
+const SHEETS = ["parts/patterns", "explore/explore", "lecture/slide", "parts/parts", "classroom/classroom"];
 
-export const styleSheets = () =>
-  Promise.all(["lecture/slide.css", "parts/parts.css", "classroom/classroom.css"].map(styleSheet));
+/** @param {string} name */
+const styleSheet = async (name) =>
+  new CSSStyleSheet().replace(await (await ask(new URL(`../${name}.css`, import.meta.url))).text());
+
+export const styleSheets = () => once("style sheets", () => Promise.all(SHEETS.map(styleSheet)));
 
 /** A browser reports a missing module as it does a lost connection, so the server is asked which it was. @param {string} widget */
 async function importScene(widget) {
@@ -95,9 +96,8 @@ class Page extends Frame {
   /** @param {boolean} answered */
   reveal(answered) {
     const { predict, answer } = this.scene;
-    this.question.replaceChildren(
-      el("span", {}, el("strong", {}, answered ? "Answer " : "Predict "), ...rich(answered ? answer : predict)),
-    );
+    const lead = el("strong", {}, answered ? "Answer " : "Predict ");
+    this.question.replaceChildren(el("span", {}, lead, ...rich(answered ? answer : predict)));
     this.question.hidden = !predict;
     this.task.hidden = answered || !this.scene.try_this;
     this.answerButton.disabled = answered;
@@ -212,8 +212,7 @@ class Page extends Frame {
   /** @param {SceneContext} context @param {import("../parts/dom.js").Child[]} nodes @param {Element | null} [focused] whose successor gets the focus */
   fillStage(context, nodes, focused) {
     if (context.signal.aborted) return;
-    const styles = context.styles && el("style", {}, context.styles);
-    this.stage.replaceChildren(...[styles, ...nodes].flatMap((node) => node || []));
+    this.stage.replaceChildren(...nodes.flatMap((node) => node || []));
     this.root.classList.remove("building");
     const tab = this.tabs[this.slide.scenes.indexOf(this.scene)];
     tab.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
@@ -233,13 +232,12 @@ class Page extends Frame {
       this.context?.stopPlayers(event.composedPath());
     };
     for (const kind of ["pointerdown", "input", "keydown"]) this.stage.addEventListener(kind, interrupt, true);
-    let size = "";
+    const screen = () => `${PHONE.matches} ${this.isPresenting && innerWidth}`;
+    let builtFor = screen();
     const refit = () => {
-      const before = size;
-      size = `${PHONE.matches} ${this.isPresenting && innerWidth}`;
-      if (before && before !== size) this.build();
+      if (builtFor !== screen()) this.build();
+      builtFor = screen();
     };
-    refit();
     addEventListener("resize", refit, { signal });
     signal.addEventListener("abort", () => [this.context?.stop(), this.endShowMe()]);
     const catalog = await loadCatalog();
