@@ -20,11 +20,8 @@ const [FAST_MS, SLOW_MS] = [500, 2000];
 function choicesOf({ choices, tally, answers, mine }, onPick) {
   const rows = choices.map((text, i) => {
     const style = `--fraction:${(100 * (tally?.[i] ?? 0)) / (answers || 1)}%`;
-    const parts = [
-      el("b", {}, String.fromCharCode(65 + i)),
-      el("span", {}, ...rich(text)),
-      tally && el("output", {}, String(tally[i])),
-    ];
+    const letter = el("b", {}, String.fromCharCode(65 + i));
+    const parts = [letter, el("span", {}, ...rich(text)), tally && el("output", {}, String(tally[i]))];
     if (!onPick) return el("div", { style }, ...parts);
     return button(parts, () => onPick(i), { style, "aria-pressed": String(mine === i), disabled: Boolean(tally) });
   });

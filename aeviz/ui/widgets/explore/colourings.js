@@ -1,6 +1,7 @@
 // What the points' colours stand for, and the key to them.
 import { column, linspace, quantilesOf, range } from "../maths/arrays.js";
 import { axisLabel } from "../models/axes.js";
+import { button } from "../parts/controls.js";
 import { el } from "../parts/dom.js";
 import { colours, ramp } from "../parts/theme.js";
 
@@ -14,10 +15,8 @@ const [SHADES, MAX_KEYED, SORTED] = [64, 100, 5000];
 
 /** A value below 0 has no class. @param {Float32Array} values @param {string[]} names @returns {Colouring} */
 function byClass(values, names) {
-  const palette = [
-    ...names.slice(0, 2 ** 16 - 1).map((_, i) => colours.classes[i % colours.classes.length]),
-    colours.line,
-  ];
+  const palette = names.slice(0, 2 ** 16 - 1).map((_, i) => colours.classes[i % colours.classes.length]);
+  palette.push(colours.line);
   const shades = new Uint16Array(values.length);
   for (let i = 0; i < values.length; i++) shades[i] = values[i] in palette ? values[i] : palette.length - 1;
   return { shades, palette, names };
@@ -38,9 +37,8 @@ function byValue(values) {
 /** @param {DatasetEncoding} encoding @param {import("../models/names.js").Names} names @returns {Option[]} */
 export function colouringsOf(encoding, names) {
   const [{ labels }, { words, splits }] = [encoding.known, encoding.about];
-  const factorsFirst = [...encoding.columns].sort(
-    (a, b) => Number(b.key.startsWith("factor")) - Number(a.key.startsWith("factor")),
-  );
+  const factors = encoding.columns.filter(({ key }) => key.startsWith("factor"));
+  const factorsFirst = [...new Set([...factors, ...encoding.columns])];
   const splitNames = splits.map(([name]) => name);
   const splitOfEach = () => new Float32Array(encoding.count).map((_, i) => encoding.inSplit(i)[0]);
   return [
@@ -67,9 +65,7 @@ export function keyOf({ palette, names, ends }, name, onPress) {
   const entries = (names ?? []).slice(0, MAX_KEYED).map((text, shade) => {
     const attributes = { class: "entry", style: `--swatch:${palette[shade]}` };
     if (!onPress) return el("span", attributes, text);
-    const node = el("button", { ...attributes, type: "button", title: `Select every ${text}` }, text);
-    node.addEventListener("click", () => onPress(shade));
-    return node;
+    return button(text, () => onPress(shade), { ...attributes, title: `Select every ${text}` });
   });
   const more = (names?.length ?? 0) - entries.length;
   return more ? [...entries, el("span", {}, `and ${more} more`)] : entries;

@@ -1,6 +1,6 @@
 // What a model makes of every image. A point is an image's index in the encoding, which may hold only a sample.
 import { readTensors } from "../data/bytes.js";
-import { ask, askBytes, askJson } from "../data/server.js";
+import { ask, askBytes, stored } from "../data/server.js";
 import { columns, row } from "../maths/arrays.js";
 
 /** @typedef {{working: string, fraction: number | null}} Progress */
@@ -42,8 +42,8 @@ export async function whenComputed(path, signal, onProgress) {
 export class DatasetEncoding {
   /** @type {Map<string, Record<string, Float32Array>>} */
   #parts = new Map();
-  /** @type {Promise<string[]> | undefined} */
-  #files;
+  /** Those that have arrived, by point; see thumbnails.js. @type {Map<number, HTMLCanvasElement>} */
+  thumbnails = new Map();
 
   /** @param {Summary} summary @param {About} about @param {Record<string, Float32Array>} tensors */
   constructor(summary, about, tensors) {
@@ -96,11 +96,7 @@ export class DatasetEncoding {
     const { hasFiles, name } = this.about;
     if (!hasFiles && name) return (point) => `${name}/${this.splitOf(point)}[${this.inSplit(point)[1]}]`;
     if (!hasFiles) return (point) => `row ${this.rowOf(point)}`;
-    this.#files ??= askJson(this.path("files.json"));
-    const files = await this.#files.catch((error) => {
-      this.#files = undefined;
-      throw error;
-    });
+    const files = await stored(this.path("files.json"));
     return (point) => files[point];
   }
 

@@ -6,7 +6,7 @@ import { contextOf, el, grouped } from "../parts/dom.js";
 import { figure } from "../parts/figure.js";
 import { units } from "../parts/theme.js";
 import { csvOf, download } from "../saving/files.js";
-import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
+import { fetchThumbnails } from "./thumbnails.js";
 
 /** `scores` has a column for the table, by its name. @typedef {{title: string, points: ArrayLike<number>, under?: (place: number) => string, scores?: [string, ArrayLike<number>]}} Listing */
 
@@ -40,12 +40,10 @@ export function gallery(context, encoding, name, { width, across, lines, picked,
   const perPage = units(across) * units(lines);
   const [listing, page] = [new Cell(/** @type {Listing} */ ({ title: name, points: [] })), new Cell(0)];
   const [, tall, wide] = encoding.about.thumbnail;
+  const pointAt = (/** @type {number} */ tile) => listing.value.points[page.value * perPage + tile];
   const tiles = range(perPage).map((i) => {
     const [canvas, under] = [el("canvas", { width: wide, height: tall }), el("span")];
-    const node = button([canvas, under], () => picked.set(listing.value.points[page.value * perPage + i]), {
-      class: "unused",
-    });
-    return { node, canvas, under };
+    return { node: button([canvas, under], () => picked.set(pointAt(i)), { class: "unused" }), canvas, under };
   });
   const nodes = tiles.map(({ node }) => node);
   const grid = el("div", { class: "tiles", role: "group", style: `--across:${units(across)}` }, ...nodes);
@@ -62,21 +60,19 @@ export function gallery(context, encoding, name, { width, across, lines, picked,
   if (paged) node.append(pager);
 
   const mark = () => {
-    for (const [i, tile] of tiles.entries()) {
-      tile.node.setAttribute("aria-current", String(listing.value.points[page.value * perPage + i] === picked.value));
-    }
+    for (const [i, tile] of nodes.entries()) tile.setAttribute("aria-current", String(pointAt(i) === picked.value));
   };
   picked.listen(mark);
   context.watch([listing, page], async (isStale) => {
     const [{ title, points, under }, first] = [listing.value, page.value * perPage];
-    const shown = range(Math.min(perPage, points.length - first)).map((i) => points[first + i]);
+    const shown = range(Math.min(perPage, points.length - first)).map(pointAt);
     rename(name, title);
     place.textContent = shown.length ? `${grouped(first + 1)}–${grouped(first + shown.length)}` : "";
     [back.disabled, on.disabled, saver.disabled] = [first === 0, first + perPage >= points.length, !points.length];
     const [nameOf] = await Promise.all([encoding.fileNames(), fetchThumbnails(encoding, shown)]);
     if (isStale()) return;
     for (const [i, tile] of tiles.entries()) {
-      const image = thumbnailsOf(encoding).get(shown[i]);
+      const image = encoding.thumbnails.get(shown[i]);
       tile.node.classList.toggle("unused", !image);
       if (!image) continue;
       contextOf(tile.canvas).drawImage(image, 0, 0);

@@ -1,5 +1,5 @@
 // Searching among points and codes. A search reads every row once, so nothing has to be built first.
-import { closest, sum } from "../maths/arrays.js";
+import { closest, range, sum } from "../maths/arrays.js";
 
 /**
  * Weights for the `count` closest points that add up to 1 and change smoothly with the place: a point's weight is all
@@ -62,13 +62,11 @@ export function enclosed(points, line) {
 
 /** The place at a fraction of a line's length. @param {number[]} line x, y, x, y… @param {number} fraction */
 export function along(line, fraction) {
-  const lengths = line
-    .slice(2)
-    .flatMap((_, i) => (i % 2 ? [] : Math.hypot(line[i + 2] - line[i], line[i + 3] - line[i + 1])));
+  const corners = range(line.length / 2).map((n) => line.slice(2 * n, 2 * n + 2));
+  const lengths = corners.slice(1).map(([x, y], n) => Math.hypot(x - corners[n][0], y - corners[n][1]));
   let left = fraction * sum(lengths);
   for (const [n, length] of lengths.entries()) {
-    if (left < length)
-      return [0, 1].map((j) => line[2 * n + j] + (left / length) * (line[2 * n + 2 + j] - line[2 * n + j]));
+    if (left < length) return corners[n].map((start, j) => start + (left / length) * (corners[n + 1][j] - start));
     left -= length;
   }
   return line.slice(-2);

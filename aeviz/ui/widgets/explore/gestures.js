@@ -1,4 +1,5 @@
 // A map under a mouse, fingers or the keyboard. Positions are in the map's own pixels, from its top left.
+import { clamp, mean } from "../maths/arrays.js";
 import { ARROWS } from "../parts/dragging.js";
 
 /**
@@ -12,6 +13,8 @@ import { ARROWS } from "../parts/dragging.js";
  */
 
 const [CLICK_SLACK, FINGER, STROKE_STEP, KEY_STEP] = [4, 22, 3, 12]; // pixels
+const KEYS =
+  "The arrow keys move the pointer, plus and minus zoom, Enter picks an image, and Space starts and ends a line.";
 const MAX_CORNERS = 1500;
 /** @type {Record<string, number>} */
 const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
@@ -20,7 +23,7 @@ const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
 const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 /** @param {number[][]} fingers */
-const middle = (fingers) => [0, 1].map((j) => fingers.reduce((sum, at) => sum + at[j], 0) / fingers.length);
+const middle = (fingers) => [0, 1].map((j) => mean(fingers.map((at) => at[j])));
 
 /** @param {HTMLCanvasElement} canvas @param {number[]} size @param {GestureHandlers} handlers */
 function followPointers(canvas, size, handlers) {
@@ -68,15 +71,11 @@ function followPointers(canvas, size, handlers) {
     fingers.delete(event.pointerId);
     if (drag.kind === "draw") handlers.draw([], false);
   });
-  canvas.addEventListener(
-    "wheel",
-    (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1); // a trackpad's pinch has Ctrl
-      handlers.move(placeOf(event), placeOf(event), Math.exp(-Math.max(-400, Math.min(400, pixels)) / 400));
-    },
-    { passive: false },
-  );
+  canvas.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1); // a trackpad's pinch has Ctrl
+    handlers.move(placeOf(event), placeOf(event), Math.exp(-clamp(pixels, -400, 400) / 400));
+  });
 }
 
 /** @param {HTMLCanvasElement} canvas @param {number[]} size @param {GestureHandlers} handlers */
@@ -84,7 +83,7 @@ function followKeys(canvas, size, handlers) {
   /** @type {number[][]} */
   let line = [];
   /** @param {number[]} at */
-  const inside = (at) => at.map((value, j) => Math.max(KEY_STEP, Math.min(size[j] - KEY_STEP, value)));
+  const inside = (at) => at.map((value, j) => clamp(value, KEY_STEP, size[j] - KEY_STEP));
   canvas.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const [at, arrow] = [inside(handlers.probe()), ARROWS[event.key]];
@@ -111,8 +110,5 @@ export function followGestures(canvas, size, handlers) {
   canvas.tabIndex = 0;
   canvas.classList.add("draggable");
   canvas.setAttribute("role", "application");
-  canvas.setAttribute(
-    "aria-description",
-    "The arrow keys move the pointer, plus and minus zoom, Enter picks an image, and Space starts and ends a line.",
-  );
+  canvas.setAttribute("aria-description", KEYS);
 }

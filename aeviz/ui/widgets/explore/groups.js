@@ -25,9 +25,8 @@ function tenth({ known: { labels }, count }, values, end) {
     if (!classes.has(label)) classes.set(label, []);
     classes.get(label)?.push(end * values[i]);
   }
-  const cuts = new Map(
-    [...classes].map(([label, own]) => [label, Float32Array.from(own).sort()[Math.floor(0.9 * own.length)]]),
-  );
+  const cutOf = (/** @type {number[]} */ own) => Float32Array.from(own).sort()[Math.floor(0.9 * own.length)];
+  const cuts = new Map([...classes].map(([label, own]) => [label, cutOf(own)]));
   return indicesWhere(count, (i) => end * values[i] >= (cuts.get(labels?.[i] ?? 0) ?? 0));
 }
 

@@ -1,5 +1,4 @@
 // The image that was picked: itself, its reconstruction, what is known of it, and its neighbours in the full code.
-
 import { closest } from "../maths/arrays.js";
 import { el, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
@@ -33,11 +32,8 @@ export function neighbourStrip(context, { map }, picked, name, width, withItself
     const near = picked.value < 0 ? [] : closest(encoding.codes, encoding.code(picked.value), NEIGHBOURS, picked.value);
     points = near.map(({ index }) => index);
     const shown = withItself && near.length ? [{ index: picked.value, distance: 0 }, ...near] : near;
-    strip.show({
-      title: name,
-      points: shown.map(({ index }) => index),
-      scores: ["distance", shown.map(({ distance }) => distance)],
-    });
+    const distances = shown.map(({ distance }) => distance);
+    strip.show({ title: name, points: shown.map(({ index }) => index), scores: ["distance", distances] });
     return map.redraw();
   });
   return strip.node;
@@ -64,9 +60,8 @@ export function inspector(context, { encoding, model }, picked, side) {
       ["split", encoding.splitOf(point)],
       ...measured.map(({ name, values }) => [name, brief(values[point])]),
     ];
-    facts.replaceChildren(
-      ...lines.flatMap(([term, text]) => (text ? [el("dt", {}, term), el("dd", { title: text }, text)] : [])),
-    );
+    const known = lines.filter(([, text]) => text);
+    facts.replaceChildren(...known.flatMap(([term, text]) => [el("dt", {}, term), el("dd", { title: text }, text)]));
   });
   return el("div", { class: "inspector" }, own.node, symbolOf("decoder", rebuilt.node), el("div", {}, file, facts));
 }

@@ -1,5 +1,5 @@
 // Where the images lie on the map, and the way back from a place to a code. Places run from 0 to 1, with y up.
-import { nearest, row } from "../maths/arrays.js";
+import { column, extent, nearest, row } from "../maths/arrays.js";
 import { symbol } from "../models/axes.js";
 import { blendAt, meanOf } from "./geometry.js";
 
@@ -17,11 +17,7 @@ const BLENDED = 8;
 /** Scales rows of two, in place, so that each column runs from 0 to 1. @param {Float32Array} points */
 function fit(points) {
   return [0, 1].map((axis) => {
-    let [low, high] = [Infinity, -Infinity];
-    for (let i = axis; i < points.length; i += 2) {
-      low = Math.min(low, points[i]);
-      high = Math.max(high, points[i]);
-    }
+    let [low, high] = extent(column(points, axis, 2));
     if (high === low) [low, high] = [low - 1, low + 1];
     for (let i = axis; i < points.length; i += 2) points[i] = (points[i] - low) / (high - low);
     return { low, span: high - low };
@@ -50,10 +46,8 @@ function linear(encoding, id, directions, names, origins, how) {
   /** @param {number[]} at */
   const codeAt = (at) => {
     const [x, y] = axes.map(({ low, span }, axis) => low + span * at[axis] - origins[axis]);
-    return {
-      z: centre.map((value, j) => value + x * directions[0][j] + y * directions[1][j]),
-      label: encoding.known.classes ? encoding.classOf(nearest(points, at)) : 0,
-    };
+    const z = centre.map((value, j) => value + x * directions[0][j] + y * directions[1][j]);
+    return { z, label: encoding.known.classes ? encoding.classOf(nearest(points, at)) : 0 };
   };
   return { id, points, axes, codeAt, how };
 }

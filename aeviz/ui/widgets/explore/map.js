@@ -8,11 +8,11 @@ import { figure } from "../parts/figure.js";
 import { channelsOf, colours, sharpness, UNIT, units } from "../parts/theme.js";
 import { followGestures } from "./gestures.js";
 import { Marker } from "./marker.js";
-import { fetchThumbnails, thumbnailsOf } from "./thumbnails.js";
+import { fetchThumbnails } from "./thumbnails.js";
 
 /** @typedef {{layout: import("./layouts.js").Layout, colouring: import("./colourings.js").Colouring, selected: Int32Array | null}} Content */
 /** The place at the middle, and the zoom. @typedef {number[]} View */
-/** @typedef {{bitmap: ImageBitmap, shown: number[], view: View, content: Content}} Painted */
+/** `shown` says of each thumbnail's point whether it is faded. @typedef {{bitmap: ImageBitmap, shown: Map<number, boolean>, view: View, content: Content}} Painted */
 
 const WHOLE = [0.5, 0.5, 1];
 const [MIN_ZOOM, MAX_ZOOM] = [0.7, 2000];
@@ -51,14 +51,10 @@ export class PointMap {
     /** The place that is decoded. */
     this.at = context.settings.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
     const middle = this.size.map((side) => side / 2);
-    const zoom = el(
-      "div",
-      { class: "zoom" },
-      button("+", () => this.#move(middle, middle, 2), { "aria-label": "Zoom in" }),
-      button("−", () => this.#move(middle, middle, 0.5), { "aria-label": "Zoom out" }),
-      button("All", this.showAll, { title: "Show the whole map" }),
-    );
-    this.frame = el("div", { class: "framing" }, this.canvas, zoom);
+    const zoomIn = button("+", () => this.#move(middle, middle, 2), { "aria-label": "Zoom in" });
+    const zoomOut = button("−", () => this.#move(middle, middle, 0.5), { "aria-label": "Zoom out" });
+    const all = button("All", this.showAll, { title: "Show the whole map" });
+    this.frame = el("div", { class: "framing" }, this.canvas, el("div", { class: "zoom" }, zoomIn, zoomOut, all));
     this.figure.node.append(this.frame);
     followGestures(this.canvas, this.size, {
       draws: () => this.draws(),
@@ -158,11 +154,12 @@ export class PointMap {
   }
 
   #thumbnailsInView() {
-    const { shown = [], content } = this.#painted.value ?? {};
-    if (!content || !this.#thumbnailAt(this.view.value)) return [];
+    const painted = this.#painted.value;
+    if (!painted || !this.#thumbnailAt(this.view.value)) return [];
     const isInView = (/** @type {number} */ at, /** @type {number} */ j) =>
       Math.abs(at - this.size[j] / 2) < (this.size[j] + THUMBNAIL) / 2;
-    return shown.filter((point) => this.pixelOf(row(content.layout.points, point, 2)).every(isInView));
+    const { points } = painted.content.layout;
+    return [...painted.shown.keys()].filter((point) => this.pixelOf(row(points, point, 2)).every(isInView));
   }
 
   /** Draws in the next frame, once however often it is asked. */
@@ -175,7 +172,7 @@ export class PointMap {
   };
 
   /** @param {Painted} painted */
-  #compose({ bitmap, view, content }) {
+  #compose({ bitmap, shown, view, content }) {
     const [ctx, { width, height }] = [contextOf(this.canvas), this.canvas];
     ctx.resetTransform();
     ctx.fillStyle = colours.card;
@@ -187,10 +184,10 @@ export class PointMap {
 
     ctx.scale(this.sharp, this.sharp);
     const marker = new Marker(ctx, this.size, content.layout.points, (place) => this.pixelOf(place));
-    const [store, { shades, palette }, { selected }] = [thumbnailsOf(this.encoding), content.colouring, content];
+    const { shades, palette } = content.colouring;
     for (const point of this.#thumbnailsInView()) {
-      const [image, isFaded] = [store.get(point), Boolean(selected && !holds(selected, point))];
-      if (image) marker.thumbnail(point, image, THUMBNAIL, palette[shades[point]], isFaded);
+      const image = this.encoding.thumbnails.get(point);
+      if (image) marker.thumbnail(point, image, THUMBNAIL, palette[shades[point]], shown.get(point) === true);
     }
     if (content.layout.axes)
       marker.axes(content.layout.axes, this.#placeOf([0, this.size[1]]), this.#placeOf([this.size[0], 0]));
@@ -198,15 +195,4 @@ export class PointMap {
     marker.line(this.#line, colours.ink);
     marker.probe(this.at.value);
   }
-}
-
-/** @param {Int32Array} sorted @param {number} value */
-function holds(sorted, value) {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === value;
 }

@@ -15,18 +15,17 @@ const FADED = 0.16; // of its colour, for a point outside the selection
 let held = { layers: [], palette: [], paper: [] };
 
 /** The same shuffle every time, since data that are sorted by class would hide the first classes under the last. @param {Int32Array} indices */
-function shuffled(indices) {
+function shuffle(indices) {
   for (let i = indices.length - 1, state = 1; i > 0; i--) {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     const j = Math.floor((state / 2 ** 32) * (i + 1));
     [indices[i], indices[j]] = [indices[j], indices[i]];
   }
-  return indices;
 }
 
-/** @param {Scatter} scatter @param {Int32Array} chosen @returns {Layer} */
-function layerOf({ points, shades }, chosen) {
-  const indices = shuffled(chosen);
+/** @param {Scatter} scatter @param {Int32Array} indices @returns {Layer} */
+function layerOf({ points, shades }, indices) {
+  shuffle(indices);
   const layer = { xy: new Float32Array(2 * indices.length), shades: new Uint16Array(indices.length), indices };
   for (let n = 0; n < indices.length; n++) {
     layer.xy[2 * n] = points[2 * indices[n]];
@@ -67,18 +66,18 @@ function paint(pixels, { width, height, left, top, across, down, sharp }, { xy, 
   }
 }
 
-/** Points whose thumbnails do not overlap. The earlier in the shuffle wins, so most stay as the map moves. @param {Region} region @param {Layer[]} layers */
+/** Points whose thumbnails do not overlap, and whether each lies outside the first layer. The earlier in the shuffle wins, so most stay as the map moves. @param {Region} region @param {Layer[]} layers */
 function spaced({ width, height, left, top, across, down, thumbnail }, layers) {
   const [cell, reach] = [thumbnail / 8, 8];
   const [columns, lines] = [Math.ceil(width / cell) + 2 * reach + 1, Math.ceil(height / cell) + 2 * reach + 1];
   const [x0, y0] = [left, top].map((edge) => Math.round(edge / cell) + reach); // the cells are fixed to the map
-  const [taken, chosen] = [new Uint8Array(columns * lines), /** @type {number[]} */ ([])];
-  for (const { xy, indices } of layers) {
+  const [taken, chosen] = [new Uint8Array(columns * lines), new Map()];
+  for (const [depth, { xy, indices }] of layers.entries()) {
     for (let n = 0; n < indices.length; n++) {
       const x = x0 + Math.floor((xy[2 * n] * across) / cell);
       const y = y0 - Math.floor((xy[2 * n + 1] * down) / cell);
       if (!(x >= reach && x < columns - reach && y >= reach && y < lines - reach) || taken[y * columns + x]) continue;
-      chosen.push(indices[n]);
+      chosen.set(indices[n], depth > 0);
       for (let line = y - reach; line <= y + reach; line++) {
         taken.fill(1, line * columns + x - reach, line * columns + x + reach + 1);
       }
@@ -110,7 +109,7 @@ function picture(region) {
 
 addEventListener("message", async ({ data: { scatter, region }, ports: [reply] }) => {
   if (scatter) hold(scatter);
-  const shown = region.thumbnail ? spaced(region, [...held.layers].reverse()) : [];
+  const shown = region.thumbnail ? spaced(region, [...held.layers].reverse()) : new Map();
   const bitmap = await picture(region);
   reply.postMessage({ bitmap, shown }, [bitmap]);
 });

@@ -25,11 +25,7 @@ export function reportSelection({ catalog: { featured, server }, signal }, encod
 
 /** The setting "chosen". A new tab of the same scene and models starts with it. @template T @param {SceneContext} context @param {DatasetEncoding[]} encodings @param {(value: any) => boolean} valid */
 export function selectionCell(context, encodings, valid) {
-  const cell = context.settings.cell(
-    "chosen",
-    /** @type {T | null} */ (null),
-    (value) => value === null || valid(value),
-  );
+  const cell = context.settings.cell("chosen", /** @type {T | null} */ (null), (kept) => kept === null || valid(kept));
   if (!encodings.some(({ about }) => about.reports)) return cell;
   const channel = new BroadcastChannel([BASE, context.scene, ...encodings.map(({ about }) => about.key)].join());
   context.signal.addEventListener("abort", () => channel.close());

@@ -1,13 +1,9 @@
 // The images themselves. They are fetched when they come into view, and the latest are kept.
 import { toPixels } from "../data/bytes.js";
 import { ask, askBytes, once } from "../data/server.js";
-import { range } from "../maths/arrays.js";
 import { toCanvas } from "../parts/images.js";
 
 const [MAX_KEPT, MAX_ASKED] = [3000, 256];
-
-/** @param {number[]} shape */
-const sizeOf = (shape) => shape[0] * shape[1] * shape[2];
 
 /** From a static site, where images that lie together on the stored map share a file. @param {{folder: string, size: number}} blocks @param {number} bytes in an image @param {number} point */
 async function fromBlock({ folder, size }, bytes, point) {
@@ -25,7 +21,7 @@ async function fromBlock({ folder, size }, bytes, point) {
 async function fetched(encoding, points, whole) {
   const { blocks, thumbnail } = encoding.about;
   const shape = whole ? encoding.summary.shape : thumbnail;
-  const bytes = sizeOf(shape);
+  const bytes = shape[0] * shape[1] * shape[2];
   /** @param {Uint8Array} image */
   const asImage = (image) => ({ pixels: toPixels(image), shape });
   if (blocks) return Promise.all(points.map((point) => fromBlock(blocks, bytes, point).then(asImage)));
@@ -36,22 +32,12 @@ async function fetched(encoding, points, whole) {
 /** One image as the model takes it. @param {DatasetEncoding} encoding @param {number} point */
 export const original = async (encoding, point) => (await fetched(encoding, [point], true))[0];
 
-/** @type {WeakMap<DatasetEncoding, Map<number, HTMLCanvasElement>>} */
-const stores = new WeakMap();
-
-/** The thumbnails that have arrived, by point. @param {DatasetEncoding} encoding */
-export function thumbnailsOf(encoding) {
-  const store = stores.get(encoding) ?? /** @type {Map<number, HTMLCanvasElement>} */ (new Map());
-  stores.set(encoding, store);
-  return store;
-}
-
 /** @param {DatasetEncoding} encoding @param {number[]} points @returns {Promise<boolean>} whether any was new */
 export async function fetchThumbnails(encoding, points) {
-  const store = thumbnailsOf(encoding);
+  const store = encoding.thumbnails;
   const missing = points.filter((point) => !store.has(point));
-  for (const part of range(Math.ceil(missing.length / MAX_ASKED))) {
-    const asked = missing.slice(part * MAX_ASKED, (part + 1) * MAX_ASKED);
+  for (let start = 0; start < missing.length; start += MAX_ASKED) {
+    const asked = missing.slice(start, start + MAX_ASKED);
     for (const [i, image] of (await fetched(encoding, asked, false)).entries()) store.set(asked[i], toCanvas(image));
   }
   if (store.size > MAX_KEPT) {

@@ -38,9 +38,8 @@ function layoutChoice(context, { encoding, names }, prefix) {
   const { width } = encoding;
   const offered = ["embedding", "pca", "latents"].slice(0, width > 1 ? 3 : 2);
   const kind = context.settings.choice(`${prefix}layout`, ["pca", "latents"][width - 1] ?? "embedding", offered);
-  const widest = descending(row(encoding.basis, 1, width))
-    .slice(0, 2)
-    .sort((a, b) => a - b);
+  const bySpread = descending(row(encoding.basis, 1, width));
+  const widest = bySpread.slice(0, 2).sort((a, b) => a - b);
   const latents = width > 1 ? context.settings.twoOf([`${prefix}x`, `${prefix}y`], widest, range(width)) : [];
   const labels = range(width).map((latent) => axisLabel({ latent, names }));
   const pair = el("div", { class: "axes" }, ...latents.map((cell, j) => select(["Across", "Up"][j], cell, labels)));
@@ -61,40 +60,33 @@ export async function viewer(context, opened, { width, height, decoded: side, ti
   const keys = options.map(({ key }) => key);
   const colour = context.settings.choice(`${prefix}colour`, keys[0], keys);
   const coloured = () => options[keys.indexOf(colour.value)];
-  const content = new Cell(
-    /** @type {Content} */ ({ layout: linearLayout(encoding, "pca"), colouring: coloured().make(), selected: null }),
-  );
+  const layout = new Cell(linearLayout(encoding, "pca"));
+  /** @type {Cell<Content>} */
+  const content = new Cell({ layout: layout.value, colouring: coloured().make(), selected: null });
   /** @param {Partial<Content>} changes */
   const change = (changes) => content.set({ ...content.value, ...changes });
-  const layout = new Cell(content.value.layout);
   layout.listen(() => change({ layout: layout.value }));
 
   const map = new PointMap(context, encoding, content, title, [width, height], prefix);
   const { count, total } = encoding.about;
-  map.figure.rename(
-    title,
-    count < total ? `A fair sample: ${grouped(count)} of ${imagesOf(encoding, total)}` : imagesOf(encoding, count),
-  );
-  const [key, status] = [
-    el("div", { class: "key", tabindex: 0, role: "group", "aria-label": "Key" }),
-    el("p", { class: "status" }),
-  ];
+  const sample = `A fair sample: ${grouped(count)} of ${imagesOf(encoding, total)}`;
+  map.figure.rename(title, count < total ? sample : imagesOf(encoding, count));
+  const key = el("div", { class: "key", tabindex: 0, role: "group", "aria-label": "Key" });
+  const status = el("p", { class: "status" });
   map.frame.append(status);
   map.figure.node.append(key);
-  const showKey = () =>
-    key.replaceChildren(
-      ...keyOf(content.value.colouring, coloured().name, colour.value === "label" ? onLabel : undefined),
-    );
-  colour.listen(() => [change({ colouring: coloured().make() }), showKey()]);
-  showKey();
+  colour.listen(() => change({ colouring: coloured().make() }));
+  colour.follow(() => {
+    const onPress = colour.value === "label" ? onLabel : undefined;
+    key.replaceChildren(...keyOf(content.value.colouring, coloured().name, onPress));
+  });
 
   /** @type {ReturnType<typeof classNames>} */
   let written = [];
-  const annotate = () => {
+  content.follow(() => {
     map.frame.classList.toggle("with-axes", Boolean(content.value.layout.axes));
     written = colour.value === "label" && !content.value.layout.axes ? classNames(content.value) : [];
-  };
-  content.follow(annotate);
+  });
   map.marks.push((marker) => map.view.value[2] < 3 && marker.names(written));
 
   // The embedding may take minutes, during which the page is not busy and PCA stands in.
@@ -138,12 +130,11 @@ export async function viewer(context, opened, { width, height, decoded: side, ti
   if (!side) map.frame.append(Object.assign(decoded.node, { className: "corner bare" }));
   /** A scene may decode something else, such as a place on a path. */
   const source = { codeAt: () => layout.value.codeAt(map.at.value) };
-  const decode = async () => {
+  context.watch([map.at, layout], async () => {
     const { z, label } = source.codeAt();
     decoded.show(await model.decode(z, label), model.shape);
     if (how.textContent !== layout.value.how) decoded.canvas.title = how.textContent = layout.value.how;
-  };
-  context.watch([map.at, layout], decode);
+  });
 
   return {
     map,
@@ -159,15 +150,13 @@ export async function viewer(context, opened, { width, height, decoded: side, ti
     tools(names, usual = names[0]) {
       const tool = context.settings.choice(`${prefix}tool`, usual, names);
       const nodes = names.map((name) => button(name, () => tool.set(name)));
-      const show = () => {
+      tool.follow(() => {
         for (const node of nodes) node.setAttribute("aria-pressed", String(node.textContent === tool.value));
         map.canvas.classList.toggle("moves", tool.value === names[0]);
-      };
-      tool.follow(show);
+      });
       map.draws = () => tool.value !== names[0];
-      map.figure.node.firstElementChild?.append(
-        el("div", { class: "modes", role: "group", "aria-label": "A drag will" }, ...nodes),
-      );
+      const modes = el("div", { class: "modes", role: "group", "aria-label": "A drag will" }, ...nodes);
+      map.figure.node.firstElementChild?.append(modes);
       return tool;
     },
   };

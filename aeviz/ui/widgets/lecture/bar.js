@@ -18,16 +18,9 @@ export function bar(outline, page, link, tools) {
     head.className = isOpen ? "chapter open" : "chapter";
     head.removeAttribute("aria-current");
     const isAlone = topics.length === 1 && topics[0].menu === name;
-    return [
-      head,
-      isOpen && !isAlone && el("div", { class: "pages" }, ...topics.map((topic) => link(topic.page, topic.menu))),
-    ];
+    if (!isOpen || isAlone) return [head];
+    return [head, el("div", { class: "pages" }, ...topics.map((topic) => link(topic.page, topic.menu)))];
   });
-  return el(
-    "header",
-    { class: "bar" },
-    brand,
-    el("nav", { "aria-label": "Chapters" }, ...chapters),
-    el("div", { class: "tools" }, ...tools),
-  );
+  const menu = el("nav", { "aria-label": "Chapters" }, ...chapters);
+  return el("header", { class: "bar" }, brand, menu, el("div", { class: "tools" }, ...tools));
 }

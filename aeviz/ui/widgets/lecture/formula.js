@@ -23,14 +23,12 @@ export function formula(page, latex) {
   /** The node must be on the page by now, since its terms are measured. */
   const draw = async () => {
     const { svg: source, text, width: ems } = (await stored(`formulas/${page}.json`))[latex];
-    const drawn = /** @type {SVGSVGElement} */ (
-      /** @type {unknown} */ (new DOMParser().parseFromString(source, "image/svg+xml").documentElement)
-    );
+    node.innerHTML = source;
+    const drawn = /** @type {SVGSVGElement} */ (node.firstElementChild);
     const { x: left, width } = drawn.viewBox.baseVal;
     drawn.setAttribute("role", "img");
     drawn.setAttribute("aria-label", text);
     node.style.width = ems;
-    node.replaceChildren(drawn);
     for (const group of drawn.querySelectorAll("g")) {
       const [role, box] = [group.dataset.symbol, group.getBBox()];
       if (!role) continue;

@@ -152,14 +152,7 @@ export class Frame {
     parent.append(this.root);
     holdDialogs(this.root);
     this.signal.addEventListener("abort", () => [this.tasks.stop(), this.root.remove()]);
-    followKeys({
-      isPresenting: () => this.isPresenting,
-      present: (on) => this.present(on),
-      step: (by) => this.step(by),
-      reset: () => this.reset(),
-      ask: () => this.ask(),
-      show: () => this.showMe(),
-    });
+    followKeys(this);
     if (destination && destination.page !== this.slide.page) return this.leaveFor(destination.page);
     destination = undefined;
     if (!this.slide.scenes.length) this.signal.addEventListener("abort", forgetCatalog); // it may have changed the models

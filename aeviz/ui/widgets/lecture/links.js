@@ -45,10 +45,8 @@ function renameModels(settings, { models }, to) {
 /** @param {URL} address of the page @param {string} page @param {object} settings @param {import("../models/catalog.js").Catalog} catalog */
 export async function makeLink(address, page, settings, catalog) {
   if (catalog.server?.inRoom && catalog.server.isHost) renameModels(settings, catalog, "publicName");
-  const packed = await through(
-    JSON.stringify({ page, settings, digit: digit.value }),
-    new CompressionStream("deflate"),
-  ).arrayBuffer();
+  const content = JSON.stringify({ page, settings, digit: digit.value });
+  const packed = await through(content, new CompressionStream("deflate")).arrayBuffer();
   const text = toBase64(new Uint8Array(packed)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   if (text.length > MAX_LINK_LENGTH)
     throw new Problem("The uploaded picture is too large for a link. Pick another one.");
@@ -59,10 +57,8 @@ export async function makeLink(address, page, settings, catalog) {
 async function unpacked(text) {
   if (text.length > MAX_LINK_LENGTH) return null;
   try {
-    return await through(
-      fromBase64(text.replaceAll("-", "+").replaceAll("_", "/")),
-      new DecompressionStream("deflate"),
-    ).json();
+    const packed = fromBase64(text.replaceAll("-", "+").replaceAll("_", "/"));
+    return await through(packed, new DecompressionStream("deflate")).json();
   } catch {
     return null;
   }

@@ -15,13 +15,9 @@ export class Notices {
     const nodes = [...new Set(all.map(([, notice]) => notice.text))].map((words) => {
       const alike = all.filter(([, notice]) => notice.text === words);
       const retries = alike.flatMap(([, notice]) => notice.retry ?? []);
-      return el(
-        "div",
-        { class: "notice" },
-        el("span", {}, words),
-        retries.length > 0 && button("Try again", () => retries.map((again) => again())),
-        button("Dismiss", () => alike.map(([each]) => this.set("", each))),
-      );
+      const retry = retries.length > 0 && button("Try again", () => retries.map((again) => again()));
+      const dismiss = button("Dismiss", () => alike.map(([each]) => this.set("", each)));
+      return el("div", { class: "notice" }, el("span", {}, words), retry, dismiss);
     });
     this.node.replaceChildren(...nodes);
   };

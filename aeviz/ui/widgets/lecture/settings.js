@@ -17,13 +17,10 @@ export const changeSettings = (page, changes) => keepSettings(page, { ...setting
  * A scene's `state` as settings of its page, for `keepSettings` or `changeSettings`. Only the pair of models that is
  * compared goes on to the page's other scenes. @param {string} scene @param {object} state
  */
-export const asPageSettings = (scene, state) =>
-  Object.fromEntries(
-    Object.entries({ ...state, scene }).map(([key, value]) => [
-      PAGE_WIDE.includes(key) ? key : `${scene}.${key}`,
-      value,
-    ]),
-  );
+export function asPageSettings(scene, state) {
+  const placeOf = (/** @type {string} */ key) => (PAGE_WIDE.includes(key) ? key : `${scene}.${key}`);
+  return Object.fromEntries(Object.entries({ ...state, scene }).map(([key, value]) => [placeOf(key), value]));
+}
 
 /** One scene's settings, as cells that store themselves. */
 export class SceneSettings {

@@ -91,10 +91,8 @@ export const ownAxes = (model) =>
 /** A model's axes in the order, and with the signs, that follow a leader's. @param {Summary} model @param {Summary} leader @param {Axis[]} led */
 export async function followingAxes(model, leader, led) {
   const axes = await ownAxes(model);
-  const matches = matchLatents(
-    (await sliderColumns(leader, led)).slice(0, axes.length),
-    await sliderColumns(model, axes),
-  );
+  const leading = (await sliderColumns(leader, led)).slice(0, axes.length);
+  const matches = matchLatents(leading, await sliderColumns(model, axes));
   return matches.flatMap((match) =>
     match ? [{ ...axes[match.latent], scale: match.sign * axes[match.latent].scale }] : [],
   );

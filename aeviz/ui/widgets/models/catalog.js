@@ -108,22 +108,15 @@ export function family(models, model, related, key) {
 }
 
 /** The models that differ from this one in a fixed β, ρ or k only. @param {Summary[]} models @param {Summary} model */
-export const ladderOf = (models, model) =>
-  family(
-    models,
-    model,
-    (other) => other.ladder === model.ladder,
-    ({ rung }) => rung,
-  );
+export function ladderOf(models, model) {
+  const isRung = (/** @type {Summary} */ other) => other.ladder === model.ladder;
+  return family(models, model, isRung, ({ rung }) => rung);
+}
 
 /** The models of this one's kind with other code lengths. @param {Summary[]} models @param {Summary} model */
 export function sizesOf(models, model) {
   /** @param {Summary} each */
   const kind = (each) => [each.label, each.recipe.binarize, each.recipe.network].join();
-  return family(
-    models,
-    model,
-    (other) => kind(other) === kind(model),
-    (each) => each.recipe.latents,
-  );
+  const isAlike = (/** @type {Summary} */ other) => kind(other) === kind(model);
+  return family(models, model, isAlike, ({ recipe }) => recipe.latents);
 }

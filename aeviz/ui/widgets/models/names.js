@@ -1,11 +1,12 @@
 // The names that a user has given to a model's latents and directions; see aeviz/store/names.py.
 import { askJson, once, Problem } from "../data/server.js";
 import { loadCatalog } from "./catalog.js";
+import { routeOf } from "./model.js";
 
 /** @typedef {{latents: Record<string, string>, directions: {name: string, vector: number[]}[]}} Names */
 
-/** @param {Summary} model */
-const routeOf = (model) => `api/models/${encodeURIComponent(model.name)}/names`;
+/** @returns {Names} */
+const noNames = () => ({ latents: {}, directions: [] });
 
 /** @param {Summary} model */
 const keyOf = (model) => `aeviz.names.${model.atlas}`;
@@ -21,23 +22,20 @@ function inBrowser(model) {
 
 /** The server keeps them, unless there is none or it has no folder for this visitor. @param {Summary} model @returns {Promise<{names: Names, isKept: boolean}>} */
 async function current(model) {
-  const none = { names: { latents: {}, directions: [] }, isKept: false };
-  const { names, isKept } = (await loadCatalog()).server ? await askJson(routeOf(model)) : none;
+  const none = { names: noNames(), isKept: false };
+  const { names, isKept } = (await loadCatalog()).server ? await askJson(routeOf(model, "names")) : none;
   return { names: isKept ? names : (inBrowser(model) ?? names), isKept };
 }
 
 /** The same object every time, which follows changes. Without names a page is still of use. @param {Summary} model @returns {Promise<Names>} */
 export const loadNames = (model) =>
-  once(`names ${model.name} ${model.atlas}`, async () => (await current(model)).names).catch(() => ({
-    latents: {},
-    directions: [],
-  }));
+  once(`names ${model.name} ${model.atlas}`, async () => (await current(model)).names).catch(noNames);
 
 /** Changes the newest names, which another tab may have added to, and says where they are kept. @param {Summary} model @param {(names: Names) => void} change */
 export async function changeNames(model, change) {
   const { names, isKept } = await current(model);
   change(names);
-  if (isKept) await askJson(routeOf(model), JSON.stringify(names));
+  if (isKept) await askJson(routeOf(model, "names"), JSON.stringify(names));
   else {
     try {
       localStorage.setItem(keyOf(model), JSON.stringify(names));

@@ -15,11 +15,10 @@ const [CLEAR_LEAD, CLEARLY_PARTED] = [0.15, 0.3]; // in MIG
 
 /** What reads the factors off this model's pictures. An older checkpoint borrows a shipped model's. @param {Summary[]} models @param {Summary} summary */
 async function readerFor(models, summary) {
+  const { reader } = await loadPreviewCodes(summary);
+  if (reader || !summary.data.factor_names.length) return reader;
   const twin = models.find(({ shipped, dataKey }) => shipped && dataKey === summary.dataKey) ?? summary;
-  return (
-    (await loadPreviewCodes(summary)).reader ??
-    (summary.data.factor_names.length ? (await loadPreviewCodes(twin)).reader : null)
-  );
+  return (await loadPreviewCodes(twin)).reader;
 }
 
 /** A model as its sliders see it. @param {SceneContext} context @param {Summary} summary @param {import("./axes.js").Axis[]} axes @param {keyof typeof colours} [role] */
@@ -64,10 +63,8 @@ export async function sideOf(context, summary, axes, role = "code") {
       if (!read) return null;
       const both = await decode([from, to]);
       const [before, after] = [0, 1].map((i) => read(row(both, i, both.length / 2)));
-      return movedFactors(
-        summary.data.factor_names,
-        after.map((fraction, k) => Math.abs(fraction - before[k])),
-      );
+      const changes = after.map((fraction, k) => Math.abs(fraction - before[k]));
+      return movedFactors(summary.data.factor_names, changes);
     },
     /** What sweeping one slider changes. @param {number[]} start @param {number} slot @param {number[]} [between] */
     sweeps(start, slot, between = undefined) {
@@ -84,10 +81,8 @@ export function centralImages({ codes, previewCodes }) {
   const columns = previewCodes.factors.length ? previewCodes.factors : codes;
   const far = new Float32Array(codes[0].length);
   for (const column of columns) {
-    const [middle, spread] = [
-      column.slice().sort()[column.length >> 1],
-      previewCodes.factors.length ? deviation(column) : 1,
-    ];
+    const middle = column.slice().sort()[column.length >> 1];
+    const spread = previewCodes.factors.length ? deviation(column) : 1;
     for (let i = 0; i < far.length; i++) far[i] += ((column[i] - middle) / spread) ** 2;
   }
   return descending(far).reverse();
@@ -98,13 +93,10 @@ const isClearer = ({ measures: a }, { measures: b }) =>
   a.mig >= Math.max(CLEARLY_PARTED, b.mig + CLEAR_LEAD) && !(a.factors_moved >= b.factors_moved);
 
 /** A side's heading, in large type. @param {Side} side */
-export const headingOf = ({ role, heading, summary }) =>
-  el(
-    "div",
-    { class: `side ${role}` },
-    symbolOf(role, el("h2", {}, heading)),
-    el("span", { class: "value" }, summary.label.replace(", scheduled", "")),
-  );
+export function headingOf({ role, heading, summary }) {
+  const label = el("span", { class: "value" }, summary.label.replace(", scheduled", ""));
+  return el("div", { class: `side ${role}` }, symbolOf(role, el("h2", {}, heading)), label);
+}
 
 /** @param {SceneContext} context */
 export async function modelPair(context) {
@@ -115,28 +107,15 @@ export async function modelPair(context) {
   const comparable = (model) => fits(model) && model.dataKey === leader.dataKey;
   const others = context.catalog.models.filter((model) => comparable(model) && model !== leader);
   const relatives = others.filter(({ ladder }) => ladder === leader.ladder);
-  const usual =
-    relatives.find(({ rung }) => rung === 1) ??
-    relatives.find(({ leads }) => leads) ??
-    relatives[0] ??
-    others[0] ??
-    leader;
-  const listed = [...(relatives.length ? relatives : others), leader].map(({ name }) => name);
-  const left = modelPicker(context, comparable, {
-    key: "left",
-    label: "Left model",
-    listed,
-    first: usual.name,
-    shared: true,
-  });
+  const offered = [...(relatives.length ? relatives : others), leader];
+  const usual = relatives.find(({ rung }) => rung === 1) ?? relatives.find(({ leads }) => leads) ?? offered[0];
+  const list = { listed: offered.map(({ name }) => name), first: usual.name };
+  const left = modelPicker(context, comparable, { key: "left", label: "Left model", shared: true, ...list });
   const pair = [left.summary(), leader];
   const clearer = pair.findIndex((each, i) => isClearer(each, pair[1 - i]));
   const led = await ladderAxes(right.models, leader);
   const axes = [await followingAxes(pair[0], leader, led), led];
-  const sides = await Promise.all(
-    pair.map((each, i) =>
-      sideOf(context, each, axes[i], clearer < 0 ? "code" : clearer === i ? "disentangled" : "entangled"),
-    ),
-  );
+  const roleOf = (/** @type {number} */ i) => (clearer < 0 ? "code" : clearer === i ? "disentangled" : "entangled");
+  const sides = await Promise.all(pair.map((each, i) => sideOf(context, each, axes[i], roleOf(i))));
   return { sides, pickers: [left.node, right.node] };
 }

@@ -34,12 +34,8 @@ export function modelPicker(context, fits, options = {}) {
   /** @type {string[]} */
   const offered = [...listed, ...models.filter(({ shipped }) => !shipped).map(({ name }) => name)];
   const starts = [...(options.first ? [options.first] : context.catalog.featured), ...offered, ...names];
-  const cell = context.settings.cell(
-    key,
-    starts.filter((name) => names.includes(name))[0],
-    (v) => names.includes(v),
-    shared,
-  );
+  const isFitting = (/** @type {string} */ name) => names.includes(name);
+  const cell = context.settings.cell(key, starts.filter(isFitting)[0], isFitting, shared);
   /** @param {string} name */
   const named = (name) => models[names.indexOf(name)];
   const summary = () => named(cell.value);
@@ -50,7 +46,7 @@ export function modelPicker(context, fits, options = {}) {
   let family = [];
   const show = () => {
     const inPlace = offered.map((name) => (family.includes(named(name)) ? cell.value : name));
-    const shown = [...new Set([...inPlace, cell.value])].filter((name) => names.includes(name));
+    const shown = [...new Set([...inPlace, cell.value])].filter(isFitting);
     list.replaceChildren(...shown.map((name) => el("option", { value: name }, named(name).title)));
     list.value = cell.value;
     node.hidden = shown.length < 2;

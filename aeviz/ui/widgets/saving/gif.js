@@ -5,7 +5,10 @@ const CLEAR = 256;
 const END = 257;
 const MAX_CODES = 4096;
 
-/** All greys if the frames are grey; else their 256 commonest colours, at 5 bits a channel. @param {ImageData[]} frames */
+/**
+ * All greys if the frames are grey; else their 256 commonest colours, at 5 bits a channel.
+ * @param {ImageData[]} frames @returns {{colours: Float32Array, index: (data: Uint8ClampedArray, at: number) => number}}
+ */
 function paletteOf(frames) {
   /** @param {Uint8ClampedArray} data @param {number} at */
   const cubeOf = (data, at) => ((data[at] >> 3) << 10) | ((data[at + 1] >> 3) << 5) | (data[at + 2] >> 3);
@@ -17,21 +20,14 @@ function paletteOf(frames) {
       grey &&= data[at] === data[at + 1] && data[at] === data[at + 2];
     }
   }
-  if (grey)
-    return {
-      colours: stack(range(256).map((v) => [v, v, v])),
-      index: (/** @type {Uint8ClampedArray} */ data, /** @type {number} */ at) => data[at],
-    };
+  if (grey) return { colours: stack(range(256).map((v) => [v, v, v])), index: (data, at) => data[at] };
   /** @param {number} cube */
   const colourOf = (cube) => [cube >> 10, (cube >> 5) & 31, cube & 31].map((part) => 8 * part + 4);
   // Every other cube first, so that rare colours still find something close.
   const spread = descending(counts).filter((cube) => counts[cube] && !(cube & 0x421));
   const colours = stack([...new Set([...spread.slice(0, 128), ...descending(counts)])].slice(0, 256).map(colourOf));
   const indices = Array.from(counts, (count, cube) => (count ? nearest(colours, colourOf(cube)) : 0));
-  return {
-    colours,
-    index: (/** @type {Uint8ClampedArray} */ data, /** @type {number} */ at) => indices[cubeOf(data, at)],
-  };
+  return { colours, index: (data, at) => indices[cubeOf(data, at)] };
 }
 
 /** LZW with 8-bit symbols, packed from the lowest bit. @param {Uint8Array} symbols */

@@ -58,6 +58,10 @@ async function linksTo(context, run, runs) {
   return [...links, ...model.warnings.map((warning) => note(warning))];
 }
 
+/** @param {Pen} pen */
+const writeWaiting = (pen) =>
+  pen.write("The map forms here", [pen.side / 2, pen.side / 2], colours.quiet, "center", 15);
+
 /** A run's loss and map. */
 function runCharts() {
   const [loss, map] = [chart("Loss per image", [17.5, 23.5], [14.5, 11]), plane("Test codes", [14.5, 23.5])];
@@ -75,10 +79,7 @@ function runCharts() {
     });
     const axes = latents === 2 ? ["z₁", "z₂"] : ["PC 1", "PC 2"];
     if (codes.length) showCodes(map, Float32Array.from(codes), labels ?? undefined, labelNames, { axes });
-    else
-      map.backdrop([0, 1, 0, 1], null, (pen) =>
-        pen.write("The map forms here", [pen.side / 2, pen.side / 2], colours.quiet, "center", 15),
-      );
+    else map.backdrop([0, 1, 0, 1], null, writeWaiting);
     key.replaceChildren(classKey(labelNames));
   };
   return { nodes: [across(loss.node, map.node), key], show };

@@ -51,14 +51,10 @@ export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width)
   cell.listen(() => options.map((option) => option.set("")));
 
   const [view, bar] = [strip("Preview", [width, 23.5], ACROSS, 2), readingBar()];
-  const [told, notes] = [
-    el("p", { role: "status" }),
-    el("ul", { class: "notes", tabindex: 0, "aria-label": "How it is read" }),
-  ];
-  const [list, settings] = [
-    el("div"),
-    el("div", { class: "reading" }, ...OPTIONS.map(([, label, hint], i) => textField(label, options[i], hint))),
-  ];
+  const told = el("p", { role: "status" });
+  const notes = el("ul", { class: "notes", tabindex: 0, "aria-label": "How it is read" });
+  const fields = OPTIONS.map(([, label, hint], i) => textField(label, options[i], hint));
+  const [list, settings] = [el("div"), el("div", { class: "reading" }, ...fields)];
   const relist = () => {
     const listed = { ...data, [cell.value]: data[cell.value] ?? cell.value.replace("path:", "") };
     list.replaceChildren(select("Data", cell, Object.values(listed), Object.keys(listed)));
@@ -92,7 +88,7 @@ export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width)
     notes.replaceChildren(...found.notes.map((text) => el("li", {}, text)));
   };
 
-  /** Whether the latest upload arrived. @type {Promise<boolean> | undefined} */
+  /** The latest upload, while it is on its way. @type {Promise<void> | undefined} */
   let arriving;
   /** @param {File} file */
   const send = async (file) => {
@@ -114,14 +110,10 @@ export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width)
   };
   /** @param {File} file */
   const upload = (file) => {
-    const sending = Promise.resolve(arriving).then(() => send(file));
-    const arrived = sending.then(
-      () => true,
-      () => false,
-    );
-    arriving = arrived;
-    arrived.then(() => {
-      if (arriving === arrived) arriving = undefined;
+    const sending = Promise.allSettled([arriving]).then(() => send(file));
+    arriving = sending;
+    Promise.allSettled([sending]).then(() => {
+      if (arriving === sending) arriving = undefined;
     });
     context.attempt(() => sending);
   };
@@ -144,7 +136,8 @@ export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width)
     node: down(width, list, el("div", { class: "link bring" }, ...sources), view.node, bar.node, told, notes, settings),
     /** The data and their options, once any upload has arrived. Nothing, if that failed. */
     async order() {
-      if (arriving && !(await arriving)) return undefined;
+      const [{ status }] = await Promise.allSettled([arriving]);
+      if (status === "rejected") return undefined;
       if (isOwn()) await preview(); // so that a refusal comes now, and not after the queue
       return { data: cell.value, ...typed() };
     },

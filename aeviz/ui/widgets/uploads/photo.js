@@ -52,9 +52,8 @@ export async function readPhoto(file, isWanted) {
   const [frame, told, found] = [el("i"), el("p", { role: "status" }), picture("Read as", 7)];
   const photo = el("img", { src: `data:image/jpeg;base64,${reading.preview}`, alt: "", draggable: "false" });
   const view = el("div", { class: "crop", "aria-label": "Your photo: drag a box around the digit" }, photo, frame);
-  const use = button("Use this digit", () => [reading.pixels && replaceDigit(reading.pixels), dialog.close()], {
-    class: "primary",
-  });
+  const accept = () => [reading.pixels && replaceDigit(reading.pixels), dialog.close()];
+  const use = button("Use this digit", accept, { class: "primary" });
   let [box, anchor] = [reading.box, [0, 0]];
   /** @param {number[]} next left, top, right, bottom */
   const outline = (next) => {
@@ -63,14 +62,12 @@ export async function readPhoto(file, isWanted) {
   };
   const crop = new Cell(box);
   const look = () => box[2] - box[0] > MIN_CROP && box[3] - box[1] > MIN_CROP && crop.set(box);
-  followPointer(
-    view,
-    (at, starting) => {
-      if (starting) anchor = at;
-      outline([Math.min, Math.max].flatMap((end) => at.map((fraction, i) => end(fraction, anchor[i]))));
-    },
-    look,
-  );
+  /** @type {import("../parts/dragging.js").OnDrag} */
+  const stretch = (at, starting) => {
+    if (starting) anchor = at;
+    outline([Math.min, Math.max].flatMap((end) => at.map((fraction, i) => end(fraction, anchor[i]))));
+  };
+  followPointer(view, stretch, look);
   const corner = () => box.slice(0, 2);
   followArrows(view, corner, (to) => [outline(box.map((fraction, i) => fraction + to[i % 2] - box[i % 2])), look()]);
   outline(box);

@@ -1,5 +1,6 @@
 // A phone's photo is made small before it is sent: the server would shrink it anyway, and a room shares one network.
 import { limits } from "../data/limits.js";
+import { contextOf, el } from "../parts/dom.js";
 
 const SMALL_ENOUGH = 200_000; // bytes
 
@@ -10,7 +11,7 @@ const SMALL_ENOUGH = 200_000; // bytes
 export async function shrunk(file, least = 0) {
   const head = new TextDecoder("latin1").decode(await file.slice(0, 12).arrayBuffer());
   if (file.size <= SMALL_ENOUGH || !/^ÿØÿ|^....ftyp(hei|hev|mif)/s.test(head)) return file;
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(file) }); // which is drawn upright
+  const image = el("img", { src: URL.createObjectURL(file) }); // which is drawn upright
   try {
     await image.decode();
     const sides = [image.naturalWidth, image.naturalHeight];
@@ -21,9 +22,8 @@ export async function shrunk(file, least = 0) {
     for (let step = Math.max(0, Math.ceil(Math.log2(0.5 / scale) - 1e-9)); step >= 0; step--) {
       const [width, height] = sides.map((side) => Math.max(1, Math.round(side * scale * 2 ** step)));
       if (step && width * height > 2 ** 24) continue;
-      const canvas = Object.assign(document.createElement("canvas"), { width, height });
-      const ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-      Object.assign(ctx, { imageSmoothingQuality: "high" }).drawImage(source, 0, 0, width, height);
+      const canvas = el("canvas", { width, height });
+      Object.assign(contextOf(canvas), { imageSmoothingQuality: "high" }).drawImage(source, 0, 0, width, height);
       source = canvas;
     }
     const small = /** @type {HTMLCanvasElement} */ (source);
