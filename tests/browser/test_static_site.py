@@ -146,3 +146,22 @@ def test_the_example_course(way, page, tmp_path, home):
         assert pixels(page, "At the probe").shape == (28, 28)
         press(page, "Reset")
         assert pixels(page, "At the probe").shape == (28, 20)
+
+
+TALL_FORMULA = r"""
+[[page]]
+name = "reconstruct"
+formula = '\begin{aligned} a &= \frac{b}{c} \\ &= \frac{d}{e} \\ &= f \end{aligned}'
+"""
+
+
+def test_a_tall_formula_leaves_the_footer_on_the_screen(page, tmp_path, home):
+    (course := tmp_path / "course.toml").write_text(TALL_FORMULA)
+    with app_server(home, "--course", course) as url:
+        visit(page, f"{url}/aeviz/index.html")
+        for _ in ("as usual", "presenting"):
+            page.locator(".maths svg").wait_for()
+            footer = page.locator(".footer").bounding_box()
+            assert footer["y"] + footer["height"] <= 720
+            page.keyboard.press("p")
+            settle(page)

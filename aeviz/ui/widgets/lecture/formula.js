@@ -25,10 +25,10 @@ export function formula(page, latex) {
     const { svg: source, text, width: ems } = (await stored(`formulas/${page}.json`))[latex];
     node.innerHTML = source;
     const drawn = /** @type {SVGSVGElement} */ (node.firstElementChild);
-    const { x: left, width } = drawn.viewBox.baseVal;
+    const { x: left, width, height } = drawn.viewBox.baseVal;
     drawn.setAttribute("role", "img");
     drawn.setAttribute("aria-label", text);
-    node.style.width = ems;
+    node.style.width = `min(${ems}, ${width / height} * var(--tallest-formula, 100em))`;
     for (const group of drawn.querySelectorAll("g")) {
       const [role, box] = [group.dataset.symbol, group.getBBox()];
       if (!role) continue;
