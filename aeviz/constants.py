@@ -19,6 +19,7 @@ MIN_SCORED, SCORED_POINTS = 100, 10_000  # images, for a score against true fact
 BINS = 20
 MAX_LEVELS = 64  # a factor with no more distinct values than this is discrete, and keeps them as its bins
 ACTIVE_VARIANCE = 0.01
+MIN_DIAGNOSED = 20  # images: how little the codes of fewer vary says nothing of the model
 MOVED_FRACTION = 0.2  # of its range, by which a factor must change to count as moved
 SWEEP = (0.05, 0.95)  # the quantiles between which a latent is swept
 READ_SIDE = 24  # to which a picture is reduced before its factors are read

@@ -10,7 +10,7 @@ from torch.distributions import Normal
 from aeviz.analysis import changes, disentanglement
 from aeviz.analysis.likelihood import has_likelihood, log_likelihood_of, log_mean_exp, log_weights
 from aeviz.analysis.measure import Measure
-from aeviz.constants import ACTIVE_VARIANCE, MAX_MAPPED_LATENTS, MIN_SCORED, SCORED_POINTS
+from aeviz.constants import ACTIVE_VARIANCE, MAX_MAPPED_LATENTS, MIN_DIAGNOSED, MIN_SCORED, SCORED_POINTS
 from aeviz.datasets import Data, Dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
@@ -26,7 +26,6 @@ __all__ = ["evaluate"]
 STANDARD_NOISE: dict[NoiseKind, float] = {"gaussian": 0.5, "masking": 0.5, "salt_and_pepper": 0.2, "block": 0.25}
 NOISE_LEVELS = [level / 10 for level in range(11)]
 CURVE_IMAGES = 500
-MIN_DIAGNOSED = 20  # images: how little the codes of fewer vary says nothing of the model
 PER_PIXEL, FRACTION = "mean squared error per pixel", "0 to 1"
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from aeviz.analysis import disentanglement
-from aeviz.analysis.evaluation import MIN_DIAGNOSED
+from aeviz.constants import MIN_DIAGNOSED
 from aeviz.datasets import Data
 from aeviz.errors import AevizError, first_line
 from aeviz.wrapping.copies import Network

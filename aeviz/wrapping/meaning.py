@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from aeviz.analysis.disentanglement import active
-from aeviz.analysis.evaluation import MIN_DIAGNOSED
+from aeviz.constants import MIN_DIAGNOSED
 from aeviz.errors import AevizError, Ambiguous
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.inputs import Ends

@@ -123,6 +123,14 @@ def test_the_map_of_sorted_data_draws_every_class_and_says_that_it_is_a_sample(p
         assert min(written.count(str(digit)) for digit in range(10)) > 0.06 * len(written)
 
 
+def test_no_latent_is_called_unused_for_want_of_test_images(page, mnist, home):
+    few = aeviz.save(aeviz.load("vae-2"), test=mnist[:1])
+    with app_server(home) as url:
+        visit(page, f"{url}/aeviz/traverse.html")
+        pick(page, "Model", few.name)
+        assert page.locator(".latents .slider:not(.idle)").count() == 2
+
+
 def array_file(array):
     np.save(file := io.BytesIO(), array)
     return file.getvalue()

@@ -52,6 +52,12 @@ export const movedFactors = (names, changes) =>
     .filter((k) => changes[k] > limits.MOVED_FRACTION)
     .map((k) => names[k]);
 
+/** The codes of very few images say nothing, so the KL decides, as in aeviz/analysis/evaluation.py. @param {Summary} model @param {Float32Array} code of one latent @param {number} [kl] */
+function isUsed(model, code, kl) {
+  if (code.length < limits.MIN_DIAGNOSED) return kl === undefined || kl > limits.ACTIVE_VARIANCE / 2;
+  return isVae(model) ? isActive(code) : deviation(code) > 0;
+}
+
 /**
  * Ordered by KL, or by spread where there is none. A latent that follows a factor is turned to grow with it.
  * Links store slider positions, so this order and these signs must stay as they are.
@@ -71,7 +77,7 @@ export const ownAxes = (model) =>
       latent,
       centre: isVae(model) ? 0 : mean(code),
       scale: isVae(model) ? 1 : deviation(code) || 1,
-      active: isVae(model) ? isActive(code) : deviation(code) > 0,
+      active: isUsed(model, code, profiles.kl_per_latent?.[latent]),
       kl: profiles.kl_per_latent?.[latent],
       name: readings[model.weights ?? ""]?.[latent],
       names,
