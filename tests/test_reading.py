@@ -243,6 +243,7 @@ def test_minus_one_beside_classes_numbered_from_zero_marks_no_label():
     data = everything(list(zip(PIXELS[:4], [2, -1, 0, 1], strict=True)))
     assert data.labels.tolist() == [2, -1, 0, 1]
     assert data.label_names == ("0", "1", "2")
+    assert "Images without one: 1." in said(data)
 
 
 def test_the_thumbnails_of_a_network_disk_are_hidden(tmp_path):

@@ -114,6 +114,8 @@ def _with_labels(data: Dataset, labels: np.ndarray, source: Any, task: Task) -> 
     has_unlabelled = are_numbers and (len(titles) or (0 in labels and labels.max() > 1))  # −1, 0, 1 are classes
     if not are_numbers or labels.min() < (UNLABELLED if has_unlabelled else 0) or labels.max() >= MAX_CLASSES:
         return task.with_targets(data, labels, "the data")
+    if missing := int((labels == UNLABELLED).sum()):
+        task.note(f"−1 is read as no label. Images without one: {missing:,}.")
     titles = titles if len(titles) > labels.max() else range(int(labels.max()) + 1)
     return replace(data, labels=torch.tensor(labels.ravel().tolist()), label_names=tuple(map(str, titles)))
 
