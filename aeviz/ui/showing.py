@@ -86,8 +86,8 @@ def show(model: Model | Sequence[Model], data: Data | None = None, **options: An
     for name in options.keys() - (inspect.signature(launch).parameters.keys() - {"shown"}):
         raise AevizError(f"aeviz.show takes no {name}=. In a script it takes page, and the options of `aeviz app`.")
     shown = measured(models, data, selection, tests)
-    for each in shown:
-        for warning in each.card.warnings:
-            print(f"Warning: {each.name}: {warning}")
+    for live in shown:
+        for warning in live.card.warnings:
+            print(f"Warning: {live.name}: {warning}")
     launch(**options, shown=shown)
     return EndedView(selection)
