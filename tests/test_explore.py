@@ -295,6 +295,7 @@ def test_a_kept_direction_is_there_when_the_same_weights_are_shown_on_other_rows
         assert host.json("api/models/tiny/names")["names"] == names
 
 
+@pytest.mark.slow
 def test_the_static_site_gets_the_shipped_digits_and_none_of_a_users_images(host):
     catalog, digits = host.app.state(Catalog), aeviz.load_dataset("mnist", "all")
     assert explore_files(catalog.own(host.home)) == {}

@@ -199,6 +199,7 @@ def test_a_saved_model_displays_without_its_images(mnist):
     assert "prior" in html
 
 
+@pytest.mark.slow
 def test_the_example_goes_from_a_folder_to_an_audit(tmp_path):
     notebook = nbformat.read(ROOT / "examples" / "audit.ipynb", 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()

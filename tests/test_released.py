@@ -39,9 +39,7 @@ def test_shipped_names_keep_their_weights():
 def test_a_checkpoint_opens_whole(small):
     model, card = aeviz.load(RELEASED / "checkpoint"), read_card(RELEASED / "checkpoint")
     assert torch.allclose(model.encode(small.pixels[:3]), torch.tensor(EXPECTED["codes"]), atol=1e-4)
-    assert card.model_dump(mode="json", exclude_unset=True) == json.loads(
-        (RELEASED / "checkpoint" / "card.json").read_text()
-    )
+    assert json.loads(card.model_dump_json()) == json.loads((RELEASED / "checkpoint" / "card.json").read_text())
 
 
 def test_a_snapshot_is_found_and_resumed(small, home, monkeypatch):
@@ -71,7 +69,7 @@ def test_a_checkpoint_of_format_2_opens_whole_on_its_upload(orchard, home):
     data = aeviz.load_dataset(upload.path, "all", size=12)
     assert (card.format, upload.name, data.label_names) == (2, "My orchard", ("apples", "quinces"))
     assert torch.allclose(aeviz.load(orchard).encode(data.pixels[:3]), torch.tensor(EXPECTED["codes_2"]), atol=1e-4)
-    assert card.model_dump(mode="json", exclude_unset=True) == json.loads((orchard / "card.json").read_text("utf-8"))
+    assert json.loads(card.model_dump_json()) == json.loads((orchard / "card.json").read_text("utf-8"))
 
 
 def test_names_are_found_beside_a_model_and_for_a_shipped_one(orchard, home):

@@ -7,15 +7,16 @@ import os
 import re
 from collections.abc import Container
 from pathlib import Path
+from typing import Any
 
-from pydantic import ValidationError
+from pydantic import SerializerFunctionWrapHandler, ValidationError, model_serializer
 
 from aeviz import paths
 from aeviz.analysis.measure import Measure
 from aeviz.errors import AevizError
-from aeviz.recipes.schema import NAME_PATTERN, Recipe, Strict, first_problem
+from aeviz.recipes.schema import LATER_FIELDS, NAME_PATTERN, Recipe, Strict, first_problem
 
-FORMAT = 2  # the one that is written, and the newest that is read
+FORMAT = 2  # the newest that is read. A card that format 1 can hold is written in format 1
 CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
 NAMES = "names.json"
 MODEL_FILES = (CARD, WEIGHTS, ATLAS, NAMES)
@@ -33,11 +34,15 @@ class DataNote(Strict):
     factor_names: tuple[str, ...]
     held_out: bool = True  # False if the figures are of the training images, since none were held out
 
+    @model_serializer(mode="wrap")
+    def _as_in_format_1(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name != "held_out" or not value}
+
 
 class Card(Strict):
     """Everything about a model but its weights. docs/formats.md describes each field."""
 
-    format: int = FORMAT
+    format: int = 1
     recipe: Recipe
     shape: tuple[int, int, int]
     parameters: int
@@ -50,6 +55,12 @@ class Card(Strict):
     device: str
     weights_sha256: str
     atlas_sha256: str
+
+
+def oldest_format(recipe: Recipe, data: DataNote) -> int:
+    """The first format that can hold these, so that a release which cannot read the card says to upgrade."""
+    is_newer = recipe.network == "own" or set(recipe.model_dump()) & set(LATER_FIELDS) or not data.held_out
+    return 2 if is_newer else 1
 
 
 def read_card(folder: Path) -> Card:

@@ -14,18 +14,26 @@ import safetensors.torch
 import torch
 
 from aeviz import __version__, paths
-from aeviz.analysis.changes import reader_of
 from aeviz.analysis.evaluation import evaluate
-from aeviz.analysis.projection import principal_components
-from aeviz.constants import MAP_POINTS, MAX_MAPPED_LATENTS, MIN_SCORED, SCORED_POINTS
 from aeviz.datasets import Data, Dataset, data_of, load_dataset
-from aeviz.datasets.base import fair_rows, spread_rows
 from aeviz.devices import describe_device, pick_device
 from aeviz.errors import AevizError
 from aeviz.files import write_folder
-from aeviz.model.autoencoder import Autoencoder, as_float
+from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.own_networks import Networks
-from aeviz.store.cards import ATLAS, CARD, WEIGHTS, Card, DataNote, find_model, free_folder, read_card, read_checked
+from aeviz.store.cards import (
+    ATLAS,
+    CARD,
+    WEIGHTS,
+    Card,
+    DataNote,
+    find_model,
+    free_folder,
+    oldest_format,
+    read_card,
+    read_checked,
+)
+from aeviz.store.preview_codes import make_preview_codes
 from aeviz.wrapping import Wrapped
 
 
@@ -57,35 +65,10 @@ def _weights_file(model: Autoencoder) -> bytes:
     return safetensors.torch.save(stored)
 
 
-def _preview_codes(model: Autoencoder, test: Dataset) -> dict[str, torch.Tensor]:
-    """What pages need to draw a model without its data: test codes with labels or factors, examples and a PCA basis."""
-    preview = {}
-    sample = test[fair_rows(test, MAP_POINTS if test.factors is None else SCORED_POINTS)]
-    if model.latents <= MAX_MAPPED_LATENTS:
-        preview["codes"] = model.encode(sample.pixels).clamp(-65504, 65504).half()
-        if sample.labels is not None:
-            preview["labels"] = sample.labels.int()
-        if sample.factors is not None:
-            preview["factors"] = sample.factors.half()
-        if sample.factors is not None and len(test) >= MIN_SCORED:
-            for i, (weight, bias) in enumerate(reader_of(test).layers):
-                preview |= {f"reader.{i}.weight": weight.half(), f"reader.{i}.bias": bias.half()}
-    if model.recipe.examples:
-        shown = spread_rows(len(test), model.recipe.examples)
-        preview["examples"] = test.pixels[shown]
-        # PCA would rebuild exactly the few images that it was fitted on, so it never sees those that pages show.
-        others = torch.ones(len(test), dtype=torch.bool).index_fill_(0, torch.arange(len(test))[shown], False)
-        fitted = model.train_sample if model.train_sample is not None else test.pixels[others.nonzero()[:MAP_POINTS, 0]]
-        if model.latents <= MAX_MAPPED_LATENTS and test.factors is None and len(fitted) > 1:
-            mean, components = principal_components(as_float(fitted).flatten(1), model.latents)
-            preview["pca"] = torch.cat([mean[None], components]).half()  # the mean image, then one row per component
-    return {name: value.contiguous() for name, value in preview.items()}
-
-
 def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) -> tuple[Card, bytes]:
     """Measure a model on held-out data, and return its card and its file of preview codes."""
     report = evaluate(model, test)
-    preview = safetensors.torch.save(_preview_codes(model, test))
+    preview = safetensors.torch.save(make_preview_codes(model, test))
     known, parameters = model.provenance, list[torch.Tensor](model.parameters())
     if isinstance(model, Wrapped):
         known, parameters = {"fingerprint": _training_fingerprint(test)}, model.encoder.copies.weights()
@@ -101,6 +84,7 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) ->
         held_out=known.get("train_images") != len(test) or known["fingerprint"] != test.fingerprint,
     )
     card = Card(
+        format=oldest_format(model.recipe, data),
         recipe=model.recipe,
         shape=model.shape,
         parameters=sum(weight.numel() for weight in parameters),
