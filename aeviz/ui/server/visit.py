@@ -138,4 +138,6 @@ class Visit(Request):
             working = doing if task.is_started else f"{doing} is waiting its turn"
             raise Pending({"working": working, "fraction": None} | task.progress)
         self.server.tasks.forget(task)
+        if (error := result.exception()) and not isinstance(error, AevizError):  # a user's networks may raise anything
+            raise AevizError(f"{doing} failed with {type(error).__name__}: {error}") from error
         return result.result()

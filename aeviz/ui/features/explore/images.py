@@ -45,10 +45,6 @@ class Images:
             digest.update(repr(file).encode())
         return cls(data, splits, [*files] if all(files) else [], digest.hexdigest()[:32], fingerprints)
 
-    @property
-    def nbytes(self) -> int:
-        return self.data.pixels.nbytes
-
     def file(self, row: int) -> str:
         """Where an image came from."""
         for files in self.files:
@@ -144,9 +140,9 @@ def images_key(entry: ModelEntry) -> Hashable:
 
 def load_images(entry: ModelEntry, key: Hashable) -> Images:
     """Its images, from the cache if that has them under `key`."""
+    source = _source(entry)
 
     def make() -> Images:
-        source = _source(entry)
         if not isinstance(source, Recipe):
             return Images.of(source, {source.origin.split if source.origin else "all": source})
         try:
@@ -154,7 +150,8 @@ def load_images(entry: ModelEntry, key: Hashable) -> Images:
         except AevizError as error:
             raise AevizError(f"The images of {entry.name} cannot be read. {error}") from None
 
-    images = entry.server.cache.get_or_make(key, make)
+    is_read = isinstance(source, Recipe)  # else they are in memory anyway, and cost the cache nothing
+    images = entry.server.cache.get_or_make(key, make, lambda made: made.data.pixels.nbytes if is_read else 0)
     if images.data.shape != entry.card.shape:
         found, wanted = ("×".join(map(str, shape)) for shape in (images.data.shape, entry.card.shape))
         raise AevizError(f"The images of {entry.name} have changed: they are {found}, and it takes {wanted}.")
