@@ -14,7 +14,15 @@ from aeviz.ui.lecture.course import load_course
 
 DESK, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
 SEVEN = [(0.25, 0.2), (0.7, 0.2), (0.4, 0.8)]
-PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"]
+# The first opens a page in half the time.
+PROGRAMS = [
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+]
 
 
 def find_browser():

@@ -103,7 +103,7 @@ def test_a_proxy_makes_nobody_the_host(location, new_page, behind, url, guarded)
         server = json.loads(ask(f"{app}/aeviz/catalog.json", Cookie="")[1])["server"]
         assert not server["isHost"]
         assert not server["mayTrain"]
-        assert ask(f"{app}/aeviz/host?secret={SECRET}")[0] == 403
+        assert ask(f"{app}/aeviz/host?secret={SECRET}", Cookie="")[0] == 403
         page = new_page()
         page.context.clear_cookies()
         visit(page, f"{app}/aeviz/denoise.html")

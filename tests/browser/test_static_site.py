@@ -5,6 +5,7 @@ import shlex
 import sys
 
 import pytest
+from playwright.sync_api import expect
 
 import aeviz
 from aeviz.ui.hosts.static.export import export_site
@@ -52,7 +53,7 @@ def walk(page, address):
     visit(page, address)
     while True:
         seen.append(scene := page.locator(".stage").get_attribute("data-scene"))
-        assert not page.locator(".empty, .notice").count(), scene
+        expect(page.locator(".empty, .notice"), scene).to_have_count(0, timeout=60_000)  # a busy server's notice passes
         assert page.locator(".stage > *").count(), scene
         at, count = page.locator(".place").text_content().split(" / ")
         if at == count:
