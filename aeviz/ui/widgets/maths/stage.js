@@ -1,4 +1,4 @@
-// Draws a generated data set's image from factor values, as aeviz/datasets/stamped.py and cartoon.py do.
+// Draws a generated data set's image from factor values, as stamped.py and cats.py in aeviz/datasets/builtin do.
 import { clamp } from "./arrays.js";
 
 /** @typedef {{name: string, low: number, high: number, levels: number | null, words: string[]}} Factor */
