@@ -1,6 +1,7 @@
 """What one server owns. Nothing of it is global, so several can live in one process."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -19,14 +20,18 @@ class Server:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._course = load_course(settings.course)
+        self._course_checked_at = time.monotonic()
         self.tasks = TaskRunner()
         self.cache = Cache(settings.max_cache_bytes)
         self.host_key = HostKey(settings)
         self._states: dict[object, Any] = {}
         self._lock = threading.RLock()
 
-    def course(self) -> Course:
-        """Its file is read once, but a change in `pages/` shows at once."""
+    def course(self, max_age: float = 0) -> Course:
+        """Its file is read once, but `pages/` is looked at again if that was more than `max_age` seconds ago."""
+        if time.monotonic() - self._course_checked_at < max_age:
+            return self._course
+        self._course_checked_at = time.monotonic()
         if (course := self._course.refreshed()) is not self._course:
             self._course = course
             self.cache.clear()

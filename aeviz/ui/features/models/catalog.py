@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -62,7 +63,11 @@ class Catalog:
     def shared(self) -> list[ModelEntry]:
         """The host's models that visitors may open. To show a model in a room is to share it."""
         settings = self._server.settings
-        saved = [entry for entry in self.own(settings.home) if entry.folder and is_shared(entry.folder)]
+        own = tuple(self.own(settings.home))
+        marks = frozenset(os.listdir(folder)) if (folder := settings.home / "shared").is_dir() else None
+        saved = self._server.cache.get_or_make(
+            ("shared", own, marks), lambda: [entry for entry in own if entry.folder and is_shared(entry.folder)]
+        )
         return self.shown + saved if settings.in_room else saved
 
     def _saved_in(self, root: Path) -> list[ModelEntry]:

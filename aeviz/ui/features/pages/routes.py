@@ -21,7 +21,7 @@ from aeviz.ui.server.state import Server
 from aeviz.ui.server.tasks import Where
 from aeviz.ui.server.visit import Refused, Visit
 
-SECONDS_BETWEEN_LISTINGS = 5  # of the widgets' files, which someone may be editing
+SECONDS_BETWEEN_LISTINGS = 5  # of the widgets' and pages' files, which someone may be editing
 MAX_QR_BYTES = 2900  # the largest QR code holds a little more
 
 
@@ -60,7 +60,7 @@ async def widget(visit: Visit) -> Response:
 
 async def page(visit: Visit) -> Response:
     """A page without Streamlit."""
-    name, whole = visit.path_params.get("page", "index"), visit.server.course()
+    name, whole = visit.path_params.get("page", "index"), visit.server.course(SECONDS_BETWEEN_LISTINGS)
     widgets = visit.server.state(WidgetFiles).refreshed().folder
 
     def make() -> Gzipped:
@@ -82,7 +82,7 @@ async def scene_page(visit: Visit) -> Response:
 
 async def formulas(visit: Visit) -> Response:
     """A page's formulas, typeset."""
-    course, name = visit.server.course(), visit.path_params["page"]
+    course, name = visit.server.course(SECONDS_BETWEEN_LISTINGS), visit.path_params["page"]
     if name not in course.slides | course.scripts:
         raise Refused(404, "There is no such page.")
 
