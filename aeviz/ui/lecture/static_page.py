@@ -47,8 +47,9 @@ def _needed(*modules: str) -> list[str]:
 
 
 def bundle() -> bytes:
-    """All the widgets' modules as the one script that the app serves at `BUNDLE`."""
-    sources = {path.relative_to(WIDGETS).as_posix(): path.read_text("utf-8") for path in sorted(WIDGETS.rglob("*.js"))}
+    """All the widgets' modules and style sheets as the one script that the app serves at `BUNDLE`."""
+    files = sorted([*WIDGETS.rglob("*.js"), *WIDGETS.rglob("*.css")])
+    sources = {path.relative_to(WIDGETS).as_posix(): path.read_text("utf-8") for path in files}
     return sources.pop(BUNDLE).replace("sources = {}", f"sources = {json.dumps(sources)}").encode()
 
 

@@ -1,11 +1,12 @@
-// Every module in one file, so that a student's first page takes a dozen requests and not sixty. A classic script:
-// static_page.py puts the sources between the braces, and an import map leads each module's address to its source.
+// Every module and style sheet in one file, so that a student's first page takes a few requests and not sixty. A classic
+// script: static_page.py puts the sources between the braces, and an import map leads each file's address to its source.
 {
   const script = /** @type {HTMLScriptElement} */ (document.currentScript);
   /** @type {Record<string, string>} */
   const sources = {};
   const imports = Object.entries(sources).map(([path, source]) => {
     const { href } = new URL(`../${path}`, script.src);
+    if (path.endsWith(".css")) return [href, URL.createObjectURL(new Blob([source]))];
     const placed = source
       .replace(/ from "(\.[^"]+)"/g, (_, other) => ` from "${new URL(other, href)}"`)
       .replaceAll("import.meta.url", () => JSON.stringify(href));

@@ -26,9 +26,11 @@ export const nameOf = (scene) => scene.name || scene.widget;
 
 const SHEETS = ["parts/patterns", "explore/explore", "lecture/slide", "parts/parts", "classroom/classroom"];
 
-/** @param {string} name */
-const styleSheet = async (name) =>
-  new CSSStyleSheet().replace(await (await ask(new URL(`../${name}.css`, import.meta.url))).text());
+/** The import map of a bundle leads to the copy that came with it. @param {string} name */
+async function styleSheet(name) {
+  const { href } = new URL(`../${name}.css`, import.meta.url);
+  return new CSSStyleSheet().replace(await (await ask(import.meta.resolve(href))).text());
+}
 
 export const styleSheets = () => once("style sheets", () => Promise.all(SHEETS.map(styleSheet)));
 
