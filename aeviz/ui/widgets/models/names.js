@@ -1,9 +1,13 @@
 // The names that a user has given to a model's latents and directions; see aeviz/store/names.py.
+import { Cell } from "../data/cells.js";
 import { askJson, once, Problem } from "../data/server.js";
 import { loadCatalog } from "./catalog.js";
 import { routeOf } from "./model.js";
 
 /** @typedef {{latents: Record<string, string>, directions: {name: string, vector: number[]}[]}} Names */
+
+/** Counts this tab's changes of names. Whatever shows a latent's name watches it. */
+export const renamed = new Cell(0);
 
 /** @returns {Names} */
 const noNames = () => ({ latents: {}, directions: [] });
@@ -44,5 +48,13 @@ export async function changeNames(model, change) {
     }
   }
   Object.assign(await loadNames(model), names);
+  renamed.set(renamed.value + 1);
   return isKept ? "with the model" : "in this browser";
 }
+
+/** An empty name forgets. @param {Summary} model @param {number} latent @param {string} name */
+export const nameLatent = (model, latent, name) =>
+  changeNames(model, ({ latents }) => {
+    if (name) latents[latent] = name;
+    else delete latents[latent];
+  });
