@@ -1,8 +1,7 @@
-// A page's settings, which a link carries. A scene keeps its own under "scene.key"; a bare key serves every scene.
+// A page's settings, which a link carries. A scene keeps its own under "scene.key". A bare key serves every scene: it is
+// a model that another page handed over, or a `shared` setting.
 import { Cell } from "../data/cells.js";
 import { recall, remember } from "../data/storage.js";
-
-const PAGE_WIDE = ["scene", "left", "right"];
 
 /** @param {string} page @returns {Record<string, unknown>} */
 export const settingsOf = (page) => recall(`page.${page}`) ?? {};
@@ -13,19 +12,26 @@ export const keepSettings = (page, settings) => remember(`page.${page}`, setting
 /** A value of `undefined` removes its setting. @param {string} page @param {object} changes */
 export const changeSettings = (page, changes) => keepSettings(page, { ...settingsOf(page), ...changes });
 
-/**
- * A scene's `state` as settings of its page, for `keepSettings` or `changeSettings`. Only the pair of models that is
- * compared goes on to the page's other scenes. @param {string} scene @param {object} state
- */
+/** A scene's `state` as settings of its page, for `keepSettings` or `changeSettings`. @param {string} scene @param {object} state */
 export function asPageSettings(scene, state) {
-  const placeOf = (/** @type {string} */ key) => (PAGE_WIDE.includes(key) ? key : `${scene}.${key}`);
+  const placeOf = (/** @type {string} */ key) => (key === "scene" ? key : `${scene}.${key}`);
   return Object.fromEntries(Object.entries({ ...state, scene }).map(([key, value]) => [placeOf(key), value]));
+}
+
+/** @param {unknown} value */
+function hashOf(value) {
+  const text = JSON.stringify(value);
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
+  return hash;
 }
 
 /** One scene's settings, as cells that store themselves. */
 export class SceneSettings {
   /** @type {Map<string, Cell<any> & {allows: (value: unknown) => boolean}>} */
   cells = new Map();
+  /** The settings that hold what the visitor has brought, such as an upload. Show me leaves them alone. */
+  brought = new Set(["image"]);
 
   /** @param {string} page @param {string} scene @param {AbortSignal} signal */
   constructor(page, scene, signal) {
@@ -44,10 +50,13 @@ export class SceneSettings {
    * @template T @param {string} key @param {T} initial @param {(value: any) => boolean} valid @returns {Cell<T>}
    */
   cell(key, initial, valid, shared = false) {
-    const [settings, place] = [settingsOf(this.page), shared ? key : `${this.scene}.${key}`];
-    const kept = [settings[place], settings[key]].find((value) => value !== undefined && valid(value));
+    const [settings, own] = [settingsOf(this.page), `${this.scene}.${key}`];
+    const kept = [settings[own], settings[key]].find((value) => value !== undefined && valid(value));
     const cell = new Cell(kept === undefined ? initial : /** @type {T} */ (kept));
-    cell.listen(() => changeSettings(this.page, { [place]: cell.value }), this.signal);
+    const store = () =>
+      changeSettings(this.page, shared ? { [key]: cell.value, [own]: undefined } : { [own]: cell.value });
+    cell.listen(store, this.signal);
+    if (shared && settings[own] !== undefined) store(); // it came with a link
     this.cells.set(key, Object.assign(cell, { allows: valid }));
     return cell;
   }
@@ -61,6 +70,24 @@ export class SceneSettings {
   forget(keys) {
     const places = [...keys].flatMap((key) => [key, `${this.scene}.${key}`]);
     changeSettings(this.page, Object.fromEntries(places.map((place) => [place, undefined])));
+  }
+
+  /** The scene starts afresh when it is next built, but for the settings that are `kept`. @param {(key: string) => boolean} kept */
+  forgetAll(kept) {
+    const stored = Object.keys(settingsOf(this.page)).filter((place) => place.startsWith(`${this.scene}.`));
+    const keys = [...this.cells.keys(), ...stored.map((place) => place.slice(this.scene.length + 1))];
+    this.forget(keys.filter((key) => !kept(key)));
+  }
+
+  /**
+   * For settings that belong to one input, such as a code moved by hand. `drop` is called whenever the input changes,
+   * and at once if it was changed on another page. @param {Cell<any>} input @param {() => void} drop
+   */
+  onOtherInput(input, drop) {
+    const seen = this.cell("seen", hashOf(input.value), Number.isInteger);
+    seen.listen(drop);
+    input.follow(() => seen.set(hashOf(input.value)), this.signal);
+    this.keep("seen");
   }
 
   /** @param {string} key @param {number} initial @param {import("../parts/controls.js").Scale} scale */

@@ -1,5 +1,6 @@
 // One page of the lecture: the heading with its formula, the stage with its scene, and the question below.
-import { restoreDigit, returnPad } from "../data/digit.js";
+import { borrowPad, restoreDigit, returnPad } from "../data/digit.js";
+import { limits } from "../data/limits.js";
 import { afterPaint } from "../data/pacing.js";
 import { ask, messageOf, once, Problem, send, stored } from "../data/server.js";
 import { loadCatalog } from "../models/catalog.js";
@@ -59,6 +60,8 @@ class Page extends Frame {
   maths = el("div", { class: "maths" });
   question = el("p", { class: "question", "aria-live": "polite" });
   task = el("p", { class: "try" });
+  /** On a phone the footer is out of view while Show me plays, so its words are repeated here. */
+  subtitle = el("p", { class: "subtitle", "aria-hidden": "true" });
   unfolder = el("div", { class: "unfold" });
   showButton = button("Show me", () => this.showMe(), { title: "Key: S" });
   askButton = button("Ask", () => this.ask(), { hidden: true, title: "Ask the class. Key: A" });
@@ -92,7 +95,7 @@ class Page extends Frame {
     const actions = el("div", { class: "actions" }, main, aside);
     const heading = el("div", { class: "heading" }, this.title, tabs, this.place, this.idea, this.maths);
     const footer = el("div", { class: "footer" }, el("div", {}, this.question, this.task), this.unfolder, actions);
-    return [bar, el("main", {}, heading, this.stage, footer), el("p", { class: "loading" }, "Loading…")];
+    return [bar, el("main", {}, heading, this.stage, footer, this.subtitle), el("p", { class: "loading" }, "Loading…")];
   }
 
   /** @param {boolean} answered */
@@ -123,11 +126,16 @@ class Page extends Frame {
     else this.showScene(scene);
   }
 
+  /** Ends the scene, so that it is next built as it opens. @param {(key: string) => boolean} kept */
+  forgetScene(kept = () => false) {
+    this.context?.stop();
+    this.context?.settings.forgetAll(kept);
+    if (this.scene.start) changeSettings(this.slide.page, { [`${nameOf(this.scene)}.started`]: "reset" });
+  }
+
   /** Puts the scene back as it opens. The drawing is the visitor's, and stays. */
   reset() {
-    this.context?.stop();
-    this.context?.settings.forget(this.context.settings.cells.keys());
-    if (this.scene.start) changeSettings(this.slide.page, { [`${nameOf(this.scene)}.started`]: "reset" });
+    this.forgetScene();
     this.showScene(nameOf(this.scene));
   }
 
@@ -135,19 +143,35 @@ class Page extends Frame {
     if (this.scene.choices.length) this.askClass?.(this.scene);
   }
 
-  /** What it draws stays on the pad beside the answer, until the visitor wants the pad or leaves the scene. */
+  /**
+   * It starts from the scene as it opens, but on the visitor's own model if she has picked one. What it puts on the pad
+   * stays beside the answer, until she wants the pad or leaves the scene.
+   */
   async showMe() {
+    if (!this.context || !this.scene.show_me.length) return;
     this.autoplay.abort();
     const playing = new AbortController();
     this.autoplay = playing;
-    this.context?.stopPlayers();
+    const { settings, catalog } = this.context;
+    const own = catalog.models.filter(({ shipped }) => !shipped).map(({ name }) => name);
+    this.forgetScene((key) => settings.brought.has(key) || own.includes(settings.cells.get(key)?.value));
+    if (!this.scene.start) borrowPad(limits.FIRST_DIGIT);
+    this.reveal(false);
+    await this.build();
+    if (playing.signal.aborted) return;
+    this.context.stopPlayers();
+    this.stage.scrollIntoView({ block: PHONE.matches ? "start" : "nearest" });
+    this.subtitle.replaceChildren(...rich(this.scene.try_this).flatMap((part) => part || []));
     await perform(this.scene.show_me, this.stage, playing.signal, () => this.context);
-    if (!playing.signal.aborted) this.reveal(true);
+    if (playing.signal.aborted) return;
+    this.reveal(true);
+    this.subtitle.replaceChildren(...rich(this.scene.answer).flatMap((part) => part || []));
     playing.abort();
   }
 
   endShowMe() {
     this.autoplay.abort();
+    this.subtitle.replaceChildren();
     returnPad();
   }
 
@@ -234,6 +258,10 @@ class Page extends Frame {
       this.context?.stopPlayers(event.composedPath());
     };
     for (const kind of ["pointerdown", "input", "keydown"]) this.stage.addEventListener(kind, interrupt, true);
+    for (const kind of ["pointerdown", "keydown", "wheel"]) {
+      const clear = () => this.autoplay.signal.aborted && this.subtitle.replaceChildren();
+      this.root.addEventListener(kind, clear, { passive: true });
+    }
     const screen = () => `${PHONE.matches} ${this.isPresenting && innerWidth}`;
     let builtFor = screen();
     const refit = () => {

@@ -40,7 +40,7 @@ export default async function (context) {
   const free = context.settings.flag("free");
   let isEncoding = false;
   z.listen(() => isEncoding || free.set(true));
-  input.cell.listen(() => free.set(false), context.signal);
+  context.settings.onOtherInput(input.cell, () => free.set(false));
 
   const map = plane("Its code: drag it", [19.5, 14.5]);
   const decoded = picture("Decoded", [19, 11.3]);
