@@ -1,5 +1,6 @@
 // Lines, dots and bars in SVG.
-import { clamp, everyNth } from "../maths/arrays.js";
+import { clamp, descending, everyNth, extent } from "../maths/arrays.js";
+import { describe } from "./alternatives.js";
 import { svg } from "./dom.js";
 import { figure } from "./figure.js";
 import { colours, FONT, pixelsOf, smallText } from "./theme.js";
@@ -40,8 +41,9 @@ export function drawing(title, across, tall) {
     ...made,
     width,
     height,
-    /** @param {(SVGElement | false | undefined)[]} children @param {() => import("./figure.js").Table} [table] */
-    fill(children, table) {
+    /** @param {(SVGElement | false | undefined)[]} children @param {() => import("./figure.js").Table} [table] @param {string} [shown] in words */
+    fill(children, table, shown = "") {
+      describe(root, shown);
       const background = svg("rect", { width, height, fill: colours.card });
       root.replaceChildren(background, ...children.flatMap((child) => child || []));
       made.saves.csv = table;
@@ -100,6 +102,29 @@ function keyOf(series, width) {
   return { nodes, bottom: keyed.length ? y + smallText + 3 : 14 };
 }
 
+/** A plot in words: where each line starts and ends, the tallest bars, and the span of the dots. @param {Plot} plot */
+function inWords({ x, y, series, rules = [] }) {
+  const number = (/** @type {number} */ value) => String(Number(value.toPrecision(3))).replace("-", "−");
+  /** @param {number[]} point */
+  const at = ([a, b]) => `${number(b)} at ${x.name?.(Math.round(a)) ?? number(a)}`;
+  /** @param {Series} each */
+  const summary = ({ kind, points }) => {
+    if (points.length === 1) return at(points[0]);
+    if (kind === "line") return `from ${at(points[0])} to ${at(points[points.length - 1])}`;
+    if (kind === "dots")
+      return `${points.length} dots from ${extent(points.map(([, b]) => b))
+        .map(number)
+        .join(" to ")}`;
+    const tallest = descending(points.map(([, b]) => Math.abs(b))).slice(0, 3);
+    return `the longest bars are ${tallest.map((i) => at(points[i])).join(", ")}`;
+  };
+  return [
+    ...([y.label, x.label].some(Boolean) ? [[y.label, x.label].filter(Boolean).join(" against ")] : []),
+    ...series.filter(({ points }) => points.length).map((each) => `${each.name}: ${summary(each)}`),
+    ...rules.filter(({ label }) => label).map((rule) => `A line marks ${rule.label}`),
+  ].join(". ");
+}
+
 /** @param {string} title @param {Size} across @param {Size} tall */
 export function chart(title, across, tall) {
   const made = drawing(title, across, tall);
@@ -145,7 +170,11 @@ export function chart(title, across, tall) {
         ...series.flatMap(({ name, points }) => points.map(([a, b]) => [name, xAxis.name?.(a) ?? a, b])),
         ...rules.map((rule) => [rule.label, rule.x ?? "", rule.y ?? ""]),
       ];
-      made.fill([...axes, clipped, ...ruled, ...key.nodes], () => table ?? pointTable());
+      made.fill(
+        [...axes, clipped, ...ruled, ...key.nodes],
+        () => table ?? pointTable(),
+        inWords({ x: xAxis, y: yAxis, series, rules }),
+      );
     },
   };
 }

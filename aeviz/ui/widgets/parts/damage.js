@@ -13,7 +13,7 @@ export function damageOn(context, canvas) {
   const kinds = Object.keys(BRUSHES);
   const brush = context.settings.choice("brush", "none", ["none", ...kinds]);
   const marks = kinds.map((key) => context.settings.cell(key, /** @type {number[][]} */ ([]), isDrawing));
-  const overlay = el("canvas", { class: "overlay", width: 1, height: 1 });
+  const overlay = el("canvas", { class: "overlay", width: 1, height: 1, "aria-hidden": "true" });
   followPen(canvas, (at, starting) => {
     const cell = marks[kinds.indexOf(brush.value)];
     const point = at.map((fraction) => Math.round(fraction * PAD));

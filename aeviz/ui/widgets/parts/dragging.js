@@ -1,5 +1,6 @@
 // Dragging with a mouse, a pen, a finger or the keyboard. Positions are fractions of the element, from its top left.
 import { clamp } from "../maths/arrays.js";
+import { instruct } from "./alternatives.js";
 import { div, el } from "./dom.js";
 
 /** @typedef {(at: number[], starting: boolean) => void} OnDrag */
@@ -49,8 +50,7 @@ export function followPen(canvas, onDrag, onRelease) {
   const holder = div("paper");
   canvas.replaceWith(holder);
   holder.append(canvas, nib);
-  const how = "Draw here. With the keyboard, Space lowers and lifts the pen and the arrows move it.";
-  canvas.setAttribute("aria-description", how);
+  instruct(canvas, "Draw here. With the keyboard, Space lowers and lifts the pen and the arrows move it.");
   let [at, isDown] = [[0.5, 0.5], false];
   const lift = () => {
     if (!isDown) return;

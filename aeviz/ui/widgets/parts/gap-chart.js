@@ -32,7 +32,8 @@ export function gapChart(title, across, tall) {
         text(`ELBO ${fixed(elbo)}`, right + 9, elboAt, { ...large, fill: colours.loss }),
       ];
       const nats = { "log p(x)": evidence, ELBO: elbo, gap: evidence - elbo, "ELBO of the encoder": encoders };
-      made.fill(marks, () => [["quantity", "nats"], ...Object.entries(nats)]);
+      const shown = Object.entries(nats).map(([name, value]) => `${name} ${fixed(value)}`);
+      made.fill(marks, () => [["quantity", "nats"], ...Object.entries(nats)], `In nats: ${shown.join(", ")}.`);
     },
   };
 }

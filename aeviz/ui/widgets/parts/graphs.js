@@ -31,6 +31,7 @@ export function computationGraph(title, reparameterized, colour) {
   });
   const edges = [edge("z", "f", true), ...inputs.map((name) => edge(name, "z", reparameterized && name !== "ε"))];
   const caption = reparameterized ? "gradients pass" : "gradients stop";
-  made.fill([...edges, ...nodes, text(caption, middle, 169, { fill: colour, "font-weight": 600 })]);
+  const shown = `${inputs.join(", ")} lead to z, and z to f. ${reparameterized ? "ε" : "z"} is drawn at random, so ${caption}.`;
+  made.fill([...edges, ...nodes, text(caption, middle, 169, { fill: colour, "font-weight": 600 })], undefined, shown);
   return made.node;
 }

@@ -1,5 +1,5 @@
 // A table of strengths from 0 to 1, as shaded cells.
-import { everyNth } from "../maths/arrays.js";
+import { descending, everyNth } from "../maths/arrays.js";
 import { correlation } from "../maths/scores.js";
 import { drawing, text } from "./chart.js";
 import { fixed, svg } from "./dom.js";
@@ -32,7 +32,15 @@ export function heatMap(title, across, tall, colour = colours.code) {
       const rowNames = rows.map((name, i) => text(name, left - 6, 8 + (i + 0.5) * height, look));
       const columnNames = columns.map((name, j) => text(name, left + (j + 0.47) * width, made.height - 14));
       const names = [...everyNth(rowNames, rowStep), ...everyNth(columnNames, columnStep)];
-      made.fill([...cells, ...names], () => [["", ...columns], ...values.map((line, i) => [rows[i], ...line])]);
+      const strongest = values.map((line, i) => {
+        const order = descending(line.map(Math.abs)).filter((j) => columns[j] !== rows[i]);
+        return `${rows[i]}: ${order
+          .slice(0, 2)
+          .map((j) => `${columns[j]} ${fixed(line[j])}`)
+          .join(", ")}.`;
+      });
+      const table = () => [["", ...columns], ...values.map((line, i) => [rows[i], ...line])];
+      made.fill([...cells, ...names], table, `The strongest of each row. ${strongest.join(" ")}`);
     },
   };
 }

@@ -1,5 +1,6 @@
 // A square map on a canvas: a backdrop that is drawn seldom, under marks that follow the drag.
-import { contextOf, el } from "./dom.js";
+import { describe, instruct } from "./alternatives.js";
+import { contextOf, el, fixed } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
 import { Pen } from "./pen.js";
@@ -36,6 +37,19 @@ export function plane(title, size) {
   /** @type {{box: Box, names: string[] | null, backdrop: Drawing, marks: Drawing}} */
   const view = { box: [0, 1, 0, 1], names: null, backdrop: () => {}, marks: () => {} };
 
+  /** What the backdrop and the marks show, and the point that is dragged. @type {{backdrop: string, marks: string, where?: () => ArrayLike<number>}} */
+  const words = { backdrop: "", marks: "" };
+  const inWords = () => {
+    const [names, at] = [view.names ?? ["across", "up"], words.where?.()];
+    const spans = names.map(
+      (name, j) => `${name} from ${fixed(view.box[2 * j], 1)} to ${fixed(view.box[2 * j + 1], 1)}`,
+    );
+    const probe = at?.length ? `The probe is at ${names.map((name, j) => `${name} ${fixed(at[j])}`).join(", ")}.` : "";
+    return [words.marks || probe, words.backdrop, view.names && `A map of ${spans.join(" and ")}.`]
+      .filter(Boolean)
+      .join(" ");
+  };
+
   /** @param {HTMLCanvasElement} target */
   const penOn = (target) => {
     const ctx = contextOf(target);
@@ -52,6 +66,7 @@ export function plane(title, size) {
     const pen = penOn(canvas);
     pen.ctx.drawImage(under, 0, 0, side, side);
     view.marks(pen);
+    describe(canvas, inWords());
   };
   const png = () => {
     const large = el("canvas", { width: SAVED_SIDE, height: SAVED_SIDE });
@@ -68,14 +83,16 @@ export function plane(title, size) {
   return {
     ...figure(title, size, canvas, { png }),
     canvas,
-    /** @param {Box} box @param {string[] | null} names of the axes; without them there are no ticks @param {Drawing} draw */
-    backdrop(box, names, draw) {
+    /** @param {Box} box @param {string[] | null} names of the axes; without them there are no ticks @param {Drawing} draw @param {string} [shown] in words */
+    backdrop(box, names, draw, shown = "") {
+      words.backdrop = shown;
       Object.assign(view, { box, names, backdrop: draw });
       drawBackdrop(penOn(under));
       repaint();
     },
-    /** @param {Drawing} draw */
-    marks(draw) {
+    /** @param {Drawing} draw @param {string} [shown] in words; by default, where the dragged point is */
+    marks(draw, shown = "") {
+      words.marks = shown;
       view.marks = draw;
       repaint();
     },
@@ -87,7 +104,8 @@ export function plane(title, size) {
         return [x / side, y / side];
       };
       followArrows(canvas, from, (at) => onArrow(pointAt(at)));
-      canvas.setAttribute("aria-description", "Drag here, or use the arrow keys.");
+      instruct(canvas, "Drag here, or use the arrow keys.");
+      words.where = where;
     },
     /** @param {import("../data/cells.js").Cell<number[]>} cell the point that is dragged */
     dragCell(cell) {

@@ -1,5 +1,6 @@
 // Codes on a plane. A class is a letter or digit as well as a colour, so that it can be told without colour.
 import { columns, mean, quantilesOf, range, row } from "../maths/arrays.js";
+import { placeName } from "./appearance.js";
 import { note } from "./controls.js";
 import { grouped } from "./dom.js";
 import { boxAround } from "./plane.js";
@@ -46,16 +47,31 @@ function boxOf(points) {
   return boxAround(reach, spans.map(mean));
 }
 
+/** Where each class lies in the box. @param {Float32Array} points rows of two @param {ArrayLike<number> | undefined} labels @param {string[]} names @param {number[]} box */
+function classPlaces(points, labels, names, [left, right, bottom, top]) {
+  const rows = range(Math.min(points.length / 2, MAX_POINTS)).map((n, _, all) =>
+    Math.floor((n * points.length) / 2 / all.length),
+  );
+  const places = names.slice(0, GLYPHS.length).flatMap((name, label) => {
+    const own = rows.filter((i) => labels?.[i] === label);
+    const [x, y] = [0, 1].map((j) => mean(own.map((i) => points[2 * i + j])));
+    return own.length ? [`${name} ${placeName((x - left) / (right - left), (top - y) / (top - bottom))}`] : [];
+  });
+  return `${grouped(points.length / 2)} codes${places.length ? `. By class: ${places.join(", ")}` : ""}.`;
+}
+
 /**
  * Makes the codes a plane's backdrop, and its CSV.
  * @param {import("./plane.js").Plane} map @param {Float32Array} points @param {ArrayLike<number> | undefined} labels
  * @param {string[]} names @param {{box?: number[], axes?: string[]}} [options]
  */
 export function showCodes(map, points, labels, names, { box = boxOf(points), axes = ["z₁", "z₂"] } = {}) {
-  map.backdrop(box, axes, (pen) => {
+  /** @param {Pen} pen */
+  const draw = (pen) => {
     const count = drawCodes(pen, points, labels, names);
     map.remark(count < points.length / 2 || count === MAX_POINTS ? `(a sample of ${grouped(count)})` : "");
-  });
+  };
+  map.backdrop(box, axes, draw, classPlaces(points, labels, names, box));
   map.saves.csv = () => {
     const lines = range(points.length / 2).map((i) => [...row(points, i, 2)]);
     return labels ? [[...axes, "label"], ...lines.map((z, i) => [...z, names[labels[i]] ?? ""])] : [axes, ...lines];

@@ -7,7 +7,7 @@ import { button, buttons, note, rawSlider } from "../parts/controls.js";
 import { across, down, el, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
 import { gapChart } from "../parts/gap-chart.js";
-import { dragGaussian, drawGaussian } from "../parts/handles.js";
+import { dragGaussian } from "../parts/handles.js";
 import { picture } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
@@ -62,7 +62,9 @@ export default async function (context) {
   /** @param {number[]} mu */
   const onMean = (mu) => mu.map((value, j) => move(j, (value - view.value.centre[j]) / view.value.reach));
   const grip = () => 0.12 * view.value.reach;
-  dragGaussian(map, currentQ, grip, onMean, (j, sigma) => move(2 + j, Math.log(sigma / view.value.q.sigma[j])));
+  const drawQ = dragGaussian(map, currentQ, grip, onMean, (j, sigma) =>
+    move(2 + j, Math.log(sigma / view.value.q.sigma[j])),
+  );
   const sliders = NAMES.map((name, j) => {
     const format = () => fixed(Object.values(currentQ()).flat()[j], 3);
     return rawSlider(name, { min: -LIMITS[j], max: LIMITS[j], format }, (value) => move(j, value));
@@ -116,8 +118,7 @@ export default async function (context) {
       massOf(inView) < 0.9 ? `${percent(1 - massOf(inView))} of the posterior lies outside this view.` : "";
   });
   await context.watch([view, offsets], async () => {
-    const q = currentQ();
-    map.marks((pen) => drawGaussian(pen, q, colours.encoder));
+    drawQ();
     for (const [j, each] of sliders.entries()) each.show(offsets.value[j]);
   });
   await context.watchSlowly([view, offsets, stale], async () => {

@@ -7,7 +7,7 @@ import { bars, chart } from "../parts/chart.js";
 import { buttons, slider } from "../parts/controls.js";
 import { across, down, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { computationGraph } from "../parts/graphs.js";
-import { dragGaussian, drawGaussian } from "../parts/handles.js";
+import { dragGaussian } from "../parts/handles.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
 
@@ -35,7 +35,7 @@ export default async function (context) {
   /** @param {number[]} point */
   const onMean = (point) => mu.map((cell, j) => cell.set(clamp(point[j], MEAN.min, MEAN.max)));
   const grip = () => 0.45;
-  dragGaussian(map, q, grip, onMean, (j, width) => sigma[j].set(clamp(width, WIDTH.min, WIDTH.max)));
+  const drawQ = dragGaussian(map, q, grip, onMean, (j, width) => sigma[j].set(clamp(width, WIDTH.min, WIDTH.max)));
 
   const names = ["Score function", "Reparameterized"];
   const inks = [colours.quiet, colours.code];
@@ -43,10 +43,7 @@ export default async function (context) {
   const charts = names.map((name) => chart(name, [more ? 41 : 54.5, 23.5], [12.7, 8]));
   await context.watch([...mu, ...sigma, seed.cell], () => {
     const z = reparameterize(q(), epsilon.subarray(0, 2 * SHOWN));
-    map.marks((pen) => {
-      pen.faded(0.55, () => range(SHOWN).map((i) => pen.speck(row(z, i, 2), colours.code)));
-      drawGaussian(pen, q(), colours.encoder);
-    });
+    drawQ((pen) => pen.faded(0.55, () => range(SHOWN).map((i) => pen.speck(row(z, i, 2), colours.code))));
   });
   await context.watchSlowly([...mu, ...sigma, seed.cell], () => {
     const { score, reparameterized, exact } = gradientEstimates(q(), epsilon, TARGET);
