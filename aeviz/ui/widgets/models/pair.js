@@ -101,7 +101,7 @@ export function headingOf({ role, heading, summary }) {
 /** @param {SceneContext} context */
 export async function modelPair(context) {
   const { fits } = context;
-  const right = modelPicker(context, fits, { key: "right", label: "Right model", forgets: ["left"], shared: true });
+  const right = modelPicker(context, fits, { key: "right", label: "Right model", forgets: ["left"] });
   const leader = right.summary();
   /** @type {Fits} */
   const comparable = (model) => fits(model) && model.dataKey === leader.dataKey;
@@ -110,7 +110,7 @@ export async function modelPair(context) {
   const offered = [...(relatives.length ? relatives : others), leader];
   const usual = relatives.find(({ rung }) => rung === 1) ?? relatives.find(({ leads }) => leads) ?? offered[0];
   const list = { listed: offered.map(({ name }) => name), first: usual.name };
-  const left = modelPicker(context, comparable, { key: "left", label: "Left model", shared: true, ...list });
+  const left = modelPicker(context, comparable, { key: "left", label: "Left model", ...list });
   const pair = [left.summary(), leader];
   const clearer = pair.findIndex((each, i) => isClearer(each, pair[1 - i]));
   const led = await ladderAxes(right.models, leader);
