@@ -3,6 +3,7 @@
 /** @typedef {import("./explore/encoding.js").DatasetEncoding} DatasetEncoding */
 /** @typedef {import("./models/catalog.js").Fits} Fits */
 /** @typedef {import("./explore/groups.js").Group} Group */
+/** @typedef {import("./kinds/kind.js").Kind} Kind */
 /** @typedef {import("./models/model.js").Model} Model */
 /** @typedef {import("./parts/pen.js").Pen} Pen */
 /** @typedef {import("./lecture/context.js").SceneContext} SceneContext */

@@ -95,6 +95,7 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
         "can": abilities(card) if runs else [],
         "recipe": recipe.model_dump(include=KNOWN_OF_WRAPPED if is_wrapped else None, exclude={"data"}),
         "shape": card.shape,
+        "kind": {"name": "image"},
         "code": {"keeps": recipe.k, "classes": recipe.classes, "linear": bottleneck.is_linear},
         "layers": {half: list(map(asdict, layers)) for half, layers in halves.items()} if in_browser else None,
         "data": card.data.model_dump(),

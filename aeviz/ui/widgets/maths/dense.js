@@ -1,5 +1,4 @@
 // The dense networks of aeviz/model/layers.py, run on Float32Arrays.
-import { clamp } from "./arrays.js";
 
 /** @typedef {{shape: number[], values: Float32Array}} Tensor */
 /** @typedef {(rows: Float32Array) => Float32Array} Rows */
@@ -65,12 +64,6 @@ function tied({ shape: [units, pixels], values: w }, { values: bias }) {
     }
     return y;
   };
-}
-
-/** A decoder's output as pixels, in place. @param {Float32Array} output @param {boolean} isLinear */
-export function asPixels(output, isLinear) {
-  for (let i = 0; i < output.length; i++) output[i] = isLinear ? clamp(output[i], 0, 1) : sigmoid(output[i]);
-  return output;
 }
 
 /** @typedef {{forward: Rows, back: (gradient: Float32Array, input: Float32Array) => Float32Array, isHidden?: boolean}} Step */

@@ -2,6 +2,7 @@
 import { readTensors } from "../data/bytes.js";
 import { limits } from "../data/limits.js";
 import { askBytes, askJson, forget, once, stored } from "../data/server.js";
+import { kindOf } from "../kinds/kind.js";
 import { columns } from "../maths/arrays.js";
 import { factorReader } from "../maths/reader.js";
 
@@ -28,13 +29,14 @@ import { factorReader } from "../maths/reader.js";
  * @property {string[]} fits the scenes that can show it
  * @property {Recipe} recipe
  * @property {number[]} shape
+ * @property {import("../kinds/kind.js").Described} kind
  * @property {{keeps: number | null, classes: number, linear: boolean}} code
  * @property {Record<"encoder" | "decoder", import("../maths/dense.js").Layer[]> | null} layers null if the server runs it
  * @property {{name: string, credit: string, label_names: string[], factor_names: string[]}} data
  * @property {string} dataKey the same for models whose preview codes are of the same images
  * @property {boolean} sampled whether its preview codes cover only some of its test images
  * @property {string | null} source the built-in data set that it learned from
- * @property {string} noun for one of its images
+ * @property {string} noun for one of its examples
  * @property {string} caveat
  * @property {string | null} seeds the study that holds its recipe's other seeds
  * @property {Record<string, number>} measures
@@ -75,6 +77,7 @@ export const loadPreviewCodes = (model) =>
   once(model.atlas, async () => {
     const tensors = readTensors(await askBytes(`files/${model.atlas}`));
     const { codes, labels, factors, examples, pca } = tensors;
+    if (examples) kindOf(model).cover(examples.values);
     return {
       reader: factorReader(tensors, model.shape),
       codes: codes?.values ?? new Float32Array(),

@@ -3,11 +3,13 @@ import { readTensors } from "../data/bytes.js";
 import { limits } from "../data/limits.js";
 import { askBytes, askFloats, once, pause } from "../data/server.js";
 import { startWorker } from "../data/workers.js";
+import { kindOf } from "../kinds/kind.js";
 import { clamp, descending, stack } from "../maths/arrays.js";
-import { asPixels, denseNetworks } from "../maths/dense.js";
+import { denseNetworks } from "../maths/dense.js";
+import { scalingOf } from "../maths/scalings.js";
 
 /** @typedef {(rows: Float32Array) => Promise<Float32Array>} Network */
-/** The encoder up to the bottleneck, the decoder up to the sigmoid, and the decoder to pixels. @typedef {Record<"encoder" | "decoder" | "pixels", Network>} Networks */
+/** From examples up to the bottleneck; from codes to the raw output; and from codes to examples. @typedef {Record<"encoder" | "decoder" | "examples", Network>} Networks */
 
 const REST_MS = 150;
 
@@ -23,21 +25,23 @@ export class Model {
   background = this;
 
   /** @param {Summary} summary @param {Networks} networks @param {ReturnType<typeof denseNetworks>} [layers] if it runs here */
-  constructor(summary, { encoder, decoder, pixels }, layers) {
+  constructor(summary, { encoder, decoder, examples }, layers) {
     this.summary = summary;
     this.encoder = encoder;
     this.decoder = decoder;
-    this.pixels = pixels;
+    this.examples = examples;
     this.layers = layers;
     this.shape = summary.shape;
+    this.kind = kindOf(summary);
+    this.scaling = scalingOf(summary);
     this.latents = summary.recipe.latents;
   }
 
-  /** The code, q(z | x) and the class of one image, as far as it has them, and its hidden activations. @param {Float32Array} x */
+  /** The code, q(z | x) and the class of one example, as far as it has them, and its hidden activations. @param {Float32Array} x */
   async read(x) {
     /** @type {Float32Array[]} */
     const hidden = [];
-    const h = this.layers ? this.layers.encoder.run(x, hidden) : await this.encoder(x);
+    const h = this.layers ? this.layers.encoder.run(this.scaling.inputs(x), hidden) : await this.encoder(x);
     const { keeps, classes } = this.summary.code;
     const z = keeps ? topK(h, keeps) : h.slice(0, this.latents);
     const logVariances = [...h.subarray(this.latents, 2 * this.latents)];
@@ -45,12 +49,12 @@ export class Model {
     return { z, q: { mu: [...z], sigma }, label: classes ? descending(h.subarray(-classes))[0] : 0, hidden };
   }
 
-  /** The code of one image: the posterior mean for a VAE. @param {Float32Array} x */
+  /** The code of one example: the posterior mean for a VAE. @param {Float32Array} x */
   async encode(x) {
     return (await this.read(x)).z;
   }
 
-  /** q(z | x) for one image. @param {Float32Array} x */
+  /** q(z | x) for one example. @param {Float32Array} x */
   async posterior(x) {
     return (await this.read(x)).q;
   }
@@ -68,18 +72,18 @@ export class Model {
     return joined;
   }
 
-  /** Rows of codes to rows of pixels in [0, 1]. @param {ArrayLike<number>} z @param {number | number[]} [labels] */
+  /** Rows of codes to examples: pixels in [0, 1], or values in the file's units. @param {ArrayLike<number>} z @param {number | number[]} [labels] */
   decode(z, labels = 0) {
-    return this.pixels(this.#withClasses(z, labels));
+    return this.examples(this.#withClasses(z, labels));
   }
 
-  /** One code's picture, and the hidden activations on the way. @param {ArrayLike<number>} z */
+  /** One code's example, and the hidden activations on the way. @param {ArrayLike<number>} z */
   async draw(z, label = 0) {
     /** @type {Float32Array[]} */
     const hidden = [];
     if (!this.layers) return { pixels: await this.decode(z, label), hidden };
     const output = this.layers.decoder.run(this.#withClasses(z, label), hidden);
-    return { pixels: asPixels(output, this.summary.code.linear), hidden };
+    return { pixels: this.scaling.examples(output), hidden };
   }
 
   /** @param {Float32Array} x */
@@ -107,20 +111,19 @@ function overTheNetwork(summary, due) {
     }
     return stack(parts);
   };
-  const [channels, height, width] = summary.shape;
-  const encoder = network("encoder", channels * height * width);
+  const encoder = network("encoder", kindOf(summary).size);
   const decoder = network("decoder", summary.recipe.latents + summary.code.classes);
   /** @type {Float32Array[]} */
-  let [image, heads] = [new Float32Array(), new Float32Array()];
+  let [asked, heads] = [new Float32Array(), new Float32Array()];
   const model = new Model(summary, {
     async encoder(x) {
-      if (x.length !== image.length || x.some((value, i) => value !== image[i])) {
-        [image, heads] = [x.slice(), await encoder(x)];
+      if (x.length !== asked.length || x.some((value, i) => !Object.is(value, asked[i]))) {
+        [asked, heads] = [x.slice(), await encoder(x)];
       }
       return heads.slice();
     },
     decoder,
-    pixels: async (z) => asPixels(await decoder(z), summary.code.linear),
+    examples: async (z) => scalingOf(summary).examples(await decoder(z)),
   });
   return { model, last: () => turn };
 }
@@ -155,7 +158,11 @@ function onWorker(summary, file) {
     answer.catch(() => (worker = undefined)); // the next try starts another
     return answer;
   };
-  return new Model(summary, { encoder: network("encoder"), decoder: network("decoder"), pixels: network("pixels") });
+  return new Model(summary, {
+    encoder: network("encoder"),
+    decoder: network("decoder"),
+    examples: network("examples"),
+  });
 }
 
 /** @param {Summary} summary */
@@ -164,11 +171,12 @@ export const loadModel = (summary) =>
     if (!summary.layers) return served(summary);
     const file = await askBytes(`files/${summary.weights}`);
     const layers = denseNetworks(summary.layers, readTensors(file));
+    const { inputs, examples } = scalingOf(summary);
     /** @type {Networks} */
     const networks = {
-      encoder: async (x) => layers.encoder.run(x),
+      encoder: async (x) => layers.encoder.run(inputs(x)),
       decoder: async (z) => layers.decoder.run(z),
-      pixels: async (z) => asPixels(layers.decoder.run(z), summary.code.linear),
+      examples: async (z) => examples(layers.decoder.run(z)),
     };
     return Object.assign(new Model(summary, networks, layers), { background: onWorker(summary, file) });
   });

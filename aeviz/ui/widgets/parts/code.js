@@ -1,11 +1,13 @@
 // A code as bars, one for each latent. They can be dragged.
+import { digit } from "../data/digit.js";
 import { clamp } from "../maths/arrays.js";
 import { symbol } from "../models/axes.js";
-import { contextOf, el, symbolOf } from "./dom.js";
+import { contextOf, el, fixed, listed, symbolOf } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
 import { between, colours, FONT, pixelsOf, sharpness, smallText } from "./theme.js";
 
+const MAX_DESCRIBED = 32;
 const HOW_TO_DRAG = "Drag a bar. With the keyboard, up and down pick one, left and right move it.";
 
 /** @param {string} title @param {"code" | "encoder" | "noise"} role @param {Size} across @param {Size} tall */
@@ -13,24 +15,32 @@ export function codeBars(title, role, across, tall) {
   const [width, height] = [pixelsOf(across), pixelsOf(tall)];
   const sharp = sharpness();
   const canvas = el("canvas", { class: "plane", role: "img", width: sharp * width, height: sharp * height });
-  /** @type {{values: ArrayLike<number>, reach: number}} */
+  /** @type {{values: ArrayLike<number>, reach: number, spreads?: number[]}} */
   let shown = { values: [], reach: 1 };
   const made = figure(title, across, canvas, {
     png: () => canvas,
     csv: () => [["latent", title], ...Array.from(shown.values, (value, j) => [`z${j + 1}`, value])],
   });
   symbolOf(role, made.node).classList.add("centred");
+  const spoken = canvas.appendChild(el("p", { "aria-live": "polite" }));
+  let [held, how] = [0, ""];
   return {
     ...made,
     /** @param {ArrayLike<number>} values @param {number} reach at either edge @param {number[]} [spreads] drawn as a band about each value */
     show(values, reach, spreads) {
-      shown = { values, reach };
+      shown = { values, reach, spreads };
+      const isHeld = canvas.matches(":focus-visible");
+      const first = listed(Array.from(values).slice(0, MAX_DESCRIBED));
+      canvas.setAttribute("aria-description", `${first}${values.length > MAX_DESCRIBED ? ", …" : "."} ${how}`.trim());
+      spoken.textContent = isHeld ? `${symbol(held)} = ${fixed(values[held] ?? 0)}` : "";
       const [ctx, step] = [contextOf(canvas), height / values.length];
       /** @param {number} value */
       const x = (value) => (width / 2) * (1 + clamp(value / reach, -1, 1));
       ctx.setTransform(sharp, 0, 0, sharp, 0, 0);
       ctx.fillStyle = colours.card;
       ctx.fillRect(0, 0, width, height);
+      ctx.fillStyle = between(colours.card, colours.accent, 0.2);
+      if (isHeld) ctx.fillRect(0, held * step, width, Math.max(2, step));
       ctx.fillStyle = colours.line;
       ctx.fillRect(width / 2 - 0.5, 0, 1, height);
       const thick = Math.min(22, Math.max(0.72 * step, 0.6));
@@ -48,7 +58,8 @@ export function codeBars(title, role, across, tall) {
     },
     /** @param {(z: number[]) => void} onMove */
     drag(onMove) {
-      let held = 0;
+      how = HOW_TO_DRAG;
+      const redraw = () => this.show(shown.values, shown.reach, shown.spreads);
       /** @param {number} fraction */
       const rowAt = (fraction) => Math.min(shown.values.length - 1, Math.floor(fraction * shown.values.length));
       /** @param {number} fraction */
@@ -61,10 +72,11 @@ export function codeBars(title, role, across, tall) {
       const from = () => [(shown.values[held] / shown.reach + 1) / 2, (held + 0.5) / shown.values.length];
       followArrows(canvas, from, ([right, below]) => {
         const turn = Math.sign(Math.round(1e6 * (below - from()[1])));
-        if (turn) held = clamp(held + turn, 0, shown.values.length - 1);
+        held = clamp(held + turn, 0, shown.values.length - 1);
+        if (turn) redraw();
         else move(right);
       });
-      canvas.setAttribute("aria-description", HOW_TO_DRAG);
+      for (const event of ["focus", "blur"]) canvas.addEventListener(event, redraw);
     },
   };
 }
@@ -74,7 +86,9 @@ export function draggedCode(context, inputs) {
   /** @param {any} list */
   const valid = (list) => list === null || (Array.isArray(list) && list.every((value) => Math.abs(value) < 1e4));
   const cell = context.settings.cell("code", /** @type {number[] | null} */ (null), valid);
-  for (const input of inputs) input.listen(() => cell.set(null), context.signal);
+  const drop = () => cell.set(null);
+  if (inputs.includes(digit)) context.settings.onOtherInput(digit, drop);
+  for (const input of inputs) input.listen(drop, context.signal);
   /** @param {ArrayLike<number>} z the encoder's own */
   const or = (z) => (cell.value?.length === z.length ? cell.value : z);
   return { cell, or };

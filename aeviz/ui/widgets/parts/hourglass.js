@@ -47,6 +47,8 @@ function funnel(role, proportions) {
     const mirror = role === "decoder" ? -1 : 1;
     if (sizes.title !== text || !layers.length) {
       Object.assign(sizes, { title: text, textContent: width > 50 * layers.length ? text : "" });
+      const about = layers.length ? `Hidden layers of ${text} units.` : "Its hidden layers are not shown.";
+      canvas.setAttribute("aria-description", about);
       ctx.setTransform(mirror * sharp, 0, 0, sharp, mirror < 0 ? canvas.width : 0, 0);
       ctx.clearRect(0, 0, width, height);
       Object.assign(ctx, { fillStyle: between(colours.paper, colours[role], 0.2), imageSmoothingEnabled: false });

@@ -62,6 +62,14 @@ export function toCanvas({ pixels, shape: [channels, height, width] }, canvas = 
   return canvas;
 }
 
+/** @param {HTMLCanvasElement} canvas @returns {Image} */
+export function fromCanvas(canvas) {
+  const { data, width, height } = contextOf(canvas).getImageData(0, 0, canvas.width, canvas.height);
+  const area = width * height;
+  const pixels = new Float32Array(3 * area).map((_, i) => data[4 * (i % area) + Math.floor(i / area)] / 255);
+  return { pixels, shape: [3, height, width] };
+}
+
 /** A copy in which every pixel is a whole square, at least `side` across. @param {HTMLCanvasElement} canvas @param {number} side */
 export function enlarged(canvas, side) {
   const scale = Math.ceil(side / Math.max(canvas.width, canvas.height));

@@ -1,4 +1,4 @@
-// What a model is fed: the digit pad for MNIST models, and examples or an upload for any other.
+// What a model is fed: the digit pad for MNIST models, and for any other an example, an edit of one or an upload.
 import { toBase64, unpackPixels } from "../data/bytes.js";
 import { Cell } from "../data/cells.js";
 import {
@@ -14,6 +14,8 @@ import {
 } from "../data/digit.js";
 import { digitShape, limits } from "../data/limits.js";
 import { askBytes } from "../data/server.js";
+import { kindOf } from "../kinds/kind.js";
+import { Vectors } from "../kinds/vectors.js";
 import { row } from "../maths/arrays.js";
 import { PAD } from "../maths/strokes.js";
 import { can, loadPreviewCodes } from "../models/catalog.js";
@@ -23,6 +25,7 @@ import { readPhoto, uploadButton } from "../uploads/photo.js";
 import { button, buttons } from "./controls.js";
 import { contextOf, el, symbolOf } from "./dom.js";
 import { followPen } from "./dragging.js";
+import { editedExample } from "./editing.js";
 import { figure } from "./figure.js";
 import { enlarged, toCanvas } from "./images.js";
 import { picture } from "./picture.js";
@@ -95,6 +98,7 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
     const [value, x] = [digit.value, await pixels()];
     paintPad(canvas, value, x);
     fed.show(x, digitShape());
+    canvas.textContent = fed.canvas.getAttribute("aria-description");
     fed.node.classList.toggle("same", !Array.isArray(value));
     hint.hidden = !Array.isArray(value) || value.length > 0;
     context.notify("", pad);
@@ -117,24 +121,42 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
 /**
  * The input that suits a model. One that stores no examples starts from `otherwise`.
  * @param {SceneContext} context @param {Summary} model
- * @param {{width?: number, result?: string, otherwise?: (number: number) => Promise<Float32Array>}} [options]
+ * @param {{width?: number, height?: number, result?: string, otherwise?: (number: number) => Promise<Float32Array>}} [options]
  * @returns {Promise<Input>}
  */
-export async function modelInput(context, model, { width = INPUT_WIDTH, result = "Fed to the model", otherwise } = {}) {
+export async function modelInput(context, model, options = {}) {
+  const { width = INPUT_WIDTH, height = width, result = "Fed to the model", otherwise } = options;
   if (can("digits")(model)) return digitInput(context, width, result);
-  const { examples } = await loadPreviewCodes(model);
-  const size = model.shape[0] * model.shape[1] * model.shape[2];
-  /** An example's number, or an upload, which outlasts a change of model. @type {Cell<number | string>} */
-  const cell = context.settings.cell("image", 0, (v) => (Number.isSafeInteger(v) && v >= 0) || isUpload(v, size));
-  const pixels = async () => {
-    if (typeof cell.value === "string") return unpackPixels(cell.value);
-    if (otherwise && !examples.length) return otherwise(cell.value);
-    return row(examples, cell.value % (examples.length / size), size);
-  };
-  const fed = picture(result, [width, PHONE_WIDTH]);
+  const [{ examples }, kind] = [await loadPreviewCodes(model), kindOf(model)];
+  /** @param {number} number */
+  const example = async (number) =>
+    otherwise && !examples.length
+      ? otherwise(number)
+      : row(examples, number % (examples.length / kind.size), kind.size);
+  const fed = picture(result, [width, PHONE_WIDTH], [height, PHONE_WIDTH]);
+  if (!examples.length) fed.rename("A decoded test code");
+  const { cell, pixels, tool } =
+    kind instanceof Vectors
+      ? editedExample(context, model, kind, fed, example)
+      : exampleOrUpload(context, model, fed, example, result);
+  const another = () => cell.set(typeof cell.value === "string" ? 0 : (cell.value.example ?? cell.value) + 1);
+  const tools = buttons(button("Another", another), tool);
+  tools.classList.add("input-tools");
+  return { node: laidOut(width, fed.node, tools), tools, cell, drawing: new Cell(false), pixels };
+}
+
+/**
+ * @param {SceneContext} context @param {Summary} model @param {ReturnType<typeof picture>} fed
+ * @param {(number: number) => Promise<Float32Array>} example @param {string} title of an upload
+ */
+function exampleOrUpload(context, model, fed, example, title) {
+  const [kind, usualTitle] = [kindOf(model), fed.saves.title()];
+  /** An example's number, or an upload, which outlasts a change of model. @type {Cell<any>} */
+  const cell = context.settings.cell("image", 0, (v) => (Number.isSafeInteger(v) && v >= 0) || isUpload(v, kind.size));
+  const pixels = async () => (typeof cell.value === "string" ? unpackPixels(cell.value) : example(cell.value));
   context.watch([cell], async () => {
-    fed.rename(examples.length || typeof cell.value === "string" ? result : "A decoded test code");
-    fed.show(await pixels(), model.shape);
+    fed.rename(typeof cell.value === "string" ? title : usualTitle);
+    fed.show(await pixels(), kind);
   });
   /** @type {import("../uploads/photo.js").Reader} */
   const read = async (file, isWanted) => {
@@ -144,12 +166,7 @@ export async function modelInput(context, model, { width = INPUT_WIDTH, result =
     context.settings.keep("image");
     if (context.signal.aborted) context.restart(); // the scene was rebuilt meanwhile, with a cell of its own
   };
-  const tools = buttons(
-    button("Another", () => cell.set(typeof cell.value === "number" ? cell.value + 1 : 0)),
-    uploadButton(context, () => cell.value, read, Math.max(...model.shape)),
-  );
-  tools.classList.add("input-tools");
-  return { node: laidOut(width, fed.node, tools), tools, cell, drawing: new Cell(false), pixels };
+  return { cell, pixels, tool: uploadButton(context, () => cell.value, read, Math.max(...model.shape)) };
 }
 
 /**
