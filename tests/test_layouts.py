@@ -203,13 +203,13 @@ def test_what_is_left_out_is_named(tmp_path):
 def test_files_follow_their_images_or_are_dropped(tmp_path):
     data = everything(written(tmp_path, {"a.npy": npy(PIXELS)}) / "a.npy")
     assert data[10:][torch.tensor([5, 0])].files == ["a.npy[15]", "a.npy[10]"]
-    assert replace(data, pixels=data.pixels[:3]).files == []
+    assert replace(data, values=data.pixels[:3]).files == []
 
 
 def test_only_rows_that_their_origin_gives_again_are_reloadable(tmp_path):
     data = everything(written(tmp_path, INTEL))
     assert all(each.is_reloadable for each in (data, *load_splits(tmp_path), everything(data, size=8)))
-    changed = (data[::3], data[list(range(39, -1, -1))], replace(data, pixels=255 - data.pixels), *load_splits(data))
+    changed = (data[::3], data[list(range(39, -1, -1))], replace(data, values=255 - data.pixels), *load_splits(data))
     assert not any(each.is_reloadable for each in changed)
     assert data.origin.split == "all"
 

@@ -218,7 +218,7 @@ def test_a_sweep_never_writes_its_table_over_its_data(tmp_path):
 @pytest.mark.parametrize(("free", "kept_on"), [(2**30, "meta"), (12 * 2**20, "cpu")])
 def test_data_that_would_crowd_a_small_gpu_stay_on_the_cpu(free, kept_on, mnist, monkeypatch):
     monkeypatch.setattr(capacity, "free_memory", lambda _: free)
-    assert Trainer(TINY, mnist.pixels, torch.device("meta")).pixels.device.type == kept_on
+    assert Trainer(TINY, mnist.pixels, torch.device("meta")).values.device.type == kept_on
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,7 @@ def test_a_basis_that_fails_in_float32_is_found_in_float64(failure, tiny, mnist,
 def test_data_too_large_to_index_on_the_device_are_drawn_on_the_cpu(count, kept_on, mnist, monkeypatch):
     assert capacity.MAX_ELEMENTS["mps"] == 2**31 - 1
     monkeypatch.setitem(capacity.MAX_ELEMENTS, "meta", 100 * 784)
-    assert Trainer(TINY, mnist.pixels[:count], torch.device("meta")).pixels.device.type == kept_on
+    assert Trainer(TINY, mnist.pixels[:count], torch.device("meta")).values.device.type == kept_on
 
 
 @pytest.mark.parametrize("brightness", [1.0, 0.2])

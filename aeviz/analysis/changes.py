@@ -16,7 +16,7 @@ from aeviz.constants import MOVED_FRACTION, READ_SIDE, SCORED_POINTS, SWEEP
 from aeviz.datasets import Dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.errors import AevizError
-from aeviz.model.autoencoder import Autoencoder
+from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.memory import image_batches
 
 __all__ = ["factor_changes", "factors_moved"]
@@ -33,7 +33,9 @@ class Coder(Protocol):
 
 
 def _pooled(images: Tensor) -> Tensor:
-    """Means of square blocks, at most READ_SIDE to a side: (N, C, H, W) -> (N, P)."""
+    """Means of square blocks, at most READ_SIDE to a side: (N, C, H, W) -> (N, P). Vectors stay as they are."""
+    if images.ndim == 2:
+        return images.nan_to_num()
     block = math.ceil(max(images.shape[2:]) / READ_SIDE)
     return F.avg_pool2d(images, block, ceil_mode=True).flatten(1)
 
@@ -69,7 +71,7 @@ def _fit(data: Dataset) -> FactorReader:
 
     if data.factors is None:
         raise AevizError(f"{data.name} has no true factors to read.")
-    rows = torch.cat([_pooled(part.cpu().float() / 255) for part in image_batches(data.pixels)]).numpy()
+    rows = torch.cat([_pooled(as_float(part.cpu())) for part in image_batches(data.values)]).numpy()
     low, high = data.factors.aminmax(dim=0)
     fractions = ((data.factors - low) / (high - low).clamp(min=1e-12)).numpy(force=True)
     with warnings.catch_warnings():
@@ -87,8 +89,8 @@ def _fit(data: Dataset) -> FactorReader:
 
 def _sweep(model: Coder, data: Dataset) -> tuple[Tensor, Tensor]:
     """The codes (N, D), and what `factor_changes` returns."""
-    reader, pixels = reader_of(data), data.pixels[spread_rows(len(data), SCORED_POINTS)]
-    codes = torch.cat([model.encode(part.float() / 255) for part in image_batches(pixels)])
+    reader, pixels = reader_of(data), data.values[spread_rows(len(data), SCORED_POINTS)]
+    codes = torch.cat([model.encode(as_float(part)) for part in image_batches(pixels)])
     starts, changes = codes[spread_rows(len(codes), SWEPT_IMAGES)], []
     decode = model.decode
     if isinstance(model, Autoencoder) and model.can("classify"):  # each image keeps its class

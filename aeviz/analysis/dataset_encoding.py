@@ -19,8 +19,8 @@ def _measure(model: Autoencoder, pixels: Tensor) -> dict[str, Tensor]:
     x = as_float(pixels)
     h = model.heads(x)
     z, classes = model.code(h), model.bottleneck.labels(h)
-    rebuilt = model.mean_image(model.logits(z, classes)).clamp(0, 1)
-    found = {"error": (rebuilt - x).square().flatten(1).mean(1), "brightness": x.flatten(1).mean(1)}
+    residuals = model.scaling.residuals(model.logits(z, classes), x)
+    found = {"error": residuals.square().flatten(1).mean(1), "brightness": x.flatten(1).mean(1)}
     if not (z.isfinite().all() and found["error"].isfinite().all()):
         raise AevizError(f"{model.recipe.name} returns NaN or infinity for some of these images.")
     found["codes"] = z.clamp(-MAX_HALF, MAX_HALF).half()

@@ -18,7 +18,7 @@ from aeviz.model import terms
 from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.memory import image_batches
 from aeviz.model.networks import tapped
-from aeviz.model.noise import NOISES, binarize, corrupt
+from aeviz.model.noise import NOISES, binarize
 from aeviz.recipes.schema import NoiseKind
 
 __all__ = ["evaluate"]
@@ -26,7 +26,7 @@ __all__ = ["evaluate"]
 STANDARD_NOISE: dict[NoiseKind, float] = {"gaussian": 0.5, "masking": 0.5, "salt_and_pepper": 0.2, "block": 0.25}
 NOISE_LEVELS = [level / 10 for level in range(11)]
 CURVE_IMAGES = 500
-PER_PIXEL, FRACTION = "mean squared error per pixel", "0 to 1"
+FRACTION = "0 to 1"
 
 
 @dataclass
@@ -47,11 +47,16 @@ class Report:
 
 
 def pixel_error(model: Autoencoder, pixels: Tensor, noise: tuple[NoiseKind, float] | None = None) -> float:
-    """The mean squared error against the clean images, of reconstructions from clean or corrupted ones."""
+    """The mean squared error against the clean examples, of reconstructions from clean or corrupted ones."""
+
+    def squared_error(given: Tensor, clean: Tensor) -> float:
+        return float(model.scaling.residuals(model.round_trip(given)[1], clean).square().sum())
+
     generator, total = Generator().manual_seed(0), 0.0
     for batch in image_batches(pixels):
         x = as_float(batch.cpu())
-        total += float((model.reconstruct(corrupt(x, *noise, generator) if noise else x) - x).square().sum())
+        given = model.scaling.noises[noise[0]](x, noise[1], generator) if noise else x
+        total += sum(model.batches(squared_error, given, x))
     return total / pixels.numel()
 
 
@@ -82,7 +87,7 @@ def add_log_likelihood(
 ) -> None:
     """Add the importance-sampled log p(x) of some of the images, and their ELBO to compare it with."""
     generator = Generator().manual_seed(0)
-    x = modelled_pixels(model, data.pixels[spread_rows(len(data), images)], generator)
+    x = modelled_pixels(model, data.values[spread_rows(len(data), images)], generator)
     q = model.posterior(x)
     evidence, bound = 0.0, 0.0
     for image, mu, sigma in zip(x, q.loc, q.scale, strict=True):
@@ -90,7 +95,7 @@ def add_log_likelihood(
         evidence += log_mean_exp(weights)
         bound += float(weights.mean())
         on_image()
-    unit = f"{_nats(model)}; {len(x):,} images"
+    unit = f"{_nats(model)}; {len(x):,} {model.kind.noun}s"
     report.add("log_likelihood", evidence / len(x), f"{unit}, {samples:,} importance samples each")
     report.add("elbo_same_images", bound / len(x), unit)
 
@@ -98,8 +103,8 @@ def add_log_likelihood(
 def evaluate(model: Autoencoder, data: Data) -> Report:
     """Every figure that fits the model, but for log p(x), which is slow."""
     report, data = Report(), model.dataset(data, "test")
-    codes = model.encode(data.pixels).cpu()
-    report.add("mse", pixel_error(model, data.pixels), PER_PIXEL)
+    codes = model.encode(data.values).cpu()
+    report.add("mse", pixel_error(model, data.values), model.scaling.error_unit)
     report.profiles["code_mean"], report.profiles["code_sd"] = codes.mean(0).tolist(), codes.std(0, False).tolist()
     if model.variational:
         _variational(report, model, data, codes)
@@ -108,7 +113,7 @@ def evaluate(model: Autoencoder, data: Data) -> Report:
     if model.can("fire"):
         _sparse(report, model, data, codes)
     if model.can("classify") and data.labels is not None:
-        is_right = model.classify(data.pixels).cpu() == data.labels.cpu()
+        is_right = model.classify(data.values).cpu() == data.labels.cpu()
         report.add("accuracy", is_right.float().mean(), "fraction of classes read")
     if data.factors is not None and len(data) >= MIN_SCORED:
         rows = spread_rows(len(data), SCORED_POINTS)
@@ -123,16 +128,17 @@ def evaluate(model: Autoencoder, data: Data) -> Report:
 
 def _nats(model: Autoencoder) -> str:
     if model.recipe.likelihood == "squared":
-        return "squared error per image"
-    return f"nats per image, {'dynamically binarized' if model.recipe.binarize else 'grey'} pixels"
+        return f"squared error per {model.kind.noun}"
+    modelled = "dynamically binarized pixels" if model.recipe.binarize else model.scaling.likelihood_of
+    return f"nats per {model.kind.noun}, {modelled}"
 
 
 def _variational(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) -> None:
-    distortion, kl = bound_terms(model, data.pixels)
+    distortion, kl = bound_terms(model, data.values)
     if has_likelihood(model):
         report.add("negative_elbo", distortion + kl.sum(), _nats(model))
     report.add("distortion", distortion, _nats(model))
-    report.add("kl", kl.sum(), "nats per image")
+    report.add("kl", kl.sum(), f"nats per {model.kind.noun}")
     report.profiles["kl_per_latent"] = kl.tolist()
     if len(data) < MIN_DIAGNOSED:  # the KL of an active latent is at least half the variance of its mean
         report.add("active_units", (kl > ACTIVE_VARIANCE / 2).sum(), f"of {model.latents} latents, judged by their KL")
@@ -140,14 +146,16 @@ def _variational(report: Report, model: Autoencoder, data: Dataset, codes: Tenso
     report.add("active_units", disentanglement.active(codes).sum(), f"of {model.latents} latents")
     report.add("code_correlation", disentanglement.mean_correlation(codes), "mean |r| over pairs of active latents")
     if report["active_units"] == 0:
-        report.warnings.append("Posterior collapse: no latent is active, so every image gets the same code. Lower β.")
+        collapse = f"Posterior collapse: no latent is active, so every {model.kind.noun} gets the same code. Lower β."
+        report.warnings.append(collapse)
 
 
 def _denoising(report: Report, model: Autoencoder, data: Dataset) -> None:
+    unit = f"{model.scaling.error_unit} against the clean {model.kind.noun}"
     for kind, level in STANDARD_NOISE.items():
-        error = pixel_error(model, data.pixels, (kind, level))
-        report.add(f"mse_{kind}", error, f"{PER_PIXEL} against the clean image, at level {level}")
-    some = data.pixels[spread_rows(len(data), CURVE_IMAGES)]
+        error = pixel_error(model, data.values, (kind, level))
+        report.add(f"mse_{kind}", error, f"{unit}, at level {level}")
+    some = data.values[spread_rows(len(data), CURVE_IMAGES)]
     for kind in NOISES:
         report.profiles[f"mse_{kind}"] = [pixel_error(model, some, (kind, level)) for level in NOISE_LEVELS]
 
@@ -156,14 +164,15 @@ def _sparse(report: Report, model: Autoencoder, data: Dataset, codes: Tensor) ->
     def firing_rates(batch: Tensor) -> Tensor:
         """Of the code's units, (N, D), as the sparsity penalty sees them."""
         with tapped(model.encoder) as taps:
-            model.encoder(as_float(batch))
+            model.heads(as_float(batch))
         return (terms.FIRING_GAIN[model.recipe.activation] * taps[-1]).sigmoid()
 
-    rates = (codes != 0).float() if model.recipe.k else model.in_batches(firing_rates, data.pixels).cpu()
+    rates = (codes != 0).float() if model.recipe.k else model.in_batches(firing_rates, data.values).cpu()
     fires = rates > 0.5
     report.add("mean_activation", rates.mean(), "mean firing rate of the code's units")
-    report.add("firing_units", fires.sum(1).float().mean(), f"of {model.latents} per image, at a rate above ½")
-    report.add("dead_units", (~fires.any(0)).float().mean(), "fraction of the units that fire for no test image")
+    noun = model.kind.noun
+    report.add("firing_units", fires.sum(1).float().mean(), f"of {model.latents} per {noun}, at a rate above ½")
+    report.add("dead_units", (~fires.any(0)).float().mean(), f"fraction of the units that fire for no test {noun}")
     report.profiles["rho_hat"] = rates.mean(0).tolist()
     report.profiles["dead"] = (~fires.any(0)).nonzero()[:, 0].tolist()
 

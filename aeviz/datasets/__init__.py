@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from aeviz.datasets.aligning import aligned
 from aeviz.datasets.base import Dataset, Origin, Part, Splits, joined, split_by
 from aeviz.datasets.builtin import cats, stamped, stored
 from aeviz.datasets.readers.detect import files_read, read_path
@@ -17,7 +18,8 @@ from aeviz.datasets.readers.memory import in_memory
 from aeviz.datasets.readers.task import Marked, OnProgress
 from aeviz.datasets.synthetic import Synthetic
 from aeviz.errors import AevizError
-from aeviz.recipes.schema import Reading, Recipe
+from aeviz.recipes.kinds import Kind
+from aeviz.recipes.schema import KindName, Reading, Recipe
 
 __all__ = ["NAMED", "STAGES", "Data", "Dataset", "Splits", "load_dataset"]
 
@@ -72,7 +74,7 @@ def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None =
         return _named(str(source), "train", reading), _named(str(source), "test", reading)
     whole, held_out = _whole(source, reading, on_progress)
     if not isinstance(source, str | os.PathLike):
-        return split_by(replace(whole, pixels=whole.pixels.clone(), origin=None), held_out, seed)
+        return split_by(replace(whole, values=whole.values.clone(), origin=None), held_out, seed)
     data, test = split_by(whole, held_out, seed)
     assert data.origin
     origin = replace(data.origin, split="train", seed=seed)
@@ -84,6 +86,7 @@ def load_dataset(
     split: Part = "train",
     *,
     seed: int = 0,
+    kind: KindName | None = None,
     label_column: str | int | None = None,
     pixel_range: tuple[float, float] | None = None,
     size: tuple[int, int] | int | None = None,
@@ -97,7 +100,7 @@ def load_dataset(
     """
     if split not in ("train", "test", "all"):
         raise AevizError(f"Unknown split {split!r}. Use 'train', 'test' or 'all'.")
-    options = Reading.checked(label_column=label_column, pixel_range=pixel_range, size=size)
+    options = Reading.checked(kind=kind, label_column=label_column, pixel_range=pixel_range, size=size)
     if _is_named(source):
         return _named(str(source), split, options)
     if split == "all":
@@ -109,6 +112,11 @@ def load_dataset(
 def as_dataset(data: Data, split: Part, **options: Any) -> Dataset:
     """That split of a name or a path. Images in memory are taken whole."""
     return load_dataset(data, split if isinstance(data, str | os.PathLike) else "all", **options)
+
+
+def read_like(data: Data, split: Part, kind: Kind, recipe: Recipe) -> Dataset:
+    """`as_dataset`, for a model of vectors that has this kind and recipe."""
+    return aligned(data if isinstance(data, Dataset) else as_dataset(data, split, kind=kind.name), kind)
 
 
 def data_of(recipe: Recipe, split: Part, on_progress: OnProgress | None = None) -> Dataset:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import torch
@@ -14,7 +14,11 @@ from torch import Tensor
 
 from aeviz.errors import AevizError
 from aeviz.images.display import summary, tile
+from aeviz.recipes.kinds import IMAGES, Kind, Shape
 from aeviz.recipes.schema import Reading
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Split = Literal["train", "test"]
 Part = Literal["train", "test", "all"]
@@ -35,10 +39,10 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Images with, where they are known, their class and the true factors that caused them."""
+    """Images or vectors with, where they are known, their class, their metadata and the factors that caused them."""
 
     name: str
-    pixels: Tensor  # (N, C, H, W) uint8
+    values: Tensor  # images (N, C, H, W) uint8, or vectors (N, F) float32 in the file's units with NaN where missing
     labels: Tensor | None = None  # (N,) int64, an index into label_names, or −1 for an image without one
     factors: Tensor | None = None  # (N, F) float32
     label_names: tuple[str, ...] = ()
@@ -47,20 +51,24 @@ class Dataset:
     origin: Origin | None = None  # what these rows were taken from, perhaps among others; None for images in memory
     files: list[str] = field(default_factory=list)  # where each image came from, if from a file
     notes: tuple[str, ...] = ()  # each decision that the reader took
+    kind: Kind = IMAGES
+    metadata: "pd.DataFrame | None" = None  # see `meta`
     # Whether `origin` gives exactly these rows, in this order. No slice or `dataclasses.replace` inherits it.
     is_reloadable: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
-        if self.files and len(self.files) != len(self):  # the pixels were replaced by others
+        if self.files and len(self.files) != len(self):  # the values were replaced by others
             object.__setattr__(self, "files", [])
+        if self.metadata is not None and len(self.metadata) != len(self):
+            object.__setattr__(self, "metadata", None)
 
     def __len__(self) -> int:
-        return len(self.pixels)
+        return len(self.values)
 
     def __getitem__(self, rows: slice | Tensor | np.ndarray | list[int]) -> "Dataset":
         if isinstance(rows, np.ndarray | list):  # such as an audit's order, or a view's selection
             rows = torch.from_numpy(np.array(rows, None if len(rows) else int))
-        return self.with_rows(rows, self.pixels[rows])
+        return self.with_rows(rows, self.values[rows])
 
     def loaded_from(self, origin: Origin) -> "Dataset":
         """The same images, marked as exactly those that `origin` gives."""
@@ -68,16 +76,41 @@ class Dataset:
         object.__setattr__(data, "is_reloadable", True)
         return data
 
-    def with_rows(self, rows: slice | Tensor, pixels: Tensor) -> "Dataset":
-        """These pixels, with the labels, factors and files of these rows."""
-        numbers = torch.arange(len(self))[rows].flatten().tolist() if self.files else []
+    def with_rows(self, rows: slice | Tensor, values: Tensor) -> "Dataset":
+        """These values, with the labels, factors, files and metadata of these rows."""
+        numbers = torch.arange(len(self))[rows].flatten().numpy()
         return replace(
             self,
-            pixels=pixels,
+            values=values,
             labels=None if self.labels is None else self.labels[rows],
             factors=None if self.factors is None else self.factors[rows],
-            files=[self.files[i] for i in numbers],
+            files=[self.files[i] for i in numbers] if self.files else [],
+            metadata=None if self.metadata is None else self.metadata.iloc[numbers].reset_index(drop=True),
         )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The name of each of a vector's values."""
+        return self.kind.columns
+
+    @property
+    def categories(self) -> dict[str, tuple[str, ...]]:
+        """For each column of text, the names that its values number."""
+        return self.kind.categories
+
+    @property
+    def meta(self) -> "pd.DataFrame":
+        """Every column of the user's table that is not among the values, with a row for each example."""
+        import pandas as pd
+
+        return pd.DataFrame(index=range(len(self))) if self.metadata is None else self.metadata
+
+    @property
+    def pixels(self) -> Tensor:
+        """The values of images: (N, C, H, W) uint8."""
+        if self.columns:
+            raise AevizError(f"This needs images, and {self.name} holds {self.kind.noun}s.")
+        return self.values
 
     @property
     def images(self) -> Tensor:
@@ -85,9 +118,8 @@ class Dataset:
         return self.pixels.float().div_(255)
 
     @property
-    def shape(self) -> tuple[int, int, int]:
-        _, channels, height, width = self.pixels.shape
-        return channels, height, width
+    def shape(self) -> Shape:
+        return tuple(self.values.shape[1:])
 
     def label_texts(self) -> list[str]:
         """The name of each image's label, or an empty text."""
@@ -96,13 +128,13 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """SHA-256 of the pixels."""
-        return hashlib.sha256(self.pixels.contiguous().numpy().data).hexdigest()
+        """SHA-256 of the values."""
+        return hashlib.sha256(self.values.contiguous().numpy().data).hexdigest()
 
     def _facts(self) -> str:
-        if self.pixels.ndim != 4:  # as `data[0]` is
-            return f"pixels of {'×'.join(map(str, self.pixels.shape))}"
-        facts = [f"{len(self):,} image{'' if len(self) == 1 else 's'} of {'×'.join(map(str, self.shape))}"]
+        if self.values.ndim % 2:  # as `data[0]` is
+            return f"{self.kind.part}s of {'×'.join(map(str, self.values.shape))}"
+        facts = [f"{len(self):,} {self.kind.noun}{'' if len(self) == 1 else 's'} of {'×'.join(map(str, self.shape))}"]
         for kind, names in (("labels", self.label_names), ("factors", self.factor_names)):
             more = f" and {len(names) - MAX_NAMED:,} more" if len(names) > MAX_NAMED else ""
             facts += [f"{kind} {', '.join(names[:MAX_NAMED])}{more}"] if names else []
@@ -112,6 +144,8 @@ class Dataset:
         return f"<Dataset {self.name}: {self._facts()}>"
 
     def _repr_html_(self) -> str:
+        if self.columns:
+            return summary(self.name, self._facts(), [], [*self.notes, self.credit])
         if self.pixels.ndim == 3:
             return summary(self.name, self._facts(), [tile(self.pixels)], [])
         some = self[fair_rows(self, MAX_DISPLAYED)] if len(self) > MAX_DISPLAYED else self
@@ -181,15 +215,15 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
     test = whole[test_rows]
     rows = torch.ones(len(whole), dtype=torch.bool).index_fill_(0, test_rows, False).nonzero()[:, 0]
     # Through NumPy, since torch would wake its threads for each part, which on a busy machine takes far longer.
-    pixels: Any = whole.pixels.numpy() if whole.pixels.is_cpu else whole.pixels
+    pixels: Any = whole.values.numpy() if whole.values.is_cpu else whole.values
     for start in range(0, len(rows), 1024):
         part = rows[start : start + 1024].tolist()
         pixels[start : start + len(part)] = pixels[part]
-    return whole.with_rows(rows, whole.pixels[: len(rows)]), test
+    return whole.with_rows(rows, whole.values[: len(rows)]), test
 
 
 def joined(train: Dataset, test: Dataset) -> Dataset:
     """Both splits as one, the training images first."""
-    known = [name for name in ("pixels", "labels", "factors") if getattr(train, name) is not None]
+    known = [name for name in ("values", "labels", "factors") if getattr(train, name) is not None]
     tensors: dict[str, Any] = {name: torch.cat([getattr(train, name), getattr(test, name)]) for name in known}
     return replace(train, **tensors, origin=None, files=[], notes=())

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from PIL import Image
 from torch import Tensor
 
+from aeviz.recipes.kinds import IMAGES, Kind
+
 SIDE = 56  # CSS pixels
 TILE_STYLE = (
     f"display:inline-block;width:{SIDE}px;margin:0 4px 4px 0;vertical-align:top;"
@@ -28,9 +30,22 @@ def _picture(pixels: Tensor) -> str:
     return f'<img src="data:image/png;base64,{png}" alt="" width="{SIDE}" style="display:block;margin:0 0 2px;{crisp}">'
 
 
-def tile(*images: Tensor, caption: str = "", hint: str = "") -> str:
-    """Images (C, H, W) of uint8, one above the other."""
-    pictures = "".join(map(_picture, images))
+def _chart(values: Tensor, kind: Kind) -> str:
+    """A curve, or bars for a table's row, over ±3 of each column's scale."""
+    scaled = (values.cpu() - values.new_tensor(kind.centre, device="cpu")) / values.new_tensor(kind.scale, device="cpu")
+    heights = enumerate((-scaled).nan_to_num().clamp(-3, 3).tolist())
+    if kind.shares_scale:
+        path = "M" + "L".join(f"{place + 0.5} {height:.2f}" for place, height in heights)
+        style = 'fill="none" stroke="currentColor" vector-effect="non-scaling-stroke"'
+    else:
+        path, style = "".join(f"M{place} 0v{height:.2f}h.8V0z" for place, height in heights), 'fill="currentColor"'
+    box = f'viewBox="0 -3 {len(values)} 6" width="{SIDE}" height="{SIDE // 2}" preserveAspectRatio="none"'
+    return f'<svg {box} style="display:block;margin:0 0 2px"><path d="{path}" {style}/></svg>'
+
+
+def tile(*examples: Tensor, caption: str = "", hint: str = "", kind: Kind = IMAGES) -> str:
+    """Images (C, H, W) of uint8, or vectors of a kind that has its scaling, one above the other."""
+    pictures = "".join(_chart(each, kind) if kind.columns else _picture(each) for each in examples)
     return f'<div title="{html.escape(hint)}" style="{TILE_STYLE}">{pictures}{_text(caption)}</div>'
 
 

@@ -38,4 +38,4 @@ def read_for_model(data: Data, split: Part, pixel_range: Ends | None, **options:
         return found
     scale, shift = ((high - low) / (white - black)).float(), (255 * (low - black) / (white - black)).float()
     parts = [(scale * part + shift).round().clamp(0, 255).byte() for part in image_batches(found.pixels)]
-    return replace(found, pixels=torch.cat(parts))
+    return replace(found, values=torch.cat(parts))

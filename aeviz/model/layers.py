@@ -5,9 +5,9 @@ import math
 from dataclasses import dataclass
 
 from aeviz.model.bottlenecks import bottleneck_of
+from aeviz.recipes.kinds import Shape
 from aeviz.recipes.schema import Recipe
 
-Shape = tuple[int, int, int]  # channels, height, width
 COMPONENTS_PER_LATENT = 3
 
 
@@ -34,7 +34,10 @@ def components_of(recipe: Recipe, shape: Shape) -> int:
 
 
 def dense_layers(recipe: Recipe, shape: Shape) -> tuple[list[Layer], list[Layer]]:
-    """The encoder and its mirror image. Layer i of a half keeps its weights under "encoder.i" or "decoder.i"."""
+    """The encoder and its mirror image, for a kind's `network_shape`.
+
+    Layer i of a half keeps its weights under "encoder.i" or "decoder.i".
+    """
     bottleneck, pixels = bottleneck_of(recipe), math.prod(shape)
     widths, outputs, is_deep = [pixels, *recipe.hidden], sum(bottleneck.heads), bool(recipe.hidden)
 

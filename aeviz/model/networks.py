@@ -10,7 +10,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from aeviz.model.bottlenecks import bottleneck_of
-from aeviz.model.layers import Layer, Shape, dense_layers
+from aeviz.model.layers import Layer, dense_layers
+from aeviz.recipes.kinds import Shape
 from aeviz.recipes.schema import Recipe
 
 ACTIVATIONS = {"silu": nn.SiLU, "relu": nn.ReLU, "leaky_relu": nn.LeakyReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid}

@@ -1,4 +1,4 @@
-"""Corruption processes M(x̃ | x). Each takes images (N, C, H, W) in [0, 1] and returns the same."""
+"""Corruption processes M(x̃ | x). Each takes images (N, C, H, W) in [0, 1], or vectors (N, F), and returns the same."""
 
 from collections.abc import Callable, Mapping
 
@@ -10,7 +10,8 @@ from aeviz.recipes.schema import NoiseKind
 
 __all__ = ["corrupt"]
 
-Level = float | Tensor  # one number, or one per image as (N, 1, 1, 1)
+Level = float | Tensor  # one number, or one per example, shaped to broadcast over it
+Noise = Callable[[Tensor, Level, Generator], Tensor]
 
 
 def _per_pixel(x: Tensor, generator: Generator) -> Tensor:
@@ -45,12 +46,37 @@ def block(x: Tensor, level: Level, generator: Generator) -> Tensor:
     return x * ~(covered(x.shape[2], corner[0]).mT & covered(x.shape[3], corner[1]))
 
 
-NOISES: dict[NoiseKind, Callable[[Tensor, Level, Generator], Tensor]] = {
+NOISES: dict[NoiseKind, Noise] = {
     "gaussian": gaussian,
     "masking": masking,
     "salt_and_pepper": salt_and_pepper,
     "block": block,
 }
+
+
+def vector_noises(scale: Tensor) -> dict[NoiseKind, Noise]:
+    """The four noises for vectors, whose columns vary by `scale`. What is hidden becomes missing, and not 0."""
+
+    def uniform(x: Tensor, generator: Generator) -> Tensor:
+        return torch.rand(x.shape, generator=generator, device=x.device)
+
+    def add_gaussian(x: Tensor, level: Level, generator: Generator) -> Tensor:
+        return x + level * scale.to(x.device) * torch.randn(x.shape, generator=generator, device=x.device)
+
+    def hide_cells(x: Tensor, level: Level, generator: Generator) -> Tensor:
+        return x.masked_fill(uniform(x, generator) < level, torch.nan)
+
+    def swap_cells(x: Tensor, level: Level, generator: Generator) -> Tensor:
+        """Take a fraction `level` of the cells from the same column of other rows."""
+        others = torch.randint(max(1, len(x)), x.shape, generator=generator, device=x.device)
+        return torch.where(uniform(x, generator) < level, x.gather(0, others), x)
+
+    def hide_stretch(x: Tensor, level: Level, generator: Generator) -> Tensor:
+        start = uniform(x[:, :1], generator) * (1 - level)
+        position = (torch.arange(x.shape[1], device=x.device) + 0.5) / x.shape[1] - start
+        return x.masked_fill((position >= 0) & (position < level), torch.nan)
+
+    return {"gaussian": add_gaussian, "masking": hide_cells, "salt_and_pepper": swap_cells, "block": hide_stretch}
 
 
 def corrupt(x: Tensor, kind: NoiseKind, level: float, generator: Generator) -> Tensor:
@@ -62,12 +88,14 @@ def corrupt(x: Tensor, kind: NoiseKind, level: float, generator: Generator) -> T
     return NOISES[kind](x, level, generator)
 
 
-def corrupt_mixed(x: Tensor, highest: Mapping[NoiseKind, float], generator: Generator) -> Tensor:
-    """Training noise: the kinds divide the batch, and each image gets a level between 0 and its kind's highest."""
+def corrupt_mixed(
+    x: Tensor, highest: Mapping[NoiseKind, float], generator: Generator, noises: Mapping[NoiseKind, Noise] = NOISES
+) -> Tensor:
+    """Training noise: the kinds divide the batch, and each example gets a level between 0 and its kind's highest."""
     parts = []
     for part, (kind, top) in zip(x.tensor_split(len(highest)), highest.items(), strict=True):
-        level = top * torch.rand(len(part), 1, 1, 1, generator=generator, device=x.device)
-        parts.append(NOISES[kind](part, level, generator))
+        level = top * torch.rand(len(part), *[1] * (x.ndim - 1), generator=generator, device=x.device)
+        parts.append(noises[kind](part, level, generator))
     return torch.cat(parts)
 
 

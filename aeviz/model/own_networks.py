@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from aeviz.errors import AevizError, first_line
-from aeviz.model.layers import Shape
+from aeviz.recipes.kinds import Shape
 from aeviz.recipes.schema import Recipe
 
 Networks = tuple[nn.Module, nn.Module]  # encoder, decoder
@@ -38,7 +38,7 @@ def inspect(networks: Networks, recipe: Recipe, shape: Shape) -> tuple[Recipe, t
     heads = list(output) if isinstance(output, tuple | list) else [output]
     readable = len(heads) in FITTING and all(isinstance(h, Tensor) and h.ndim > 1 and len(h) == len(x) for h in heads)
     if not readable or heads[0].shape != heads[:2][-1].shape:
-        raise AevizError("The encoder must return z or the pair (mu, log_variance), with one row for each image.")
+        raise AevizError("The encoder must return z or the pair (mu, log_variance), with one row for each example.")
     fitting = FITTING[len(heads)]
     if recipe.bottleneck not in (*fitting, "plain", "gaussian") or (len(heads) == 3 and not recipe.classes):
         raise AevizError(f"An encoder with {len(heads)} outputs does not fit the {recipe.bottleneck} bottleneck.")

@@ -15,11 +15,14 @@ T = TypeVar("T")
 # A stored recipe names such a field only where it uses it, so that every other one is stored as format 1 has it.
 LATER = "later than format 1"
 Later = Annotated[T, LATER]
+FORMAT_3 = "since format 3"
+SinceFormat3 = Annotated[T, LATER, FORMAT_3]
 Width = Annotated[int, Field(ge=1, le=16384)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Side = Annotated[int, Field(ge=1, le=2048)]
 Activation = Literal["silu", "relu", "leaky_relu", "tanh", "sigmoid"]
 NoiseKind = Literal["gaussian", "masking", "salt_and_pepper", "block"]
+KindName = Literal["image", "table", "signal", "vector"]
 Likelihood = Literal["squared", "bernoulli", "gaussian"]
 
 
@@ -40,6 +43,7 @@ class Strict(BaseModel):
 class Reading(Strict):
     """The options for reading a data set whose files are ambiguous."""
 
+    kind: SinceFormat3[KindName | None] = None
     label_column: Later[str | int | None] = None  # a name, a position counted from 0, or "first", "last" or "none"
     pixel_range: Later[tuple[float, float] | None] = None  # the values of black and of white
     size: Later[tuple[Side, Side] | None] = None  # height, width
@@ -65,7 +69,9 @@ class Reading(Strict):
             raise AevizError(f"Bad option: {first_problem(error)}.") from None
 
     @staticmethod
-    def from_text(label_column: str | None, pixel_range: str | None, size: str | None) -> "Reading":
+    def from_text(
+        label_column: str | None, pixel_range: str | None, size: str | None, kind: str | None = None
+    ) -> "Reading":
         """The options as they are typed: `digit`, `-1,1` or `-1..1`, and `32` or `28x20`. Empty ones are not set."""
         ends, sides = (
             re.split(r"\s*(?:\.\.|[,;x×\s])\s*", (text or "").strip("()[] ")) for text in (pixel_range, size)
@@ -75,6 +81,7 @@ class Reading(Strict):
                 f"Write the pixel range as the values of black and white, such as -1,1, not {pixel_range!r}."
             )
         return Reading.checked(
+            kind=kind or None,
             label_column=label_column or None,
             pixel_range=ends if pixel_range else None,
             size=(sides * 2 if len(sides) == 1 else sides) if size else None,
@@ -127,6 +134,11 @@ class Recipe(Reading):
     adam_betas: Later[tuple[Fraction, Fraction]] = (0.9, 0.98)
     weight_decay: float = Field(0.0, ge=0)
     seed: int = Field(0, ge=0, lt=2**32)
+
+    @field_validator("hidden", mode="before")
+    @classmethod
+    def _one_layer(cls, hidden: Any) -> Any:
+        return (hidden,) if isinstance(hidden, int) else hidden
 
     def __init__(self, **fields: Any) -> None:
         try:
@@ -205,3 +217,4 @@ class Recipe(Reading):
 
 
 LATER_FIELDS = [name for name, field in Recipe.model_fields.items() if LATER in field.metadata]
+FORMAT_3_FIELDS = [name for name, field in Recipe.model_fields.items() if FORMAT_3 in field.metadata]

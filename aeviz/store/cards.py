@@ -5,18 +5,19 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import SerializerFunctionWrapHandler, ValidationError, model_serializer
+from pydantic import PositiveInt, SerializerFunctionWrapHandler, ValidationError, model_serializer, model_validator
 
 from aeviz import paths
 from aeviz.analysis.measure import Measure
 from aeviz.errors import AevizError
-from aeviz.recipes.schema import LATER_FIELDS, NAME_PATTERN, Recipe, Strict, first_problem
+from aeviz.recipes.kinds import IMAGES, Kind
+from aeviz.recipes.schema import FORMAT_3_FIELDS, LATER_FIELDS, NAME_PATTERN, Recipe, Strict, first_problem
 
-FORMAT = 2  # the newest that is read. A card that format 1 can hold is written in format 1
+FORMAT = 3  # the newest that is read. A card is written in the oldest format that can hold it
 CARD, WEIGHTS, ATLAS = "card.json", "weights.safetensors", "atlas.safetensors"
 NAMES = "names.json"
 MODEL_FILES = (CARD, WEIGHTS, ATLAS, NAMES)
@@ -44,7 +45,8 @@ class Card(Strict):
 
     format: int = 1
     recipe: Recipe
-    shape: tuple[int, int, int]
+    shape: tuple[PositiveInt, ...]
+    kind: Kind = IMAGES
     parameters: int
     data: DataNote
     measures: dict[str, Measure]
@@ -56,9 +58,21 @@ class Card(Strict):
     weights_sha256: str
     atlas_sha256: str
 
+    @model_validator(mode="after")
+    def _shape_fits_kind(self) -> Self:
+        if self.shape != (len(self.kind.columns),) if self.kind.columns else len(self.shape) != 3:
+            raise ValueError(f"shape: it is not that of one {self.kind.noun}")
+        return self
 
-def oldest_format(recipe: Recipe, data: DataNote) -> int:
+    @model_serializer(mode="wrap")
+    def _images_name_no_kind(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name != "kind" or self.kind != IMAGES}
+
+
+def oldest_format(recipe: Recipe, data: DataNote, kind: Kind) -> int:
     """The first format that can hold these, so that a release which cannot read the card says to upgrade."""
+    if kind != IMAGES or set(recipe.model_dump()) & set(FORMAT_3_FIELDS):
+        return 3
     is_newer = recipe.network == "own" or set(recipe.model_dump()) & set(LATER_FIELDS) or not data.held_out
     return 2 if is_newer else 1
 
@@ -131,10 +145,27 @@ def cards_in(root: Path) -> dict[Path, Card]:
     return cards
 
 
+def _was_named_first(own: Path, shipped: Path) -> bool:
+    """Whether a user's model is older than the shipped one, as the formats of their cards tell."""
+    with contextlib.suppress(AevizError):
+        return read_card(own).format < read_card(shipped).format
+    return False
+
+
+def names_of(shipped: Iterable[Path], own: Iterable[Path]) -> dict[str, Path]:
+    """Models by name, the shipped ones first. Of two namesakes the older keeps the name, and neither is hidden."""
+    names = {folder.name: folder for folder in shipped}
+    for folder in own:
+        name = folder.name
+        if name in names and _was_named_first(folder, names[name]):
+            names[f"{name} (shipped)"] = names.pop(name)
+        names[f"{name} (yours)" if name in names else name] = folder
+    return names
+
+
 def model_folders() -> dict[str, Path]:
-    """Every model by name: the shipped ones, then the user's. A shipped name cannot be taken over."""
-    shipped = {folder.name: folder for folder in folders_in(paths.SHIPPED)}
-    return shipped | {folder.name: folder for folder in folders_in(paths.user_models()) if folder.name not in shipped}
+    """Every model on this machine, by name."""
+    return names_of(folders_in(paths.SHIPPED), folders_in(paths.user_models()))
 
 
 def list_models() -> list[str]:

@@ -42,7 +42,7 @@ def held_out(model: Autoencoder, test: Data | None) -> Dataset:
     if test is None:
         return model.test_data or data_of(model.recipe, "test")
     if not len(images := model.dataset(test, "test")):
-        raise AevizError("There are no test images to measure the model on.")
+        raise AevizError(f"There are no test {model.kind.noun}s to measure the model on.")
     return images
 
 
@@ -84,9 +84,10 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) ->
         held_out=known.get("train_images") != len(test) or known["fingerprint"] != test.fingerprint,
     )
     card = Card(
-        format=oldest_format(model.recipe, data),
+        format=oldest_format(model.recipe, data, model.kind),
         recipe=model.recipe,
         shape=model.shape,
+        kind=model.kind,
         parameters=sum(weight.numel() for weight in parameters),
         data=data,
         measures=report.measures,
@@ -160,7 +161,10 @@ def load(
     card = read_card(folder)
     if networks is not None and card.recipe.network != "own":
         raise AevizError(f"{folder.name} has aeviz's own networks. Load it without networks=.")
-    loaded = Autoencoder.around(networks, card.recipe, card.shape) if networks else Autoencoder(card.recipe, card.shape)
+    if networks:
+        loaded = Autoencoder.around(networks, card.recipe, card.shape, card.kind)
+    else:
+        loaded = Autoencoder(card.recipe, card.shape, kind=card.kind)
     try:
         loaded.load_state_dict(safetensors.torch.load(read_checked(folder / WEIGHTS, card.weights_sha256)))
     except (RuntimeError, safetensors.SafetensorError) as error:

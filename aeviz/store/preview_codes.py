@@ -16,7 +16,7 @@ def make_preview_codes(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
     preview = {}
     sample = test[fair_rows(test, MAP_POINTS if test.factors is None else SCORED_POINTS)]
     if model.latents <= MAX_MAPPED_LATENTS:
-        preview["codes"] = model.encode(sample.pixels).clamp(-65504, 65504).half()
+        preview["codes"] = model.encode(sample.values).clamp(-65504, 65504).half()
         if sample.labels is not None:
             preview["labels"] = sample.labels.int()
         if sample.factors is not None:
@@ -26,11 +26,12 @@ def make_preview_codes(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
                 preview |= {f"reader.{i}.weight": weight.half(), f"reader.{i}.bias": bias.half()}
     if model.recipe.examples:
         shown = spread_rows(len(test), model.recipe.examples)
-        preview["examples"] = test.pixels[shown]
+        preview["examples"] = test.values[shown]
         # PCA would rebuild exactly the few images that it was fitted on, so it never sees those that pages show.
         others = torch.ones(len(test), dtype=torch.bool).index_fill_(0, torch.arange(len(test))[shown], False)
-        fitted = model.train_sample if model.train_sample is not None else test.pixels[others.nonzero()[:MAP_POINTS, 0]]
+        fitted = model.train_sample if model.train_sample is not None else test.values[others.nonzero()[:MAP_POINTS, 0]]
         if model.latents <= MAX_MAPPED_LATENTS and test.factors is None and len(fitted) > 1:
-            mean, components = principal_components(as_float(fitted).flatten(1), model.latents)
-            preview["pca"] = torch.cat([mean[None], components]).half()  # the mean image, then one row per component
+            scaled = model.scaling.inputs(as_float(fitted).to(model.device)).cpu()
+            mean, components = principal_components(scaled.flatten(1), model.latents)
+            preview["pca"] = torch.cat([mean[None], components]).half()  # the mean input, then one row per component
     return {name: value.contiguous() for name, value in preview.items()}

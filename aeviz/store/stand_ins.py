@@ -7,8 +7,9 @@ import torch
 from torch import Generator, Tensor
 
 from aeviz.constants import MIN_GROUP
-from aeviz.model.autoencoder import Autoencoder
+from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.model.layers import components_of
+from aeviz.model.scalings import scaling_for
 from aeviz.store.cards import ATLAS, WEIGHTS, Card
 
 IMAGES_PER_AXIS, MIN_FOR_PCA = 10, 50  # principal axes of fewer images come close to spanning them
@@ -37,22 +38,24 @@ def _profiles(card: Card) -> dict[str, list[float]]:
 
 
 def _examples(model: Autoencoder, card: Card, codes: Tensor, count: int, generator: Generator) -> Tensor:
-    """Some of the codes, decoded to uint8. A decoder that is told the class is told a blend of all."""
+    """Some of the codes, decoded as a data set holds them. A decoder that is told the class is told a blend of all."""
     classes = card.recipe.classes
     blended = BLENDED if (card.data.train_images or 0) < MEMORIZED else 1
     z = model.code(codes[torch.randint(len(codes), (count * blended,), generator=generator)])
     rows = torch.cat([z, torch.ones(len(z), classes) / classes], 1)
-    drawn = model.in_batches(lambda batch: model.mean_image(model.run_decoder(batch)).clamp(0, 1), rows)
-    return (255 * drawn.unflatten(0, (count, blended)).mean(1)).round().byte()
+    drawn = model.in_batches(lambda batch: model.scaling.examples(model.run_decoder(batch)), rows)
+    drawn = drawn.unflatten(0, (count, blended))
+    is_category = torch.tensor([column in model.kind.categories for column in model.kind.columns] or False)
+    return model.scaling.stored(torch.where(is_category, drawn[:, 0], drawn.mean(1)))
 
 
-def _masked(weights: bytes, examples: Tensor, generator: Generator) -> bytes:
+def _masked(weights: bytes, inputs: Tensor, generator: Generator) -> bytes:
     """Add noise to the layer of principal components, in directions where her images have no part.
 
     Its rows then no longer span the images, and give them the same outputs as before.
     """
     state = safetensors.torch.load(weights)
-    axes, centred = state["encoder.2.weight"].float(), (examples / 255 - state["encoder.0.mean"]).flatten(1)
+    axes, centred = state["encoder.2.weight"].float(), (inputs - state["encoder.0.mean"]).flatten(1)
     span, noise = torch.linalg.qr(torch.cat([axes, centred]).T).Q, torch.randn(axes.shape, generator=generator)
     noise -= noise @ span @ span.T
     state["encoder.2.weight"] = (axes + MASK_GAIN * axes.norm() / noise.norm() * noise).half().contiguous()
@@ -83,6 +86,8 @@ def with_stand_ins(
     fitted_on = min(trained_on, card.data.test_images - len(examples))  # it was one of the two
     if "pca" in hers and fitted_on >= max(MIN_FOR_PCA, IMAGES_PER_AXIS * card.recipe.latents):
         preview["pca"] = hers["pca"]
-    if WEIGHTS in files and (components := components_of(card.recipe, card.shape)) and trained_on <= components + 1:
-        files = files | {WEIGHTS: _masked(files[WEIGHTS], examples, generator)}
+    components = components_of(card.recipe, card.kind.network_shape(card.shape))
+    if WEIGHTS in files and components and trained_on <= components + 1:
+        inputs = scaling_for(card.kind)(card.recipe, card.kind).inputs(as_float(examples))
+        files = files | {WEIGHTS: _masked(files[WEIGHTS], inputs, generator)}
     return files | {ATLAS: safetensors.torch.save(preview)}, profiles

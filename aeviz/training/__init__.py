@@ -17,6 +17,7 @@ from aeviz.devices import describe_device, pick_device, using
 from aeviz.errors import AevizError
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.own_networks import Networks
+from aeviz.model.scalings import scaling_for
 from aeviz.recipes import named_recipe
 from aeviz.recipes.schema import Recipe
 from aeviz.training.capacity import require_room
@@ -36,7 +37,7 @@ class Progress:
 
     step: int
     steps: int
-    terms: dict[str, float]  # means per image since the last report, of all that the loss returns
+    terms: dict[str, float]  # means per example since the last report, of all that the loss returns
     seconds: float
     model: Autoencoder
 
@@ -86,11 +87,11 @@ def train(
         require_room(recipe, chosen, data.shape, len(data))
     snapshot = Path(snapshot).expanduser() if snapshot else None
     with using(chosen):
-        trainer = Trainer(recipe, data.pixels, chosen, data.labels, networks, objective)
+        trainer = Trainer(recipe, data.values, chosen, data.labels, networks, objective, data.kind)
         if snapshot and os.path.exists(snapshot):
             resume(snapshot, trainer, data.fingerprint)
         model, good = trainer.model, trainer.state()
-    model.test_data, model.train_sample = test, data.pixels[spread_rows(len(data), MAP_POINTS)].clone()
+    model.test_data, model.train_sample = test, data.values[spread_rows(len(data), MAP_POINTS)].clone()
     model.provenance = {"device": describe_device(chosen), "fingerprint": data.fingerprint, "train_images": len(data)}
     model.provenance |= {"name": data.name, "credit": data.credit}
     every = report_every or min(math.ceil(recipe.steps / REPORTS), 200)
@@ -121,18 +122,21 @@ def train(
 
 
 def _for_data(recipe: Recipe, data: Dataset) -> Recipe:
-    """The recipe, naming these data and, if it is conditional, their number of classes."""
+    """The recipe, suited to these data and naming them and, if it is conditional, their number of classes."""
+    recipe, examples = scaling_for(data.kind).suited(recipe), f"{data.kind.noun}s"
     if not len(data):
-        raise AevizError("There are no images to train on.")
+        raise AevizError(f"There are no {examples} to train on.")
     if recipe.classes:
         if data.labels is None:
             raise AevizError(f"{recipe.name} is trained with labels, and {data.name} has none.")
         if missing := int((data.labels < 0).sum()):
-            raise AevizError(f"{recipe.name} is trained with labels, and {missing:,} images of {data.name} have none.")
+            raise AevizError(
+                f"{recipe.name} is trained with labels, and {missing:,} {examples} of {data.name} have none."
+            )
         recipe = recipe.but(classes=max(len(data.label_names), int(data.labels.max()) + 1))
     origin = data.origin or Origin("", "all")
     is_named = origin.source == os.path.abspath(os.path.expanduser(recipe.data))
-    read_as = origin.options.model_dump() | {"split_seed": origin.seed}
+    read_as = origin.options.model_dump() | {"split_seed": origin.seed, "kind": origin.options.kind}
     return recipe.but(data=recipe.data if is_named else origin.source, **read_as)
 
 

@@ -10,8 +10,8 @@ import torch
 
 from aeviz.errors import AevizError
 from aeviz.files import readable
-from aeviz.model.layers import Shape
 from aeviz.model.networks import CONV_FEATURES
+from aeviz.recipes.kinds import Shape
 from aeviz.recipes.schema import Recipe
 
 MAX_WEIGHTS = 250_000_000
@@ -64,9 +64,10 @@ def require_room(recipe: Recipe, device: torch.device, shape: Shape = (1, 1, 1),
         )
 
 
-def place_data(recipe: Recipe, device: torch.device, pixels: torch.Tensor) -> torch.Tensor:
-    """The uint8 pixels on the device if they take under half of what training leaves free there; else on the CPU."""
-    weights, values = size_of(recipe, (pixels.shape[1], pixels.shape[2], pixels.shape[3]))
-    for_batch = BYTES_PER_VALUE * values * min(recipe.batch_size, len(pixels)) * recipe.samples
+def place_data(recipe: Recipe, device: torch.device, examples: torch.Tensor) -> torch.Tensor:
+    """The examples on the device if they take under half of what training leaves free there; else on the CPU."""
+    weights, values = size_of(recipe, tuple(examples.shape[1:]))
+    for_batch = BYTES_PER_VALUE * values * min(recipe.batch_size, len(examples)) * recipe.samples
     spare = free_memory(device) - BYTES_PER_WEIGHT * weights - for_batch
-    return pixels.to(device if pixels.nbytes <= min(spare / 2, MAX_ELEMENTS.get(device.type, math.inf)) else "cpu")
+    fits = examples.nbytes <= spare / 2 and examples.numel() <= MAX_ELEMENTS.get(device.type, math.inf)
+    return examples.to(device if fits else "cpu")

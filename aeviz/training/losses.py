@@ -1,6 +1,6 @@
 """The losses, a function each. Yours is a function of the same kind: copy one and pass it as `objective=`.
 
-Each returns its terms by name, in nats per image. "loss" is minimized, and every term is charted and kept in the card.
+Each returns its terms by name, in nats per example. "loss" is minimized, and every term is charted and stored.
 """
 
 import math
@@ -13,10 +13,9 @@ from torch import Generator, Tensor
 from torch.distributions import Normal
 
 from aeviz.errors import AevizError
-from aeviz.model.autoencoder import SMALLEST_LOG_SIGMA, Autoencoder
+from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.bottlenecks import bottleneck_of, reparameterize
 from aeviz.model.networks import tapped
-from aeviz.model.noise import binarize
 from aeviz.model.terms import log_prior, rate, sparsity_penalty
 from aeviz.recipes.schema import OWN, Recipe
 from aeviz.training.schedules import learning_rate_factor, scheduled_beta, scheduled_k, scheduled_samples
@@ -29,11 +28,11 @@ CLASS_WEIGHT = 40.0  # α, the weight of the classifier's cross-entropy
 class Batch:
     """What a loss is given at each step, on the training device."""
 
-    x: Tensor  # (N, C, H, W) in [0, 1]
+    x: Tensor  # images (N, C, H, W) in [0, 1], or vectors (N, F) in the file's own units
     labels: Tensor | None  # (N,), if the data have them
     x_tilde: Tensor  # x with the recipe's noise, or x itself
     generator: Generator  # the run's random numbers
-    data_size: int  # images in the whole training set
+    data_size: int  # examples in the whole training set
     memory: dict[str, Tensor] = field(default_factory=dict)  # the loss's own: kept between steps, and in snapshots
 
 
@@ -89,12 +88,7 @@ def wake_sleep(model: Autoencoder, batch: Batch, done: float) -> Terms:
         q = model.q(batch.x_tilde)
         z_awake = reparameterize(q, batch.generator)
         z_dreamt = torch.empty_like(z_awake).normal_(generator=batch.generator)
-        x_dreamt = model.mean_image(model.logits(z_dreamt))
-        if model.recipe.likelihood == "bernoulli":
-            x_dreamt = binarize(x_dreamt, batch.generator)
-        else:
-            epsilon = torch.empty_like(x_dreamt).normal_(generator=batch.generator)
-            x_dreamt = x_dreamt + model.log_sigma.clamp(min=SMALLEST_LOG_SIGMA).exp() * epsilon
+        x_dreamt = model.sample(model.logits(z_dreamt), batch.generator)
     torch.clear_autocast_cache()  # the weights cast above carry no gradient
     wake = model.distortion(model.logits(z_awake), batch.x).mean()
     sleep = -model.q(x_dreamt).log_prob(z_dreamt).sum(-1).mean()
@@ -125,7 +119,7 @@ def iwae(model: Autoencoder, batch: Batch, done: float) -> Terms:
     """
     q, k = model.q(batch.x_tilde), scheduled_samples(model.recipe, done)
     z = reparameterize(q.expand((k, *q.batch_shape)), batch.generator)  # (k, N, D)
-    distortion = model.distortion(model.logits(z.flatten(0, 1)), batch.x.repeat(k, 1, 1, 1)).view(k, -1)
+    distortion = model.distortion(model.logits(z.flatten(0, 1)), torch.cat([batch.x] * k)).view(k, -1)
     fixed_q = Normal(q.loc.detach(), q.scale.detach(), validate_args=False)
     log_weights = log_prior(z) - distortion - fixed_q.log_prob(z).sum(-1)  # (k, N)
     if z.requires_grad:

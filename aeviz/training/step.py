@@ -14,6 +14,8 @@ from aeviz.model.memory import image_batches
 from aeviz.model.networks import aim_projection, initialize, rescale_latents
 from aeviz.model.noise import binarize, corrupt_mixed
 from aeviz.model.own_networks import Networks
+from aeviz.model.scalings import scaling_for
+from aeviz.recipes.kinds import IMAGES, Kind
 from aeviz.recipes.schema import Recipe
 from aeviz.training.capacity import place_data
 from aeviz.training.losses import SCALE_FREE, Batch, Loss, Terms, as_trained, loss_of
@@ -25,8 +27,8 @@ MAX_SAMPLED_VALUES = 2**27  # of the images from which the first weights are set
 MEMORY = "memory."  # before the names, in `Trainer.state`, of what the loss keeps between steps
 
 
-def _spread(pixels: Tensor, most: float) -> Tensor:
-    return pixels[:: math.ceil(len(pixels) / most)]
+def _spread(values: Tensor, most: float) -> Tensor:
+    return values[:: math.ceil(len(values) / most)]
 
 
 class Trainer:
@@ -35,31 +37,32 @@ class Trainer:
     def __init__(
         self,
         recipe: Recipe,
-        pixels: Tensor,
+        values: Tensor,
         device: torch.device,
         labels: Tensor | None = None,
         networks: Networks | None = None,
         objective: Loss | None = None,
+        kind: Kind = IMAGES,
     ) -> None:
         self.device, self.steps_done = device, 0
-        _, channels, height, width = pixels.shape
+        shape, kind = tuple(values.shape[1:]), scaling_for(kind).fitted(kind, values)
         if networks is None:
-            self.model = Autoencoder(recipe, (channels, height, width))
-            sample = as_float(_spread(pixels, min(SAMPLED_IMAGES, MAX_SAMPLED_VALUES / pixels[0].numel())).cpu())
-            is_linear = self.model.bottleneck.is_linear
+            self.model = Autoencoder(recipe, shape, kind=kind)
+            sample = as_float(_spread(values, min(SAMPLED_IMAGES, MAX_SAMPLED_VALUES / values[0].numel())).cpu())
+            sample, is_linear = self.model.scaling.inputs(sample), self.model.scaling.is_linear
             initialize(self.model.encoder, self.model.decoder, sample.mean(0), is_linear, recipe.seed)
             aim_projection(self.model.encoder, torch.cat([sample, sample.flip(-1)]) if recipe.mirror else sample)
         else:
-            self.model = Autoencoder.around(networks, recipe, (channels, height, width))
+            self.model = Autoencoder.around(networks, recipe, shape, kind)
         self.recipe = self.model.to(device).recipe
         self.loss = objective or loss_of(self.recipe)
         self.runs_own_code = networks is not None or self.recipe.has_own_objective
-        self.pixels = place_data(recipe, device, pixels)  # uint8 until a batch is drawn
+        self.values = place_data(recipe, device, values)  # pixels stay uint8 until a batch is drawn
         self.labels = None if labels is None else labels.to(device)
         self.generator = torch.Generator("cpu" if device.type == "meta" else device).manual_seed(recipe.seed)
         self.mixed = has_fast_bfloat16(device) and not self.runs_own_code
         self.optimizer = Optimizer(self.model, self.recipe, torch.bfloat16 if self.mixed else torch.float32)
-        self.order = torch.zeros(len(pixels), dtype=torch.long, device=device)
+        self.order = torch.zeros(len(values), dtype=torch.long, device=device)
         self.memory: dict[str, Tensor] = {}
 
     def step(self) -> dict[str, Tensor]:
@@ -87,7 +90,7 @@ class Trainer:
         """
         if self.runs_own_code or self.loss not in SCALE_FREE:
             return
-        batches = image_batches(_spread(self.pixels, SAMPLED_IMAGES))
+        batches = image_batches(_spread(self.values, SAMPLED_IMAGES))
         mu, sigma = torch.cat([self._posterior(batch) for batch in batches]).unbind(1)
         mean, sd = mu.mean(0), (mu.var(0, correction=0) + sigma.square().mean(0)).sqrt()
         rescale_latents(self.model.encoder, self.model.decoder, mean, sd)
@@ -110,29 +113,31 @@ class Trainer:
     def _tensors(self) -> dict[str, Tensor]:
         return self.model.state_dict() | self.optimizer.state | {"order": self.order}
 
-    def _posterior(self, pixels: Tensor) -> Tensor:
-        """(N, 2, D): q's means and deviations for these images, as training sees them."""
-        x = as_float(pixels.to(self.device))
+    def _posterior(self, values: Tensor) -> Tensor:
+        """(N, 2, D): q's means and deviations for these examples, as training sees them."""
+        x = as_float(values.to(self.device))
         x = torch.cat([x, x.flip(-1)]) if self.recipe.mirror else x
         q = self.model.posterior(self._corrupted(binarize(x, self.generator) if self.recipe.binarize else x))
         return torch.stack([q.loc, q.scale], 1)
 
     def _batch(self) -> Batch:
-        size = min(self.recipe.batch_size, len(self.pixels))
-        start = size * (self.steps_done % (len(self.pixels) // size))
+        size = min(self.recipe.batch_size, len(self.values))
+        start = size * (self.steps_done % (len(self.values) // size))
         if start == 0:
-            self.order = torch.randperm(len(self.pixels), generator=self.generator, device=self.device)
+            self.order = torch.randperm(len(self.values), generator=self.generator, device=self.device)
         rows = self.order[start : start + size]
-        x = as_float(self.pixels.index_select(0, rows.to(self.pixels.device)).to(self.device))
+        x = as_float(self.values.index_select(0, rows.to(self.values.device)).to(self.device))
         if self.recipe.mirror:
             flipped = torch.rand(size, 1, 1, 1, generator=self.generator, device=self.device) < 0.5
             x = torch.where(flipped, x.flip(-1), x)
         x = binarize(x, self.generator) if self.recipe.binarize else x
         labels = None if self.labels is None else self.labels.index_select(0, rows)
-        return Batch(x, labels, self._corrupted(x), self.generator, len(self.pixels), self.memory)
+        return Batch(x, labels, self._corrupted(x), self.generator, len(self.values), self.memory)
 
     def _corrupted(self, x: Tensor) -> Tensor:
-        return corrupt_mixed(x, self.recipe.noise, self.generator) if self.recipe.noise else x
+        if not self.recipe.noise:
+            return x
+        return corrupt_mixed(x, self.recipe.noise, self.generator, self.model.scaling.noises)
 
     @contextlib.contextmanager
     def _precision_and_seed(self) -> Iterator[None]:

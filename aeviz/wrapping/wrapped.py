@@ -52,11 +52,11 @@ class Wrapped(Autoencoder):
         """decode(encode(x)), at the size of `x`."""
         return _resized(super().reconstruct(x), tuple(x.shape[2:]))
 
-    def _images(self, images: Array) -> Tensor:
+    def _examples(self, images: Array) -> Tensor:
         """With `size=`, images of another size are resized, as its data were."""
         if self.recipe.size and len(images.shape) == 4 and tuple(images.shape[2:]) != self.shape[1:]:
             images = _resized(as_float(torch.as_tensor(images)), self.shape[1:])
-        return super()._images(images)
+        return super()._examples(images)
 
 
 def _resized(x: Tensor, size: tuple[int, ...]) -> Tensor:

@@ -59,7 +59,7 @@ def test_batches_of_data_too_large_to_index_there(device, mnist, monkeypatch, ag
     expected = Trainer(TINY, mnist.pixels[:128], device).step()["loss"]
     monkeypatch.setitem(capacity.MAX_ELEMENTS, device.type, 784)
     trainer = Trainer(TINY, mnist.pixels[:128], device)
-    assert trainer.pixels.is_cpu
+    assert trainer.values.is_cpu
     agree(trainer.step()["loss"], expected)
 
 

@@ -181,5 +181,5 @@ def in_memory(data: Any, options: Reading) -> Marked:
     note_size(task, {data.shape[1:]}, shape)
     pixels = torch.from_numpy(fitted(as_array(data.pixels), shape))
     origin = data.origin and replace(data.origin, options=data.origin.options.model_copy(update={"size": options.size}))
-    result = replace(data, pixels=pixels, notes=(*data.notes, *task.notes), origin=origin)
+    result = replace(data, values=pixels, notes=(*data.notes, *task.notes), origin=origin)
     return result.loaded_from(origin) if origin and data.is_reloadable else result, None

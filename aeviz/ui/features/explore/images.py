@@ -115,10 +115,10 @@ def _read(recipe: Recipe) -> Images:
         raise AevizError(f"{path.name} has been moved, renamed or removed. To give them, call aeviz.show(model, data).")
     whole, held_out = read_path(path, Reading.checked(**recipe.reading), report)
     fingerprint = whole.fingerprint
-    numbered = joined(*split_by(replace(whole, pixels=torch.arange(len(whole))), held_out, recipe.split_seed))
+    numbered = joined(*split_by(replace(whole, values=torch.arange(len(whole))), held_out, recipe.split_seed))
     train, test = split_by(whole, held_out, recipe.split_seed)
     whole.pixels[len(train) :] = test.pixels  # the training images have moved up in place, so none is held twice
-    images = Images.of(replace(numbered, pixels=whole.pixels), {"train": train, "test": test})
+    images = Images.of(replace(numbered, values=whole.pixels), {"train": train, "test": test})
     return replace(images, order=numbered.pixels, fingerprints=images.fingerprints | {"all": fingerprint})
 
 

@@ -86,7 +86,7 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
     is_wrapped = recipe.network == "custom"
     rest = recipe.model_dump_json(exclude=LADDER_FIELDS) + (name if is_wrapped else str(card.data.fingerprint))
     stored_codes = constants.SCORED_POINTS if card.data.factor_names else constants.MAP_POINTS
-    halves = dict(zip(("encoder", "decoder"), dense_layers(recipe, card.shape), strict=True))
+    halves = dict(zip(("encoder", "decoder"), dense_layers(recipe, card.kind.network_shape(card.shape)), strict=True))
     return {
         "name": name,
         "title": plain_title(recipe, source) if shipped and source else name,
