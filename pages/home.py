@@ -25,6 +25,7 @@ SLIDE = Slide(
                     "Compress": "Squeeze, denoise, keep it sparse",
                     "Generate": "Draw new digits with a VAE",
                     "Disentangle": "One slider, one property",
+                    "Today": "Inside image and language models",
                     "Your own": "Train on your own pictures",
                 },
             },

@@ -9,7 +9,7 @@ import pytest
 from aeviz.errors import AevizError
 from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.formulas import typeset
-from aeviz.ui.lecture.scripts import script_times, slide_of
+from aeviz.ui.lecture.scripts import script_names, slide_of
 from aeviz.ui.lecture.static_page import light_page
 from tests.browser.driving import link_of
 from tests.commands import command
@@ -38,7 +38,7 @@ def course(tmp_path):
 
 def test_the_lecture_is_a_course_of_every_page_as_its_script_has_it():
     lecture = load_course()
-    assert set(lecture.slides) == set(script_times())
+    assert set(lecture.slides) == set(script_names())
     assert "class" not in lecture.chapters
     assert list(dict.fromkeys(lecture.chapters.values())) == ["", "Compress", "Generate", "Disentangle", "Your own"]
     assert all(slide.scenes == slide_of(page).scenes for page, slide in lecture.slides.items())

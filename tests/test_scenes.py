@@ -17,7 +17,8 @@ WIDGET, PAGE, ENTRY = re.findall(r"```\w+\n(.*?)```", MANUAL, re.DOTALL)[:3]
 
 
 def summary(*can, **recipe):
-    return {"can": can, "recipe": recipe, "shape": [1, 28, 28], "shipped": False, "source": None, "layers": None}
+    data = {"shape": [1, 28, 28], "kind": {"name": "image"}, "source": None}
+    return {"can": can, "recipe": recipe, "shipped": False, "layers": None} | data
 
 
 @pytest.fixture

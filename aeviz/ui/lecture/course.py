@@ -1,6 +1,7 @@
 """A course: which pages there are, in which order and with which words. The lecture is one, pages/lecture.toml."""
 
 import contextlib
+import itertools
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -10,8 +11,9 @@ from typing import Any
 from aeviz.errors import AevizError
 from aeviz.store.cards import list_models
 from aeviz.ui.lecture.course_file import CourseFile, PageEntry, SceneEntry, entry_name, read_course, read_text
+from aeviz.ui.lecture.glossary import Term
 from aeviz.ui.lecture.links import read_link
-from aeviz.ui.lecture.scripts import PAGES, html_slide, script_times, slide_of
+from aeviz.ui.lecture.scripts import PAGES, file_times, glossary, html_slide, script_names, slide_of
 from aeviz.ui.lecture.slides import Scene, Slide, Summary, one_of
 
 LECTURE_FILE = PAGES / "lecture.toml"
@@ -27,12 +29,13 @@ class Course:
     slides: dict[str, Slide]
     chapters: dict[str, str]
     scripts: dict[str, Slide] = field(repr=False)  # every page in `pages/`, whether or not the course shows it
-    origin: tuple[CourseFile, Path, dict[str, int]] = field(repr=False, compare=False)  # and the scripts' times
+    glossary: tuple[Term, ...] = field(repr=False)
+    origin: tuple[CourseFile, Path, dict[Path, int]] = field(repr=False, compare=False)  # and the pages' times
 
     def refreshed(self) -> "Course":
-        """Itself, or the course built again if a script in `pages/` has changed. Its own file is not read again."""
+        """Itself, or the course built again if a file in `pages/` has changed. Its own file is not read again."""
         file, path, times = self.origin
-        return self if times == script_times() else _build(file, path)
+        return self if times == file_times() else _build(file, path)
 
     @property
     def first(self) -> str:
@@ -88,14 +91,27 @@ class Course:
         """The LaTeX that a page, or a `scene_slide` of it, may ask for."""
         return [latex for slides in (self.slides, self.scripts) if page in slides for latex in slides[page].formulas]
 
+    def _following(self, page: str, scene: Scene) -> dict[str, Any] | None:
+        """The scene after this one, and the terms that its text introduces."""
+        order = [(self.slides[name], each) for name in self.chapters for each in self.slides[name].scenes]
+        for (slide, each), (next_slide, following) in itertools.pairwise(order):
+            if (slide.page, each.key) == (page, scene.key):
+                title = following.label if next_slide is slide else next_slide.menu
+                return {"title": title, "defined": following.reading.defined if following.reading else []}
+        return None
+
     def page_data(self, page: str | Slide) -> dict[str, Any]:
         """What the browser needs to draw a page, or a `scene_slide`, and to step on from it."""
-        slide = asdict(self.slides[page] if isinstance(page, str) else page)
-        for scene in slide["scenes"]:
-            del scene["needs"]
-            scene["tab"] = scene["tab"] or scene["widget"].capitalize()
+        slide = self.slides[page] if isinstance(page, str) else page
+        data = asdict(slide)
+        for scene, fields in zip(slide.scenes, data["scenes"], strict=True):
+            del fields["needs"]
+            fields["tab"] = scene.label
+            if scene.reading:
+                fields["reading"]["next"] = self._following(slide.page, scene)
+        terms = [vars(term) for term in self.glossary] if any(scene.reading for scene in slide.scenes) else []
         outline = [self.slides[each].topic | {"chapter": chapter} for each, chapter in self.chapters.items()]
-        return {"title": self.title, "slide": slide, "outline": outline}
+        return {"title": self.title, "slide": data, "outline": outline, "glossary": terms}
 
 
 @contextlib.contextmanager
@@ -110,6 +126,19 @@ def _errors_in(entry: str) -> Iterator[None]:
 
 def _words(entry: PageEntry | SceneEntry, *keys: str) -> dict[str, Any]:
     return {key: value for key in keys if (value := getattr(entry, key)) is not None}
+
+
+def _still_true(scene: Scene, entry: PageEntry | SceneEntry) -> Scene:
+    """Without what the entry's words outdate: the PyTorch lines of another formula, the reasons of another question."""
+    reading, is_reworded = (
+        scene.reading,
+        isinstance(entry, SceneEntry) and _words(entry, "predict", "choices", "answer"),
+    )
+    if reading and entry.formula is not None:
+        reading = replace(reading, listing="")
+    if reading and is_reworded:
+        reading = replace(reading, questions=())
+    return replace(scene, reading=reading)
 
 
 def _scene(entry: SceneEntry, slide: Slide, page: PageEntry) -> Scene:
@@ -130,6 +159,9 @@ def _scene(entry: SceneEntry, slide: Slide, page: PageEntry) -> Scene:
     if entry.predict is not None:  # the old question's choices and answer do not fit another
         scene = replace(scene, choices=(), answer="")
     words = _words(entry, "tab", "title", "formula", "idea", "try_this", "predict", "choices", "answer")
+    if words.keys() - {"tab", "formula"} or not entry.show_me:  # the versions would bring the script's back
+        scene = replace(scene, versions={})
+    scene = _still_true(scene, entry) if entry.reading else replace(scene, reading=None)
     return replace(scene, show_me=scene.show_me if entry.show_me else (), start=link.text if link else "", **words)
 
 
@@ -150,7 +182,7 @@ def _reworded(slide: Slide, entry: PageEntry) -> Slide:
     if entry.scene and (slide.error or not slide.scenes):
         raise AevizError(slide.error or "This is a Streamlit script, which has no scenes.")
     cleared: dict[str, Any] = dict.fromkeys(_words(entry, "title", "formula"), "")
-    slide = replace(slide, scenes=tuple(replace(scene, **cleared) for scene in slide.scenes))
+    slide = replace(slide, scenes=tuple(replace(_still_true(scene, entry), **cleared) for scene in slide.scenes))
     scenes: list[Scene] = []
     for i, each in enumerate(entry.scene or ()):
         with _errors_in(entry_name("scene", i, each.name)):
@@ -163,8 +195,8 @@ def _reworded(slide: Slide, entry: PageEntry) -> Slide:
 
 
 def _build(file: CourseFile, path: Path) -> Course:
-    times = script_times()
-    scripts = {name: slide_of(name) for name in times}
+    times = file_times()
+    scripts = {name: slide_of(name) for name in script_names()}
     entries = list(file.page)
     if path == LECTURE_FILE:  # it does without a page whose script has been deleted
         entries = [each for each in entries if each.name in scripts or each.source or each.file or each.markdown]
@@ -187,7 +219,7 @@ def _build(file: CourseFile, path: Path) -> Course:
         chapters[entry.name] = chapter or (slides[entry.name].menu if i else "")
     if CLASS in scripts:
         slides.setdefault(CLASS, scripts[CLASS])
-    return Course(file.title, slides, chapters, scripts, (file, path, times))
+    return Course(file.title, slides, chapters, scripts, glossary(), (file, path, times))
 
 
 def load_course(path: str | os.PathLike[str] | None = None) -> Course:

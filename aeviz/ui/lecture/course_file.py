@@ -65,6 +65,7 @@ class SceneEntry(Strict):
     choices: Annotated[tuple[Sentence, ...], Field(max_length=MAX_CHOICES)] | None = None
     answer: Sentence | None = None
     show_me: StrictBool = True
+    reading: StrictBool = True
 
 
 class PageEntry(Strict):

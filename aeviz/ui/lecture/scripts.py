@@ -11,6 +11,8 @@ from pathlib import Path
 
 from aeviz import paths
 from aeviz.errors import AevizError
+from aeviz.ui.lecture.glossary import Term, read_glossary
+from aeviz.ui.lecture.reading import read_readings
 from aeviz.ui.lecture.slides import Scene, Slide
 
 PAGES = paths.APP / "pages"
@@ -21,9 +23,19 @@ def script_of(page: str) -> Path:
     return PAGES / f"{page}.py"
 
 
-def script_times() -> dict[str, int]:
-    """When each page's script was last changed."""
-    return {path.stem: path.stat().st_mtime_ns for path in sorted(PAGES.glob("[!_.]*.py"))}
+def script_names() -> list[str]:
+    """The pages that have a script."""
+    return [path.stem for path in sorted(PAGES.glob("[!_.]*.py"))]
+
+
+def file_times() -> dict[Path, int]:
+    """When each page's script and text was last changed."""
+    return {path: path.stat().st_mtime_ns for path in [*PAGES.glob("[!_.]*.py"), *PAGES.glob("reading/[!_.]*.md")]}
+
+
+def glossary() -> tuple[Term, ...]:
+    """The terms of all the pages' texts."""
+    return read_glossary(PAGES / "reading" / "glossary.md")
 
 
 def html_slide(menu: str, content: str) -> Slide:
@@ -34,7 +46,9 @@ def html_slide(menu: str, content: str) -> Slide:
 def _run(script: Path, menu: str) -> Slide:
     """A script's SLIDE, or else a page that shows its error, so that the other pages still work."""
     try:
-        return replace(runpy.run_path(str(script))["SLIDE"])
+        slide: Slide = runpy.run_path(str(script))["SLIDE"]
+        texts = read_readings(PAGES / "reading" / f"{script.stem}.md")
+        return replace(slide, scenes=tuple(replace(scene, reading=texts.get(scene.key)) for scene in slide.scenes))
     except Exception as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script)]
         place = f"pages/{script.name}, line {lines[-1]}" if lines else f"pages/{script.name}"

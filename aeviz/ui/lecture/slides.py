@@ -8,8 +8,9 @@ from typing import Any, Literal, get_args
 
 from aeviz import paths
 from aeviz.errors import AevizError
+from aeviz.ui.lecture.reading import Reading
 
-__all__ = ["Scene", "Slide", "derivation", "draw", "press", "put"]
+__all__ = ["Scene", "Slide", "Version", "derivation", "draw", "press", "put"]
 
 WIDGETS = paths.PACKAGE / "ui" / "widgets"
 
@@ -71,6 +72,19 @@ def press(button: str, seconds: float = 0.6) -> Step:
 
 
 @dataclass(frozen=True)
+class Version:
+    """A scene's words for some models. What is None stays as the scene has it."""
+
+    title: str | None = None
+    idea: str | None = None
+    try_this: str | None = None
+    predict: str | None = None
+    choices: tuple[str, ...] | None = None
+    answer: str | None = None
+    show_me: tuple[Step, ...] | None = None
+
+
+@dataclass(frozen=True)
 class Scene:
     """One idea, and one thing to touch. `widget` names a module in `widgets/scenes`, which receives `given`."""
 
@@ -89,6 +103,10 @@ class Scene:
     start: str = ""  # a link, whose settings it opens with
     needs: tuple[Need, ...] = field(default=(), compare=False)  # what a model must have to be offered in it
     needs_server: bool = False  # if so, the static site leaves it out
+    any_kind: bool = False  # whether it shows tables, signals and embeddings too
+    # By a model's name, source or kind, or "other". The first key that matches the model shown counts.
+    versions: dict[str, Version] = field(default_factory=dict)
+    reading: Reading | None = None  # from pages/reading/PAGE.md
 
     def __post_init__(self) -> None:
         one_of("widget", self.widget, sorted(name.removesuffix(".js") for name in os.listdir(WIDGETS / "scenes")))
@@ -101,7 +119,8 @@ class Scene:
     def fits(self, model: Summary) -> bool:
         """Whether a model meets all of its needs. A wrapped model lacks most of a recipe's keys."""
         try:
-            return all(need in model["can"] if isinstance(need, str) else need(model) for need in self.needs)
+            meets = (need in model["can"] if isinstance(need, str) else need(model) for need in self.needs)
+            return (self.any_kind or model["kind"]["name"] == "image") and all(meets)
         except KeyError:
             return False
 
@@ -109,13 +128,27 @@ class Scene:
     def key(self) -> str:
         return self.name or self.widget
 
+    @property
+    def label(self) -> str:
+        return self.tab or self.widget.capitalize()
 
-def derivation(name: str, tab: str, title: str, idea: str, *lines: tuple[str, str], **words: Any) -> Scene:
-    """A scene that shows a line of LaTeX at a time, each with the reason for the step."""
-    given = {"lines": [{"formula": formula, "reason": reason} for formula, reason in lines]}
+    @property
+    def asks(self) -> bool:
+        """Whether its question can be answered alone."""
+        return any(question.choices == self.choices for question in self.reading.questions) if self.reading else False
+
+
+def derivation(
+    name: str, tab: str, title: str, idea: str, *lines: tuple[str, str], widget: str = "derivation", **words: Any
+) -> Scene:
+    """A scene that shows a line of LaTeX at a time, each with the reason for the step.
+
+    Another `widget` puts a picture beside the lines. `words` are other fields of the scene.
+    """
+    given = words.pop("given", {}) | {"lines": [{"formula": formula, "reason": reason} for formula, reason in lines]}
     steps = tuple(put("line", line, 0.9) for line in range(1, len(lines)))
     try_this = "Guess each line before you step to it."
-    return Scene("derivation", tab, idea, try_this, title, show_me=steps, given=given, name=name, **words)
+    return Scene(widget, tab, idea, try_this, title, show_me=steps, given=given, name=name, **words)
 
 
 @dataclass(frozen=True)
@@ -135,7 +168,10 @@ class Slide:
     @property
     def topic(self) -> dict[str, Any]:
         """Its line in a course's outline."""
-        scenes = [{"name": each.key, "lines": len(each.given.get("lines", "1"))} for each in self.scenes]
+        scenes = [
+            {"name": each.key, "tab": each.label, "lines": len(each.given.get("lines", "1")), "asks": each.asks}
+            for each in self.scenes
+        ]
         return {"page": self.page, "source": self.source, "menu": self.menu, "title": self.title, "scenes": scenes}
 
     @property

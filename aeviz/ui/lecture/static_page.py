@@ -27,6 +27,10 @@ TEMPLATE = """<!doctype html>
 <script>
 if (!window.CompressionStream || !document.adoptedStyleSheets)
   document.body.textContent = "This browser is too old for aeviz, which needs Safari 16.4, Firefox 115 or Chrome 120."
+else if (location.protocol === "file:")
+  document.body.textContent = "A browser cannot run this site from its files. Put the folder on any web host, or " +
+    "serve it here: run “aeviz preview FOLDER” or, in the folder, “python -m http.server --bind 127.0.0.1”, and " +
+    "open the address that it prints."
 </script></body>
 </html>
 """

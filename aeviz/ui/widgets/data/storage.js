@@ -1,4 +1,5 @@
-// What is kept for as long as the tab is open. A tab's frames share one sessionStorage, so keys say whose they are.
+// What is remembered for as long as the tab is open, and what is kept for good. A tab's frames share one sessionStorage,
+// so keys say whose they are.
 import { BASE } from "./server.js";
 
 /** Tells an embed from the others. Its history keeps this, since a link leaves the address once it is followed. */
@@ -26,6 +27,25 @@ export function remember(key, value) {
 export function recall(key) {
   try {
     return memory.get(key) ?? JSON.parse(sessionStorage.getItem(PREFIX + key) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/** Like `remember`, for all tabs and later visits. @param {string} key @param {unknown} value */
+export function keep(key, value) {
+  try {
+    localStorage.setItem(`aeviz ${BASE.pathname} ${key}`, JSON.stringify(value));
+  } catch {
+    memory.set(`kept ${key}`, value);
+  }
+}
+
+/** @param {string} key @returns {any} */
+export function kept(key) {
+  if (memory.has(`kept ${key}`)) return memory.get(`kept ${key}`);
+  try {
+    return JSON.parse(localStorage.getItem(`aeviz ${BASE.pathname} ${key}`) ?? "null");
   } catch {
     return null;
   }

@@ -6,7 +6,7 @@ import { el } from "../parts/dom.js";
 import { REDUCED_MOTION } from "../parts/theme.js";
 import { SceneSettings } from "./settings.js";
 
-/** @typedef {{page: string, source: string, menu: string, title: string, chapter: string, scenes: {name: string, lines: number}[]}} Topic */
+/** @typedef {{page: string, source: string, menu: string, title: string, chapter: string, scenes: {name: string, tab: string, lines: number, asks: boolean}[]}} Topic */
 /**
  * @typedef {object} PageServices
  * @property {Tasks} tasks for work that must outlive a rebuild of the scene
@@ -14,6 +14,7 @@ import { SceneSettings } from "./settings.js";
  * @property {() => void} [restart] builds the scene again from its settings
  * @property {(page: string, text: string, settings?: object) => HTMLAnchorElement} [link]
  * @property {(role: string, text: string) => void} [value] shows a term's live value in the formula
+ * @property {(model: Summary) => void} [showing] tells the page which model is shown, so that its words are true of it
  * @property {(node: Node) => void} [placeholder] fills the stage until a slow scene returns its elements
  */
 
@@ -26,6 +27,8 @@ export class SceneContext extends Tasks {
   files = [];
   /** @type {HTMLElement | undefined} */
   unfolder;
+  /** What `live` has been given. @type {Cell<Record<string, string | number>>} */
+  numbers = new Cell({});
 
   /**
    * @param {string} page @param {string} scene @param {Record<string, any>} given by the page
@@ -43,7 +46,13 @@ export class SceneContext extends Tasks {
     this.restart = services.restart ?? (() => {});
     this.link = services.link ?? (() => el("a"));
     this.value = services.value ?? (() => {});
+    this.showing = services.showing ?? (() => {});
     this.placeholder = services.placeholder ?? (() => {});
+  }
+
+  /** Gives the scene's text its live numbers, which it names as {=name}. @param {Record<string, string | number>} numbers formatted; "" withdraws one */
+  live(numbers) {
+    this.numbers.set({ ...this.numbers.value, ...numbers });
   }
 
   /** Whether this scene can show a model. @type {Fits} */

@@ -43,17 +43,23 @@ export function formula(page, latex) {
   return { node, draw, value };
 }
 
-/** Pointing at a symbol lights it everywhere: in the formula, the words and the picture. @param {HTMLElement} root */
+/** Pointing at a symbol lights it everywhere: in the formula, its lines of code, the words and the picture. @param {HTMLElement} root */
 export function lightSymbols(root) {
   /** @type {string | null | undefined} */
   let lit;
   root.addEventListener("pointerover", (event) => {
-    const pointed = /** @type {Element} */ (event.target).closest(":is(.heading, .lines, .footer) [data-symbol]");
+    const pointed = /** @type {Element} */ (event.target).closest(
+      ":is(.heading, .lines, .footer, .explanation) [data-symbol]",
+    );
     const role = pointed?.getAttribute("data-symbol");
     if (role === lit) return;
     lit = role;
     for (const node of root.querySelectorAll("[data-symbol]")) {
       node.classList.toggle("lit", node.getAttribute("data-symbol") === role);
+    }
+    for (const line of /** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(".listing .line"))) {
+      line.classList.toggle("lit", Boolean(role && line.dataset.symbols?.split(" ").includes(role)));
+      line.style.setProperty("--lit", `var(--${role})`);
     }
   });
 }

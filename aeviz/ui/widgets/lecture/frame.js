@@ -8,6 +8,7 @@ import { button } from "../parts/controls.js";
 import { holdDialogs } from "../parts/dialog.js";
 import { el } from "../parts/dom.js";
 import { applyTheme, fitText } from "../parts/theme.js";
+import { keepPlace } from "../reading/progress.js";
 import { followRuns } from "../training/runs.js";
 import { bar } from "./bar.js";
 import { Notices } from "./notices.js";
@@ -101,6 +102,7 @@ export class Frame {
     const here = scenes.findIndex(({ page, scene }) => page === this.stop.page && scene === this.stop.scene);
     this.place.textContent = here < 0 ? "" : `${here + 1} / ${scenes.length}`;
     if (here >= 0) remember("stop", this.stop);
+    if (here > 0 && this.stop.scene && !this.host.isEmbedded) keepPlace(this.stop);
     fitText(this.isPresenting);
   }
 
@@ -112,7 +114,13 @@ export class Frame {
     );
     const isAside = !this.outline.some(({ page }) => page === from.page); // from where any step leads back
     const to = isAside ? (recall("stop") ?? stops[0]) : stops[at + by];
-    if (!to || (this.host.isEmbedded && to.page !== from.page)) return;
+    if (to) this.goTo(to);
+  }
+
+  /** @param {import("./presenting.js").Stop} to */
+  goTo(to) {
+    const from = destination ?? this.stop;
+    if (this.host.isEmbedded && to.page !== from.page) return;
     if (!destination && to.page === from.page) return this.arrive(to);
     changeSettings(to.page, { scene: to.scene, [`${to.scene}.line`]: to.line });
     if (to.page === this.slide.page && !this.signal.aborted) this.build();
@@ -122,6 +130,13 @@ export class Frame {
 
   /** Goes to another stop of this page. @param {import("./presenting.js").Stop} _stop */
   arrive(_stop) {}
+
+  /** In a room: to the class map, or from there back to where the lecture was. */
+  toggleClassMap() {
+    if (!this.askClass || this.host.isEmbedded) return;
+    if (this.slide.page !== "class") this.goTo({ page: "class", scene: "class", line: 0 });
+    else this.step(1);
+  }
 
   reset() {}
 

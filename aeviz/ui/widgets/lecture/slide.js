@@ -7,25 +7,38 @@ import { loadCatalog } from "../models/catalog.js";
 import { button, buttons } from "../parts/controls.js";
 import { down, el, rich } from "../parts/dom.js";
 import { PHONE } from "../parts/theme.js";
+import { Explanation } from "../reading/explanation.js";
 import { perform } from "./autoplay.js";
 import { SceneContext } from "./context.js";
 import { openDetails, openSave, openShare } from "./dialogs.js";
 import { formula, lightSymbols } from "./formula.js";
 import { Frame } from "./frame.js";
+import { openKeys } from "./keys.js";
 import { followLink, startScene } from "./links.js";
+import { stopsOf } from "./presenting.js";
 import { changeSettings, settingsOf } from "./settings.js";
+import { versionFor, wordsFor } from "./versions.js";
 
 /**
  * @typedef {Record<"widget" | "name" | "tab" | "title" | "formula" | "idea" | "try_this" | "predict" | "answer" | "start", string>
- *   & {choices: string[], show_me: import("./autoplay.js").Step[], given: Record<string, any>}} Scene
+ *   & {choices: string[], show_me: import("./autoplay.js").Step[], given: Record<string, any>,
+ *   versions: Record<string, object>, reading: import("../reading/explanation.js").Reading | null}} Scene
  */
 /** @typedef {{page: string, source: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[], opens_on: number}} Slide */
-/** @typedef {{slide: Slide, outline: Topic[]}} PageData see aeviz/ui/lecture/slides.py */
+/** @typedef {{slide: Slide, outline: Topic[], glossary: import("../reading/terms.js").Term[]}} PageData see aeviz/ui/lecture/course.py */
 
 /** @param {Scene} scene */
 export const nameOf = (scene) => scene.name || scene.widget;
 
-const SHEETS = ["parts/patterns", "explore/explore", "lecture/slide", "parts/parts", "classroom/classroom"];
+const SHEETS = [
+  "parts/patterns",
+  "explore/explore",
+  "lecture/slide",
+  "parts/parts",
+  "classroom/classroom",
+  "reading/reading",
+  "training/training",
+];
 
 /** The import map of a bundle leads to the copy that came with it. @param {string} name */
 async function styleSheet(name) {
@@ -53,6 +66,8 @@ const sceneModule = (widget) => once(`scene ${widget}`, () => importScene(widget
 class Page extends Frame {
   /** @type {SceneContext | undefined} */
   context;
+  /** The one that the scene shows, if it has said so. @type {Summary | undefined} */
+  model;
   autoplay = new AbortController();
   stage = el("div", { class: "stage", "aria-busy": "true" });
   title = el("h1");
@@ -65,9 +80,36 @@ class Page extends Frame {
   unfolder = el("div", { class: "unfold" });
   showButton = button("Show me", () => this.showMe(), { title: "Key: S" });
   askButton = button("Ask", () => this.ask(), { hidden: true, title: "Ask the class. Key: A" });
-  toClass = Object.assign(this.link("class", "Class"), { className: "button", hidden: true });
-  answerButton = button("Answer", () => this.reveal(true));
+  toClass = Object.assign(this.link("class", "Class"), { className: "button", hidden: true, title: "Key: C" });
+  answerButton = button("Answer", () => this.explanation.offerChoices() || this.reveal(true));
   tabs = this.slide.scenes.map((scene) => button(scene.tab, () => this.showScene(nameOf(scene))));
+
+  /** @param {PageData} data @param {import("./frame.js").Host} host @param {AbortSignal} signal */
+  constructor(data, host, signal) {
+    super(data, host, signal);
+    const go = (/** @type {string} */ page, /** @type {string} */ scene) => this.goTo({ page, scene, line: 0 });
+    const next = () => {
+      const scenes = stopsOf(this.outline).filter(({ line }) => line === 0);
+      this.goTo(
+        scenes[scenes.findIndex(({ page, scene }) => page === this.stop.page && scene === this.stop.scene) + 1],
+      );
+    };
+    const actions = { go, next, reveal: () => this.reveal(true), rebuild: () => this.build() };
+    this.explanation = new Explanation(this.root, data.glossary, actions, signal);
+  }
+
+  get words() {
+    return wordsFor(this.scene, this.model);
+  }
+
+  /** The projector and an embed have the scene alone. */
+  get reading() {
+    return this.isPresenting || this.host.isEmbedded ? null : this.scene.reading;
+  }
+
+  get latex() {
+    return this.scene.given.lines ? "" : this.scene.formula || this.slide.formula;
+  }
 
   get scene() {
     const kept = settingsOf(this.slide.page).scene;
@@ -90,23 +132,62 @@ class Page extends Frame {
     const details = () => openDetails(this.slide.title, this.slide.detail, Boolean(this.context?.catalog.server));
     const next = !this.host.isEmbedded && button("Next", () => this.step(1), { class: "primary" });
     const reset = !this.scene.given.html && button("Reset", () => this.reset(), { title: "Key: R" });
-    const aside = el("div", { class: "aside" }, this.slide.detail.length > 0 && button("Details", details), reset);
+    const { explanation } = this;
+    const more = [explanation.readButton, this.slide.detail.length > 0 && button("Details", details)];
+    const aside = el("div", { class: "aside" }, ...more, reset, button("Keys", openKeys));
     const main = el("div", {}, this.askButton, this.showButton, this.answerButton, next);
     const actions = el("div", { class: "actions" }, main, aside);
     const heading = el("div", { class: "heading" }, this.title, tabs, this.place, this.idea, this.maths);
+    heading.append(explanation.unfolder, explanation.unfolded);
     const footer = el("div", { class: "footer" }, el("div", {}, this.question, this.task), this.unfolder, actions);
-    return [bar, el("main", {}, heading, this.stage, footer, this.subtitle), el("p", { class: "loading" }, "Loading…")];
+    const slide = el("main", {}, heading, this.stage, footer, this.subtitle);
+    return [bar, slide, explanation.node, el("p", { class: "loading" }, "Loading…")];
+  }
+
+  /** Writes the scene's words, as they are true of the model shown. */
+  tell() {
+    const { title, idea, try_this, choices, show_me } = this.words;
+    const server = this.context?.catalog.server;
+    this.title.textContent = title || this.slide.title;
+    this.idea.replaceChildren(el("span", {}, ...rich(idea)));
+    this.task.replaceChildren(el("span", {}, el("strong", {}, "Try this "), ...rich(try_this)));
+    this.askButton.hidden = !(server?.inRoom && server.isHost && choices.length);
+    this.showButton.hidden = !show_me.length;
+    this.reveal(this.answerButton.disabled);
+  }
+
+  /** @param {SceneContext} context @param {Summary} model */
+  retell(context, model) {
+    if (context.signal.aborted) return;
+    const before = JSON.stringify(this.words);
+    this.model = model;
+    if (JSON.stringify(this.words) === before) return;
+    this.tell();
+    if (!this.root.matches(".building")) this.explain(context);
+  }
+
+  /** @param {SceneContext} context */
+  async explain(context) {
+    const { reading, model, explanation } = this;
+    if (!reading) return;
+    const isRetold = model?.shipped === false || Object.keys(versionFor(this.scene, model)).length > 0;
+    const show = async () => {
+      await explanation.show(context, this.words, reading, this.latex, isRetold);
+      if (this.reading) explanation.glossary.mark([this.title, this.idea, this.question, this.task]);
+    };
+    await context.attempt(show, "formula", context.restart);
   }
 
   /** @param {boolean} answered */
   reveal(answered) {
-    const { predict, answer } = this.scene;
+    const { predict, answer, try_this } = this.words;
     const lead = el("strong", {}, answered ? "Answer " : "Predict ");
     this.question.replaceChildren(el("span", {}, lead, ...rich(answered ? answer : predict)));
     this.question.hidden = !predict;
-    this.task.hidden = answered || !this.scene.try_this;
+    this.task.hidden = answered || !try_this;
     this.answerButton.disabled = answered;
     this.answerButton.hidden = !answer;
+    if (answered && this.reading) this.explanation.glossary.mark([this.question]);
   }
 
   /** @param {string} scene */
@@ -140,7 +221,7 @@ class Page extends Frame {
   }
 
   ask() {
-    if (this.scene.choices.length) this.askClass?.(this.scene);
+    if (this.words.choices.length) this.askClass?.(this.words);
   }
 
   /**
@@ -148,7 +229,7 @@ class Page extends Frame {
    * stays beside the answer, until she wants the pad or leaves the scene.
    */
   async showMe() {
-    if (!this.context || !this.scene.show_me.length) return;
+    if (!this.context || !this.words.show_me.length) return;
     this.autoplay.abort();
     const playing = new AbortController();
     this.autoplay = playing;
@@ -161,11 +242,11 @@ class Page extends Frame {
     if (playing.signal.aborted) return;
     this.context.stopPlayers();
     this.stage.scrollIntoView({ block: PHONE.matches ? "start" : "nearest" });
-    this.subtitle.replaceChildren(...rich(this.scene.try_this).flatMap((part) => part || []));
-    await perform(this.scene.show_me, this.stage, playing.signal, () => this.context);
+    this.subtitle.replaceChildren(...rich(this.words.try_this).flatMap((part) => part || []));
+    await perform(this.words.show_me, this.stage, playing.signal, () => this.context);
     if (playing.signal.aborted) return;
     this.reveal(true);
-    this.subtitle.replaceChildren(...rich(this.scene.answer).flatMap((part) => part || []));
+    this.subtitle.replaceChildren(...rich(this.words.answer).flatMap((part) => part || []));
     playing.abort();
   }
 
@@ -190,12 +271,15 @@ class Page extends Frame {
     const catalog = await loadCatalog();
     notice ||= await startScene(this.slide, nameOf(scene), scene.start, catalog);
     if (this.signal.aborted || scene !== this.scene) return;
-    if (nameOf(scene) !== this.context?.scene) this.reveal(false);
+    if (nameOf(scene) !== this.context?.scene) {
+      this.model = undefined;
+      this.reveal(false);
+    }
     this.context?.stop();
     this.locate();
     this.notices.clear("host");
     this.notices.set(notice, "link");
-    const latex = scene.given.lines ? "" : scene.formula || this.slide.formula;
+    const { latex } = this;
     const maths = formula(page, latex);
     /** @type {SceneContext} */
     const context = new SceneContext(page, nameOf(scene), scene.given, catalog, {
@@ -203,22 +287,22 @@ class Page extends Frame {
       restart: () => this.build(),
       link: (to, text, settings) => this.link(to, text, settings),
       placeholder: (node) => this.fillStage(context, [node]),
+      showing: (model) => this.retell(context, model),
       tasks: this.tasks,
       value: maths.value,
     });
     this.context = context;
     for (const [i, tab] of this.tabs.entries()) tab.setAttribute("aria-current", `${this.slide.scenes[i] === scene}`);
-    this.title.textContent = scene.title || this.slide.title;
-    this.idea.replaceChildren(el("span", {}, ...rich(scene.idea)));
-    this.task.replaceChildren(el("span", {}, el("strong", {}, "Try this "), ...rich(scene.try_this)));
-    this.askButton.hidden = !(catalog.server?.inRoom && catalog.server.isHost && scene.choices.length);
+    this.tell();
+    this.explanation.prepare(this.reading);
     this.root.classList.toggle("in-room", catalog.server?.inRoom === true);
     this.toClass.hidden = !catalog.server?.inRoom || page === "class";
-    this.showButton.hidden = !scene.show_me.length;
     this.maths.replaceChildren(maths.node);
     await context.attempt(() => this.stageScene(context, scene.widget), "scene");
     if (!context.signal.aborted) this.host.onScene?.(context);
-    if (latex) await afterPaint().then(() => context.attempt(maths.draw, "formula", context.restart));
+    if (!latex && !this.reading) return;
+    await afterPaint();
+    await Promise.all([latex && context.attempt(maths.draw, "formula", context.restart), this.explain(context)]);
   }
 
   /** @param {SceneContext} context @param {string} widget */

@@ -1,29 +1,40 @@
 // The first thing seen: digits pass through a real autoencoder with two latents, until someone touches the scene.
 import { digit } from "../data/digit.js";
 import { limits } from "../data/limits.js";
+import { recall } from "../data/storage.js";
 import { chaptersOf } from "../lecture/bar.js";
+import { settingsOf } from "../lecture/settings.js";
 import { inverseCdf } from "../maths/gaussian.js";
 import { tour } from "../maths/manifold.js";
 import { loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
 import { buttons } from "../parts/controls.js";
-import { down, el, listed, symbolOf } from "../parts/dom.js";
+import { down, el, grouped, listed, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
 import { modelInput } from "../parts/input.js";
 import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
+import { lastPlace, score } from "../reading/progress.js";
 
 const [TOURED, SECONDS_EACH] = [20, 1.3];
 
-/** @param {SceneContext} context */
+/** The card of the chapter that the reader is in leads to where she left off. @param {SceneContext} context */
 function chapters(context) {
+  const place = recall("presenting") ? undefined : lastPlace(context.outline);
   const cards = chaptersOf(context.outline).map(([name, topics], i) => {
-    const link = context.link(topics[0].page, "");
-    const title = i ? `${i + 1} · ${name}` : `Start here: ${name}`;
-    link.append(el("b", {}, title), el("span", {}, context.given.chapters[name] ?? ""));
-    return el("li", {}, link);
+    if (place?.topic.chapter === name) {
+      const link = context.link(place.topic.page, "", { ...settingsOf(place.topic.page), scene: place.scene.name });
+      link.append(el("b", {}, `Go on: ${place.topic.menu}`), el("span", {}, score(context.outline)));
+      return el("li", { class: "here" }, link);
+    }
+    const [link, isStart] = [context.link(topics[0].page, ""), !i && !place];
+    link.append(
+      el("b", {}, isStart ? `Start here: ${name}` : `${i + 1} · ${name}`),
+      el("span", {}, context.given.chapters[name] ?? ""),
+    );
+    return el("li", { class: isStart && "here" }, link);
   });
   return el("ol", { class: "topics" }, ...cards);
 }
@@ -72,6 +83,7 @@ export default async function (context) {
     diagram.decoder(hidden);
     map.marks((pen) => pen.probe(z.value));
     context.value("code", `(${listed(z.value)})`);
+    context.live({ code: listed(z.value), inputs: grouped(pixels.length) });
   });
   if (!tourOfDigits.node.hidden) tourOfDigits.untilTouched();
   return [down(77, diagram.node, chapters(context))];
