@@ -10,7 +10,7 @@ from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.ui.lecture.reading import Reading
 
-__all__ = ["Scene", "Slide", "Version", "derivation", "draw", "press", "put"]
+__all__ = ["Scene", "Slide", "Version", "derivation", "draw", "press", "put", "without_question"]
 
 WIDGETS = paths.PACKAGE / "ui" / "widgets"
 
@@ -82,6 +82,11 @@ class Version:
     choices: tuple[str, ...] | None = None
     answer: str | None = None
     show_me: tuple[Step, ...] | None = None
+
+
+def without_question(try_this: str, *show_me: Step, **words: str) -> Version:
+    """For a model of which the scene's answer is not known to hold: something to try, and nothing claimed."""
+    return Version(try_this=try_this, predict="", choices=(), answer="", show_me=show_me, **words)
 
 
 @dataclass(frozen=True)

@@ -184,7 +184,7 @@ class Page extends Frame {
     const lead = el("strong", {}, answered ? "Answer " : "Predict ");
     this.question.replaceChildren(el("span", {}, lead, ...rich(answered ? answer : predict)));
     this.question.hidden = !predict;
-    this.task.hidden = answered || !try_this;
+    this.task.hidden = (answered && Boolean(answer)) || !try_this;
     this.answerButton.disabled = answered;
     this.answerButton.hidden = !answer;
     if (answered && this.reading) this.explanation.glossary.mark([this.question]);
