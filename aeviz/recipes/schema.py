@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from aeviz.errors import AevizError
 
 NAME_PATTERN = r"^\w[\w.+=-]{0,99}$"
+NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+MAX_SIDE = 2048  # pixels
 OWN = "own:"  # before the name of a user's loss function, as a recipe's objective
 
 T = TypeVar("T")
@@ -19,7 +21,7 @@ FORMAT_3 = "since format 3"
 SinceFormat3 = Annotated[T, LATER, FORMAT_3]
 Width = Annotated[int, Field(ge=1, le=16384)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
-Side = Annotated[int, Field(ge=1, le=2048)]
+Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 Activation = Literal["silu", "relu", "leaky_relu", "tanh", "sigmoid"]
 NoiseKind = Literal["gaussian", "masking", "salt_and_pepper", "block"]
 KindName = Literal["image", "table", "signal", "vector"]
@@ -76,10 +78,12 @@ class Reading(Strict):
         ends, sides = (
             re.split(r"\s*(?:\.\.|[,;x×\s])\s*", (text or "").strip("()[] ")) for text in (pixel_range, size)
         )
-        if pixel_range and len(ends) != 2:
+        if pixel_range and not (len(ends) == 2 and all(re.fullmatch(NUMBER, end) for end in ends)):
             raise AevizError(
                 f"Write the pixel range as the values of black and white, such as -1,1, not {pixel_range!r}."
             )
+        if size and not (len(sides) <= 2 and all(side.isdecimal() and 1 <= int(side) <= MAX_SIDE for side in sides)):
+            raise AevizError(f"Write the size as 32 or 28x20, with 1 to {MAX_SIDE} pixels a side, not {size!r}.")
         return Reading.checked(
             kind=kind or None,
             label_column=label_column or None,
