@@ -17,6 +17,8 @@ def _disable_nagle(receive: Receive) -> None:
 
     ASGI gives no access to the socket. Under uvicorn, `receive` is a method of an object that holds the transport.
     """
+    if not isinstance(asyncio.get_running_loop(), asyncio.BaseEventLoop):  # uvloop's is none
+        return
     with contextlib.suppress(AttributeError, OSError):
         connection = receive.__self__.transport.get_extra_info("socket")  # type: ignore[attr-defined]
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -11,6 +11,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from aeviz import paths
 from aeviz.errors import AevizError
 from aeviz.ui.features.pages import assets
+from aeviz.ui.lecture.course import Course
 from aeviz.ui.lecture.formulas import formulas_file
 from aeviz.ui.lecture.slides import WIDGETS
 from aeviz.ui.lecture.static_page import BUNDLE, bundle, light_page
@@ -45,15 +46,28 @@ def _package_file(visit: Visit, path: Path) -> Gzipped:
     return visit.server.cache.get_or_make(key, lambda: Gzipped.of(path.read_bytes(), path.name))
 
 
+def _bundle(server: Server) -> Gzipped:
+    folder = server.state(WidgetFiles).refreshed().folder
+    return server.cache.get_or_make(("bundle", folder), lambda: Gzipped.of(bundle(), BUNDLE))
+
+
+def _formulas(course: Course, page: str) -> Gzipped:
+    return Gzipped.of(formulas_file(course.formulas(page)), "formulas.json")
+
+
+def prepare_first_page(server: Server) -> None:
+    """Make its slowest files before a room asks for them. Typesetting holds the GIL for half a second."""
+    course = server.course()
+    _bundle(server)
+    server.cache.put(("formulas", course.first), _formulas(course, course.first))
+
+
 async def widget(visit: Visit) -> Response:
     """A file of the widgets. Under the folder name of their present version a browser may keep it for good."""
     files, name = visit.server.state(WidgetFiles).refreshed(), visit.path_params["path"]
     if name not in files.paths:
         raise Refused(404, "There is no such file.")
-    if name == BUNDLE:
-        found = visit.server.cache.get_or_make(("bundle", files.folder), lambda: Gzipped.of(bundle(), BUNDLE))
-    else:
-        found = _package_file(visit, files.paths[name])
+    found = _bundle(visit.server) if name == BUNDLE else _package_file(visit, files.paths[name])
     is_current = files.folder == f"widgets-{visit.path_params.get('version')}"
     return found.response(visit, IMMUTABLE if is_current else REVALIDATE)
 
@@ -85,11 +99,8 @@ async def formulas(visit: Visit) -> Response:
     course, name = visit.server.course(SECONDS_BETWEEN_LISTINGS), visit.path_params["page"]
     if name not in course.slides | course.scripts:
         raise Refused(404, "There is no such page.")
-
-    def make() -> Gzipped:
-        return Gzipped.of(formulas_file(course.formulas(name)), "formulas.json")
-
-    return (await visit.cached(("formulas", name), make, Where.QUICK_THREAD)).response(visit)
+    found = await visit.cached(("formulas", name), lambda: _formulas(course, name), Where.QUICK_THREAD)
+    return found.response(visit)
 
 
 async def digits(visit: Visit) -> Response:

@@ -38,7 +38,7 @@ def streamlit_page(course: Course, name: str) -> st.Page:
 
 def present(slide: Slide) -> None:
     """Show a page of the course, and follow its links. One with no scenes is only the frame around a script."""
-    course = running_app().course()
+    course = running_app().course(max_age=1)  # the shell has just looked at pages/
     result = mount("streamlit", f"slide-{re.sub('_+', '-', slide.page)}", course.page_data(slide.page), "go")
     if result.get("go") in course.slides:
         st.switch_page(streamlit_page(course, result["go"]))

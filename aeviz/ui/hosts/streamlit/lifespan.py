@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 import streamlit as st
 
 from aeviz.processes import import_ahead
+from aeviz.ui.features.pages.routes import prepare_first_page
 from aeviz.ui.hosts.streamlit.running import host_link, set_running, streamlit_settings, url_on
 from aeviz.ui.server import addresses
 from aeviz.ui.server.app import App, create_app
@@ -55,7 +56,8 @@ def _prepare_torch() -> None:
 
 
 def _prepare_for_room(app: App) -> None:
-    """Import libraries where visitors' work will run, so that the first student does not wait for that."""
+    """Make the first page and import libraries where visitors' work will run, so that no student waits for that."""
+    app.tasks.submit(None, functools.partial(prepare_first_page, app), Where.QUICK_THREAD, Priority.VISITOR)
     app.tasks.submit(None, _prepare_torch, Where.THREAD, Priority.VISITOR)
     readers = ["aeviz.images.digit", *(["aeviz.datasets.readers.detect"] if app.settings.allow_training else [])]
     for _ in range(AT_ONCE[Where.PROCESS].visitors):
