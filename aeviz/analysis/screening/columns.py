@@ -1,0 +1,121 @@
+"""How odd a table's row or an embedding is: its distance from what its neighbours can rebuild."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from aeviz.analysis.projection import principal_components
+from aeviz.analysis.screening.neighbours import Index, rebuild
+from aeviz.analysis.screening.reference import Reference, Rows
+from aeviz.model.scalings import VectorScaling
+
+PAIRED_ROWS, PAIRS = 1500, 5  # rows, and the neighbours of each, whose differences give the metric
+MAX_AXES = 128
+SHRINKAGE = 0.1  # of the mean variance, added to that of every direction
+SURPRISE = 10.0  # standard deviations, for any change in what never changed
+CODE_WEIGHT = 0.3  # the code's part of a distance, against the values'
+MAX_REASONS, MIN_REASON = 3, 0.25  # columns, and the least that one adds against the first
+
+
+class Whitening(NamedTuple):
+    """Σ^(−½) for a covariance with some `axes` and an even remainder. It is symmetric, so a column stays itself."""
+
+    axes: Tensor  # (A, P)
+    along: Tensor  # (A,): the gain along each axis, less `elsewhere`
+    elsewhere: Tensor
+
+    @classmethod
+    def of(cls, differences: Tensor) -> "Whitening":
+        axes = principal_components(differences, MAX_AXES)[1]
+        variance, total = (differences @ axes.T).square().mean(0), differences.square().sum(1).mean()
+        floor = SHRINKAGE * total / differences.shape[1] + 1e-9
+        rest = (total - variance.sum()).clamp(min=0) / max(1, differences.shape[1] - len(axes))
+        elsewhere = (rest + floor).rsqrt()
+        return cls(axes, (variance + floor).rsqrt() - elsewhere, elsewhere)
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        return torch.addmm(rows * self.elsewhere, (rows @ self.axes.T) * self.along, self.axes)
+
+
+class Columns:
+    """Distances are Mahalanobis ones, by the covariance of the differences between normal neighbours.
+
+    So a step along the data is cheap, and a step off them, such as a broken relation of two columns, is dear. That
+    covariance and each column's spread are learned from the reference rows that are `fitted`.
+    """
+
+    folds = 10
+
+    def __init__(self, reference: Reference, fitted: Tensor) -> None:
+        scaling = reference.model.scaling
+        assert isinstance(scaling, VectorScaling)
+        self.reference, self.scaling, self.kind = reference, scaling, reference.model.kind
+        self.buffers = {name: value.cpu() for name, value in scaling.named_buffers()}
+        self.categories = self.buffers["category_columns"]
+        self.column_of = torch.cat([self.buffers["column_of"], self.categories])
+        self.names = torch.tensor(self.kind.widths)[self.categories]
+        inputs = reference.each(self._inputs)
+        low, high = inputs[fitted].aminmax(dim=0)
+        has_own_scale = not self.kind.shares_scale
+        self.constant, self.is_constant = low, (low == high) & has_own_scale
+        is_scaled = self.buffers["is_number"][self.column_of] & ~self.is_constant & has_own_scale
+        self.spread = torch.where(is_scaled, inputs[fitted].std(0).clamp(min=1e-6), 1)
+        scaled = self._scaled(inputs)
+        known, codes, own = scaled[fitted], reference.codes[fitted], torch.arange(min(PAIRED_ROWS, int(fitted.sum())))
+        near = Index(known).nearest(known[own], own, PAIRS).rows
+        self.whiten = Whitening.of(differences := (known[own, None] - known[near]).flatten(0, 1))
+        in_code = (codes[own, None] - codes[near]).square().sum(2).mean() + 1e-9
+        self.code_gain = (CODE_WEIGHT * self.whiten(differences).square().sum(1).mean() / in_code).sqrt()
+        self.points = self._points(scaled, reference.codes)
+        self.index = Index(self.points)
+
+    def _inputs(self, values: Tensor) -> Tensor:
+        """The networks' inputs, and for each category whether its name is a new one."""
+        named = values[:, self.categories]
+        inputs = self.reference.model.in_batches(self.scaling.inputs, values)
+        return torch.cat([inputs, (named < 0) | (named >= self.names)], 1)
+
+    def _scaled(self, inputs: Tensor) -> Tensor:
+        return torch.where(self.is_constant, SURPRISE * (inputs != self.constant), inputs / self.spread)
+
+    def _points(self, scaled: Tensor, codes: Tensor) -> Tensor:
+        return torch.cat([self.whiten(scaled), codes * self.code_gain], 1)
+
+    def _fit(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        points = self._points(self._scaled(self._inputs(rows.values)), rows.codes)
+        near = self.index.nearest(points, rows.own)
+        differences = self.points[near.rows].neg_().add_(points[:, None])
+        if rows.missing.any():
+            differences[..., : len(self.column_of)] *= ~rows.missing[:, None, self.column_of]
+        return near.rows, *rebuild(differences, near.closeness)
+
+    def errors(self, rows: Rows) -> Tensor:
+        """(N, 1): one error for the whole row."""
+        return self._fit(rows)[3][:, None]
+
+    def explain(self, rows: Rows, worst: Tensor) -> tuple[Tensor, Tensor]:
+        """Each column's part of the error, and the row as its neighbours rebuild it."""
+        near, weights, residual, _ = self._fit(rows)
+        parts = torch.zeros_like(rows.values).index_add_(1, self.column_of, residual[:, : len(self.column_of)].square())
+        neighbours = self.reference.values[near]
+        expected, named = (weights[:, None] @ neighbours)[:, 0], neighbours[..., self.categories]
+        votes = ((named[:, :, None] == named[:, None]) * weights[:, None, :, None]).sum(2)
+        expected[:, self.categories] = named.gather(1, votes.argmax(1, keepdim=True))[:, 0]
+        return parts, expected
+
+    def reason(self, values: Tensor, where: Tensor, expected: Tensor, categories: dict[str, tuple[str, ...]]) -> str:
+        """The columns that add most to one row's score, such as `age is 212 (expected 43.1)`."""
+        parts, columns = where.topk(min(MAX_REASONS, len(where)))
+        said = []
+        for number in columns[(parts >= MIN_REASON * parts[0]) & (parts > 0)].tolist():
+            column = self.kind.columns[number]
+            found, usual = (_text(float(each[number]), categories.get(column)) for each in (values, expected))
+            said.append(f"{column} is {found}" + (f" (expected {usual})" if usual != found else ""))
+        return ", ".join(said)
+
+
+def _text(value: float, names: tuple[str, ...] | None) -> str:
+    if names is None:
+        return f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
+    return names[int(value)] if 0 <= value < len(names) else "new"
