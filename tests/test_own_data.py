@@ -17,11 +17,11 @@ DIGITS = aeviz.load_dataset("mnist", "test")[:40]
 PIXELS, LABELS = DIGITS.pixels[:, 0].numpy(), DIGITS.labels.numpy()
 
 
-def contents(path):
+def contents(path, **options):
     """Every image with its label, whichever split it fell in."""
     return sorted(
         (image.numpy().tobytes(), None if part.labels is None else part.label_names[part.labels[i]])
-        for part in load_splits(path)
+        for part in load_splits(path, **options)
         for i, image in enumerate(part.pixels)
     )
 
@@ -81,7 +81,8 @@ TABLES = {
 @pytest.mark.parametrize("kind", TABLES)
 def test_tables_as_people_save_them(kind, tmp_path):
     (tmp_path / "train.CSV").write_text(TABLES[kind], "utf-8", newline="")
-    assert contents(tmp_path / "train.CSV") == LABELLED
+    are_bytes_or_named = kind != "np.savetxt"
+    assert contents(tmp_path / "train.CSV", kind=None if are_bytes_or_named else "image") == LABELLED
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
@@ -202,7 +203,7 @@ def npy(array, path):
 FAULTS = {
     r"pixel_range=\(-0.4242, 2.82": ("a.npy", lambda path: npy((PIXELS / 255 - 0.1307) / 0.3081, path)),
     "size=": ("a.npy", lambda path: npy(PIXELS[:, :, 4:24].reshape(40, -1), path)),
-    "planes or interleaved": ("a.npy", lambda path: npy(np.random.default_rng(0).random((40, 3072)), path)),
+    "planes or interleaved": ("a.npy", lambda path: npy(np.random.default_rng(0).integers(0, 256, (40, 3072)), path)),
     "label_column=": ("a.csv", lambda _: b"0,0,9,0,0,9,9,9,0,9,0,0,9,0,0,0,0\n" * 9),
     "along the last axis": ("a.npy", lambda path: npy(np.tile(PIXELS.T, 4), path)),
     "NaN": ("a.npy", lambda path: npy(PIXELS * np.nan, path)),

@@ -356,8 +356,9 @@ def test_labels_in_memory_are_classes_as_from_a_file(labels):
 
 
 def test_named_features_are_not_pixels():
-    with pytest.raises(aeviz.AevizError, match="not numbered as pixels"):
-        everything(pd.DataFrame(NOISE[0, :, :4], columns=["length", "width", "height", "mass"]))
+    frame = pd.DataFrame(NOISE[0, :, :4], columns=["length", "width", "height", "mass"])
+    assert everything(frame).kind.name == "table"
+    assert everything(frame, size=2).shape == (1, 2, 2)
 
 
 def test_labels_with_several_columns_are_factors(tmp_path):

@@ -14,6 +14,9 @@ from aeviz.store.uploads import uploads
 Model = Annotated[str, typer.Argument(help="A name from `aeviz list`, or a model's folder.")]
 Device = Annotated[str, typer.Option(help="auto (CUDA, else MPS, else CPU), cpu, cuda, cuda:N or mps.")]
 Data = Annotated[str | None, typer.Option(metavar="PATH", help="A data set or an upload by name, or your own by path.")]
+Kind = Annotated[
+    str | None, typer.Option(help="image, table, signal or vector. By default the data's structure decides.")
+]
 LabelColumn = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="The labels: a name, a position from 0, first, last or none.")
 ]
@@ -36,8 +39,8 @@ def data_source(data: str) -> str:
 
 
 def data_changes(
-    data: str | None, label_column: str | None, pixel_range: str | None, size: str | None
+    data: str | None, label_column: str | None, pixel_range: str | None, size: str | None, kind: str | None = None
 ) -> dict[str, Any]:
     """The fields of a recipe that these options set."""
-    changes = Reading.from_text(label_column, pixel_range, size).reading
+    changes = Reading.from_text(label_column, pixel_range, size, kind).reading
     return changes if data is None else changes | {"data": data_source(data)}

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from aeviz.datasets.aligning import aligned
 from aeviz.datasets.base import Dataset, Origin, Part, Splits, joined, split_by
-from aeviz.datasets.builtin import cats, stamped, stored
+from aeviz.datasets.builtin import cats, stamped, stored, vectors
 from aeviz.datasets.readers.detect import files_read, read_path
 from aeviz.datasets.readers.memory import in_memory
 from aeviz.datasets.readers.task import Marked, OnProgress
@@ -30,9 +29,10 @@ STAGES: dict[str, Callable[[], Synthetic]] = {
     "sprites": stamped.sprites,
 }
 STORED = {"mnist": stored.mnist, "frey": stored.frey, "portraits": stored.portraits}
-NAMED = ("mnist", *STAGES, "frey", "portraits")
+STORED |= {"tumours": vectors.tumours, "heartbeats": vectors.heartbeats}
+NAMED = ("mnist", *STAGES, "frey", "portraits", "tumours", "heartbeats")
 
-# A name, a path or a Dataset; or images in memory, in any container that docs/data.md lists.
+# A name, a path or a Dataset; or data in memory, in any container that docs/data.md lists.
 Data = Dataset | str | os.PathLike[str] | np.ndarray | torch.Tensor | torch.utils.data.Dataset[Any] | Iterable[Any]
 
 
@@ -40,23 +40,34 @@ def _is_named(source: Data) -> bool:
     return isinstance(source, str) and source in NAMED
 
 
-def _named(name: str, split: Part, options: Reading) -> Dataset:
-    if options.label_column is not None or options.pixel_range:
+def _asked(kind: KindName | Kind | None = None, **options: Any) -> tuple[Reading, Kind | None]:
+    """The options, checked, and the columns of the model that the data are read for, if it has any."""
+    known = kind if isinstance(kind, Kind) and kind.columns else None
+    reading = Reading.checked(kind=kind.name if isinstance(kind, Kind) else kind, **options)
+    if reading.kind not in (None, "image") and (reading.size or reading.pixel_range):
+        raise AevizError(
+            f"size= and pixel_range= are for images, and kind={reading.kind!r} keeps its values as they are."
+        )
+    return reading, known
+
+
+def _named(name: str, split: Part, options: Reading, known: Kind | None) -> Dataset:
+    if (options.label_column is not None and not known) or options.pixel_range:
         raise AevizError(f"{name} is built in, so label_column= and pixel_range= have nothing to settle.")
     load = STORED[name] if name in STORED else STAGES[name]().load
     data = joined(load("train"), load("test")) if split == "all" else load(split)
-    return in_memory(data, options)[0].loaded_from(Origin(name, split, options=options))
+    return in_memory(data, options, known)[0].loaded_from(Origin(name, split, options=options))
 
 
-def _whole(source: Data, options: Reading, on_progress: OnProgress | None) -> Marked:
-    """All of a user's own images, and those that come marked as test images."""
+def _whole(source: Data, options: Reading, known: Kind | None, on_progress: OnProgress | None) -> Marked:
+    """All of a user's own examples, and those that come marked as the test split."""
     if not isinstance(source, str | os.PathLike):
-        return in_memory(source, options)
+        return in_memory(source, options, known)
     if source == "":
-        raise AevizError("No data set is named. A model that was trained on images in memory needs them given again.")
+        raise AevizError("No data set is named. A model that was trained on data in memory needs them given again.")
     if not os.path.exists(path := Path(source).expanduser()):
         raise AevizError(f"No data set is called {str(source)!r}, and no such path exists. Names: {', '.join(NAMED)}.")
-    whole, held_out = read_path(path, options, on_progress)
+    whole, held_out = read_path(path, options, on_progress, known)
     return whole.loaded_from(Origin(os.path.abspath(path), "all", options=options)), held_out
 
 
@@ -69,12 +80,13 @@ def files_stamp(source: str | os.PathLike[str]) -> str:
 
 def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None = None, **options: Any) -> Splits:
     """The training and test splits together, from one reading of the files. `options` are `load_dataset`'s."""
-    reading = Reading.checked(**options)
+    reading, known = _asked(**options)
     if _is_named(source):
-        return _named(str(source), "train", reading), _named(str(source), "test", reading)
-    whole, held_out = _whole(source, reading, on_progress)
+        return _named(str(source), "train", reading, known), _named(str(source), "test", reading, known)
+    whole, held_out = _whole(source, reading, known, on_progress)
     if not isinstance(source, str | os.PathLike):
-        return split_by(replace(whole, values=whole.values.clone(), origin=None), held_out, seed)
+        values = whole.values.clone() if isinstance(source, Dataset) else whole.values  # a split uses them up
+        return split_by(replace(whole, values=values, origin=None), held_out, seed)
     data, test = split_by(whole, held_out, seed)
     assert data.origin
     origin = replace(data.origin, split="train", seed=seed)
@@ -86,7 +98,7 @@ def load_dataset(
     split: Part = "train",
     *,
     seed: int = 0,
-    kind: KindName | None = None,
+    kind: KindName | Kind | None = None,
     label_column: str | int | None = None,
     pixel_range: tuple[float, float] | None = None,
     size: tuple[int, int] | int | None = None,
@@ -94,39 +106,44 @@ def load_dataset(
 ) -> Dataset:
     """One split, or all, of a named data set or of your own: pictures, arrays, tables or Parquet, packed or not.
 
+    `kind` is "image", "table", "signal" or "vector". Without it, named columns are a table, and pictures and rows of
+    bytes are images. A model's own `kind` reads the columns as that model knows them.
+
     Data that do not come split are split by `seed`. `.notes` has each decision that the reader took. Where two
     readings are plausible it refuses, and names the option that settles it: `label_column` is a name or a position,
     `pixel_range` the values of black and white, and `size` the height and width. `on_progress` gets the fraction read.
     """
     if split not in ("train", "test", "all"):
         raise AevizError(f"Unknown split {split!r}. Use 'train', 'test' or 'all'.")
-    options = Reading.checked(kind=kind, label_column=label_column, pixel_range=pixel_range, size=size)
+    options, known = _asked(kind, label_column=label_column, pixel_range=pixel_range, size=size)
     if _is_named(source):
-        return _named(str(source), split, options)
+        return _named(str(source), split, options, known)
     if split == "all":
-        return _whole(source, options, on_progress)[0]
-    train, test = load_splits(source, seed, on_progress=on_progress, **options.reading)
+        return _whole(source, options, known, on_progress)[0]
+    train, test = load_splits(source, seed, on_progress=on_progress, **options.reading | {"kind": kind})
     return test if split == "test" else train
 
 
 def as_dataset(data: Data, split: Part, **options: Any) -> Dataset:
-    """That split of a name or a path. Images in memory are taken whole."""
+    """That split of a name or a path. Data in memory are taken whole."""
     return load_dataset(data, split if isinstance(data, str | os.PathLike) else "all", **options)
 
 
 def read_like(data: Data, split: Part, kind: Kind, recipe: Recipe) -> Dataset:
-    """`as_dataset`, for a model of vectors that has this kind and recipe."""
-    return aligned(data if isinstance(data, Dataset) else as_dataset(data, split, kind=kind.name), kind)
+    """`as_dataset`, for a model of vectors that has this kind and recipe. The data need not have its label."""
+    return as_dataset(data, split, kind=kind, label_column=recipe.label_column)
 
 
-def data_of(recipe: Recipe, split: Part, on_progress: OnProgress | None = None) -> Dataset:
-    """A split of a recipe's data, read as the recipe says."""
-    return load_dataset(recipe.data, split, seed=recipe.split_seed, on_progress=on_progress, **recipe.reading)
+def data_of(recipe: Recipe, split: Part, on_progress: OnProgress | None = None, kind: Kind | None = None) -> Dataset:
+    """A split of a recipe's data, read as the recipe says, and as a trained model of this `kind` knows them."""
+    options = recipe.reading | {"kind": kind or recipe.kind}
+    return load_dataset(recipe.data, split, seed=recipe.split_seed, on_progress=on_progress, **options)
 
 
-def splits_of(recipe: Recipe, on_progress: OnProgress | None = None) -> Splits:
-    """Both splits of a recipe's data, read as the recipe says."""
-    return load_splits(recipe.data, recipe.split_seed, on_progress=on_progress, **recipe.reading)
+def splits_of(recipe: Recipe, on_progress: OnProgress | None = None, kind: Kind | None = None) -> Splits:
+    """Both splits of a recipe's data, read as `data_of` reads one."""
+    options = recipe.reading | {"kind": kind or recipe.kind}
+    return load_splits(recipe.data, recipe.split_seed, on_progress=on_progress, **options)
 
 
 def training_data(recipe: Recipe, data: Data | None) -> tuple[Dataset, Dataset | None]:

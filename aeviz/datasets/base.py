@@ -3,7 +3,7 @@
 import hashlib
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -87,6 +87,16 @@ class Dataset:
             files=[self.files[i] for i in numbers] if self.files else [],
             metadata=None if self.metadata is None else self.metadata.iloc[numbers].reset_index(drop=True),
         )
+
+    def with_metadata(self, *parts: Mapping[str, Any]) -> "Dataset":
+        """With these columns among its metadata too. Several parts hold the rows in turn."""
+        if not any(parts):
+            return self
+        import pandas as pd
+
+        frames = [pd.DataFrame({title: getattr(each, "array", each) for title, each in part.items()}) for part in parts]
+        columns = dict(self.meta.items()) | dict(pd.concat(frames, ignore_index=True).items())
+        return replace(self, metadata=pd.DataFrame(columns, copy=False))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -184,14 +194,14 @@ def _label_name(value: object) -> str:
     return "" if value is None else unicodedata.normalize("NFC", str(value))  # macOS stores ä as a and ¨
 
 
-def _class_order(name: str) -> tuple[float, str]:
+def class_order(name: str) -> tuple[float, str]:
     return int(name) if name.removeprefix("-").isdecimal() else math.inf, name
 
 
 def class_labels(values: Sequence[object]) -> tuple[Tensor, tuple[str, ...]]:
     """Any labels as indices and the names that they index. Numbers sort as numbers; None, NaN and "" are −1."""
     named = {value: name for value in set(values) if (name := _label_name(value))}
-    names = sorted(set(named.values()), key=_class_order)
+    names = sorted(set(named.values()), key=class_order)
     number = {name: i for i, name in enumerate(names)}
     index = {value: number[name] for value, name in named.items()}
     return torch.tensor([index.get(value, UNLABELLED) for value in values], dtype=torch.long), tuple(names)
@@ -203,11 +213,12 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
     The training pixels move up in place, so that a large data set is never held twice. `whole` is used up.
     """
     if len(whole) < 2:
-        raise AevizError(f"A data set needs at least 2 images, to train and to test on; {whole.name} has {len(whole)}.")
+        needs = f"A data set needs at least 2 {whole.kind.noun}s, to train and to test on"
+        raise AevizError(f"{needs}; {whole.name} has {len(whole)}.")
     if held_out is None or held_out.all() or not held_out.any():
         order = torch.randperm(len(whole), generator=torch.Generator().manual_seed(seed))
         test_rows = order[: min(max(1, round(TEST_FRACTION * len(whole))), MAX_TEST_IMAGES)]
-        how = f"They do not come split, so the test images are drawn at random, with seed {seed}"
+        how = f"They do not come split, so the test {whole.kind.noun}s are drawn at random, with seed {seed}"
     else:
         test_rows, how = held_out.nonzero()[:, 0], "They keep their own split"
     counts = f"{len(whole) - len(test_rows):,} to train on and {len(test_rows):,} to test on"
@@ -223,7 +234,8 @@ def split_by(whole: Dataset, held_out: Tensor | None, seed: int) -> Splits:
 
 
 def joined(train: Dataset, test: Dataset) -> Dataset:
-    """Both splits as one, the training images first."""
+    """Both splits as one, the training split first."""
     known = [name for name in ("values", "labels", "factors") if getattr(train, name) is not None]
     tensors: dict[str, Any] = {name: torch.cat([getattr(train, name), getattr(test, name)]) for name in known}
-    return replace(train, **tensors, origin=None, files=[], notes=())
+    whole = replace(train, **tensors, origin=None, files=[], notes=(), metadata=None)
+    return whole if train.metadata is None else whole.with_metadata(dict(train.meta.items()), dict(test.meta.items()))

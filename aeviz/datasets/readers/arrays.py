@@ -20,6 +20,9 @@ from aeviz.errors import AevizError, Ambiguous
 
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 FACTOR_ARRAYS = {"latents_classes.npy": ("colour", "shape", "size", "rotation", "x", "y"), "factors.npy": ()}
+TITLE_ARRAYS = ("columns", "feature_names")
+VALUE_WORDS = {"x", "data", "values", "features", "embeddings", "vectors", "signals"}
+METADATA_WORDS = {"meta", "metadata", "info"}
 BLOCK_BYTES = 2**21
 FREY_BLOCK, FREY_EVERY = 25, 8  # neighbouring frames are near copies, so every eighth block of 25 is held out whole
 
@@ -126,9 +129,55 @@ def _labels_for(images: StoredArray, arrays: list[StoredArray], task: Task) -> S
     return named[0] if named else loose[0] if len(loose) == 1 else None
 
 
+def _vectors_among(arrays: list[StoredArray]) -> list[StoredArray]:
+    """The arrays that could hold a table, signals or vectors."""
+    found = [each for each in arrays if len(each.shape) > 1 and each.entry.name not in FACTOR_ARRAYS]
+    found = [each for each in found if not each.is_labels] or found
+    return [each for each in found if names.has_word(each.name, VALUE_WORDS)] or found
+
+
+def _as_columns(task: Task, arrays: list[StoredArray]) -> Marked:
+    """A table from a structured array, or from an NPZ file with an array for each column."""
+    import pandas as pd
+
+    from aeviz.datasets.readers import sheets, vectors
+
+    columns = {each.name[:-4]: each.whole() for each in arrays}
+    frame = pd.DataFrame(arrays[0].whole() if arrays[0].dtype.names else columns)
+    data, held_out = vectors.from_sheet(sheets.of_frame(frame), task.but(kind=task.kind or "table"))
+    return replace(data, files=image_names([(arrays[0].file, len(data))])), held_out
+
+
+def _are_columns(arrays: list[StoredArray]) -> bool:
+    is_one_file = len({(each.file, each.shape) for each in arrays}) == 1 and len(arrays[0].shape) == 1
+    return is_one_file and (len(arrays) > 1 or bool(arrays[0].dtype.names))
+
+
+def _vectors(task: Task, parts: list[StoredArray], arrays: list[StoredArray]) -> Dataset:
+    """Their columns have the titles of an array such as `feature_names`, if there is one."""
+    import pandas as pd
+
+    from aeviz.datasets.readers import sheets, vectors
+
+    if len(shapes := {part.shape[1:] for part in parts}) > 1:
+        raise AevizError(
+            f"The rows of {listed(part.path for part in parts)} differ in length: {listed(sorted(shapes))}."
+        )
+    blocks = (block for part in parts for block in part.blocks())
+    if titles := [each for each in arrays if each.name[:-4] in TITLE_ARRAYS and each.shape == parts[0].shape[1:]]:
+        frame = pd.DataFrame(np.concatenate(list(blocks)), columns=titles[0].whole().astype(str), copy=False)
+        return vectors.from_sheet(sheets.of_frame(frame), task)[0]
+    return vectors.from_blocks(blocks, (sum(part.shape[0] for part in parts), *parts[0].shape[1:]), task)
+
+
 def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Marked, list[Entry]]:
-    """All images, and the files that were used."""
-    if _are_one_each(parts := images_among(arrays), arrays, task.options.size):
+    """All examples, and the files that were used."""
+    if task.kind != "image" and _are_columns(arrays):
+        return _as_columns(task, arrays), [each.entry for each in arrays]
+    titles = [each.entry for each in arrays if each.name[:-4] in TITLE_ARRAYS]
+    task = task.but(kind="table") if titles and not task.kind and all(len(a.shape) < 3 for a in arrays) else task
+    parts = (_vectors_among(arrays) or arrays[:1]) if task.wants_vectors else images_among(arrays)
+    if not task.wants_vectors and _are_one_each(parts, arrays, task.options.size):
         by_file = {replace(part.entry, path=part.file): part for part in parts}
         marked, used = folder.read_arrays(task, list(by_file), texts, lambda file: by_file[file].whole())
         return marked, [*used, *(part.entry for part in parts)]
@@ -137,11 +186,12 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
     are_shards = all(names.is_shard(part.file.rpartition("/")[2]) for part in train) or len(train) == 1
     if not train or len({part.file for part in train}) < len(train) or (any(labels.values()) and not are_shards):
         found = listed([f"{each.path} {each.shape}" for each in train or arrays], 8)
-        raise AevizError(f"It is not clear which array holds the images: {found}. Give that file, or name it `images`.")
+        if not train and not task.kind:
+            raise Ambiguous(f"None of its arrays holds images: {found}.{task.other_kinds}")
+        raise AevizError(f"It is not clear which array holds the data: {found}. Give that file, or name it `x`.")
     counts = {part.path: part.shape[0] for part in labels}
     total, used = sum(counts.values()), [each.entry for each in [*labels, *labels.values()] if each]
-    task.note(f"The {total:,} images come from {listed(counts)}.")
-    require_first_axis(train[0].shape, task)
+    task.note(f"The {total:,} {'rows' if task.wants_vectors else 'images'} come from {listed(counts)}.")
 
     def blocks() -> Iterator[np.ndarray]:
         done = 0
@@ -152,18 +202,31 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
                 yield block.swapaxes(1, 2) if is_turned else block
                 task.report(done := done + len(block), total)
 
-    data = Dataset(task.name, gather(blocks, task, total), files=image_names(counts.items()))
-    if given := [each for each in labels.values() if each]:
+    given = [each for each in labels.values() if each]
+    if task.wants_vectors:
+        data, used = _vectors(task.but(label_column="none") if given else task, list(labels), arrays), used + titles
+    else:
+        require_first_axis(train[0].shape, task)
+        data = Dataset(task.name, gather(blocks, task, total))
+    data = replace(data, files=image_names(counts.items()))
+    if given:
         rows = [np.full((part.shape[0], 1), None) if not each else each.whole() for part, each in labels.items()]
         if list(map(len, rows)) != list(counts.values()):
-            raise AevizError(f"The labels in {listed(each.path for each in given)} are not as many as their images.")
+            raise AevizError(f"The labels in {listed(each.path for each in given)} are not as many as their rows.")
         rows = [each.reshape(len(each), -1) for each in rows]
         if len(given) < len(labels):  # None can stand only beside single values, such as the hot place of a row
             rows = [x.argmax(1)[:, None] if x.shape[1] > 1 and (x.sum(1) == 1).all() else x for x in rows]
         data = task.with_targets(data, np.concatenate(rows), listed(each.path for each in given))
-    else:
+    elif data.labels is None:
         data, label_files = pieces.labelled(data, task, counts, texts)
         used += label_files
+    if len(notes := [each for each in texts if each not in used and names.has_word(each.name, METADATA_WORDS)]) == 1:
+        data = pieces.described(data, task, notes)
+        used += notes if data.metadata is not None else []
+    beside = [each for each in arrays if each.shape == (total,) and each.file == train[0].file and each.dtype != object]
+    task.note_metadata([each.name[:-4] for each in beside if each.entry not in used])
+    data = data.with_metadata({each.entry.name[:-4]: each.whole() for each in beside})
+    used += [each.entry for each in beside]
     for array in (each for each in arrays if each.entry.name in FACTOR_ARRAYS):
         titles, count = FACTOR_ARRAYS[array.entry.name], math.prod(array.shape[1:])
         titles = titles if len(titles) == count else tuple(f"factor {i + 1}" for i in range(count))

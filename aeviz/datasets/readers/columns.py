@@ -62,14 +62,23 @@ class Columns:
             task.note(f"The split comes from {self.called(self.split)}.")
         if unused := sorted(set(range(len(self.header))) - {*self.images, *self.labels, self.split}):
             advice = "" if self.labels else "; label_column= makes one the label"
-            task.note(f"Left out, as neither images nor the label: {self.called(*unused)}{advice}.")
+            task.note(f"Metadata: {self.called(*unused)}{advice}.")
+
+    def metadata(self, rows: Sequence[Row]) -> dict[str, Any]:
+        """All columns of these rows but the images, by title, as numbers where they hold nothing else."""
+        if not (others := sorted(set(range(len(self.header))).difference(self.images))):
+            return {}
+        from aeviz.datasets.readers.cells import typed  # pandas takes half a second to import
+
+        titles = names.distinct_titles(self.header if any(self.header) else range(len(self.header)))
+        return {titles[i]: typed([row[i] for row in rows]) for i in others if any(row[i] for row in rows)}
 
 
-def label_position(header: list[str], wanted: str | int | None) -> int | None:
+def label_position(header: list[str], wanted: str | int | None, usual: list[str] = LABEL_TITLES) -> int | None:
     """The column that `label_column` names, or else the one whose title is likeliest to mean the label."""
     if wanted is None:
         titles = [re.sub(r"[\W_]", "", title.lower()) for title in header]
-        known = LABEL_TITLES[:-1] if "x" in titles and len(titles) > 2 else LABEL_TITLES  # or y is a coordinate
+        known = usual[:-1] if "x" in titles and len(titles) > 2 else usual  # or y is a coordinate
         return next((titles.index(name) for name in known if name in titles), None)
     for titles, name in ((header, wanted), ([title.lower() for title in header], str(wanted).lower())):
         if isinstance(wanted, str) and name in titles:
@@ -81,7 +90,7 @@ def label_position(header: list[str], wanted: str | int | None) -> int | None:
     raise AevizError(f"There is no column {wanted!r}. label_column= is {choices}first, last, none or 0 to {width - 1}.")
 
 
-def _holds_splits(title: str, cells: Sequence[str]) -> bool:
+def holds_splits(title: str, cells: Sequence[str]) -> bool:
     """Whether a column gives the split, though a tenth of its cells may be something else."""
     if sum(label(cell) in SPLIT_CODES for cell in cells) > 0.9 * len(cells):
         return bool(CODED_SPLIT_TITLES.fullmatch(title))
@@ -93,7 +102,7 @@ def _holds_splits(title: str, cells: Sequence[str]) -> bool:
 def splits_in(columns: Mapping[str, Iterable[Any]], count: int, whole: Split | None, task: Task) -> list[Split | None]:
     """Each row's split, if a column gives it: in words, as flags under a title such as `is_train`, or in codes."""
     texts = {title: ["" if cell is None else str(cell) for cell in columns[title]] for title in columns}
-    title, cells = next((each for each in texts.items() if _holds_splits(*each)), ("", []))
+    title, cells = next((each for each in texts.items() if holds_splits(*each)), ("", []))
     if any(map(names.split_named, cells)):
         return list(map(names.split_named, cells))
     codes = [code if code in SPLIT_CODES else None for code in map(label, cells)]
@@ -130,7 +139,7 @@ def _is_one_hot(rows: Rows, columns: list[int]) -> bool:
     return len(columns) > 1 and all(len(cells) == 1 and cells[0] in YES for cells in others)
 
 
-def _numbered_columns(header: list[str], among: list[int]) -> list[int]:
+def numbered_columns(header: list[str], among: list[int]) -> list[int]:
     """The largest family of titles such as `pixel0` or `2x14` in the order of their numbers, or `r0`, `g0` and `b0`."""
     families = collections.defaultdict(list)
     for i in (i for i in among if re.search(r"\d", header[i])):
@@ -159,10 +168,8 @@ def _pixel_columns(header: list[str], rows: Rows, free: list[int], task: Task, s
     size, packed = task.options.size, [i for i in free if unpacked(rows[0][i])]
     if len(packed := [i for i in packed if names.has_word(header[i], names.IMAGE_WORDS)] or packed) == 1:
         return packed
-    if len(family := _numbered_columns(header, free)) > len(free) / 2:
+    if len(family := numbered_columns(header, free)) > len(free) / 2:
         free = family
-    elif any(header) and not size:
-        raise Ambiguous(f"Its columns, {listed(header)}, are not numbered as pixels are. If they are, give size=.")
     ends = free[:MAX_BESIDE] + free[-MAX_BESIDE:]
     words = {i for i in ends if sum(number(row[i]) is None for row in rows) > len(rows) / 2}
     counters = {i for i in ends if _is_identifier(rows, i)}
@@ -174,14 +181,16 @@ def _pixel_columns(header: list[str], rows: Rows, free: list[int], task: Task, s
             spread = sample()
             is_first = _looks_like_classes(spread, plain[0], plain[1])
             if is_first == _looks_like_classes(spread, plain[-1], plain[-2]):
-                raise Ambiguous("The label could be the first column or the last. Give label_column='first' or 'last'.")
+                doubt = "The label could be the first column or the last. Give label_column='first' or 'last'."
+                raise Ambiguous(doubt + task.other_kinds)
             return plain[1:] if is_first else plain[:-1]
         for count in range(2, min(MAX_ONE_HOT, len(plain) // 2)):
             for pixels, rest in ((plain[:-count], plain[-count:]), (plain[count:], plain[:count])):
                 if shape_of(len(pixels), size) and _is_one_hot(rows, rest):
                     return pixels
     wanted = f"an image of {size[0]}×{size[1]}" if size else "a square image. For another shape, give size=(H, W)"
-    raise Ambiguous(f"With or without a label and an id, the {len(numeric):,} numbers of a row are not {wanted}.")
+    doubt = f"With or without a label and an id, the {len(numeric):,} numbers of a row are not {wanted}."
+    raise Ambiguous(doubt + task.other_kinds)
 
 
 def assign(header: list[str], rows: Rows, task: Task, images: int | Sample) -> Columns:
@@ -192,7 +201,7 @@ def assign(header: list[str], rows: Rows, task: Task, images: int | Sample) -> C
     flags = [i for i in free if header[i].isalpha() and all(row[i] in YES | NO for row in rows)]
     others = [i for i in flags if not SPLIT_TITLES.fullmatch(header[i])]
     classes = [i for i in flags if others and names.split_named(header[i])]  # `train` beside `car` is one
-    split = next((i for i in free if i not in classes and _holds_splits(header[i], [row[i] for row in rows])), None)
+    split = next((i for i in free if i not in classes and holds_splits(header[i], [row[i] for row in rows])), None)
     free = [i for i in free if i != split and not (any(header) and ID_TITLES.fullmatch(header[i]))]
     pixels = [images] if isinstance(images, int) else _pixel_columns(header, rows, free, task, images)
     others = [i for i in sorted(set(free) - set(pixels)) if not _is_identifier(rows, i)]

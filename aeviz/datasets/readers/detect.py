@@ -16,6 +16,7 @@ from aeviz.datasets.readers.shapes import MIN_PIXELS
 from aeviz.datasets.readers.task import Marked, OnProgress, Task
 from aeviz.errors import AevizError, Ambiguous
 from aeviz.images.opening import header_of
+from aeviz.recipes.kinds import Kind
 from aeviz.recipes.schema import Reading
 
 KINDS = {
@@ -31,6 +32,9 @@ KINDS = {
 }
 MAX_TEXTS = 200  # more are annotations, one for each picture
 MAX_PREVIEWS = 100  # pictures beside Parquet files; more are the data
+DESCRIBING_WORDS = {*names.LABEL_WORDS, "submission", "readme", "license"}
+
+Read = tuple[Marked, list[Entry]]  # the data, and the files that were used
 
 
 def _kind(entry: Entry) -> str:
@@ -75,42 +79,77 @@ def _without_copies(entries: list[Entry], task: Task) -> list[Entry]:
     return [entry for entry in entries if entry not in copies]
 
 
+def _read_tables(task: Task, tables: list[Entry], texts: list[Entry]) -> tuple[Task, Read | None]:
+    """The task with the kind that the largest of these files shows, and what they hold unless that is images."""
+    if task.kind == "image" or not tables:
+        return task, None
+    from aeviz.datasets.readers import tabular  # pandas takes half a second to import
+
+    task = tabular.decided(max(tables, key=Entry.stored_size), task)
+    return task, tabular.read(task, tables, texts) if task.wants_vectors else None
+
+
+def _tables_among(found: dict[str, list[Entry]], task: Task) -> list[Entry]:
+    """The files that would be a table's. Beside arrays they only describe those, and unasked beside pictures too."""
+    files, pictures = found["parquet"] + found["text"], found["picture"]
+    if found["array"] or (not task.wants_vectors and (found["archive"] or pictures[1:])):
+        return []
+    tables = [each for each in files if each.suffix != ".txt"] or [e for e in files if task.kind or _holds_pixels(e)]
+    return [each for each in tables if not names.has_word(each.name, DESCRIBING_WORDS)] or tables
+
+
 def _read_entries(task: Task, entries: list[Entry], stack: contextlib.ExitStack, unpacks: bool = True) -> Marked:
-    """Arrays or tables are the data, rather than notes on the pictures, if they have over twice as many images."""
+    """Sort the files by format, have them read, and name those that were of no use."""
     found = collections.defaultdict[str, list[Entry]](list)
     for entry in _without_copies(entries, task):
         if (kind := _kind(entry)) == "npz":
             found["array"] += archive_entries(entry, stack, f"{entry.path}/")
-        elif kind == "parquet" and (plain := parquet.as_text(entry)):
-            found["text"].append(plain)
         else:
             found[kind].append(entry)
+    task, read = _read_tables(task, _tables_among(found, task), found["text"])
+    if read is None:
+        read = _read_found(task, found, unpacks)
+    if read is None and found["archive"] and unpacks:  # Kaggle's train.zip beside its test.zip
+        inner = [each for entry in found["archive"] for each in archive_entries(entry, stack, f"{entry.path}/")]
+        limits.require_within(unpacked=sum(entry.size for entry in inner), files=len(inner))
+        return _read_entries(task, [each for each in entries if each not in found["archive"]] + inner, stack, False)
+    if read is None:
+        wanted = "an array or a table" if task.wants_vectors else "an image, an array or a table"
+        raise AevizError(f"None of its {len(entries):,} files is {wanted}.")
+    unused = {entry.path for entry in itertools.chain(*found.values())}.difference(entry.path for entry in read[1])
+    task.leave_out("no part of the data set", sorted(unused))
+    return read[0]
+
+
+def _read_found(task: Task, found: dict[str, list[Entry]], unpacks: bool) -> Read | None:
+    """Arrays or tables are the data, rather than notes on the pictures, if they have over twice as many images."""
+    as_text = {entry: parquet.as_text(entry) for entry in found["parquet"]}
+    nested, plain = (
+        [each for each in as_text if not as_text[each]],
+        found["text"] + list(filter(None, as_text.values())),
+    )
     pictures, stored = found["picture"], list(filter(None, map(arrays.stored_array, found["array"])))
-    texts = [each for each in found["text"] if len(found["text"]) <= MAX_TEXTS or each.suffix != ".txt"]
+    texts = [each for each in plain if len(plain) <= MAX_TEXTS or each.suffix != ".txt"]
+    if task.wants_vectors:
+        return arrays.read(task, stored, texts) if stored else None
     tables = list(filter(_holds_pixels, texts))
     narrow = [each for each in texts if each not in tables]
     in_arrays = sum(each.shape[0] for each in arrays.images_among(stored) if math.prod(each.shape[1:]) >= MIN_PIXELS)
     if in_arrays > 2 * len(pictures) or (stored and not pictures and not tables):
-        marked, used = arrays.read(task, stored, narrow)
-    elif any(itertools.islice(itertools.chain(*map(text.lines, tables)), 2 * len(pictures) + 1, None)):
-        marked, used = table.read(task, tables, narrow)
-    elif found["parquet"] and len(pictures) < MAX_PREVIEWS:
-        marked, used = parquet.read(task, found["parquet"])
-    elif found["archive"] and len(pictures) < 2 and unpacks:  # Kaggle's train.zip beside its test.zip
-        inner = [each for entry in found["archive"] for each in archive_entries(entry, stack, f"{entry.path}/")]
-        limits.require_within(unpacked=sum(entry.size for entry in inner), files=len(inner))
-        return _read_entries(task, [each for each in entries if each not in found["archive"]] + inner, stack, False)
-    elif faces := [each for each in pictures if f"/{folder.CELEBA}/" in f"/{task.name}/{each.path}"]:
-        marked, used = folder.read_celeba(task, faces, texts)
-    elif pictures:
-        marked, used = folder.read(task, pictures, texts)
-    elif tables := [entry for entry in texts if entry.suffix in (".csv", ".tsv", ".parquet")]:
-        marked, used = table.read(task, tables, texts)
-    else:
-        raise AevizError(f"None of its {len(entries):,} files is an image, an array or a table of pixels.")
-    unused = set(itertools.chain(*found.values())).difference(used)
-    task.leave_out("no part of the data set", sorted(entry.path for entry in unused))
-    return marked
+        return arrays.read(task, stored, narrow)
+    if any(itertools.islice(itertools.chain(*map(text.lines, tables)), 2 * len(pictures) + 1, None)):
+        task, read = _read_tables(task, tables if len(pictures) > 1 or stored else [], narrow)
+        return read or table.read(task, tables, narrow)
+    if nested and len(pictures) < MAX_PREVIEWS:
+        return parquet.read(task, nested)
+    if found["archive"] and len(pictures) < 2 and unpacks:
+        return None
+    if faces := [each for each in pictures if f"/{folder.CELEBA}/" in f"/{task.name}/{each.path}"]:
+        return folder.read_celeba(task, faces, texts)
+    if pictures:
+        return folder.read(task, pictures, texts)
+    tables = [entry for entry in texts if entry.suffix in (".csv", ".tsv", ".parquet")]
+    return table.read(task, tables, texts) if tables else None
 
 
 def _beside(path: Path) -> list[Entry]:
@@ -135,14 +174,17 @@ def _read_file(task: Task, path: Path, stack: contextlib.ExitStack) -> Marked:
         return arrays.read_frey(task, entry)
     if (kind := _kind(entry)) == "archive" or (kind == "other" and zipfile.is_zipfile(path)):
         return _read_entries(task, archive_entries(entry, stack) + _beside(path), stack)
-    if _lists_pictures(entry) and not _holds_pixels(entry):
+    if not task.wants_vectors and _lists_pictures(entry) and not _holds_pixels(entry):
         pictures = _pictures_in(path.parent)
         if listings := folder.read_listings([entry], pictures, task):
             return folder.read(task, [each for each in pictures if each.path in listings[0].splits], [entry])[0]
         if len(_typical_row(entry)) < MIN_PACKED:
-            raise AevizError("It names picture files, but they are not in its folder. Put it beside them.")
-    if kind == "text" or (kind == "other" and _holds_pixels(entry)):
-        return table.read(task, [entry], [each for each in _beside(path) if _kind(each) == "text"])[0]
+            advice = f"Put it beside them.{task.other_kinds}"
+            raise AevizError(f"It names picture files, but they are not in its folder. {advice}")
+    if kind == "text" or (kind == "other" and (task.wants_vectors or _holds_pixels(entry))):
+        texts = [each for each in _beside(path) if _kind(each) == "text"]
+        task, read = _read_tables(task, [entry], texts)
+        return (read or table.read(task, [entry], texts))[0]
     if kind == "other":
         raise AevizError("This is not a data set. Give a folder, ZIP or tar archive, NPZ, NPY, IDX, Parquet or CSV.")
     return _read_entries(task, [entry, *([] if kind == "picture" else _beside(path))], stack)
@@ -158,10 +200,12 @@ def files_read(path: Path) -> dict[str, os.stat_result]:
         return {}
 
 
-def read_path(path: Path, options: Reading | None = None, on_progress: OnProgress | None = None) -> Marked:
-    """All images at `path`, with the reader's notes, and a mask of those that come marked as test images."""
+def read_path(
+    path: Path, options: Reading | None = None, on_progress: OnProgress | None = None, known: Kind | None = None
+) -> Marked:
+    """All examples at `path`, with the reader's notes, and a mask of those that come marked as the test split."""
     stem = path.name.removesuffix(Entry(path.name, None).packing).rsplit(".", 1)[0]
-    task = Task(path.resolve().name if path.is_dir() else stem, options or Reading(), on_progress)
+    task = Task(path.resolve().name if path.is_dir() else stem, options or Reading(), on_progress, known=known)
     try:
         with contextlib.ExitStack() as stack:
             if path.is_dir():

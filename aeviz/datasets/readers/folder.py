@@ -6,6 +6,7 @@ import posixpath
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -35,6 +36,7 @@ class Listing:
     columns: Columns
     labels: dict[str, str | None]  # empty unless it gives classes
     splits: dict[str, Split | None]  # of every picture that it names
+    metadata: dict[str, Any]  # its other columns, with a row for each of those
 
 
 def _key(name: str) -> str:
@@ -73,11 +75,12 @@ def _listing(table: Entry, by_stem: dict[str, list[str]], task: Task) -> Listing
     asked = task.but(label_column=None) if is_elsewhere else task
     columns = assign(header + [""] * (width - len(header)), rows[top : top + text.OPENING_ROWS], asked, column)
     columns.explain(task)
-    labels, cells_of = collections.defaultdict(set), {}
+    labels, row_of = collections.defaultdict(set), dict[str, list[str]]()
     for path, row in ((path, row) for path, row in zip(paths, rows, strict=True) if path):
         labels[path].add(columns.label_of(row))
-        cells_of[path] = "" if columns.split is None else row[columns.split]
-    splits = columns.splits_of(list(cells_of.values()), names.split_named(table.name), task)
+        row_of[path] = row
+    split_cells = ["" if columns.split is None else row[columns.split] for row in row_of.values()]
+    splits = columns.splits_of(split_cells, names.split_named(table.name), task)
     missing = [row[column] for path, row in zip(paths[top:], rows[top:], strict=True) if not path]
     task.leave_out(f"named in {table.path} but not found, or found twice", missing)
     task.leave_out(f"{table.path} gives several", [f"the labels of {path}" for path in labels if len(labels[path]) > 1])
@@ -86,7 +89,8 @@ def _listing(table: Entry, by_stem: dict[str, list[str]], task: Task) -> Listing
     is_usable = not is_elsewhere and not names.has_word(table.name, {"submission", "partition", "predictions"})
     is_usable = is_usable and (columns.is_label_named or not names.has_word(table.name, {"split"}))
     has_classes = is_usable and task.are_classes(single.values(), source, columns.is_label_named)
-    return Listing(table, columns, single if has_classes else {}, dict(zip(cells_of, splits, strict=True)))
+    split_of, metadata = dict(zip(row_of, splits, strict=True)), columns.metadata(list(row_of.values()))
+    return Listing(table, columns, single if has_classes else {}, split_of, metadata)
 
 
 def read_listings(tables: list[Entry], pictures: list[Entry], task: Task) -> list[Listing]:
@@ -141,6 +145,18 @@ def _labelled(data: Dataset, images: list[Entry], places: Places, listings: list
     return task.labelled(data, labels, listed(sources if tabled else ["the folders"]))
 
 
+def _metadata(images: list[Entry], listings: list[Listing]) -> dict[str, Any]:
+    """The columns of all tables, by picture. Where two have one title, as `train.csv` and `test.csv` do, they merge."""
+    columns, paths = dict[str, Any](), [entry.path for entry in images]
+    for listing in listings:
+        row_of = {path: row for row, path in enumerate(listing.splits)}
+        rows = np.array([row_of.get(path, -1) for path in paths])
+        for title, column in listing.metadata.items():
+            found = column.reindex(rows).reset_index(drop=True)
+            columns[title] = columns[title].combine_first(found) if title in columns else found
+    return columns
+
+
 def _splits(images: list[Entry], places: Places, listings: list[Listing], task: Task) -> list[Split | None]:
     """From a column, or else the folders, the names of lists such as `test.txt`, or the names of the files."""
     splits = [places[entry.folder][0] for entry in images]
@@ -164,7 +180,7 @@ def read(task: Task, entries: list[Entry], tables: list[Entry], decode: Decode =
     pixels, counts = decode(kept, task)
     data = Dataset(task.name, pixels, files=image_names(zip((each.path for each in kept), counts, strict=True)))
     images = [entry for entry, count in zip(kept, counts, strict=True) for _ in range(count)]
-    data = _labelled(data, images, places, listings, task)
+    data = _labelled(data.with_metadata(_metadata(images, listings)), images, places, listings, task)
     return task.marked(data, _splits(images, places, listings, task)), [*entries, *(each.entry for each in listings)]
 
 
@@ -184,8 +200,10 @@ def read_celeba(task: Task, faces: list[Entry], texts: list[Entry]) -> tuple[Mar
     """The middle of each aligned face. Partition 2 is held out, and the validation partition is trained on."""
     task.note(f"This is CelebA, so the central {CELEBA_CROP} pixels of each face are kept, and partition 2 is tested.")
     partitions = [entry for entry in texts if entry.name.startswith("list_eval_partition.")]
-    tables = [entry for entry in texts if task.label_column is not None and entry not in partitions]
-    sized = task.but(size=task.options.size or (64, 64))
+    tables = [entry for entry in texts if entry not in partitions]
+    sized = task.but(
+        size=task.options.size or (64, 64), label_column="none" if task.label_column is None else task.label_column
+    )
     (data, _), used = read(sized, faces, tables, lambda files, task: _decode(files, task, CELEBA_CROP / CELEBA_WIDTH))
     tested = {row[0].partition(".")[0] for entry in partitions for row in text.rows(entry) if row[1:2] == ["2"]}
     held_out = torch.tensor([file.rpartition("/")[2].partition(".")[0] in tested for file in data.files])

@@ -1,10 +1,11 @@
-"""Images that are already in memory: arrays, pictures, data frames, and torch or Hugging Face data sets."""
+"""Data that are already in memory: arrays, pictures, data frames, and torch or Hugging Face data sets."""
 
 import io
 import itertools
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,11 @@ from aeviz.datasets.readers.columns import MIN_PACKED, SPLIT_TITLES, label_posit
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.pictures import SAMPLED, Decoded, decode_all
 from aeviz.datasets.readers.pixels import fitted, gather
-from aeviz.datasets.readers.shapes import MAX_BESIDE, note_size, require_first_axis
+from aeviz.datasets.readers.shapes import note_size, require_first_axis
 from aeviz.datasets.readers.task import Marked, Task, listed
 from aeviz.errors import AevizError
 from aeviz.images.opening import as_array
+from aeviz.recipes.kinds import Kind
 from aeviz.recipes.schema import Reading
 
 BLOCK = 1024  # images
@@ -43,6 +45,25 @@ def _split_keys(item: Any) -> list[str]:
     return [key for key in item if SPLIT_TITLES.fullmatch(str(key))] if isinstance(item, Mapping) else []
 
 
+def _is_described(value: Any, images: Any) -> bool:
+    """Whether it is one cell beside an item's image, or a cell for each image of a batch or of a whole data set."""
+    shape = () if isinstance(value, str | dict) else as_array(value).shape if not _is_picture(value) else None
+    return not isinstance(value, dict) and (shape == () or (hasattr(images, "__len__") and shape == (len(images),)))
+
+
+def _metadata(items: Iterable[Any], counts: list[int], task: Task) -> dict[str, Any]:
+    """The cells that dicts hold beside their images, if each holds them."""
+    if not isinstance(first := next(iter(items)), Mapping):
+        return {}
+    images, label = _keys(first, task)
+    keys = [key for key in first if key != images and _is_described(first[key], first[images])]
+    if set(keys) <= {label}:  # which is not worth decoding every picture again
+        return {}
+    rows = [[as_array(item.get(key)) for key in keys] for item in items]
+    columns = {str(key): np.hstack(cells) for key, cells in zip(keys, zip(*rows, strict=True), strict=True)}
+    return {title: cells.repeat(counts) for title, cells in columns.items() if cells.shape == (len(counts),)}
+
+
 def _keys(item: Mapping[Any, Any], task: Task) -> tuple[Any, Any]:
     """The key of the images, and that of their label or None."""
     label = label_position(["" if key == "x" else str(key) for key in item], task.label_column)
@@ -55,7 +76,9 @@ def _keys(item: Mapping[Any, Any], task: Task) -> tuple[Any, Any]:
     if len(found) != 1:
         raise AevizError(f'It is not clear which of the keys {listed(item, 8)} holds the images. Call it "image".')
     unused = [key for key in item if key not in (found[0], label_key, *_split_keys(item))]
-    task.leave_out("neither images nor the label", unused)
+    task.leave_out(
+        "neither images nor the label", [key for key in unused if not _is_described(item[key], item[found[0]])]
+    )
     return found[0], label_key
 
 
@@ -126,9 +149,73 @@ def _is_pair(data: Any) -> bool:
     if not is_two or not all(isinstance(each, list) or getattr(each, "ndim", 0) for each in data):
         return False
     if isinstance(data, tuple):
-        return len(data[0]) == len(data[1])
+        return len({each.shape[0] if hasattr(each, "shape") else len(each) for each in data}) == 1
     image, label = (as_array(each.iloc[0] if hasattr(each, "iloc") else each[0]) for each in data)
     return label.ndim < 2 and (label.size < image.size or image.dtype.kind in "OU")
+
+
+@dataclass
+class Items:
+    """The items of a list or a data set, as often as they are asked for."""
+
+    data: Any
+
+    def __post_init__(self) -> None:
+        if not isinstance(data := self.data, Iterable) and not (
+            hasattr(data, "__getitem__") and hasattr(data, "__len__")
+        ):
+            raise AevizError(f"A {type(data).__name__} is not data. Give a name, a path, an array or a torch data set.")
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.data) if isinstance(self.data, Iterable) else (self.data[i] for i in range(len(self.data)))
+
+
+def _read_images(data: Any, task: Task) -> Marked:
+    items = Items(data)
+    (pixels, counts), labels = read_items(lambda: items, len(data) if hasattr(data, "__len__") else 0, task)
+    metadata = _metadata(items, counts, task)
+    task.note_metadata(metadata)
+    splits = splits_in({key: metadata[key] for key in _split_keys(metadata)}, len(pixels), None, task)
+    return task.marked(_with_labels(Dataset(task.name, pixels).with_metadata(metadata), labels, data, task), splits)
+
+
+def _read_vectors(data: Any, task: Task) -> Marked:
+    from aeviz.datasets.readers import containers
+
+    if hasattr(data, "shape") and not hasattr(data, "iloc"):
+        return containers.from_array(data, task)
+    (whole, held_out), labels = containers.from_items(Items(data), task)
+    return whole if labels is None else _with_labels(whole, labels, data, task), held_out
+
+
+def _read_frame(data: Any, task: Task) -> Marked | None:
+    """What has titled columns: as a table, with an image in a cell, or with a pixel in each. None for anything else."""
+    if isinstance(data, np.ndarray) and data.dtype.kind in "buif":
+        return None
+    from aeviz.datasets.readers import containers  # pandas takes half a second to import
+
+    if (frame := containers.as_frame(data, task)) is None:
+        return None
+    first = frame.iloc[:1].to_numpy(object).ravel().tolist()
+    has_files = any(_is_picture(cell) and os.path.exists(cell) for cell in first if isinstance(cell, str | os.PathLike))
+    if (task := task if has_files else containers.decided(frame, task)).wants_vectors:
+        return containers.from_frame(frame, task)
+    if any(map(_is_image, first)):
+        return _read_images(frame.to_dict("records"), task)
+    titles = [title if text.number(title) is None else f"column {title}" for title in map(str, frame.columns)]
+    content = frame.to_csv(header=titles, index=False)  # read by the same rules as a file of it
+    (whole, held_out), _ = table.read(task, [Entry("The data frame", content.encode(), io.BytesIO)], [])
+    return replace(whole, files=[]), held_out
+
+
+def _values_and_labels(data: Mapping[Any, Any], task: Task) -> tuple[Any, Any]:
+    """Those of a dict. The `feature_names` of scikit-learn's are the titles of its `data`."""
+    if "data" not in data or "feature_names" not in data or ("images" in data and not task.wants_vectors):
+        values, labels = map(data.get, _keys(data, task))
+        return values, labels
+    import pandas as pd
+
+    return pd.DataFrame(data["data"], columns=data["feature_names"], copy=False), data.get("target")
 
 
 def _read(data: Any, task: Task) -> Marked:
@@ -137,43 +224,52 @@ def _read(data: Any, task: Task) -> Marked:
     is_by_split = isinstance(data, Mapping) and {"train", "test"} <= {names.split_named(str(key)) for key in data}
     if is_by_split or (isinstance(data, tuple) and len(data) == 2 and all(map(_is_pair, data))):
         raise AevizError("These are several splits. Give the images of one, or a pair of its images and labels.")
+    if not isinstance(data, torch.Tensor | torch.utils.data.Dataset) and (marked := _read_frame(data, task)):
+        return marked
     if isinstance(data, DataLoader):  # its rows in their own order, not shuffled, and with the last batch
         is_subset = not isinstance(data.dataset, IterableDataset) and not hasattr(data.sampler, "replacement")
         data = Subset(data.dataset, sorted(set(data.sampler))) if is_subset else data.dataset
     elif isinstance(data, Mapping) or _is_pair(data):
-        images, labels = map(data.get, _keys(data, task)) if isinstance(data, Mapping) else data
-        whole, _ = _read(images, task.but(label_column=None))
+        images, labels = _values_and_labels(data, task) if isinstance(data, Mapping) else data
+        whole, _ = _read(images, task.but(label_column=None if labels is None else "none"))
+        if isinstance(data, Mapping):
+            beside = {
+                str(key): each for key, each in data.items() if each is not images and not str(key).endswith("names")
+            }
+            cells = {key: as_array(each) for key, each in beside.items() if _is_described(each, whole)}
+            whole = whole.with_metadata(cells := {key: each for key, each in cells.items() if each.ndim})
+            task.note_metadata([key for key in cells if data.get(key) is not labels])
         columns = {key: as_array(data[key]) for key in _split_keys(data) if np.shape(data[key]) == (len(whole),)}
         splits = splits_in(columns, len(whole), None, task)
         return task.marked(whole if labels is None else _with_labels(whole, as_array(labels), data, task), splits)
-    elif hasattr(data, "columns") and data.shape[1] <= MAX_BESIDE and any(map(_is_image, data.iloc[:1].values.flat)):
-        data = data.to_dict("records")
-    elif hasattr(data, "columns"):  # read by the same rules as a file of it
-        titles = [title if text.number(title) is None else f"column {title}" for title in map(str, data.columns)]
-        content = data.to_csv(header=titles, index=False)
-        (whole, held_out), _ = table.read(task, [Entry("The data frame", content.encode(), io.BytesIO)], [])
-        return replace(whole, files=[]), held_out
-    elif getattr(data, "ndim", 0) > 1:
+    if task.wants_vectors:
+        return _read_vectors(data, task)
+    if getattr(data, "ndim", 0) > 1:
         require_first_axis(tuple(data.shape), task)
         pixels = gather(lambda: (as_array(data[i : i + BLOCK]) for i in range(0, len(data), BLOCK)), task, len(data))
         return Dataset(task.name, pixels), None
-    data = list(data) if isinstance(data, Iterator) or hasattr(data, "iloc") else data
-    if not isinstance(data, Iterable) and not (hasattr(data, "__getitem__") and hasattr(data, "__len__")):
-        raise AevizError(f"A {type(data).__name__} is not data. Give a name, a path, an array or a torch data set.")
-    rows = range(len(data) if hasattr(data, "__len__") else 0)
-    items = (lambda: data) if isinstance(data, Iterable) else (lambda: (data[i] for i in rows))
-    (pixels, counts), labels = read_items(items, len(rows), task)
-    columns = {key: np.hstack([item.get(key) for item in items()]) for key in _split_keys(next(iter(items())))}
-    splits = np.repeat(np.array(splits_in(columns, len(counts), None, task)), counts).tolist()
-    return task.marked(_with_labels(Dataset(task.name, pixels), labels, data, task), splits)
+    return _read_images(list(data) if isinstance(data, Iterator) or hasattr(data, "iloc") else data, task)
 
 
-def in_memory(data: Any, options: Reading) -> Marked:
-    """All of these images, at their own size unless another is asked for."""
-    task = Task("images in memory", options, is_in_memory=True)
+def _as_kind(data: Dataset, task: Task) -> Dataset:
+    """A data set as the kind that is asked for, which for vectors may be another than its own."""
+    name, known = task.kind or data.kind.name, task.known
+    if (name == "image") == bool(data.columns) or (data.categories and name != "table" and not known):
+        raise AevizError(f"{data.name} holds {data.kind.noun}s, and cannot be read as kind={name!r}.")
+    if known and (known.columns, known.categories) != (data.columns, data.categories):
+        from aeviz.datasets.readers.vectors import as_known
+
+        return as_known(data, task)
+    return data if name == data.kind.name else replace(data, kind=data.kind.model_copy(update={"name": name}))
+
+
+def in_memory(data: Any, options: Reading, known: Kind | None = None) -> Marked:
+    """All of these examples. Images keep their own size unless another is asked for."""
+    task = Task("data in memory", options, is_in_memory=True, known=known)
     if not isinstance(data, Dataset):
         whole, held_out = _read(data, task)
-        return task.finished(whole), held_out
+        return task.finished(replace(whole, name=f"{whole.kind.noun}s in memory")), held_out
+    data = _as_kind(data, task)
     if not options.size or options.size == data.shape[1:]:
         return data, None
     shape = (data.shape[0], *options.size)

@@ -1,7 +1,10 @@
 """What the names of files, folders, arrays and columns say."""
 
 import functools
+import itertools
 import re
+import unicodedata
+from collections.abc import Iterable
 
 from aeviz.datasets.base import Split
 
@@ -23,7 +26,23 @@ ANNOTATION = re.compile(
 )
 FILE_NAME = re.compile(r".+\.(png|jpe?g|webp|gif|bmp|tiff?|p[gpb]m|heic|avif|npy|dcm)", re.IGNORECASE)
 TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
+STATISTICS = {"sum", "mean", "average", "avg", "median", "std", "min", "max", "count"}  # or else names of classes
 TRANSPOSED = "EMNIST stores its images transposed, so they are turned upright."
+
+
+def plain(value: object) -> str:
+    """A title or a cell as text: trimmed, with 7.0 as 7 and with accents in one form."""
+    whole = int(value) if isinstance(value, float) and value.is_integer() else value
+    return unicodedata.normalize("NFC", str(whole)).replace("\xa0", " ").strip()
+
+
+def distinct_titles(titles: Iterable[object]) -> list[str]:
+    """As pandas makes them: `Unnamed: 0` for none, and `a.1` for a second `a`."""
+    found = dict[str, None]()
+    for i, each in enumerate(titles):
+        title = plain(" ".join(map(str, each)) if isinstance(each, tuple) else each) or f"Unnamed: {i}"
+        found[next(t for n in itertools.count() if (t := f"{title}.{n}" if n else title) not in found)] = None
+    return list(found)
 
 
 @functools.lru_cache(maxsize=4096)

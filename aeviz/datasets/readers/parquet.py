@@ -17,6 +17,10 @@ from aeviz.datasets.readers.task import Marked, Task, listed
 from aeviz.errors import AevizError
 
 
+def _plain_columns(schema: Any) -> list[str]:
+    return [each.name for each in schema if not re.search("binary|list|struct|map|extension", str(each.type))]
+
+
 def as_text(entry: Entry) -> Entry | None:
     """A file of plain cells, or `metadata.parquet` without its nested columns, as a text table. None for any other."""
     import pyarrow.parquet as pq
@@ -26,8 +30,7 @@ def as_text(entry: Entry) -> Entry | None:
         stored, content = pq.ParquetFile(file), io.BytesIO()
         about, schema = stored.metadata, stored.schema_arrow
         limits.require_within(max([0, *(about.row_group(i).total_byte_size for i in range(about.num_row_groups))]))
-        plain = [each.name for each in schema if not re.search("binary|list|struct|map|extension", str(each.type))]
-        if plain != schema.names and entry.name != "metadata.parquet":
+        if (plain := _plain_columns(schema)) != schema.names and entry.name != "metadata.parquet":
             return None
         limits.require_within(held=about.num_rows * len(plain))
         csv.write_csv(stored.read(plain), content)
@@ -36,16 +39,18 @@ def as_text(entry: Entry) -> Entry | None:
 
 def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
     """All pictures, and the files that were used."""
+    import pandas as pd
     import pyarrow.parquet as pq
 
     train, test = pieces.by_split(entries)
     if len(folders := sorted({entry.folder for entry in train})) > 1:
         raise AevizError(f"It has several data sets: {listed(folders)}. Give one of them.")
-    rows, splits, schemas = dict[str, int](), list[Split | None](), []
+    rows, splits, schemas, others = dict[str, int](), list[Split | None](), [], []
     for entry in train + test:
         with entry.open() as file:
             stored = pq.ParquetFile(file)
-            columns = stored.read(list(filter(SPLIT_TITLES.fullmatch, stored.schema_arrow.names))).to_pydict()
+            others.append(stored.read(_plain_columns(stored.schema_arrow)).to_pandas(ignore_metadata=True))
+        columns = {title: column.tolist() for title, column in others[-1].items() if SPLIT_TITLES.fullmatch(title)}
         schemas.append(stored.schema_arrow)
         rows[entry.path] = stored.metadata.num_rows
         splits += splits_in(columns, rows[entry.path], "test" if entry in test else "train", task)
@@ -69,4 +74,8 @@ def read(task: Task, entries: list[Entry]) -> tuple[Marked, list[Entry]]:
     (pixels, counts), labels = read_items(items, sum(rows.values()), task)
     kept, files = np.repeat(np.arange(len(counts)), counts), image_names(rows.items())
     data = Dataset(task.name, pixels, files=[files[i] for i in kept])
+    metadata = pd.concat(others, ignore_index=True)
+    named = {title: column.map(classes[title]) if title in classes else column for title, column in metadata.items()}
+    data = data.with_metadata({title: column.iloc[kept] for title, column in named.items()})
+    task.note_metadata(named)
     return task.marked(task.with_targets(data, labels, "their column"), [splits[i] for i in kept]), train + test

@@ -36,6 +36,19 @@ def _labels_in(entry: Entry, count: int) -> list[str | None]:
     return [text.label("".join(row[column : column + 1])) for row in rows] if is_clear else []
 
 
+def described(data: Dataset, task: Task, entries: list[Entry]) -> Dataset:
+    """With the columns of these tables as metadata, if they have headers and in all a row for each example."""
+    from aeviz.datasets.readers import sheets  # pandas takes half a second to import
+
+    found = {entry.path: sheets.of_text(entry, Task(task.name)) for entry in entries}
+    if (sheet := sheets.stacked(found)).count != len(data) or not (
+        titles := [t for t in sheet.titles if not t.isdecimal()]
+    ):
+        return data
+    task.note(f"Metadata, from {listed(found)}: {listed(titles, 40)}.")
+    return data.with_metadata({title: sheet.column(title) for title in titles})
+
+
 def labelled(data: Dataset, task: Task, counts: dict[str, int], texts: list[Entry]) -> tuple[Dataset, list[Entry]]:
     """Labels from such files as `y_train.csv`, which are returned too; or else from `cat.npy` beside `dog.npy`."""
     labels, used = list[str | None](), list[Entry]()
@@ -47,7 +60,8 @@ def labelled(data: Dataset, task: Task, counts: dict[str, int], texts: list[Entr
         labels += next(iter(found.values())) if len(found) == 1 else [None] * count
         used += found if len(found) == 1 else []
     if used:
-        return task.labelled(data, labels, listed(entry.path for entry in used)), used
+        data = task.labelled(data, labels, listed(entry.path for entry in used))
+        return (described(data, task, used) if len(used) == len(counts) else data), used
     files = [path.partition(".npz/")[0] for path in counts]
     places = read_tree(set(map(posixpath.dirname, files)), Task(task.name))
     classes = [places.get(posixpath.dirname(file), (None, None))[1] for file in files]

@@ -88,6 +88,8 @@ def gather(blocks: Callable[[], Iterator[np.ndarray]], task: Task, expected: int
     for _ in range(2):
         held, seen, sizes, has_colour = bytearray(), ValueRange(), set[tuple[int, ...]](), False
         for block in (block for block in blocks() if block.size):
+            if block.ndim == 2:
+                task.require_bytes(block)
             if block.dtype.kind not in "buif" or not math.isfinite(float(block.max()) - float(block.min())):
                 raise AevizError(f"Some pixels are NaN, infinite or not numbers; their type is {block.dtype}.")
             is_whole = seen.whole and (block.dtype.kind != "f" or bool((block == block.round()).all()))

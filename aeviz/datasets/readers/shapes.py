@@ -57,7 +57,7 @@ def arrangement(block: np.ndarray, task: Task) -> Callable[[np.ndarray], np.ndar
         raise AevizError(f"{wanted}. These are {block.shape[1:]}. Give one array whose first axis counts the images.")
     if not (shape := row_shape(block.shape[1], task.options.size)):
         wanted = "images of the given size" if task.options.size else "square images. Give size=(height, width)"
-        raise Ambiguous(f"Rows of {block.shape[1]} values do not make {wanted}.")
+        raise Ambiguous(f"Rows of {block.shape[1]} values do not make {wanted}.{task.other_kinds}")
     orders: dict[str, Callable[[np.ndarray], np.ndarray]] = {
         "three colour planes": lambda each: each.reshape(-1, *shape),
         "interleaved colours": lambda each: each.reshape(-1, *shape[1:], 3).transpose(0, 3, 1, 2),
@@ -67,7 +67,8 @@ def arrangement(block: np.ndarray, task: Task) -> Callable[[np.ndarray], np.ndar
     (smooth, order), (rough, _) = sorted((_roughness(each(block[:200])), order) for order, each in orders.items())
     if rough <= CLEARLY_ROUGHER * smooth:
         advice = f"Reshape them to (N, 3, {shape[1]}, {shape[2]}) or to (N, {shape[1]}, {shape[2]}, 3)"
-        raise AevizError(f"Rows of {block.shape[1]} values could be colour planes or interleaved colours. {advice}.")
+        doubt = f"Rows of {block.shape[1]} values could be colour planes or interleaved colours"
+        raise AevizError(f"{doubt}. {advice}.{task.other_kinds}")
     task.note(f"Each row is read as {order}: the other order would make far rougher pictures.")
     return orders[order]
 

@@ -20,7 +20,6 @@ from aeviz.errors import AevizError
 
 CELLS_PER_BLOCK = 2**20
 SAMPLED_ROWS = 200
-STATISTICS = {"sum", "mean", "average", "avg", "median", "std", "min", "max", "count"}  # or else names of classes
 
 Parsed = tuple[np.ndarray, list[dict[int, str]]]  # the pixels of some rows, and each row's other cells
 
@@ -33,8 +32,7 @@ class Table:
     delimiter: str
     columns: Columns
     top: list[Line]  # its titles and its header
-    labels: list[str | None] = field(default_factory=list)
-    split_cells: list[str] = field(default_factory=list)
+    rows: list[dict[int, str]] = field(default_factory=list)
 
 
 def _is_header(row: list[str]) -> bool:
@@ -48,7 +46,7 @@ def _table(entry: Entry, task: Task, like: Columns | None = None) -> Table:
     """The layout of a table. A further one of the data set has its label where the first, `like`, has it."""
     lines, delimiter = text.opening(entry)
     rows = [text.cells([line], delimiter)[0] for line in lines]
-    width = collections.Counter(map(len, reversed(rows))).most_common(1)[0][0] if rows else 0
+    width = text.usual_width(rows)
     top = next((i for i, row in enumerate(rows) if sum(map(bool, row)) > width / 2), 0)
     task.leave_out(f"titles of {entry.path}", [f"line {number}" for number, _ in lines[:top]])
     header = rows[top] if rows and _is_header(rows[top]) else []
@@ -56,6 +54,8 @@ def _table(entry: Entry, task: Task, like: Columns | None = None) -> Table:
     rows = [row for row in rows[top:] if len(row) == width and row != header and not names.TOTAL.fullmatch(row[0])]
     if not rows:
         raise AevizError("It is empty, or has a header but no rows of pixels.")
+    middle = [cell for row in rows for cell in row[width // 4 : width - width // 4] if text.number(cell) is not None]
+    task.require_bytes(np.array(list(map(text.number, middle)) if width > 4 else []))  # before any doubt about labels
     header = ["", *header] if len(header) == width - 1 and rows[0][-1] else header  # R names no column for row names
     header = (header + [""] * width)[:width]
     if like and len(like.labels) == 1:
@@ -120,7 +120,7 @@ def _parsed(block: list[Line], table: Table) -> Parsed:
 
 def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarray]:
     """The pixels, without the header where files were joined, and without totals: by name, or as the sum above."""
-    columns, left_out, total, table.labels, table.split_cells = table.columns, list[int](), 0.0, [], []
+    columns, left_out, total, table.rows = table.columns, list[int](), 0.0, []
     body = itertools.islice(text.lines(table.entry, lambda at: task.report(done + at, size)), len(table.top), None)
     lines = (line for line in body if not table.top or line[1] != table.top[-1][1])
     block_rows = max(1, CELLS_PER_BLOCK // (len(columns.header) if len(columns.images) > 1 else 4096))
@@ -129,17 +129,18 @@ def _blocks(table: Table, task: Task, done: int, size: int) -> Iterator[np.ndarr
             values, rows = _parsed(block, table)
         except AevizError as error:
             raise AevizError(f"{table.entry.path}: {error}") from None
-        last = [cell for row in rows[-len(STATISTICS) :] for cell in row.values() if cell.lower() in STATISTICS]
+        last = [
+            cell for row in rows[-len(names.STATISTICS) :] for cell in row.values() if cell.lower() in names.STATISTICS
+        ]
         cells = collections.Counter(cell for row in rows for cell in row.values())
         summaries = {cell for cell in cells if names.TOTAL.fullmatch(cell) or (cell in last and cells[cell] == 1)}
         kept = [i for i, row in enumerate(rows) if summaries.isdisjoint(row.values())]
         total = total + values[kept].sum(0, dtype=float)
         is_sum = kept and np.any(total) and np.allclose(2 * values[kept[-1]], total, rtol=1e-3)
-        if is_sum and len(table.labels) + len(kept) > 2:
+        if is_sum and len(table.rows) + len(kept) > 2:
             kept.pop()
         left_out += sorted({number for number, _ in block} - {block[i][0] for i in kept})
-        table.labels += (columns.label_of(rows[i]) for i in kept)
-        table.split_cells += ("" if columns.split is None else rows[i][columns.split] for i in kept)
+        table.rows += (rows[i] for i in kept)
         if names.is_transposed(table.entry.name) and (shape := row_shape(values.shape[1])) and shape[0] == 1:
             task.note(names.TRANSPOSED)
             values = values.reshape(-1, *shape[1:]).swapaxes(1, 2)
@@ -178,11 +179,13 @@ def read(task: Task, entries: list[Entry], texts: list[Entry]) -> tuple[Marked, 
     ends = [0, *itertools.accumulate(table.entry.stored_size() for table in tables)]
     pixels = gather(lambda: (x for i, each in enumerate(tables) for x in _blocks(each, task, ends[i], ends[-1])), task)
     columns.explain(task)
-    counts, splits = {table.entry.path: len(table.labels) for table in tables}, list[Split | None]()
+    counts, splits = {table.entry.path: len(table.rows) for table in tables}, list[Split | None]()
     for table in tables:
-        splits += table.columns.splits_of(table.split_cells, "test" if table.entry in test else "train", task)
+        cells = ["" if table.columns.split is None else row[table.columns.split] for row in table.rows]
+        splits += table.columns.splits_of(cells, "test" if table.entry in test else "train", task)
     data = Dataset(task.name, pixels, files=image_names(counts.items()))
-    labels = [label for table in tables for label in table.labels]
+    data = data.with_metadata(*(table.columns.metadata(table.rows) for table in tables))
+    labels = [table.columns.label_of(row) for table in tables for row in table.rows]
     data = task.labelled(data, labels, columns.called(*columns.labels), columns.is_label_named)
     data, label_files = pieces.labelled(data, task, counts, texts) if data.labels is None else (data, [])
     return task.marked(data, splits), [*(table.entry for table in tables), *label_files]

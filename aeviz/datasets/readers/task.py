@@ -8,13 +8,16 @@ import numpy as np
 import torch
 
 from aeviz.datasets.base import UNLABELLED, Dataset, Split, class_labels
-from aeviz.errors import AevizError
-from aeviz.recipes.schema import Reading
+from aeviz.errors import AevizError, Ambiguous
+from aeviz.recipes.kinds import Kind
+from aeviz.recipes.schema import KindName, Reading
 
 MAX_FACTORS = 63  # longer rows are masks, or the images again
+FEW_CLASSES, ROWS_PER_CLASS = 20, 5  # more numbers than these, that repeat less, are measurements
+KINDS = "kind='table', 'signal' or 'vector'"
 
 OnProgress = Callable[[float], object]  # gets the fraction that has been read, which falls if a second pass starts
-Marked = tuple[Dataset, torch.Tensor | None]  # all images, and a mask of those that came as the test split
+Marked = tuple[Dataset, torch.Tensor | None]  # all examples, and a mask of those that came as the test split
 
 
 def listed(names: Iterable[object], most: int = 4) -> str:
@@ -23,6 +26,11 @@ def listed(names: Iterable[object], most: int = 4) -> str:
     if len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def are_bytes(values: np.ndarray) -> bool:
+    """Whether all are whole numbers in 0..255."""
+    return values.dtype.kind in "buif" and bool(((values >= 0) & (values <= 255) & (values == np.floor(values))).all())
 
 
 @dataclass
@@ -34,6 +42,27 @@ class Task:
     on_progress: OnProgress | None = None
     is_in_memory: bool = False  # then the images keep their size and channels, as the user's model expects them
     notes: list[str] = field(default_factory=list)
+    known: Kind | None = None  # the columns of the model that these vectors are read for
+
+    @property
+    def kind(self) -> KindName | None:
+        """As it was asked for or has been decided. A size or a pixel range asks for images."""
+        return self.options.kind or ("image" if self.options.size or self.options.pixel_range else None)
+
+    @property
+    def wants_vectors(self) -> bool:
+        return self.kind not in (None, "image")
+
+    @property
+    def other_kinds(self) -> str:
+        """The end of a message about rows that were taken for images unasked."""
+        return "" if self.kind else f" If they are no images, give {KINDS}."
+
+    def require_bytes(self, rows: np.ndarray) -> None:
+        """Unnamed rows are taken for images unasked only if they hold whole numbers in 0..255."""
+        if not self.kind and not are_bytes(rows):
+            choices = f"Give {KINDS}, or kind='image' if each is a flat picture"
+            raise Ambiguous(f"Nothing says what these unnamed rows of numbers are. {choices}.")
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:
@@ -42,6 +71,10 @@ class Task:
     def leave_out(self, reason: str, names: Collection[object]) -> None:
         if names:
             self.note(f"Left out, as {reason}: {listed(names, 8)}.")
+
+    def note_metadata(self, titles: Collection[object]) -> None:
+        if titles:
+            self.note(f"Metadata: {listed(titles, 40)}.")
 
     def report(self, done: float, total: float) -> None:
         if self.on_progress and total:
@@ -66,19 +99,32 @@ class Task:
             return False
         return bool(labels) and self.options.label_column != "none"
 
+    def _are_measurements(self, names: Sequence[str], count: int) -> bool:
+        """The target of a table is often a price or a dose."""
+        are_many = len(names) > max(FEW_CLASSES, count / ROWS_PER_CLASS) and self.label_column is None
+        are_fine = len(names) > FEW_CLASSES and any("." in name for name in names)
+        return (are_many or are_fine) and all(re.fullmatch(r"[-+\d.e]+", name) for name in names)
+
     def labelled(self, data: Dataset, values: Sequence[object], source: str, is_named: bool = True) -> Dataset:
-        """The data with a label for each image. `is_named` is false if nothing calls the values of `source` labels."""
+        """The data with a label for each example. `is_named` is false if nothing calls those of `source` labels."""
         labels, names = class_labels(values)
+        if data.columns and self._are_measurements(names, len(data)):
+            self.note(f"Metadata, as measurements rather than classes: the values of {source}.")
+            return data
         if not names or not self.are_classes(values, source, is_named):
             return data
-        rest = f" Images without one: {missing:,}." if (missing := int((labels == UNLABELLED).sum())) else ""
+        rest = (
+            f" {data.kind.noun.capitalize()}s without one: {missing:,}."
+            if (missing := int((labels == UNLABELLED).sum()))
+            else ""
+        )
         self.note(f"The labels come from {source}: {listed(names)}.{rest}")
         return replace(data, labels=labels, label_names=names)
 
     def with_targets(self, data: Dataset, values: np.ndarray, source: str, factors: Sequence[str] = ()) -> Dataset:
         """One value for each image, or a one-hot row, is its class. Other rows, or named `factors`, are its factors."""
         if len(values) != len(data):
-            raise AevizError(f"There are {len(values):,} rows in {source} for {len(data):,} images.")
+            raise AevizError(f"There are {len(values):,} rows in {source} for {len(data):,} {data.kind.noun}s.")
         rows = (values.astype(str) if values.dtype.kind == "S" else values).reshape(len(data), -1)
         if rows.shape[1] == 1 and not factors:
             return self.labelled(data, rows[:, 0].tolist(), source)
@@ -105,6 +151,8 @@ class Task:
         return data[known], held_out[known]
 
     def finished(self, data: Dataset) -> Dataset:
-        if data.labels is None and self.label_column is not None:
+        if data.labels is None and self.label_column is not None and not data.columns:
             raise AevizError(f"label_column={self.label_column!r} names no column or array of labels in these data.")
-        return replace(data, notes=(*self.notes, *(["The images have no labels."] if data.labels is None else [])))
+        advice = "; label_column= makes a column the labels" if data.columns else ""
+        unlabelled = [f"The {data.kind.noun}s have no labels{advice}."] if data.labels is None else []
+        return replace(data, notes=(*self.notes, *unlabelled))

@@ -1,5 +1,6 @@
-"""The lines and cells of a text table. The standard library finds its encoding and dialect, and splits its rows."""
+"""The lines and cells of a text table. The standard library finds its encoding and splits its rows."""
 
+import collections
 import csv
 import functools
 import io
@@ -25,8 +26,8 @@ Rows = list[list[str]]
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # a cell may hold a whole image
 
 
-def lines(entry: Entry, on_position: Callable[[int], object] | None = None) -> Iterator[Line]:
-    """The lines that hold something but a comment. `on_position` hears how many stored bytes have been read."""
+def all_lines(entry: Entry, on_position: Callable[[int], object] | None = None) -> Iterator[Line]:
+    """Every line, with its end. `on_position` hears how many stored bytes have been read."""
     with entry.open() as binary:
         encoding = json.detect_encoding(binary.read(4))  # UTF-8, -16 or -32
     with entry.opener(entry.handle) as stored:
@@ -39,10 +40,21 @@ def lines(entry: Entry, on_position: Callable[[int], object] | None = None) -> I
                 limits.require_within(unpacked)
                 if on_position and not number % 1024:
                     on_position(stored.tell())
-                if text.lstrip(DELIMITERS + '"\n\x1a') and not COMMENT.match(text):
-                    yield number, text.strip(" \n\x1a")
+                yield number, text
         except UnicodeError:
             raise AevizError(f"{entry.name} is not Unicode text. In a spreadsheet, save it as 'CSV UTF-8'.") from None
+
+
+def holds_something(line: str) -> bool:
+    """Whether it has more than empty cells."""
+    return bool(line.lstrip(DELIMITERS + '"\n\x1a'))
+
+
+def lines(entry: Entry, on_position: Callable[[int], object] | None = None) -> Iterator[Line]:
+    """The lines that hold something but a comment."""
+    for number, text in all_lines(entry, on_position):
+        if holds_something(text) and not COMMENT.match(text):
+            yield number, text.strip(" \n\x1a")
 
 
 def cells(found: Iterable[Line], delimiter: str) -> Rows:
@@ -51,14 +63,23 @@ def cells(found: Iterable[Line], delimiter: str) -> Rows:
     return [list(map(str.strip, row)) for row in reader]
 
 
+def usual_width(rows: Rows) -> int:
+    """The commonest number of cells in a row, or of several the lowest row's."""
+    return collections.Counter(map(len, reversed(rows))).most_common(1)[0][0] if rows else 0
+
+
 def opening(entry: Entry) -> tuple[list[Line], str]:
-    """The first lines of a table, and its delimiter."""
-    found, sniffer = list(itertools.islice(lines(entry), OPENING_ROWS)), csv.Sniffer()
-    sniffer.preferred = list(DELIMITERS)
-    # The header is the line to judge by, since it holds no free text. A title above it has far fewer marks, or none.
-    marks = {text: sum(map(text.count, DELIMITERS.strip(" "))) for _, text in found[:4]}
-    header = next((text for text in marks if 16 * marks[text] > max(marks.values())), "")
-    return found, sniffer.sniff(f"{header[:2000]} ", DELIMITERS).delimiter
+    """The first lines of a table, and its delimiter: that which parts most of them into equally many cells."""
+    found = list(itertools.islice(lines(entry), OPENING_ROWS))
+
+    def regularity(delimiter: str) -> float:
+        split = cells(found, delimiter) if any(delimiter in text for _, text in found) else []
+        split = split[:-1] if len(found) == OPENING_ROWS else split  # the last may end inside a quoted cell
+        width = usual_width(split)
+        return sum(len(row) == width for row in split) / len(split) if width > 1 else 0
+
+    counts = {mark: regularity(mark) for mark in DELIMITERS.strip(" ")}
+    return found, max(counts, key=counts.__getitem__) if any(counts.values()) else " " if regularity(" ") else ","
 
 
 def rows(entry: Entry, most: int | None = None) -> Rows:
