@@ -1,6 +1,6 @@
 """Three models past the lecture, each one loss function and one recipe."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, draw, put
+from aeviz.ui.lecture.slides import Scene, Slide, Version, draw, put, without_question
 
 SLANTED_ONE = [[185, 40, 162, 75, 139, 110, 116, 145, 93, 180, 70, 215]]
 
@@ -21,6 +21,10 @@ SLIDE = Slide(
             show_me=(draw(SLANTED_ONE),),
             needs=("input", "classify"),
             given={"models": ["digits-style"]},
+            versions={
+                "digits-style": Version(),
+                "other": without_question("Try other images, and drag the style.", title="Every class in one style"),
+            },
         ),
         Scene(
             widget="tighter",
@@ -48,7 +52,7 @@ SLIDE = Slide(
             predict="It aims at independence directly. Does it part the cats better than β-VAE?",
             choices=("On every seed", "On most seeds", "On none"),
             try_this="Read the MIG, then pick the factors moved.",
-            answer="Its median MIG is higher, but one seed of seven mixes factors. No β-VAE does.",
+            answer="On most seeds, by MIG: five of seven. But one of its seeds mixes factors, and no β-VAE does.",
             show_me=(put("score", "mig"), put("score", "factors_moved")),
             given={
                 "study": "cats-seeds",

@@ -1,11 +1,27 @@
 """Entangled against disentangled codes."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, derivation, press, put, unlabelled
+from aeviz.paths import SHIPPED
+from aeviz.store.cards import read_card
+from aeviz.ui.lecture.slides import Scene, Slide, Version, derivation, press, put, unlabelled, without_question
 
 PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta"]}
 FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"
 RATE = r"\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))"
-CONSTRAINED = rf"\max\; {FIT} \quad \mathrm{{subject\ to}} \quad \prior{{{RATE} < \delta}}"
+WITHIN_BUDGET = rf"\mathrm{{subject\ to}} \quad \prior{{{RATE} < \delta}}"
+LADDER = (
+    "threes-beta-80",
+    "threes-beta-20",
+    "threes-beta-14",
+    "threes-beta",
+    "threes-beta-4",
+    "threes-beta-2",
+    "threes-vae",
+)
+MEASURES = [read_card(SHIPPED / name).measures for name in LADDER]
+EACH_LATENT = tuple(step for held in range(5) for step in (put("held", held, 0), put("at", -1, 0.5), put("at", 1, 1.2)))
+MOVE_A_CAUSE = without_question(
+    "Drag each cause to one end, and count the bars that light.", put("x", -6, 1.5), put("rotation", 40, 1.5)
+)
 
 SLIDE = Slide(
     menu="Compare",
@@ -19,13 +35,21 @@ SLIDE = Slide(
             predict="Does every latent mean one thing, in both models?",
             choices=("In both", "In one only", "In neither"),
             try_this="Drag the slider from end to end, then take each of the other latents.",
-            answer="Not by itself. An {entangled|entangled} latent changes several things at once; a "
-            "{disentangled|disentangled} one changes one.",
-            show_me=tuple(
-                step for held in range(5) for step in (put("held", held, 0), put("at", -1, 0.5), put("at", 1, 1.2))
-            ),
+            answer="In one only. A {disentangled|disentangled} latent changes one thing; an {entangled|entangled} one "
+            "changes several at once.",
+            show_me=EACH_LATENT,
             needs=("map", unlabelled),
+            any_kind=True,
             given=PAIRS,
+            versions={
+                "cats-beta": Version(),
+                "threes-beta": Version(),
+                "other": without_question(
+                    "Drag the slider from end to end, then take each of the other latents.",
+                    *EACH_LATENT,
+                    idea="One slider moves a {code|latent} of the right model, and the one most like it in the left.",
+                ),
+            },
         ),
         Scene(
             widget="match",
@@ -40,20 +64,36 @@ SLIDE = Slide(
             show_me=(put("side", 1, 0), press("Let it play", 1), put("side", 0), press("Let it play")),
             needs=("draw", "map", unlabelled, lambda model: model["shape"][0] == 3),
             given=PAIRS,
+            versions={
+                "cats-beta": Version(),
+                "other": without_question("Match it with each model, or let it play.", press("Let it play")),
+            },
         ),
         Scene(
             widget="factors",
             tab="Causes",
             title="One cause, two codes",
             idea="Now go the other way: change one true cause, and see which {code|latents} notice.",
-            predict="The bars show the cause in hand. Will the smile light as many?",
-            choices=("About as many", "Far more", "None"),
+            predict="On the right, fur moves one latent. How many will the smile move?",
+            choices=("One", "Several", "None"),
             try_this="Drag the smile to one end, then the ears.",
-            answer="One in a {disentangled|disentangled} code, whichever cause you take. An {entangled|entangled} code "
-            "spreads it over several.",
+            answer="One, as does every cause in a {disentangled|disentangled} code. An {entangled|entangled} code "
+            "spreads each over several.",
             show_me=(put("smile", 0.95, 1.5), put("smile", 0.95, 1), put("ears", 0.95, 1.5)),
             needs=("map", unlabelled),
+            any_kind=True,
             given={**PAIRS, "starts": {"fur": 0.1, "x": 4.8}},
+            versions={
+                "cats-beta": Version(),
+                "cats": without_question("Drag the smile to one end, then the ears.", put("smile", 1), put("ears", 1)),
+                **dict.fromkeys(("threes", "threes-100", "sprites"), MOVE_A_CAUSE),
+                "other": without_question(
+                    "Step through the test examples, and see which bars follow.",
+                    put("index", 12, 4),
+                    title="One example, two codes",
+                    idea="These data name no causes. The bars are the {code|code} that each model gives one example.",
+                ),
+            },
         ),
         Scene(
             widget="admitted",
@@ -73,9 +113,9 @@ SLIDE = Slide(
             "Derive β",
             "Where β comes from",
             "Ask for the best {decoder|reconstruction} that a {prior|budget of δ nats} can buy.",
-            (CONSTRAINED, "Rebuild well, but keep the code cheap."),
+            (rf"&\max\; {FIT} \\ &{WITHIN_BUDGET}", "Rebuild well, but keep the code cheap."),
             (
-                rf"\mathcal{{F}} = {FIT} - \prior{{\beta\, ({RATE} - \delta)}}",
+                rf"\mathcal{{F}} = \;&{FIT} \\ &- \prior{{\beta\, ({RATE} - \delta)}}",
                 "The Lagrangian: {prior|β} is the price of going over the budget.",
             ),
             (
@@ -83,6 +123,8 @@ SLIDE = Slide(
                 "β and δ are at least 0, so dropping βδ can only lower it.",
             ),
             (rf"\loss{{L}} = -{FIT} + \prior{{\beta\, {RATE}}}", "Its negative is the β-VAE loss."),
+            widget="lagrangian",
+            given={"trained": [{"kl": each["kl"].value, "fit": -each["distortion"].value} for each in MEASURES]},
             predict="Which β gives the ordinary VAE back?",
             choices=("β = 0", "β = 1", "β → ∞"),
             answer="β = 1, where this is the negative ELBO. A higher β stands for a tighter budget.",
@@ -91,17 +133,21 @@ SLIDE = Slide(
             widget="budget",
             tab="Budget δ",
             title="A budget of nats",
-            formula=CONSTRAINED,
+            formula=rf"\max\; {FIT} \quad {WITHIN_BUDGET}",
             idea="Each budget {prior|δ} picks the best of several trained models.",
-            predict="When the budget is too tight, do all factors blur a little?",
-            choices=("Yes, all a little", "No, whole factors go"),
-            try_this="Lower δ slowly to 2 nats, and read the rows' names.",
-            answer="Not evenly. Whole latents switch off, and the factors that change least of the picture go with "
-            "them.",
-            show_me=(put("delta", 7.5), put("delta", 2, 4)),
+            predict="With 5 nats to spend, will the code still hold all four factors?",
+            choices=("Yes, each a little less", "No, one goes altogether"),
+            try_this="Lower δ to 5 nats, and see which row stops changing.",
+            answer="No. The rest blur, but size, which changes the picture least, goes: its latent switches off.",
+            show_me=(put("delta", 5, 3),),
             # A model whose β was scheduled has no one price per nat.
             needs=("posterior", "map", unlabelled, lambda model: model["recipe"].get("beta_start", 0) is None),
+            any_kind=True,
             given={"models": ["threes-beta", "digits-beta"]},
+            versions={
+                "threes-beta": Version(),
+                "other": without_question("Lower δ slowly, and watch the nats of each row.", put("delta", 0, 4)),
+            },
         ),
         Scene(
             widget="rotate",
@@ -112,10 +158,21 @@ SLIDE = Slide(
             predict="Is the code still disentangled at 45°? And at 90°?",
             choices=("At both", "Only at 45°", "Only at 90°", "At neither"),
             try_this="Turn to 45°, then on to 90°, and read the rows' names.",
-            answer="At 45° each axis changes both things. At 90° they are apart again, but have swapped places.",
+            answer="Only at 90°, where the two have swapped places. At 45° each axis changes both things.",
             show_me=(put("angle", 45, 1.5), put("angle", 45, 1.5), put("angle", 90, 1.5)),
             needs=("map", unlabelled, lambda model: model["recipe"]["latents"] >= 2),
+            any_kind=True,
             given=PAIRS,
+            versions={
+                "cats-beta": Version(),
+                "threes-beta": Version(),
+                "other": without_question(
+                    "Turn to 45°, then on to 90°, where the two rows have swapped.",
+                    put("angle", 45, 2),
+                    put("angle", 90, 2),
+                    idea="Turning two {code|latent axes} changes what each one does, but not what the model can draw.",
+                ),
+            },
         ),
         Scene(
             widget="scores",
@@ -125,10 +182,22 @@ SLIDE = Slide(
             predict="Does the worst β-VAE of cats still beat the best plain VAE?",
             choices=("Yes", "No"),
             try_this="Read the factors moved, then pick MIG.",
-            answer="On the cats, which were designed to part, it does. On the sprites two of seven β-VAEs fail.",
+            answer="Yes, on the cats, which were designed to part. On the sprites two of seven β-VAEs fail.",
             show_me=(put("score", "factors_moved"), put("score", "mig")),
             needs=("map", unlabelled),
+            any_kind=True,
             given=PAIRS,
+            versions={
+                "cats-beta": Version(),
+                **dict.fromkeys(
+                    ("threes-beta", "sprites-beta"), without_question("Read the MIG, then pick other scores.")
+                ),
+                "other": without_question(
+                    "Pick a score, and read what it means.",
+                    title="The scores",
+                    idea="What was measured on the test data. One run proves little: another seed may score otherwise.",
+                ),
+            },
         ),
     ),
     detail=(
@@ -144,7 +213,8 @@ SLIDE = Slide(
         "quantile.",
         "A side is headed Disentangled if its MIG is at least 0.3, leads by at least 0.15, and it moves fewer factors. "
         "The left model's latents are matched to the right one's by correlation, which gives each slider the left "
-        "model's best showing; each keeps its own number. A bar is lit from a change of 0.25.",
+        "model's best showing; the slider has the right one's name. A bar is lit if it is at least 0.4 of the longest, "
+        "once that has reached 0.25.",
         "In Match the cat a factor is met within a tenth of its range. Let it play takes the factor that is furthest "
         "off, and the slider that changes it most, for up to 20 moves.",
         "δ picks among trained models, each with a fixed β. To learn β as the multiplier that holds KL at δ, run: "

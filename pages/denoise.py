@@ -1,6 +1,6 @@
 """The denoising autoencoder."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, put
+from aeviz.ui.lecture.slides import Scene, Slide, Version, put, without_question
 
 SLIDE = Slide(
     menu="Denoise",
@@ -15,10 +15,18 @@ SLIDE = Slide(
             predict="It learned to remove speckles. Will it also fill in a missing block?",
             choices=("Yes, fully", "Only in part", "Not at all"),
             try_this="Raise the level to 0.7. Then pick Block, which it never met.",
-            answer="Only in part. It sees through heavy speckle, but fills a block faintly: it never met one.",
+            answer="Only in part. It saw through the speckle, but it fills this block faintly: it never met one.",
             show_me=(put("level", 0.7, 2), put("level", 0.7, 1), put("noise", "block")),
             needs=("input", lambda model: "denoise" in model["can"] or "noise" in model["can"]),
             given={"models": ["dae"], "block": 0.2},
+            versions={
+                "dae": Version(),
+                "other": without_question(
+                    "Raise the level, and try each noise.",
+                    put("level", 0.7, 2),
+                    idea="It is fed a {noise|corrupted} image, and its output is scored against the {data|clean} one.",
+                ),
+            },
         ),
     ),
     detail=(
@@ -27,6 +35,7 @@ SLIDE = Slide(
         "The level is the standard deviation of Gaussian noise, the share of pixels that masking sets to 0 or salt and "
         "pepper to 0 or 1, and the share of the image that a block covers. Noisy pixels are clipped to 0..1. A block "
         "and an erased stroke are black; the tint that shows them is not fed to the model.",
+        "Every error here is the formula's ‖x − x̂‖²: the squared differences, summed over the pixels of one image.",
         "With no noise at all the plain autoencoder wins: robustness has a price. The curves are means over 500 test "
         "images.",
     ),

@@ -56,6 +56,8 @@ SLIDE = Slide(
         "by up to 14 pixels and turned by up to 45°.",
         "The intrinsic dimension is the maximum-likelihood estimate of Levina and Bickel (2004). With few points in "
         "very many dimensions it reads low, as it does for random pixels.",
+        "The dots count, for 600 of 6,000 images, the others whose pixels are within r. The curves are powers of r "
+        "through the first dot.",
         "The autoencoder is a β-VAE with three latents (β scheduled from 60 to 1), trained on the stock 3 only.",
     ),
 )

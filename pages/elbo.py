@@ -8,13 +8,12 @@ Q = r"\encoder{q_\varphi(z \mid x)}"
 EVIDENCE = r"\truth{\log p_\theta(x)}"
 FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"
 RATE = r"\prior{\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))}"
-IDENTITY = rf"{EVIDENCE} - \gap{{\mathrm{{KL}}(q_\varphi \,\|\, p_\theta(z \mid x))}} = {FIT} - {RATE}"
+LEFT_SIDE = rf"{EVIDENCE} - \gap{{\mathrm{{KL}}(q_\varphi \,\|\, p_\theta(z \mid x))}}"
 
 SLIDE = Slide(
     menu="ELBO",
     title="The bound and its gap",
-    formula=IDENTITY,
-    opens_on=3,
+    formula=f"{LEFT_SIDE} = {FIT} - {RATE}",
     scenes=(
         derivation(
             "likelihood",
@@ -33,6 +32,7 @@ SLIDE = Slide(
                 r"\truth{p_\theta(x)} = \int \decoder{p_\theta(x \mid z)}\, \prior{p_\theta(z)}\, \code{dz}",
                 "An image could have come from any {code|code}, so each term is an integral over all of them.",
             ),
+            widget="likelihood",
             predict="We know p(x | z) and p(z). What makes p(x) hard?",
             choices=("The product", "The integral", "The prior"),
             answer="The integral. With a network inside it has no closed form, and it spans every dimension of z.",
@@ -47,7 +47,7 @@ SLIDE = Slide(
             predict="With 10 samples each, which estimate is closer to the truth?",
             choices=("The prior's", "The encoder's", "They are as close"),
             try_this="Lower the samples to 10, and compare the two errors.",
-            answer="The encoder's. Nearly every draw from the prior decodes to another digit, and adds nothing.",
+            answer="The encoder's. Nearly every draw from the prior decodes to another image, and adds nothing.",
             show_me=(put("samples", 0), put("samples", 9, 2)),
             needs=("input", "evidence", two_latents),
             given=MODELS,
@@ -59,7 +59,7 @@ SLIDE = Slide(
             "We want the {encoder|encoder's q} to be close to the {truth|true posterior}. Start from {gap|how far off "
             "it is}.",
             (
-                rf"{GAP} = \int {Q} \log \frac{{{Q}}}{{\truth{{p_\theta(z \mid x)}}}}\, dz",
+                rf"&{GAP} \\ &= \int {Q} \log \frac{{{Q}}}{{\truth{{p_\theta(z \mid x)}}}}\, dz",
                 "The definition of the KL divergence.",
             ),
             (
@@ -75,8 +75,12 @@ SLIDE = Slide(
                 rf"\prior{{p_\theta(z)}}}}\, dz",
                 "Put in p(z, x) = p(x | z) p(z).",
             ),
-            (IDENTITY, "Rearrange: {truth|marginal likelihood} − {gap|bound gap} = evidence lower bound."),
-            (rf"\loss{{L}} = -\mathrm{{ELBO}} = -{FIT} + {RATE}", "Its negative is the loss. Next, drag its terms."),
+            (
+                rf"&{LEFT_SIDE} \\ &= {FIT} - {RATE}",
+                "Rearrange: {truth|marginal likelihood} − {gap|bound gap} = evidence lower bound.",
+            ),
+            (rf"\loss{{L}} &= -\mathrm{{ELBO}} \\ &= -{FIT} + {RATE}", "Its negative is the loss."),
+            widget="bound",
             predict="We can compute neither term on the left. Why is the right side enough?",
             choices=("The gap is zero", "The gap is never negative", "The gap is constant"),
             answer="The gap is never negative. So raising the right side raises log p(x), or narrows the gap, or both.",
@@ -96,6 +100,9 @@ SLIDE = Slide(
         ),
     ),
     detail=(
+        "The derivations' pictures are of the smallest such model: the code z is one number from N(0, 1), and the "
+        "image is one pixel, sigmoid(θ z) plus Gaussian noise of 0.12. Every area is integrated on a grid as you drag. "
+        "A pixel that is not binary has a density, which can exceed 1.",
         "log p(x) is integrated on a grid that is refined where the mass is. The ELBO is computed by Gauss-Hermite "
         "quadrature while you drag, and the gap is the difference. Ellipses are at one and two standard deviations, "
         "and the dashed one is the encoder's.",

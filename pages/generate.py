@@ -1,6 +1,6 @@
 """The variational autoencoder as a generative model."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, press, put, two_latents
+from aeviz.ui.lecture.slides import Scene, Slide, Version, press, put, two_latents, without_question
 
 SLIDE = Slide(
     menu="Generate",
@@ -22,6 +22,14 @@ SLIDE = Slide(
             show_me=(*[press("Draw ε again")] * 2, put("way", "prior"), *[press("Draw ε again")] * 3),
             needs=("input", "sample", "map"),
             given={"models": ["vae-20", "vae-5"]},
+            versions={
+                "mnist": Version(),
+                "other": Version(
+                    predict="If z comes from the prior, and not from the encoder, does the input still matter?",
+                    choices=("Yes", "No"),
+                    answer="No. The cloud gives variations of its input, but the prior is the same for every image.",
+                ),
+            },
         ),
         Scene(
             widget="holes",
@@ -29,14 +37,18 @@ SLIDE = Slide(
             title="Why the codes need a prior",
             idea="A plain autoencoder puts its {code|codes} anywhere. A VAE packs its {encoder|ellipses} into the "
             "{prior|prior}.",
-            predict="Sample inside each dashed line. Which map gives more kinds of digit?",
-            choices=("The autoencoder's", "The VAE's", "They give the same"),
+            predict="On which map do more random draws fall where no image was?",
+            choices=("The autoencoder's", "The VAE's", "About as many on each"),
             try_this="Drag each probe about, then sample from both.",
-            answer="The VAE's. Its codes fill the prior, while a Gaussian fitted to the other map covers places where "
-            "no image was.",
+            answer="The autoencoder's. Even the best-fitting Gaussian covers its holes. The VAE's codes fill the "
+            "prior.",
             show_me=(put("ae", [-5, -5], 1.5), put("vae", [-1, -1], 1.5), put("more", True)),
             needs=("input", "sample", "map", two_latents),
             given={"models": ["vae-2"]},
+            versions={
+                "vae-2": Version(),
+                "other": without_question("Drag the probe, then sample.", put("vae", [-1, -1], 1.5), put("more", True)),
+            },
         ),
         Scene(
             widget="samples",
@@ -50,6 +62,15 @@ SLIDE = Slide(
             show_me=(put("spread", 0, 1.5), put("spread", 0, 0.8), put("spread", 2, 2.5)),
             needs=("input", "sample", "map"),
             given={"models": ["vae-20"]},
+            versions={
+                "mnist": Version(),
+                "other": Version(
+                    idea="To generate, draw z from the {prior|prior} and {decoder|decode} it.",
+                    predict="What do the samples become as the spread falls to 0?",
+                    choices=("Blank", "All one image", "They do not change"),
+                    answer="All one image, that of z = 0. At 2 they come from where the prior hardly goes.",
+                ),
+            },
         ),
         Scene(
             widget="codes",
@@ -58,13 +79,17 @@ SLIDE = Slide(
             formula=r"\decoder{f_\theta}\code{((1 - t)\, z_\text{yours} + t\, z_\text{probe})}",
             idea="A long {code|code} can be seen only through a projection. The blend is a straight line in the full "
             "code.",
-            predict="On the way from your digit to another, will there be two ghosts, as with pixels?",
+            predict="Halfway to another digit, will there be two ghosts, as with pixels?",
             choices=("Yes, two ghosts", "No, one bends into the other"),
             try_this="Drag the blend from one end to the other.",
             answer="No. One stroke bends into the other, because the codes in between decode to digit-like shapes too.",
             show_me=(put("t", 0), put("t", 1, 3)),
             needs=("input", "sample", "map"),
             given={"models": ["vae-20", "vae-10", "vae-5"]},
+            versions={
+                "mnist": Version(),
+                "other": without_question("Drag the blend from one end to the other.", put("t", 0), put("t", 1, 3)),
+            },
         ),
     ),
     detail=(
@@ -72,6 +97,8 @@ SLIDE = Slide(
         "models.",
         "Your image's ellipse is far smaller than the map can show, so it is drawn through a lens, at one and two "
         "standard deviations. A unit is active if its posterior mean varies by more than 0.01 over the test set.",
+        "A draw falls in a hole, and is red, if none of the stored test codes is within a fifth of a standard "
+        "deviation of it.",
         "PCA keeps the widest directions of a long code, and t-SNE keeps neighbours but not distances. The orange "
         "point is the stored code that is closest to the blend.",
         "The bound is in nats per image, on pixels that are binarized afresh each time.",

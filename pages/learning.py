@@ -18,7 +18,7 @@ SLIDE = Slide(
             try_this="Step up to 200 latents, and read how many are used.",
             answer="No. Each latent costs {prior|KL}, so most switch off, and the test bound stays beside the training "
             "one.",
-            show_me=(put("data", "mnist", 0), put("latents", 200)),
+            show_me=(put("latents", 200),),
         ),
         Scene(
             widget="sorting",

@@ -27,11 +27,13 @@ SLIDE = Slide(
             "trick",
             "Derive it",
             "Why the draw is in the way",
-            "We need the gradient of an average over {encoder|q}, and the weights {encoder|φ} are inside q itself.",
+            "{loss|f(z)} is the loss of a code. We need the gradient of its average over {encoder|q}, and the weights "
+            "{encoder|φ} are inside q itself.",
             (
-                r"\nabla_\varphi \int \encoder{q_\varphi} f\, dz = \gap{\int (\nabla_\varphi q_\varphi) f\, dz} + \int "
-                r"\encoder{q_\varphi} \nabla_\varphi f\, dz",
-                "The product rule. The {gap|first term} is no expectation under q, so samples do not estimate it.",
+                r"&\nabla_\varphi \int \encoder{q_\varphi} \loss{f}\, dz \\ &= \gap{\int (\nabla_\varphi q_\varphi) "
+                r"f\, dz} + \int \encoder{q_\varphi} \nabla_\varphi \loss{f}\, dz",
+                "The product rule. The {gap|first term} is no average over q. Writing ∇q = q ∇log q makes it one, but "
+                "a noisy one: the next scene's score function.",
             ),
             (
                 r"\code{z} = g(\encoder{\varphi}, \data{x}, \noise{\varepsilon}), \quad \noise{\varepsilon \;\sim\; "
@@ -48,6 +50,7 @@ SLIDE = Slide(
                 r"\noise{\varepsilon \sim \mathcal{N}(0, I)}",
                 "A Gaussian stays Gaussian under a linear map, so this g gives exactly q.",
             ),
+            widget="trick",
             predict="Which function of standard noise has the distribution N(μ, σ²)?",
             choices=("μ + σε", "μ + σ²ε", "σ(μ + ε)"),
             answer="Stretch it by σ and shift it by μ. Both are steps that a gradient passes through.",
@@ -60,10 +63,10 @@ SLIDE = Slide(
             r"\loss{f(z) = \| z - \text{target} \|^2}",
             idea="The score function uses only the values of {loss|f}. Reparameterizing uses its slope. Both are right "
             "on average.",
-            predict="As {encoder|q} gets narrower, does each estimate get steadier?",
+            predict="Far from the target, does each estimate get steadier as {encoder|q} narrows?",
             choices=("Both do", "Only the score function", "Only the reparameterized one"),
             try_this="Shrink σ₁ to 0.1, and read the two spreads.",
-            answer="Only the reparameterized one. The score function divides by σ, so its spread explodes.",
+            answer="Only the reparameterized one. The score function divides the loss by σ, so its spread explodes.",
             show_me=(put("sigma1", 0.1, 3),),
         ),
     ),

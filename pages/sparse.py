@@ -1,6 +1,6 @@
 """Sparse and k-sparse autoencoders."""
 
-from aeviz.ui.lecture.slides import Scene, Slide, draw, put
+from aeviz.ui.lecture.slides import Scene, Slide, Version, draw, put, without_question
 
 SEVEN = [[65, 55, 95, 54, 125, 53, 155, 52, 185, 52, 168, 90, 150, 128, 132, 166, 115, 205]]
 
@@ -17,11 +17,12 @@ SLIDE = Slide(
             "activation toward a small ρ.",
             predict="At ρ = 0.05, how many of the 256 units will fire for a 7?",
             choices=("One", "About a dozen", "About half"),
-            try_this="Draw a 7 slowly, and watch units switch on stroke by stroke.",
-            answer="About a dozen: 5% of them. Each stands for a piece of a stroke, and the decoder adds those up.",
-            show_me=(put("model", "sparse"), draw(SEVEN)),
+            try_this="Draw a 7, then other digits. Watch which units fire, and how many.",
+            answer="About a dozen, 5% of them on average. What tells a 7 from a 3 is which ones fire.",
+            show_me=(draw(SEVEN),),
             needs=("input", "penalty"),
             given={"models": ["sparse"]},
+            versions={"mnist": Version(), "other": without_question("Try other images, and watch which units fire.")},
         ),
         Scene(
             widget="topk",
@@ -29,7 +30,8 @@ SLIDE = Slide(
             title="Keep only the k strongest",
             formula=r"\code{z = \mathrm{top}_k}(\encoder{W} \data{x} + \encoder{b}) \qquad \decoder{\hat{x} = W^\top} "
             r"\code{z} \decoder{+ c}",
-            idea="A k-sparse autoencoder keeps the {code|k largest} of 1,000 linear units, and adds up their filters.",
+            idea="A k-sparse autoencoder keeps the {code|k largest} of its many linear units, and adds up their "
+            "filters.",
             predict="If it may keep only 10 filters in place of 70, what will each look like?",
             choices=("A dot", "A stroke", "A whole digit"),
             try_this="Step k in training from 70 down to 10.",
@@ -38,6 +40,7 @@ SLIDE = Slide(
             show_me=tuple(put("model", f"ksparse-{k}", 1.2) for k in (70, 40, 25, 10)),
             needs=("input", "top"),
             given={"models": ["ksparse-25"]},
+            versions={"mnist": Version(), "other": without_question("Lower k at test time to 1.", put("kept", 1, 3))},
         ),
     ),
     detail=(

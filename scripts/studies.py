@@ -144,6 +144,12 @@ def moving_map(on_progress: OnProgress) -> Result:
     return {"recipe": MAPPED.model_dump(), "labels": test.labels.tolist(), "moments": moments}
 
 
+def neighbours_within(rows: torch.Tensor, centres: int = 600) -> list[list[float]]:
+    """Pairs of a distance and the mean number of other rows within it of a row, from half a neighbour to sixteen."""
+    distances = torch.cdist(rows[:centres], rows).sort(1).values[:, 1:].flatten().sort().values
+    return [[float(distances[round(count * centres)]), count] for count in np.geomspace(0.5, 16, 11).tolist()]
+
+
 def dimensions(_: OnProgress) -> Result:
     """How many dimensions the moved and rotated 3s have: by nearest neighbours, and by PCA."""
     rows = load_dataset("threes-100")[:6000].images.flatten(1)
@@ -151,6 +157,7 @@ def dimensions(_: OnProgress) -> Result:
     return {
         "images": len(rows),
         "intrinsic": projection.intrinsic_dimension(rows, 5),
+        "neighbours": neighbours_within(rows),
         "intrinsic_of_noise": projection.intrinsic_dimension(noise, 5),
         "explained": projection.explained_variance(rows[:2000])[:150].tolist(),
     }

@@ -1,6 +1,7 @@
 """Entangled against disentangled, judged from the pixels on the page."""
 
 import io
+import itertools
 import re
 
 import numpy as np
@@ -49,6 +50,9 @@ def read(cats):
 def test_each_latent_changes_one_factor_on_the_right_and_several_on_the_left(page, url, read, cats):
     visit(page, light(url, "compare"))
     moved, start = [], None
+    chip = page.locator(".choice .on").inner_text()
+    assert re.findall("z.", words(page, ".readout")) == [chip]
+    assert number(page, "changes #") >= 4  # it opens on the strongest contrast
     for latent in LATENTS:
         check(page, latent)
         rest = [colours(page, side) for side in SIDES]
@@ -83,7 +87,7 @@ def test_it_moves_until_it_is_touched(new_page, url):
 
 
 def test_the_difference_is_plain_at_320_pixels(page, url):
-    visit(page, light(url, "compare"))
+    open_light(page, url, "compare", held=0)
     shots = []
     for end in (-1, 1):
         slide(page, "Drag one latent", end)
@@ -99,29 +103,34 @@ def test_the_difference_is_plain_at_320_pixels(page, url):
 
 
 @pytest.mark.parametrize(
-    ("left", "right", "headings"),
+    ("scene", "left", "right", "headings"),
     [
-        ("cats-beta", "cats-vae", ["Disentangled", "Entangled"]),
-        ("threes-vae", "threes-beta", ["Entangled", "Disentangled"]),
-        ("threes-beta-4", "threes-beta", None),
-        ("threes-beta-80", "threes-beta", None),
-        ("digits-beta-1", "digits-beta", None),
-        ("portraits-beta", "portraits-beta", None),
-        ("vae-2", "ae-2", None),
+        ("latents", "cats-beta", "cats-vae", ["Disentangled", "Entangled"]),
+        ("factors", "threes-vae", "threes-beta", ["Entangled", "Disentangled"]),
+        ("latents", "threes-beta-4", "threes-beta", None),
+        ("factors", "threes-beta-80", "threes-beta", None),
+        ("factors", "digits-beta-1", "digits-beta", None),
+        ("latents", "vae-2", "ae-2", None),
     ],
 )
-def test_the_headings_follow_the_scores_and_any_pair_opens(left, right, headings, page, url):
-    open_light(page, url, "compare", left=left, right=right)
+def test_the_headings_follow_the_scores(scene, left, right, headings, page, url):
+    open_light(page, url, "compare", scene=scene, left=left, right=right)
     assert page.locator(".side h2").all_inner_texts() == (headings or [left, right])
-    for tab in ("Causes", "Budget δ", "Rotate", "Scores"):
-        press(page, tab)
-        assert page.locator(".stage :is(figure, table)").count()
-        assert "failed" not in words(page, ".notices, .empty")
+    assert words(page, ".notices, .empty").count("failed") == 0
+
+
+@pytest.mark.parametrize("scene", ["latents", "factors", "budget", "rotate", "scores"])
+def test_a_model_alone_is_not_set_against_itself_or_described_as_the_cats(scene, page, url):
+    open_light(page, url, "compare", scene=scene, right="portraits-beta" if scene != "budget" else "frey-2")
+    assert words(page, ".notices, .empty") == ""
+    assert ("only model of its" in words(page)) == (scene != "rotate")
+    assert page.locator(".side h2").count() < 2
+    assert not re.search("cat|smile|seven|size", words(page, ".idea, .footer"))
 
 
 def test_the_cat_is_matched_by_hand_in_five_moves_on_a_phone(new_page, url, read):
     page = new_page(viewport=PHONE, has_touch=True)
-    visit(page, light(url, "compare"), "Match the cat")
+    open_light(page, url, "compare", scene="match")
     z = aeviz.load("cats-beta").encode(colours(page, "The target")[None])[0]
     for latent, value in zip(LATENTS, z.tolist(), strict=True):
         assert "Matched" not in words(page)
@@ -133,19 +142,19 @@ def test_the_cat_is_matched_by_hand_in_five_moves_on_a_phone(new_page, url, read
     assert abs(read(colours(page, "Yours")) - read(colours(page, "The target"))).max() < 0.15
 
 
-def test_the_bars_are_of_the_cause_in_hand_alone(page, url, cats):
-    visit(page, light(url, "compare"), "Causes")
+def test_each_cause_moves_one_latent_on_the_right_at_both_its_ends(page, url, cats):
+    open_light(page, url, "compare", scene="factors")
     lit = []
-    for cause in cats.factor_names:
-        slide(page, re.compile(f"^{cause}"), 0.85)
-        lit.append([int(count) for count in re.findall(rf"{cause} moves (\d)", words(page))])
-    assert [right for _, right in lit] == [1] * 5
+    for end, cause in itertools.product((0, 1), cats.factor_names):
+        slide(page, re.compile(f"^{cause}"), end)
+        lit.append([int(count) for count in re.findall(rf"{cause}: (\d)", words(page))])
+    assert [right for _, right in lit] == [1] * 10
     assert min(left for left, _ in lit) >= 2
     assert [row[0] for row in table(page, "Entangled: change with gaze")] == ["latent", "z1", "z2", "z3", "z4", "z5"]
 
 
 def test_delta_picks_a_model_and_names_what_its_rows_do(page, url):
-    visit(page, light(url, "compare"), "Budget δ")
+    open_light(page, url, "compare", scene="budget")
     for delta, beta in [(13, 1), (7.5, 7), (4.3, 14), (2, 20), (0.05, 80)]:
         slide(page, "Budget δ", delta)
         assert number(page, "β = #", ".sentence") == beta
@@ -153,17 +162,18 @@ def test_delta_picks_a_model_and_names_what_its_rows_do(page, url):
         name = {1: "threes-vae", 7: "threes-beta"}.get(beta, f"threes-beta-{beta}")
         assert 4 - unused == read_card(find_model(name)).measures["active_units"].value
     assert "raise δ" in words(page)
+    assert "β" not in words(page, ".field")  # which would name another model than the one that δ picked
     assert "Lower β" not in words(page, ".aeviz")
     unfold(page)
     assert table(page, "Rate against distortion")[0] == ["model", "beta", "rate", "distortion"]
     press(page, "Close")
-    pick(page, "Model", "digits-beta")
+    pick(page, "Models", "digits-beta")
     press(page, "Drag")
     assert "changes 1 thing" in words(page)  # the pair is still the cats
 
 
 def test_the_turned_axes_draw_and_score_as_python_does(page, url, cats):
-    visit(page, light(url, "compare"), "Rotate")
+    open_light(page, url, "compare", scene="rotate")
     model, names = aeviz.load("cats-beta"), page.locator(".row-names b").all_inner_texts()
     i, j = (LATENTS.index(name.split()[0]) for name in names)
     slide(page, "Angle", 45)
@@ -188,7 +198,7 @@ def test_saved_files_are_labelled_and_distinct(page, url, cats):
     press(page, "Close")
     press(page, "Scores")
     pick(page, "Score", "mig")
-    assert "scores 0.6" in words(page)
+    assert "perfect" not in words(page)  # every β-VAE would stand above that line
     assert [row[:2] for row in table(page, "Every seed")[:3]] == [
         ["model", "seed"],
         ["cats-vae", "0"],

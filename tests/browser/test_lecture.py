@@ -25,7 +25,6 @@ from tests.browser.driving import (
     stat,
     table,
     term,
-    unfold,
     visit,
     words,
 )
@@ -79,7 +78,7 @@ def test_the_first_picture_does_not_wait_for_the_formula(page, url):
 
 
 def test_scenes_keep_their_own_settings_and_reset_keeps_the_drawing(page, url):
-    visit(page, light(url, "sparse"), "Keep the top k")
+    open_light(page, url, "sparse", scene="topk")
     x = draw_seven(page)
     check(page, "70")
     slide(page, "k at test time", 2)
@@ -94,8 +93,7 @@ def test_scenes_keep_their_own_settings_and_reset_keeps_the_drawing(page, url):
 
 
 def test_the_terms_of_the_elbo_are_pythons(page, url, mnist):
-    visit(page, light(url, "elbo"))
-    unfold(page)
+    open_light(page, url, "elbo", scene="gap", more=True)
     drag(page, canvas(page, "The true posterior, and your q"), [(0.5, 0.5), (0.35, 0.6)], release=False)
     shown = [slider(page, name).get_attribute("aria-valuetext") for name in ("μ₁", "μ₂", "σ₁", "σ₂")]
     q = Normal(*torch.tensor([float(each.replace("−", "-")) for each in shown]).view(2, 2))
@@ -114,7 +112,7 @@ def test_climbing_ends_on_a_small_gap_that_is_never_negative(digit, most, page, 
 
 
 def test_nothing_of_an_earlier_digit_passes_for_current(page, url):
-    visit(page, light(url, "elbo"))
+    open_light(page, url, "elbo", scene="gap")
     drag(page, canvas(page, "The true posterior, and your q"), [(0.5, 0.5), (0.2, 0.8)])
     press(page, "Estimate p(x)")
     press(page, "Another")

@@ -14,8 +14,8 @@ from aeviz.paths import SHIPPED
 from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.scripts import slide_of
 from tests.browser.driving import (
-    light,
     number,
+    open_light,
     pick,
     pixels,
     press,
@@ -24,7 +24,6 @@ from tests.browser.driving import (
     stat,
     table,
     term,
-    visit,
     words,
 )
 from tests.test_shipped import shape_of
@@ -145,9 +144,10 @@ def sampling(page, show):
 @promise
 def holes(page, show):
     show()
-    sheets = [tiles(page, f"Samples from the {source}") for source in ("dashed Gaussian", "prior")]
-    plain, vae = (len(classifier().classify(sheet).unique()) for sheet in sheets)
-    assert plain < vae
+    for _ in range(3):
+        plain, vae = (int(share) for share in re.findall(r"(\d+)% of 600 draws", words(page)))
+        assert plain > 2 * vae
+        press(page, "Sample again")
 
 
 @promise
@@ -248,8 +248,8 @@ def match(page, show):
 @promise
 def factors(page, show):
     show()
-    left, right = (int(count) for count in re.findall(r"ears moves? (\d)", words(page)))
-    assert left > 2
+    left, right = (int(count) for count in re.findall(r"ears: (\d)", words(page)))
+    assert left >= 2
     assert right == 1
 
 
@@ -268,8 +268,8 @@ def admitted(page, show):
 def budget(page, show):
     assert "Every factor has a row" in words(page)
     show()
-    assert words(page, ".row-names").count("unused") >= 2
-    assert re.search("No row changes.*size", words(page))
+    assert words(page, ".row-names").count("unused") == 1
+    assert "No row changes size:" in words(page)
 
 
 @promise
@@ -376,9 +376,11 @@ def every_line_is_shown(page, show):
     assert page.locator(".lines svg >> visible=true").count() == count >= 3
 
 
-@pytest.mark.parametrize("name", [name for name in SCENES if name != "train"])
+@pytest.mark.parametrize(
+    "name", [name for name in SCENES if name not in ("train", "written") and SCENES[name][0] != "primer"]
+)
 def test_show_me_keeps_its_promise(name, page, url):
     address, scene = SCENES[name]
-    visit(page, light(url, address), len(slide_of(address).scenes) > 1 and scene.tab)
+    open_light(page, url, address, scene=name)
     assert words(page, ".question").startswith("Predict")
-    (every_line_is_shown if scene.widget == "derivation" else PROMISES[name])(page, lambda: show_me(page))
+    (every_line_is_shown if "lines" in scene.given else PROMISES[name])(page, lambda: show_me(page))

@@ -81,6 +81,9 @@ export const descending = (values) => range(values.length).sort((a, b) => values
 /** @param {Float32Array} a @param {Float32Array} b */
 export const meanSquaredError = (a, b) => mean(a.map((value, i) => (value - b[i]) ** 2));
 
+/** ‖a − b‖². @param {Float32Array} a @param {Float32Array} b */
+export const squaredError = (a, b) => a.length * meanSquaredError(a, b);
+
 /** @param {Float32Array} a @param {Float32Array} b @param {number} t */
 export const mix = (a, b, t) => a.map((value, i) => value + t * (b[i] - value));
 

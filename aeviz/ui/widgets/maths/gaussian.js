@@ -5,6 +5,9 @@ export const LOG_ROOT_TWO_PI = 0.5 * Math.log(2 * Math.PI);
 /** @param {number} z */
 const density = (z) => Math.exp(-0.5 * z * z - LOG_ROOT_TWO_PI);
 
+/** log N(x; μ, σ²). @param {number} x @param {number} mu @param {number} sigma */
+export const logNormal = (x, mu, sigma) => -0.5 * ((x - mu) / sigma) ** 2 - Math.log(sigma) - LOG_ROOT_TWO_PI;
+
 /** Φ(z) = ½ + φ(z) (z + z³/3 + z⁵/15 + …). @param {number} z */
 export function cdf(z) {
   if (Math.abs(z) > 7) return z > 0 ? 1 : 0;

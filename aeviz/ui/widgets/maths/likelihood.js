@@ -1,6 +1,6 @@
 // log p(x) and its lower bound for a Bernoulli VAE, as in aeviz/analysis/likelihood.py.
 import { extent, row, stack, sum } from "./arrays.js";
-import { LOG_ROOT_TWO_PI } from "./gaussian.js";
+import { logNormal } from "./gaussian.js";
 
 /** @typedef {{mu: number[], sigma: number[]}} Gaussian */
 /** @typedef {(z: Float32Array) => Promise<number[]>} LogLikelihood */
@@ -38,8 +38,7 @@ export const reparameterize = ({ mu, sigma }, epsilon) =>
   epsilon.map((e, i) => mu[i % mu.length] + sigma[i % mu.length] * e);
 
 /** @param {Gaussian} q @param {Float32Array} z */
-const logDensity = ({ mu, sigma }, z) =>
-  sum(mu.map((m, j) => -0.5 * ((z[j] - m) / sigma[j]) ** 2 - Math.log(sigma[j]) - LOG_ROOT_TWO_PI));
+const logDensity = ({ mu, sigma }, z) => sum(mu.map((m, j) => logNormal(z[j], m, sigma[j])));
 
 /** @type {Gaussian} */
 export const PRIOR = { mu: [0, 0], sigma: [1, 1] };

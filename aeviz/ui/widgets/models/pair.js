@@ -1,9 +1,10 @@
 // Two models of one data set, with their latents matched: the right one leads and the left one follows.
 import { limits } from "../data/limits.js";
+import { kindOf } from "../kinds/kind.js";
 import { descending, deviation, quantilesOf, range, row, stack } from "../maths/arrays.js";
 import { factorClasses, information } from "../maths/scores.js";
 import { withValue } from "../maths/traversal.js";
-import { el, symbolOf } from "../parts/dom.js";
+import { div, el, symbolOf } from "../parts/dom.js";
 import { colours } from "../parts/theme.js";
 import { byNumber, followingAxes, ladderAxes, movedFactors, sliderColumns, symbol, toCode } from "./axes.js";
 import { loadPreviewCodes } from "./catalog.js";
@@ -36,8 +37,10 @@ export async function sideOf(context, summary, axes, role = "code") {
   const decode = async (lines) => (await loadModel(summary)).decode(toRows(lines));
   /** @type {number[][]} */
   const ends = [];
+  const kind = kindOf(summary);
   return {
     summary,
+    kind,
     axes,
     role,
     colour: String(colours[role]),
@@ -58,12 +61,14 @@ export async function sideOf(context, summary, axes, role = "code") {
     decode,
     /** `decode`, for what must not hold up a drag. @param {number[][]} lines */
     decodeInBackground: async (lines) => (await loadModel(summary)).background.decode(toRows(lines)),
-    /** The factors that differ between two decoded pictures, or null where none can be read. @param {number[]} from @param {number[]} to */
+    /** The factors or columns that differ between two decoded examples, or null where none can be read. @param {number[]} from @param {number[]} to */
     async changed(from, to) {
-      if (!read) return null;
+      if (!read && !kind.columns.length) return null;
       const both = await decode([from, to]);
-      const [before, after] = [0, 1].map((i) => read(row(both, i, both.length / 2)));
-      const changes = after.map((fraction, k) => Math.abs(fraction - before[k]));
+      const [first, second] = [0, 1].map((i) => row(both, i, kind.size));
+      if (!read) return kind.moved(first, second);
+      const before = read(first);
+      const changes = read(second).map((fraction, k) => Math.abs(fraction - before[k]));
       return movedFactors(summary.data.factor_names, changes);
     },
     /** What sweeping one slider changes. @param {number[]} start @param {number} slot @param {number[]} [between] */
@@ -98,7 +103,18 @@ export function headingOf({ role, heading, summary }) {
   return el("div", { class: `side ${role}` }, symbolOf(role, el("h2", {}, heading)), label);
 }
 
-/** @param {SceneContext} context */
+/** What stands in place of the left model when there is none. @param {SceneContext} context */
+function noPartner(context) {
+  const canTrain = context.catalog.server?.mayTrain && context.outline.some(({ page }) => page === "train");
+  const words = el(
+    "p",
+    {},
+    "This is the only model of its data, so there is nothing to compare it with. Train a second one, say with another β.",
+  );
+  return div("half lacking", el("h2", {}, "No second model"), words, canTrain && context.link("train", "Go to Train"));
+}
+
+/** Where the right model is the only one of its data, both sides are that one, and `lacking` says so. @param {SceneContext} context */
 export async function modelPair(context) {
   const { fits } = context;
   const right = modelPicker(context, fits, { key: "right", label: "Right model", forgets: ["left"] });
@@ -107,15 +123,20 @@ export async function modelPair(context) {
   const comparable = (model) => fits(model) && model.dataKey === leader.dataKey;
   const others = context.catalog.models.filter((model) => comparable(model) && model !== leader);
   const relatives = others.filter(({ ladder }) => ladder === leader.ladder);
-  const offered = [...(relatives.length ? relatives : others), leader];
+  const offered = [relatives, others, [leader]].filter(({ length }) => length)[0];
   const usual = relatives.find(({ rung }) => rung === 1) ?? relatives.find(({ leads }) => leads) ?? offered[0];
   const list = { listed: offered.map(({ name }) => name), first: usual.name };
-  const left = modelPicker(context, comparable, { key: "left", label: "Left model", ...list });
+  const left = modelPicker(context, (model) => [...others, ...offered].includes(model), {
+    key: "left",
+    label: "Left model",
+    ...list,
+  });
   const pair = [left.summary(), leader];
+  context.showing(pair[1].shipped && !pair[0].shipped ? pair[0] : leader); // the lecture's claims are of its own pairs
   const clearer = pair.findIndex((each, i) => isClearer(each, pair[1 - i]));
   const led = await ladderAxes(right.models, leader);
   const axes = [await followingAxes(pair[0], leader, led), led];
   const roleOf = (/** @type {number} */ i) => (clearer < 0 ? "code" : clearer === i ? "disentangled" : "entangled");
   const sides = await Promise.all(pair.map((each, i) => sideOf(context, each, axes[i], roleOf(i))));
-  return { sides, pickers: [left.node, right.node] };
+  return { sides, pickers: [left.node, right.node], lacking: others.length ? undefined : noPartner(context) };
 }

@@ -1,5 +1,5 @@
 // Lines, dots and bars in SVG.
-import { clamp, descending, everyNth, extent } from "../maths/arrays.js";
+import { clamp, descending, everyNth, extent, linspace } from "../maths/arrays.js";
 import { describe } from "./alternatives.js";
 import { svg } from "./dom.js";
 import { figure } from "./figure.js";
@@ -10,10 +10,11 @@ import { linearTicks, logTicks } from "./ticks.js";
 /**
  * @typedef {object} Series
  * @property {string} name
- * @property {"line" | "dots" | "bars"} kind
+ * @property {"line" | "dots" | "bars" | "area"} kind an area lies between its points and 0
  * @property {string} colour
  * @property {number[][]} points
  * @property {boolean} [dashed] a dashed line, hollow dots or faint bars
+ * @property {boolean} [thin] a thin line
  * @property {boolean} [keyed] named in the key
  * @property {string[]} [labels] one beside each point
  * @property {number} [size] a dot's radius, or a bar's width in x
@@ -59,7 +60,7 @@ function scaleOf({ low, high, log }, from, to) {
 }
 
 /** @param {Series} series @param {ToPixels} x @param {ToPixels} y */
-function marksOf({ kind, colour, points, dashed, labels = [], size }, x, y) {
+function marksOf({ kind, colour, points, dashed, thin, labels = [], size }, x, y) {
   const named = labels.map((label, i) =>
     text(label, x(points[i][0]) + 9, y(points[i][1]) - 12, { fill: colours.ink, "text-anchor": "start" }),
   );
@@ -72,8 +73,17 @@ function marksOf({ kind, colour, points, dashed, labels = [], size }, x, y) {
     const d = points.map(([a, b]) => `M${x(a - half)} ${y(0)}V${y(b)}H${x(a + half)}V${y(0)}z`).join("");
     return [svg("path", { d, fill: colour, opacity: dashed ? 0.3 : undefined })];
   }
-  const look = { fill: "none", stroke: colour, "stroke-width": dashed ? 2 : 3, "stroke-linejoin": "round" };
   const path = points.map(([a, b]) => `${x(a)},${y(b)}`).join(" ");
+  if (kind === "area" && points.length) {
+    const [from, to] = [points[0], points[points.length - 1]].map(([a]) => `${x(a)},${y(0)}`);
+    return [svg("polygon", { points: `${from} ${path} ${to}`, fill: colour, "fill-opacity": 0.25, stroke: colour })];
+  }
+  const look = {
+    fill: "none",
+    stroke: colour,
+    "stroke-width": thin ? 1.2 : dashed ? 2 : 3,
+    "stroke-linejoin": "round",
+  };
   return [svg("polyline", { points: path, "stroke-dasharray": dashed ? "6 4" : undefined, ...look }), ...named];
 }
 
@@ -102,7 +112,7 @@ function keyOf(series, width) {
   return { nodes, bottom: keyed.length ? y + smallText + 3 : 14 };
 }
 
-/** A plot in words: where each line starts and ends, the tallest bars, and the span of the dots. @param {Plot} plot */
+/** A plot in words: the extremes of each line, the tallest bars, and the span of the dots. @param {Plot} plot */
 function inWords({ x, y, series, rules = [] }) {
   const number = (/** @type {number} */ value) => String(Number(value.toPrecision(3))).replace("-", "−");
   /** @param {number[]} point */
@@ -110,7 +120,11 @@ function inWords({ x, y, series, rules = [] }) {
   /** @param {Series} each */
   const summary = ({ kind, points }) => {
     if (points.length === 1) return at(points[0]);
-    if (kind === "line") return `from ${at(points[0])} to ${at(points[points.length - 1])}`;
+    if (kind === "line" || kind === "area") {
+      const order = descending(points.map(([, b]) => b));
+      const [highest, lowest] = [order[0], order[order.length - 1]].map((i) => at(points[i]));
+      return `highest ${highest}, lowest ${lowest}, last ${at(points[points.length - 1])}`;
+    }
     if (kind === "dots")
       return `${points.length} dots from ${extent(points.map(([, b]) => b))
         .map(number)
@@ -120,7 +134,9 @@ function inWords({ x, y, series, rules = [] }) {
   };
   return [
     ...([y.label, x.label].some(Boolean) ? [[y.label, x.label].filter(Boolean).join(" against ")] : []),
-    ...series.filter(({ points }) => points.length).map((each) => `${each.name}: ${summary(each)}`),
+    ...series
+      .filter(({ name, points }, i) => name && points.length && name !== series[i - 1]?.name)
+      .map((each) => `${each.name}: ${summary(each)}`),
     ...rules.filter(({ label }) => label).map((rule) => `A line marks ${rule.label}`),
   ].join(". ");
 }
@@ -189,4 +205,7 @@ export function barAxis(label, count, name = (i) => String(i + 1)) {
 
 /** @param {Series["kind"]} kind @returns {SeriesMaker} */
 const seriesOf = (kind) => (name, colour, points, look) => ({ name, kind, colour, points, ...look });
-export const [line, dots, bars] = [seriesOf("line"), seriesOf("dots"), seriesOf("bars")];
+export const [line, dots, bars, area] = [seriesOf("line"), seriesOf("dots"), seriesOf("bars"), seriesOf("area")];
+
+/** The points of a function along an axis. @param {(x: number) => number} f @param {{low: number, high: number}} axis */
+export const graphOf = (f, { low, high }, count = 120) => linspace(low, high, count).map((x) => [x, f(x)]);

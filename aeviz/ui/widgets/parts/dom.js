@@ -62,6 +62,10 @@ export const rich = (text) =>
 /** "1 move", "2 moves". @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** "a, b and 3 more". @param {string[]} names @param {number} most that are written out */
+export const briefly = (names, most, joint = ", ") =>
+  names.slice(0, most).join(joint) + (names.length > most ? ` and ${names.length - most} more` : "");
+
 /** A number with a true minus sign, and never −0. @param {number} value @param {number} digits */
 export const fixed = (value, digits = 2) =>
   value

@@ -44,12 +44,28 @@ export function followArrows(node, from, onMove, step = 0.02) {
   });
 }
 
-/** A canvas to draw on. From the keyboard, Space lowers and lifts a pen that the arrows move. @param {HTMLCanvasElement} canvas @param {OnDrag} onDrag @param {() => void} [onRelease] */
-export function followPen(canvas, onDrag, onRelease) {
-  const nib = el("i", { class: "nib" });
-  const holder = div("paper");
+/** @param {HTMLElement} node @param {() => void} onPress */
+export function onSpace(node, onPress) {
+  node.addEventListener("keydown", (event) => {
+    if (event.key !== " ") return;
+    event.preventDefault();
+    onPress();
+  });
+}
+
+/** A ring on a canvas that shows where the keyboard is. @param {HTMLCanvasElement} canvas */
+function nibOn(canvas) {
+  const [nib, holder] = [el("i", { class: "nib" }), div("paper")];
   canvas.replaceWith(holder);
   holder.append(canvas, nib);
+  /** @param {number[]} at */
+  const moveTo = ([right, below]) => Object.assign(nib.style, { left: `${100 * right}%`, top: `${100 * below}%` });
+  return { holder, moveTo };
+}
+
+/** A canvas to draw on. From the keyboard, Space lowers and lifts a pen that the arrows move. @param {HTMLCanvasElement} canvas @param {OnDrag} onDrag @param {() => void} [onRelease] */
+export function followPen(canvas, onDrag, onRelease) {
+  const nib = nibOn(canvas);
   instruct(canvas, "Draw here. With the keyboard, Space lowers and lifts the pen and the arrows move it.");
   let [at, isDown] = [[0.5, 0.5], false];
   const lift = () => {
@@ -61,17 +77,34 @@ export function followPen(canvas, onDrag, onRelease) {
   /** @param {number[]} next */
   const move = (next) => {
     at = next;
-    Object.assign(nib.style, { left: `${100 * at[0]}%`, top: `${100 * at[1]}%` });
+    nib.moveTo(at);
     if (isDown) onDrag(at, false);
   };
   followArrows(canvas, () => at, move, 0.05);
-  canvas.addEventListener("keydown", (event) => {
-    if (event.key !== " ") return;
-    event.preventDefault();
+  onSpace(canvas, () => {
     if (isDown) return lift();
     isDown = true;
     onDrag(at, true);
   });
   canvas.addEventListener("blur", lift);
-  return holder;
+  return nib.holder;
+}
+
+/**
+ * A square grid on a canvas, whose cells are pressed by the pointer, or by Space where the arrows have put a cursor.
+ * @param {HTMLCanvasElement} canvas @param {number} side in cells @param {import("../data/cells.js").Cell<number>} held the cell under the cursor
+ * @param {(index: number, starting: boolean) => void} onPress
+ */
+export function followCells(canvas, side, held, onPress) {
+  const nib = nibOn(canvas);
+  const middle = () => [held.value % side, Math.floor(held.value / side)].map((i) => (i + 0.5) / side);
+  /** @param {number[]} at */
+  const hold = (at) => {
+    const [column, line] = at.map((fraction) => Math.min(side - 1, Math.floor(fraction * side)));
+    held.set(line * side + column);
+  };
+  held.follow(() => nib.moveTo(middle()));
+  followPointer(canvas, (at, starting) => [hold(at), onPress(held.value, starting)]);
+  followArrows(canvas, middle, hold, 1 / side);
+  onSpace(canvas, () => onPress(held.value, true));
 }

@@ -1,6 +1,7 @@
 // A diagonal Gaussian that is dragged by its middle and widened by two handles.
 import { instruct } from "./alternatives.js";
 import { listed } from "./dom.js";
+import { onSpace } from "./dragging.js";
 import { colours } from "./theme.js";
 
 /** @typedef {import("../maths/likelihood.js").Gaussian} Gaussian */
@@ -48,9 +49,7 @@ export function dragGaussian(map, current, grip, onMean, onWidth) {
   };
   map.drag(() => handlesOf(current())[held], onDrag, move);
   instruct(map.canvas, "Drag a handle. With the keyboard, Space takes the next handle and the arrows move it.");
-  map.canvas.addEventListener("keydown", (event) => {
-    if (event.key !== " ") return;
-    event.preventDefault();
+  onSpace(map.canvas, () => {
     held = (held + 1) % HANDLES.length;
     draw();
   });

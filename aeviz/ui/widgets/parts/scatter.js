@@ -1,8 +1,7 @@
 // Codes on a plane. A class is a letter or digit as well as a colour, so that it can be told without colour.
 import { columns, mean, quantilesOf, range, row } from "../maths/arrays.js";
 import { placeName } from "./appearance.js";
-import { note } from "./controls.js";
-import { grouped } from "./dom.js";
+import { counted, el, grouped } from "./dom.js";
 import { boxAround } from "./plane.js";
 import { colours, FONT, smallText } from "./theme.js";
 
@@ -12,11 +11,21 @@ const MAX_POINTS = 2000;
 /** @param {string[]} names */
 const glyphsOf = (names) => (names.every((name) => name.length <= 2) ? names : names.map((_, i) => GLYPHS[i] ?? "·"));
 
-/** What the letters stand for, if the classes have longer names. @param {string[]} names */
+/** What the letters stand for, in their colours, if the classes have longer names. @param {string[]} names */
 export function classKey(names) {
   const glyphs = glyphsOf(names);
-  const entries = glyphs === names ? [] : names.slice(0, GLYPHS.length).map((name, i) => `${glyphs[i]} ${name}`);
-  return note(entries.join(" · "));
+  const entries = (glyphs === names ? [] : names.slice(0, GLYPHS.length)).map((name, i) => {
+    const glyph = el("b", { style: `border-color:${colours.classes[i % colours.classes.length]}` }, glyphs[i]);
+    return el("li", {}, glyph, ` ${name}`);
+  });
+  const rest = names.length > GLYPHS.length && entries.length > 0;
+  const others = rest && el("li", {}, `· ${counted(names.length - GLYPHS.length, "other")}`);
+  return el(
+    "ul",
+    { class: "class-names", "aria-label": "Classes", tabindex: 0, hidden: !entries.length },
+    ...entries,
+    others,
+  );
 }
 
 /**

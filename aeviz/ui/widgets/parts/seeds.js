@@ -18,7 +18,7 @@ export const SCORES = {
   code_correlation: ["Correlation of the codes", 2, "The mean |r| between two latents in use."],
   active_units: ["Active units", 0, "How many latents vary from image to image."],
   kl: ["KL, nats", 1, "What the code of one image costs."],
-  mse: ["Pixel MSE", 4, "How far reconstructions are off."],
+  mse: ["Mean squared error", 4, "How far reconstructions are off."],
 };
 
 /** @typedef {{name: string, title: string, colour: string, seed?: number}} RecipeGroup `seed` is the one on show */
@@ -33,21 +33,19 @@ export function seedsChart(runs, groups, across, tall) {
   const owns = groups.map(({ name }) => runs.filter(({ model }) => model === name));
   /** @param {string} key */
   const show = (key) => {
-    const ceiling = key === "mig" ? runs[0].mig_ceiling : undefined;
     made.draw({
       x: barAxis("", groups.length, (i) => groups[i].title),
-      y: { label: SCORES[key][0], low: 0, high: 1.15 * Math.max(ceiling ?? 0, ...owns.flat().map((run) => run[key])) },
-      series: groups.flatMap(({ name, colour, seed }, i) => {
+      y: { label: SCORES[key][0], low: 0, high: 1.15 * Math.max(...owns.flat().map((run) => run[key])) },
+      series: groups.flatMap(({ name, title, colour, seed }, i) => {
         const points = owns[i].map((run, n) => [i + 1 + 0.08 * (n - (owns[i].length - 1) / 2), run[key]]);
         const middle = [-0.36, 0.36].map((side) => [i + 1 + side, medianOf(runs, name, key)]);
         const shown = points.filter((_, n) => owns[i][n].seed === seed);
         return [
           line("median", colours.quiet, middle, { keyed: i === 0 }),
-          dots(name, colour, points, { size: 6 }),
+          dots(title, colour, points, { size: 6 }),
           dots("the seed on show", colours.ink, shown, { dashed: true, size: 11, keyed: i === 0 && shown.length > 0 }),
         ];
       }),
-      rules: ceiling ? [{ y: ceiling, label: "a perfect Gaussian code", colour: colours.quiet, start: true }] : [],
       table: [["model", "seed", key], ...owns.flat().map((run) => [run.model, run.seed, run[key]])],
     });
   };

@@ -1,9 +1,10 @@
 // Stored moments of one training run: as β falls, the factors are admitted one by one.
 import { movedFactors, symbol } from "../models/axes.js";
 import { loadStudy } from "../models/catalog.js";
+import { describe } from "../parts/alternatives.js";
 import { chart, line } from "../parts/chart.js";
 import { buttons, integers, sentence, slider } from "../parts/controls.js";
-import { beside, contextOf, counted, el, fixed, grouped, onPhone } from "../parts/dom.js";
+import { across, contextOf, counted, down, el, fixed, grouped, onPhone } from "../parts/dom.js";
 import { labelledRows, picture } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
@@ -22,6 +23,7 @@ export default async function (context) {
 
   const grid = picture("Each row sweeps one latent", [28, 16.5]);
   const rows = labelledRows(grid, [12, 6.6]);
+  grid.canvas.classList.add("coarse");
   const told = sentence();
   await context.watch([moment], () => {
     const [{ changes, kl, beta }, sheet] = [moments[moment.value], sheets[moment.value]];
@@ -33,20 +35,22 @@ export default async function (context) {
     const admitted = factors.filter((name) => named.flat().includes(name));
     const weight = `β = ${fixed(beta, 0)}`;
     told.say(`At {prior|${weight}} the code holds ${counted(admitted.length, "factor")} of ${factors.length}.`);
+    describe(grid.canvas, `${titles.join("; ")}.`);
     context.value("prior", weight);
+    context.live({ beta: fixed(beta, 0), admitted: admitted.length });
   });
 
-  const curve = context.more("The nats of each latent") ? chart("KL of each latent", [33, 23.5], [17, 12]) : undefined;
+  const curve = chart("The nats in each latent so far", [34, 23.5], [20.5, 12]);
   const last = moments[scale.max];
-  const series = last.kl.map((_, j) => {
-    const name = `${symbol(j)} ${movedFactors(factors, last.changes[j]).join(" + ")}`;
-    const points = moments.map(({ images_seen, kl }) => [images_seen, kl[j]]);
-    return line(name, colours.classes[j], points, { keyed: true });
-  });
-  const x = { label: "images seen", low: 0, high: last.images_seen };
+  const x = { label: "thousands of images seen", low: 0, high: last.images_seen / 1000 };
   const y = { label: "nats", low: 0, high: 1.1 * Math.max(...last.kl) };
-  const rule = () => ({ x: moments[moment.value].images_seen, label: "" });
-  if (curve) context.watchSlowly([moment], () => curve.draw({ x, y, series, rules: [rule()] }));
-  const controls = beside(33, told.node, slider("Training", moment), buttons(play.node), curve?.node);
-  return [rows.node, onPhone(1, controls)];
+  context.watchSlowly([moment], () => {
+    const series = last.kl.map((_, j) => {
+      const points = moments.slice(0, moment.value + 1).map(({ images_seen, kl }) => [images_seen / 1000, kl[j]]);
+      return line(symbol(j), colours.classes[j], points, { keyed: true });
+    });
+    curve.draw({ x, y, series, rules: [{ x: moments[moment.value].images_seen / 1000, label: "" }] });
+  });
+  const controls = across(slider("Training", moment), down(5, buttons(play.node)));
+  return [rows.node, down(34, onPhone(2, curve.node), controls, told.node)];
 }

@@ -18,9 +18,9 @@ export default async function (context) {
   const t = context.settings.number("t", 0.5, { min: 0, max: 1, format: percent });
   const seed = context.seed("Another pair");
   const more = context.more("Step by step");
-  const ends = ["From", "To"].map((title) => picture(title, [9, 7]));
+  const ends = ["From", "To"].map((title) => picture(title, [8.8, 7]));
   const titles = ["Blend of pixels", "Blend of codes"];
-  const blends = titles.map((title) => picture(title, [more ? 21.5 : 27, 11.3]));
+  const blends = titles.map((title) => picture(title, [more ? 21.5 : 28, 11.3]));
   const strips = ["Pixels, step by step", "Codes, step by step"].map((title) => strip(title, [21.5, 11.3], STEPS));
 
   /** Two images from opposite sides of the factors' ranges, and the two ways from one to the other. */
@@ -45,12 +45,13 @@ export default async function (context) {
     }
   });
   context.watch([t], async () => {
+    context.live({ blend: percent(t.value) });
     for (const [i, path] of pair.paths.entries()) blends[i].show(await path(t.value), model.shape);
   });
   const play = context.player("Play", 4, (fraction) => t.set(thereAndBack(fraction)));
   const [pixels, codes] = blends.map((blend, i) =>
     div("half", symbolOf(i ? "code" : "data", blend.node), more && strips[i].node),
   );
-  const controls = beside(19, slider("Blend", t), across(ends[0].node, ends[1].node), buttons(play.node, seed.node));
+  const controls = beside(18.6, slider("Blend", t), across(ends[0].node, ends[1].node), buttons(play.node, seed.node));
   return [pixels, onPhone(1, controls), codes];
 }

@@ -2,14 +2,15 @@
 import { Cell } from "../data/cells.js";
 import { extent, range } from "../maths/arrays.js";
 import { swing, traversal, withValue } from "../maths/traversal.js";
-import { ladderAxes, symbol } from "../models/axes.js";
+import { axisLabel, ladderAxes } from "../models/axes.js";
 import { ladderOf } from "../models/catalog.js";
+import { renamed } from "../models/names.js";
+import { nameButton } from "../models/naming.js";
 import { centralImages, sideOf } from "../models/pair.js";
 import { modelPicker } from "../models/picker.js";
 import { chart, dots, line } from "../parts/chart.js";
-import { sentence, slider } from "../parts/controls.js";
-import { beside, fixed, onPhone, symbolOf } from "../parts/dom.js";
-import { mosaic } from "../parts/images.js";
+import { buttons, select, sentence, slider } from "../parts/controls.js";
+import { beside, briefly, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { labelledRows, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
@@ -37,6 +38,22 @@ function ratePlot(ladder, { measures, recipe }, delta, widest) {
   };
 }
 
+/** Picks a whole ladder, of which δ picks the model. @param {SceneContext} context @param {ReturnType<typeof modelPicker>} picker */
+function ladderPicker(context, picker) {
+  const listed = picker.models.filter(({ name, shipped }) => !shipped || context.given.models.includes(name));
+  const heads = [picker.summary(), ...listed].filter(
+    (each, i, all) => all.findIndex(({ ladder }) => ladder === each.ladder) === i,
+  );
+  const titles = heads.map(({ shipped, title }) => (shipped ? title.split(":")[0] : `${title}, at every β`));
+  const node = select(
+    "Models",
+    picker.cell,
+    titles,
+    heads.map(({ name }) => name),
+  );
+  return Object.assign(node, { hidden: heads.length < 2 });
+}
+
 /** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("Rate against distortion");
@@ -57,7 +74,12 @@ export default async function (context) {
   const open = async (summary) => sideOf(context, summary, await ladderAxes(picker.models, summary));
   const central = centralImages(await open(picker.summary()))[0];
   const slots = range(Math.min(ROWS, picker.summary().recipe.latents));
-  const grid = strip("Each row sweeps one latent", [more ? 30 : 38, 17], STEPS, slots.length);
+  const grid = strip(
+    "Each row sweeps one latent",
+    [Math.min(more ? 30 : 44, (28 * STEPS) / slots.length), 17],
+    STEPS,
+    slots.length,
+  );
   const [rows, told] = [labelledRows(grid, [10, 6.3]), sentence()];
   /** @type {string[] | null} */
   let lost = null;
@@ -68,20 +90,25 @@ export default async function (context) {
       ? `No row changes ${lost.join(" or ")}: raise δ to buy ${lost.length > 1 ? "them" : "it"} back.`
       : "Every factor has a row.";
     const advice = measures.active_units ? (lost ? kept : "") : "Its code is empty: raise δ.";
-    told.say(`${pick} has {prior|${label}}. ${advice}`);
+    if (ladder.length > 1) told.say(`${pick} has {prior|${label}}. ${advice}`);
+    else
+      told.say(`This is the only model of its recipe, so δ has nothing to pick from. Train it again with another β.`);
+    context.live({ delta: fixed(delta.value, 1), kl: fixed(measures.kl, 1), beta: chosen.value.rung });
   };
-  await context.watch([chosen], async () => {
+  /** @type {import("../models/axes.js").Axis[]} */
+  let axes = [];
+  await context.watch([chosen, renamed], async () => {
     const side = await open(chosen.value);
-    const [start, { shape, data }] = [side.stored(central), side.summary];
-    grid.tile(await side.decode(slots.flatMap((slot) => traversal(start, slot, STEPS, REACH))), shape, STEPS);
+    const [start, { kind, summary }] = [side.stored(central), side];
+    grid.tile(await side.decode(slots.flatMap((slot) => traversal(start, slot, STEPS, REACH))), kind, STEPS);
     grid.saves.gif = async (t) =>
-      mosaic(await side.decode(slots.map((slot) => withValue(start, slot, swing(t, REACH)))), shape, slots.length);
+      kind.sheet(await side.decode(slots.map((slot) => withValue(start, slot, swing(t, REACH)))), slots.length);
     const changed = await Promise.all(slots.map((slot) => side.sweeps(start, slot, [-REACH, REACH])));
-    const axes = slots.map((slot) => side.axes[slot]);
-    const does = axes.map(({ name, active }, i) => (changed[i]?.join(" + ") ?? name) || (active ? "" : "unused"));
-    const titles = axes.map(({ latent }, i) => `${symbol(latent)} ${does[i]}`);
+    axes = slots.map((slot) => side.axes[slot]);
+    const does = axes.map(({ name }, i) => (changed[i] ? briefly(changed[i], side.read ? 3 : 1, " + ") : name));
+    const titles = axes.map((axis, i) => axisLabel({ ...axis, name: does[i] || (axis.active ? "" : "unused") }));
     rows.name(axes.map(({ kl = 0, active }, i) => [titles[i], `${fixed(kl, 1)} nats`, active]));
-    lost = side.read && data.factor_names.filter((name) => !changed.flat().includes(name));
+    lost = side.read && summary.data.factor_names.filter((name) => !changed.flat().includes(name));
     say();
   });
   delta.listen(() => queueMicrotask(say));
@@ -89,6 +116,15 @@ export default async function (context) {
   const curve = more ? chart("Rate against distortion", [34, 23.5], [15.5, 13]) : undefined;
   const plot = () => ratePlot(ladder, chosen.value, delta.value, widest);
   if (curve) context.watchSlowly([delta, chosen], () => curve.draw(plot()));
+  const naming = buttons(
+    nameButton(
+      () => chosen.value,
+      () => axes,
+    ),
+  );
   const budget = symbolOf("prior", slider("Budget δ", delta));
-  return [rows.node, onPhone(1, beside(more ? 34 : 26, budget, told.node, curve?.node, picker.node))];
+  return [
+    rows.node,
+    onPhone(1, beside(more ? 34 : 21, budget, told.node, curve?.node, ladderPicker(context, picker), !more && naming)),
+  ];
 }

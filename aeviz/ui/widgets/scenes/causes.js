@@ -1,14 +1,18 @@
 // 10,000 numbers with three causes, beside 10,000 numbers with none.
 import { stored } from "../data/server.js";
-import { clamp } from "../maths/arrays.js";
+import { clamp, linspace, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { drawFactors } from "../maths/stage.js";
+import { withValue } from "../maths/traversal.js";
+import { describe, instruct } from "../parts/alternatives.js";
 import { buttons, choice } from "../parts/controls.js";
-import { beside, down, listed, onPhone, symbolOf } from "../parts/dom.js";
-import { followPointer } from "../parts/dragging.js";
+import { down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { followArrows, followPointer } from "../parts/dragging.js";
 import { factorSliders } from "../parts/factors.js";
 import { digitInput } from "../parts/input.js";
-import { picture } from "../parts/picture.js";
+import { picture, strip } from "../parts/picture.js";
+
+const STEPS = 8;
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -22,16 +26,42 @@ export default async function (context) {
   input.cell.listen(() => own.set(true), context.signal);
 
   const moved = picture("10,000 pixels, 3 causes", [28, 16]);
-  followPointer(moved.canvas, ([right, below]) => {
+  /** @param {number[]} at */
+  const moveTo = ([right, below]) => {
     for (const [k, offset] of [right - 0.5, 0.5 - below].entries()) {
       factors.cells[k].set(clamp(offset * stage.side, stage.factors[k].low, stage.factors[k].high));
     }
-  });
-  await context.watch([own, input.cell, ...factors.cells], async () => {
-    context.value("code", `(${listed(factors.values(), 0)})`);
+  };
+  const place = () => [0.5 + factors.cells[0].value / stage.side, 0.5 - factors.cells[1].value / stage.side];
+  followPointer(moved.canvas, moveTo);
+  followArrows(moved.canvas, place, moveTo);
+  instruct(moved.canvas, "Drag the digit, or move it with the arrow keys.");
+  const stamped = async () => {
     const x = await input.pixels();
     const zoom = stage.zoom * Math.sqrt(stage.stamps[0].length / x.length);
-    moved.show(drawFactors(own.value ? { ...stage, zoom, stamps: [x] } : stage, factors.values()), shape);
+    return own.value ? { ...stage, zoom, stamps: [x] } : stage;
+  };
+  const causes = [own, input.cell, ...factors.cells];
+  await context.watch(causes, async () => {
+    const [across, up, turn] = factors.values().map((value) => fixed(value, 0));
+    moved.show(drawFactors(await stamped(), factors.values()), shape);
+    describe(
+      moved.canvas,
+      `${own.value ? "Your digit" : "A 3"}, moved ${across} pixels across and ${up} up, and turned by ${turn}°.`,
+    );
+    context.value("code", `(${across}, ${up}, ${turn})`);
+    context.live({ across, up, turn });
+  });
+  const sweeps = stage.factors.map(({ name }) => strip(`Only ${name} changes`, [46, 23.5], STEPS));
+  context.watchSlowly(more ? [] : causes, async () => {
+    const drawn = await stamped();
+    for (const [k, { low, high }] of stage.factors.entries()) {
+      const images = linspace(low, high, STEPS).map((value) =>
+        drawFactors(drawn, withValue(factors.values(), k, value)),
+      );
+      sweeps[k].tile(stack(images), shape);
+      sweeps[k].node.classList.add("bare");
+    }
   });
 
   const seed = context.seed("Draw random pixels again");
@@ -43,7 +73,7 @@ export default async function (context) {
   });
   const which = choice("Digit", own, ["Stock 3", "Mine"]);
   const sliders = factors.nodes.map((node) => symbolOf("code", node));
-  if (!more) return [symbolOf("data", moved.node), beside(30, ...sliders)];
+  if (!more) return [symbolOf("data", moved.node), down(46, ...sliders.flatMap((node, k) => [node, sweeps[k].node]))];
   return [
     onPhone(1, down(14, which, input.node)),
     symbolOf("data", moved.node),

@@ -3,14 +3,44 @@ import { clamp, descending, deviation, mean, range } from "../maths/arrays.js";
 import { turn } from "../maths/scores.js";
 import { loadPreviewCodes, loadStudy } from "../models/catalog.js";
 import { modelPicker } from "../models/picker.js";
-import { chart, line } from "../parts/chart.js";
+import { chart, dots, graphOf, line } from "../parts/chart.js";
 import { choice, integers, slider, stat } from "../parts/controls.js";
-import { across, down, fixed, symbolOf } from "../parts/dom.js";
+import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours, ramped } from "../parts/theme.js";
 
 const HELD = 0.95; // of the variance
 const [REACH, SHOWN] = [3, 1000];
+
+/** @param {number[]} explained @param {number} needed @returns {import("../parts/chart.js").Plot} */
+const componentsPlot = (explained, needed) => ({
+  x: { label: "principal components", low: 0, high: explained.length },
+  y: { label: "fraction of the variance", low: 0, high: 1 },
+  series: [
+    line(
+      "PCA",
+      colours.quiet,
+      explained.map((fraction, i) => [i + 1, fraction]),
+    ),
+  ],
+  rules: [{ x: needed, label: "" }],
+});
+
+/** The counts, over the powers of r that pass through the first. @param {number[][]} counts distances, each with its mean count @returns {import("../parts/chart.js").Plot} */
+function neighboursPlot(counts) {
+  const [[nearest, fewest], [farthest, most]] = [counts[0], counts[counts.length - 1]];
+  const x = { label: "r, the distance between two images' pixels", low: 0, high: 1.05 * farthest };
+  const powers = [1, 2, 3].map((d) => {
+    const points = graphOf((r) => fewest * (r / nearest) ** d, x, 40);
+    return line(`d = ${d}`, d === 3 ? colours.code : colours.quiet, points, {
+      keyed: true,
+      dashed: d === 1,
+      thin: d < 3,
+    });
+  });
+  const y = { label: "neighbours within r", low: 0, high: 1.1 * most };
+  return { x, y, series: [...powers, dots("counted", colours.data, counts, { keyed: true })] };
+}
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -21,7 +51,7 @@ export default async function (context) {
   const [spin, tilt] = [context.settings.number("spin", 30, scale), context.settings.number("tilt", 20, scale)];
   const factor = context.settings.choice("colour", 0, range(names.length));
 
-  const cloud = plane("The 3 latents of the test images", [27.5, 20]);
+  const cloud = plane("Each 3 as the autoencoder's three numbers", [28, 17]);
   cloud.backdrop(boxAround(REACH), null, () => {});
   cloud.saves.csv = () => [
     ["z1", "z2", "z3", ...names],
@@ -58,27 +88,22 @@ export default async function (context) {
         pen.write(`z${"₁₂₃"[j]}`, pen.place(tip), colours.quiet, "center", 15);
       }
       for (const i of descending(flat.map((point) => point[2]))) pen.speck(flat[i], inks[factor.value][i]);
-    });
+    }, `A solid cloud of codes, turned by ${spin.value}° and tilted by ${tilt.value}°. Its colour follows ${names[factor.value]}.`);
   });
 
   /** @type {number[]} */
   const explained = study.explained;
   const needed = explained.findIndex((fraction) => fraction >= HELD) + 1;
   const more = context.more("What PCA needs");
-  const curve = chart("Flat directions: what PCA needs", 31, [17, 15]);
-  const held = explained.map((fraction, i) => [i + 1, fraction]);
-  curve.draw({
-    x: { label: "principal components", low: 0, high: explained.length },
-    y: { label: "fraction of the variance", low: 0, high: 1 },
-    series: [line("PCA", colours.quiet, held)],
-    rules: [{ x: needed, label: "" }],
-  });
+  const curve = chart(more ? "Flat directions: what PCA needs" : "Neighbours among the images", [46, 23.5], [19.5, 14]);
+  curve.draw(more ? componentsPlot(explained, needed) : neighboursPlot(study.neighbours));
   const counts = [
-    stat("intrinsic dimension, from nearest neighbours", colours.code, fixed(study.intrinsic, 1)).node,
-    stat("principal components hold 95% of the variance", colours.quiet, String(needed)).node,
-    stat("is the same estimate for random pixels", undefined, fixed(study.intrinsic_of_noise, 0)).node,
+    stat("dimensions, by the neighbours", colours.code, fixed(study.intrinsic, 1)),
+    stat("for random pixels, likewise", undefined, fixed(study.intrinsic_of_noise, 0)),
+    ...(more ? [stat("principal components hold 95%", colours.quiet, String(needed))] : []),
   ];
-  const controls = [slider("Turn", spin), slider("Tilt", tilt), choice("Colour by", factor, names)];
-  const figures = more ? down(31, across(...counts), curve.node) : down(24, ...counts.slice(0, 2));
-  return [symbolOf("code", cloud.node), down(more ? 14 : 20, ...controls), figures];
+  context.live({ dimension: fixed(study.intrinsic, 1), noise: fixed(study.intrinsic_of_noise, 0), components: needed });
+  const controls = across(slider("Turn", spin), slider("Tilt", tilt), choice("Colour by", factor, names));
+  const figures = [curve.node, across(...counts.map(({ node }) => node))].map((node) => onPhone(1, node));
+  return [symbolOf("code", cloud.node), down(46, ...figures, controls)];
 }

@@ -3,7 +3,7 @@ import { extent } from "../maths/arrays.js";
 import { loadStudy } from "../models/catalog.js";
 import { chart, dots, line } from "../parts/chart.js";
 import { choice, integers, sentence, slider, stat, stepper } from "../parts/controls.js";
-import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
+import { across, beside, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { between, colours } from "../parts/theme.js";
 
 /** @typedef {{images_seen: number, train: number, test: number, active: number}} Moment */
@@ -25,7 +25,7 @@ export default async function (context) {
 
   const inks = [colours.loss, between(colours.quiet, colours.card, 0.4)];
   const more = context.more("Active units");
-  const bounds = chart("The lower bound, in nats per image", [50, 23.5], [27.5, 14]);
+  const bounds = chart("The lower bound, in nats per image", [more ? 50 : 54, 23.5], [27.5, 14]);
   const active = chart("Active units", [24.5, 23.5], [9, 11]);
   const scores = Object.values(METHODS).map((name, i) => stat(`${name}, test`, i ? colours.quiet : colours.loss));
   const told = sentence();
@@ -48,10 +48,12 @@ export default async function (context) {
     for (const [i, { moments }] of pair.entries()) scores[i].show(fixed(moments[moment.value].test, 1));
     const used = pair.map(({ moments }) => moments[moment.value].active);
     told.say(`Of ${latents.value} latents AEVB uses {code|${used[0]}}, and wake-sleep ${used[1]}.`);
-    context.value("loss", fixed(pair[0].moments[moment.value].test, 1));
+    const [aevb, wakeSleep] = pair.map(({ moments }) => fixed(moments[moment.value].test, 1));
+    context.live({ aevb, wakeSleep, used: used[0], latents: latents.value });
+    context.value("loss", aevb);
   });
   const data = onPhone(1, choice("Data", source, ["MNIST", "Frey faces"]));
   const controls = [data, stepper("Latents", latents, String), slider("Images seen", moment)];
   const results = [across(...scores.map(({ node }) => node)), more ? onPhone(1, active.node) : told.node];
-  return [symbolOf("loss", bounds.node), down(24.5, ...controls, ...results)];
+  return [symbolOf("loss", bounds.node), (more ? down : beside)(more ? 24.5 : 21, ...controls, ...results)];
 }

@@ -6,32 +6,37 @@ import { logMeanExp, logWeights, PRIOR, reparameterize } from "../maths/likeliho
 import { patchesNear } from "../models/posterior.js";
 import { chart, dots, line } from "../parts/chart.js";
 import { buttons, integers, slider, stat } from "../parts/controls.js";
-import { across, beside, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
+import { across, down, fixed, grouped, listed, onPhone, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
+import { strip } from "../parts/picture.js";
 import { boxAround, plane } from "../parts/plane.js";
 import { colours } from "../parts/theme.js";
 
-const [MAX_SAMPLES, AT_A_TIME] = [2000, 100];
+const [MAX_SAMPLES, AT_A_TIME, DECODED] = [2000, 100, 6];
 const SHOWN_NATS = 60;
 const COUNTS = [...new Set(range(81).map((i) => Math.round(MAX_SAMPLES ** (i / 80))))];
 
 /** @param {SceneContext} context */
 export default async function (context) {
-  const { node, found, dependents } = await evidenceInput(context);
+  const { node, model, found, stale, dependents } = await evidenceInput(context);
   const scale = integers(0, COUNTS.length - 1, (i) => grouped(COUNTS[i]));
   const hundred = COUNTS.findIndex((n) => n >= 100);
   const count = context.settings.number("samples", hundred, scale);
   const seed = context.seed("Sample again");
   const names = ["From the prior", "From the encoder"];
   const inks = [colours.prior, colours.encoder];
+  const decoded = names.map((name) => strip(`${name}: the first draws, decoded`, [32, 23.5], DECODED));
 
   /** @type {Cell<{z: Float32Array, weights: number[], curve: number[][]}[]>} */
   const runs = new Cell([]);
   context.watchSlowly([found, seed.cell], async (isStale) => {
     const { q, logLikelihood } = found.value;
+    runs.set([]);
     const epsilon = new Random(seed.cell.value).normals(2 * MAX_SAMPLES);
     /** @type {typeof runs.value} */
     const both = [PRIOR, q].map((each) => ({ z: reparameterize(each, epsilon), weights: [], curve: [] }));
+    for (const [i, { z }] of both.entries())
+      decoded[i].tile(await model.background.decode(row(z, 0, 2 * DECODED)), model.shape);
     for (let done = 0; done < MAX_SAMPLES && !isStale(); done += AT_A_TIME) {
       for (const [i, { z, weights, curve }] of both.entries()) {
         weights.push(...(await logWeights(logLikelihood, [PRIOR, q][i], z.subarray(2 * done, 2 * (done + AT_A_TIME)))));
@@ -46,22 +51,29 @@ export default async function (context) {
   const map = plane("Where the samples fall", [more ? 23 : 28, 16]);
   const curves = chart("The estimate of log p(x)", [36.5, 23.5], [18.5, 15]);
   const misses = names.map((name, i) => stat(`nats off, ${name.toLowerCase()}`, inks[i]));
-  dependents(map.node, curves.node, ...misses.map((each) => each.node));
+  dependents(map.node, curves.node, ...[...misses, ...decoded].map((each) => each.node));
   context.watch([found], () => {
     const { patches } = found.value;
     const inView = patchesNear(patches, [0, 0], 3.5);
     map.backdrop(boxAround(3.5), ["z₁", "z₂"], (pen) => drawPosterior(pen, inView, patches[0].logDensity));
   });
-  context.watch([runs, count], () => {
-    const [n, { evidence, patches }] = [COUNTS[count.value], found.value];
-    map.marks((pen) => {
-      for (const [i, { z }] of runs.value.entries()) for (const s of range(n)) pen.speck(row(z, s, 2), inks[i]);
-      pen.ellipse({ mu: patches[0].z, sigma: [0.25, 0.25] }, 1, colours.truth);
-      pen.label("the posterior's peak", patches[0].z, colours.truth);
-    });
-    for (const [i, { curve }] of runs.value.entries())
-      misses[i].show(curve[count.value] ? fixed(Math.abs(curve[count.value][1] - evidence)) : "…");
-    context.value("truth", `log p(x) = ${fixed(evidence, 1)}`);
+  context.watch([runs, count, stale], () => {
+    const [n, { evidence, patches, q }] = [COUNTS[count.value], found.value];
+    map.marks(
+      (pen) => {
+        for (const [i, { z }] of runs.value.entries()) for (const s of range(n)) pen.speck(row(z, s, 2), inks[i]);
+        pen.ellipse({ mu: patches[0].z, sigma: [0.25, 0.25] }, 1, colours.truth);
+        pen.label("the posterior's peak", patches[0].z, colours.truth);
+      },
+      `${grouped(n)} draws from the prior lie all over, and as many from the encoder around ${listed(q.mu)}. The posterior's peak is at ${listed(patches[0].z)}.`,
+    );
+    const errors = runs.value.map(
+      ({ curve }) => curve[count.value] && fixed(Math.abs(curve[count.value][1] - evidence)),
+    );
+    for (const [i, each] of misses.entries()) each.show(errors[i] ?? "…");
+    context.value("truth", stale.value ? "…" : `log p(x) = ${fixed(evidence, 1)}`);
+    const [prior = "", encoder = ""] = stale.value ? [] : errors;
+    context.live({ samples: grouped(n), evidence: stale.value ? "" : fixed(evidence, 1), prior, encoder });
   });
   context.watchSlowly([runs, count], () => {
     const { evidence } = found.value;
@@ -77,7 +89,14 @@ export default async function (context) {
       });
   });
   const controls = [slider("Samples", count), across(...misses.map((each) => each.node))];
-  const side = more ? down(36.5, ...controls, curves.node) : beside(30, ...controls, buttons(seed.node));
+  const side = more
+    ? down(36.5, ...controls, curves.node)
+    : down(
+        32,
+        ...controls,
+        ...decoded.map((each, i) => symbolOf(i ? "encoder" : "prior", each.node)),
+        buttons(seed.node),
+      );
   const samples = down(more ? 23 : 28, symbolOf("truth", map.node), more && onPhone(2, buttons(seed.node)));
   return [onPhone(3, node), samples, side];
 }

@@ -1,3 +1,4 @@
+import { magnitude } from "../maths/arrays.js";
 import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
 import { can, loadStage } from "../models/catalog.js";
@@ -10,7 +11,8 @@ import { factorSliders } from "../parts/factors.js";
 import { drawLatents, heatMap } from "../parts/heatmap.js";
 import { picture } from "../parts/picture.js";
 
-const [LIT_FROM, REACH] = [0.25, 2.5]; // in standard deviations of a latent
+const [LEAST_LIT, REACH] = [0.25, 2.5]; // in standard deviations of a latent
+const LIT_FRACTION = 0.4; // of the longest bar
 
 /** What the factor in hand does to each code, with the others as they are. @param {SceneContext} context @param {Side[]} sides */
 async function fromFactors(context, sides) {
@@ -36,7 +38,7 @@ function fromTestImages(context, sides) {
   const index = context.settings.number("index", 0, integers(0, Math.min(199, sides[1].codes[0].length - 1)));
   return {
     cells: [index],
-    nodes: [slider("Test image", index)],
+    nodes: [slider(`Test ${sides[1].summary.noun}`, index)],
     image: () => sides[1].decode([sides[1].stored(index.value)]),
     codes: async () => sides.map(({ previewCodes }) => previewCodes.latents.map((column) => column[index.value])),
     title: "Its reconstruction",
@@ -54,10 +56,10 @@ function heatMapOf(side) {
 
 /** @param {SceneContext} context */
 export default async function (context) {
-  const { sides, pickers } = await modelPair(context);
+  const { sides, pickers, lacking } = await modelPair(context);
   const more = context.more("Every pair, and other models");
   const source = can("draw")(sides[1].summary) ? await fromFactors(context, sides) : fromTestImages(context, sides);
-  const image = picture(source.title, [20, 23.5], [source.nodes.length > 4 ? 11.5 : 14, 6.5]);
+  const image = picture(source.title, [20, 23.5], [Math.min(20, 27.5 - 3.2 * source.nodes.length), 6.5]);
   image.node.classList.add("centred");
   const columns = sides.map((side, i) => {
     const [view, said] = [chart("", [26, 11.3], [more ? 9 : 22, 7.5]), symbolOf(side.role, el("b"))];
@@ -66,15 +68,17 @@ export default async function (context) {
     const node = div("half", headingOf(side), view.node, el("p", { class: "changes" }, said), ...details);
     return { side, view, said, node };
   });
-  await context.watch(source.cells, async () => image.show(await source.image(), sides[1].summary.shape));
+  await context.watch(source.cells, async () => image.show(await source.image(), sides[1].kind));
   await context.watchSlowly(source.cells, async () => {
     const [codes, cause] = [await source.codes(), source.cause()];
     for (const [i, { side, view, said }] of columns.entries()) {
       const axes = side.slots.map((slot) => side.axes[slot]);
       const z = axes.map(({ latent, scale }, place) => [place + 1, codes[i][latent] / Math.abs(scale)]);
-      const lit = z.map(([at, value]) => [at, Math.abs(value) > LIT_FROM ? value : 0]);
+      const longest = magnitude(z.map(([, value]) => value));
+      const lit = z.filter(([, value]) => longest > LEAST_LIT && Math.abs(value) > LIT_FRACTION * longest);
       const measure = cause ? `change with ${cause}` : "code";
-      said.textContent = cause ? `${cause} moves ${counted(lit.filter(([, value]) => value).length, "latent")}` : "";
+      said.textContent = cause && `${cause}: ${lit.length ? counted(lit.length, "latent") : "no change"}`;
+      context.live({ cause, [i ? "right" : "left"]: cause && lit.length });
       view.rename(`${side.heading}: ${measure}`, "");
       view.draw({
         x: barAxis("", z.length, (place) => side.symbols[place]),
@@ -85,5 +89,5 @@ export default async function (context) {
     }
   });
   const sliders = div("latents", ...source.nodes);
-  return [columns[0].node, onPhone(1, down(20, image.node, sliders)), columns[1].node];
+  return [lacking ?? columns[0].node, onPhone(1, down(20, image.node, sliders)), columns[1].node];
 }

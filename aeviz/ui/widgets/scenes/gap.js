@@ -4,7 +4,7 @@ import { clamp } from "../maths/arrays.js";
 import { bound, climb } from "../maths/likelihood.js";
 import { massOf, patchesNear, reachAround } from "../models/posterior.js";
 import { button, buttons, note, rawSlider } from "../parts/controls.js";
-import { across, down, el, fixed, onPhone, percent, symbolOf } from "../parts/dom.js";
+import { across, down, el, fixed, listed, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { drawPosterior, evidenceInput } from "../parts/evidence.js";
 import { gapChart } from "../parts/gap-chart.js";
 import { dragGaussian } from "../parts/handles.js";
@@ -54,7 +54,7 @@ export default async function (context) {
 
   const [map, whole] = [plane("The true posterior, and your q", [27.5, 15]), plane("Whole plane", [10.5, 11.3])];
   const binary = picture("x, binarized", [10.5, 11.3]);
-  const terms = gapChart("ELBO + gap", [more ? 21.5 : 31, 23.5], [more ? 11 : 17, 7]);
+  const terms = gapChart("ELBO + gap", [more ? 21.5 : 31, 23.5], [more ? 11 : 19.5, 7]);
   terms.remark("dashed: the encoder");
   const [verdict, elsewhere, local] = [el("p", { class: "verdict" }), note(), note()];
   const jump = button("Go to the top peak", () => recentre(true));
@@ -101,18 +101,29 @@ export default async function (context) {
     view.set(await computeView());
     const { x, q, patches, centre, reach } = view.value;
     const inView = patchesNear(patches, centre, reach);
+    const peak = `The true posterior peaks at ${listed(patches[0].z)}.`;
     binary.show(x, model.shape);
-    map.backdrop(boxAround(reach, centre), ["z₁", "z₂"], (pen) => {
-      drawPosterior(pen, patchesNear(patches, centre, reach + 0.1), patches[0].logDensity);
-      pen.ellipse(q, 2, colours.quiet, 2, [5, 4]);
-    });
+    map.backdrop(
+      boxAround(reach, centre),
+      ["z₁", "z₂"],
+      (pen) => {
+        drawPosterior(pen, patchesNear(patches, centre, reach + 0.1), patches[0].logDensity);
+        pen.ellipse(q, 2, colours.quiet, 2, [5, 4]);
+      },
+      peak,
+    );
     const header = ["z1", "z2", "side", "log density"];
     map.saves.csv = () => [header, ...patches.map(({ z, side, logDensity }) => [...z, side, logDensity])];
-    whole.backdrop(boxAround(4), null, (pen) => {
-      pen.ellipse({ mu: [0, 0], sigma: [1, 1] }, 2, colours.line);
-      for (const { z, mass } of patches) if (mass > 2e-4) pen.dot(z, colours.truth, 2);
-      pen.outline(boxAround(Math.max(reach, 0.3), centre), colours.ink, 1.5);
-    });
+    whole.backdrop(
+      boxAround(4),
+      null,
+      (pen) => {
+        pen.ellipse({ mu: [0, 0], sigma: [1, 1] }, 2, colours.line);
+        for (const { z, mass } of patches) if (mass > 2e-4) pen.dot(z, colours.truth, 2);
+        pen.outline(boxAround(Math.max(reach, 0.3), centre), colours.ink, 1.5);
+      },
+      `${peak} A square marks the view, around ${listed(centre)}.`,
+    );
     jump.hidden = inView[0] === patches[0];
     elsewhere.textContent =
       massOf(inView) < 0.9 ? `${percent(1 - massOf(inView))} of the posterior lies outside this view.` : "";
@@ -127,6 +138,8 @@ export default async function (context) {
     terms.draw(evidence, elbo, encoders);
     const values = { truth: evidence, gap: evidence - elbo, decoder: fit, prior: rate };
     for (const [role, value] of Object.entries(values)) context.value(role, stale.value ? "…" : fixed(value));
+    const numbers = { evidence, elbo, gap: evidence - elbo };
+    for (const [name, value] of Object.entries(numbers)) context.live({ [name]: stale.value ? "" : fixed(value) });
     const lead = elbo - encoders;
     if (Math.abs(lead) <= CLEAR_LEAD) verdict.textContent = "Level with the encoder.";
     else verdict.textContent = `${lead > 0 ? "You beat" : "Behind"} the encoder by ${fixed(Math.abs(lead))}.`;

@@ -1,14 +1,15 @@
 // Match the cat: reach a target with one model's sliders, then with the other's, and count the moves.
 import { Cell } from "../data/cells.js";
 import { Problem, pause } from "../data/server.js";
-import { descending, EMPTY, linspace, range, row } from "../maths/arrays.js";
+import { clamp, descending, EMPTY, linspace, range, row } from "../maths/arrays.js";
 import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
 import { byNumber } from "../models/axes.js";
 import { loadStage } from "../models/catalog.js";
 import { centralImages, modelPair } from "../models/pair.js";
+import { describe } from "../parts/alternatives.js";
 import { button, buttons, choice, integers, sentence, stat } from "../parts/controls.js";
-import { across, counted, div, down, el, onPhone, symbolOf } from "../parts/dom.js";
+import { across, counted, div, down, el, onPhone, percent, symbolOf } from "../parts/dom.js";
 import { latentSlider } from "../parts/latent.js";
 import { picture } from "../parts/picture.js";
 import { REDUCED_MOTION } from "../parts/theme.js";
@@ -32,6 +33,10 @@ async function obviousMove(side, values, slots, misses) {
   const closeness = (await missesAlong(slot, positions)).map((miss) => -Math.abs(miss));
   return withValue(values, slot, positions[descending(closeness)[0]]);
 }
+
+/** @param {import("../maths/stage.js").Stage} stage @param {Float32Array} fractions of each factor's range */
+const inWords = ({ factors }, fractions) =>
+  factors.map(({ name }, k) => `${name} ${percent(clamp(fractions[k], 0, 1))}`).join(", ");
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -69,6 +74,7 @@ export default async function (context) {
     const x = drawFactors(stage, factorsOf(targets[round.cell.value % targets.length]));
     target.show(x, summary.shape);
     goal.set(read(x));
+    describe(target.canvas, inWords(stage, goal.value));
   });
   /** @param {Float32Array} x */
   const misses = (x) => Array.from(read(x), (fraction, k) => fraction - goal.value[k]);
@@ -88,6 +94,7 @@ export default async function (context) {
   for (const cell of [playing, round.cell]) cell.listen(() => (inHand = -1));
 
   const [checks, told] = [el("p", { class: "checks" }), sentence()];
+  told.node.setAttribute("aria-live", "polite");
   await context.watch([playing, goal, ...games.flatMap(({ values, moves }) => [values, moves])], async () => {
     const { side, slots, values, won, moves } = game();
     for (const [place, each] of sliders.entries()) {
@@ -98,12 +105,14 @@ export default async function (context) {
     }
     const x = await side.decode([values.value]);
     yours.show(x, summary.shape);
+    describe(yours.canvas, inWords(stage, read(x)));
     symbolOf(side.role, yours.node).classList.add("framed");
     const met = misses(x).map((miss) => Math.abs(miss) < CLOSE);
     const ticked = names.map((name, k) => el("span", { class: met[k] && "met" }, `${met[k] ? "✓" : "○"} ${name}`));
     checks.replaceChildren(...ticked);
     if (met.every(Boolean)) won.set(true);
     for (const each of games) each.score.show(`${counted(each.moves.value, "move")}${each.won.value ? " ✓" : ""}`);
+    context.live({ moves: moves.value, met: met.filter(Boolean).length });
     const other = games[1 - playing.value];
     const next = other.won.value ? "Try a new target." : `Now try {${other.side.role}|${other.side.heading}}.`;
     if (won.value) told.say(`Matched in ${counted(moves.value, "move")}. ${next}`);

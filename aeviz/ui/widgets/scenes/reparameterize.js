@@ -27,11 +27,16 @@ export default async function (context) {
   seed.cell.follow(() => (epsilon = new Random(seed.cell.value).normals(2 * DRAWS)));
 
   const map = plane("The same ε, moved", [19, 13]);
-  map.backdrop(boxAround(4), ["z₁", "z₂"], (pen) => {
-    for (const radius of range(7)) pen.ellipse({ mu: TARGET, sigma: [1, 1] }, radius + 1, colours.line, 1);
-    pen.dot(TARGET, colours.loss, 6);
-    pen.label(`target (${TARGET.join(", ")})`, TARGET, colours.loss);
-  });
+  map.backdrop(
+    boxAround(4),
+    ["z₁", "z₂"],
+    (pen) => {
+      for (const radius of range(7)) pen.ellipse({ mu: TARGET, sigma: [1, 1] }, radius + 1, colours.line, 1);
+      pen.dot(TARGET, colours.loss, 6);
+      pen.label(`target (${TARGET.join(", ")})`, TARGET, colours.loss);
+    },
+    `Rings of equal loss lie around the target, at ${TARGET.join(", ")}.`,
+  );
   /** @param {number[]} point */
   const onMean = (point) => mu.map((cell, j) => cell.set(clamp(point[j], MEAN.min, MEAN.max)));
   const grip = () => 0.45;
@@ -54,6 +59,7 @@ export default async function (context) {
       const estimate = `${fixed(mean(estimates))} ± ${fixed(spread / Math.sqrt(DRAWS))}`;
       const label = `one-sample estimates${beyond > 5e-4 ? `; ${percent(beyond, 1)} lie further out` : ""}`;
       charts[i].remark(`mean ${estimate} · spread ${fixed(spread, 1)}`);
+      context.live({ [i ? "reparameterized" : "score"]: fixed(spread, 1), gradient: fixed(exact, 1) });
       charts[i].draw({
         x: { label, low, high },
         y: { label: "", low: 0, high: 1.25 * Math.max(...points.map(([, fraction]) => fraction)), ticks: [] },

@@ -3,11 +3,13 @@ import { range } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { correlation, information, mig, rotate, turn } from "../maths/scores.js";
 import { traversal, withValue } from "../maths/traversal.js";
-import { ladderAxes, symbol, valueAt } from "../models/axes.js";
+import { axisLabel, ladderAxes, symbol, valueAt } from "../models/axes.js";
+import { renamed } from "../models/names.js";
+import { nameButton } from "../models/naming.js";
 import { centralImages, sideOf } from "../models/pair.js";
 import { modelPicker } from "../models/picker.js";
-import { integers, select, sentence, slider } from "../parts/controls.js";
-import { across, down, fixed, onPhone } from "../parts/dom.js";
+import { buttons, integers, select, sentence, slider } from "../parts/controls.js";
+import { across, briefly, down, fixed, onPhone } from "../parts/dom.js";
 import { drawLatents, heatMap } from "../parts/heatmap.js";
 import { labelledRows, strip } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
@@ -37,8 +39,8 @@ export default async function (context) {
 
   const [names, fractions] = [summary.data.factor_names, side.fractions()];
   const start = side.stored(centralImages(side)[0]);
-  const cloud = plane("The codes", [22, 11.3]);
-  const grid = strip("Along each turned axis", [more ? 38 : 42, 16.5], steps, 2);
+  const cloud = plane("The codes", [more ? 21 : 23, 11.3]);
+  const grid = strip("Along each turned axis", [more ? 38 : 40, 16.5], steps, 2);
   const [rows, told] = [labelledRows(grid, [10, 6.6]), sentence()];
   const tints = () => {
     const best = fractions.map((line) => line[slots()[0]]);
@@ -55,19 +57,30 @@ export default async function (context) {
     const symbols = axes.map(({ latent }) => symbol(latent));
     /** @param {number} n */
     const placeOf = (n) => turn(first[n], second[n], angle.value).map((value, a) => valueAt(axes[a], value));
-    cloud.backdrop(box, symbols, (pen) => {
-      for (const [n, ink] of tinted.inks.entries()) pen.speck(placeOf(n), ink);
-    });
+    /** @param {Pen} pen */
+    const draw = (pen) => tinted.inks.map((ink, n) => pen.speck(placeOf(n), ink));
+    cloud.backdrop(box, symbols, draw, `The test codes, turned by ${angle.value}°.`);
   });
 
-  const map = heatMap(names.length ? "What each latent tells" : "Correlation of the codes", [22, 23.5], [10.5, 10]);
+  const map = heatMap(
+    names.length ? "What each latent tells" : "Correlation of the codes",
+    [22, 23.5],
+    [more ? 10.5 : 9.5, 10],
+  );
   const samples = strip("Samples: the same at every angle", [26, 23.5], steps, 2);
-  await context.watchSlowly([angle, ...turned], async () => {
+  await context.watchSlowly([angle, ...turned, renamed], async () => {
     const [[i, j], here] = [slots(), turnedBy(start, angle.value)];
     const lines = [i, j].map((slot) => traversal(here, slot, steps, REACH).map(back));
-    grid.tile(await side.decodeInBackground(lines.flat()), summary.shape);
+    grid.tile(await side.decodeInBackground(lines.flat()), side.kind);
     const changed = await Promise.all(lines.map((line) => side.changed(line[0], line[steps - 1])));
-    const titles = [i, j].map((slot, n) => `${symbol(side.axes[slot].latent)} ${changed[n]?.join(" + ") ?? ""}`);
+    const titles = [i, j].map((slot, n) => {
+      const { latent, names: given } = side.axes[slot]; // a given name is of the axis before it is turned
+      return axisLabel({
+        latent,
+        name: briefly(changed[n] ?? [], side.read ? 3 : 1, " + "),
+        names: angle.value ? undefined : given,
+      });
+    });
     rows.name(titles.map((title) => [title, "", true]));
     const codes = rotate(side.codes, i, j, angle.value);
     const fresh = information([codes[i], codes[j]], side.classes);
@@ -76,15 +89,22 @@ export default async function (context) {
       ? `MIG is ${fixed(mig(now))}${angle.value ? `, against ${fixed(mig(fractions))} at 0°` : ""}`
       : `the two correlate by ${fixed(correlation([codes[i]], [codes[j]])[0][0])}`;
     told.say(`At ${angle.value}°, ${score}.`);
-    if (!more) return;
+    context.live({ angle: angle.value, mig: names.length ? fixed(mig(now)) : "" });
     drawLatents(map, side, codes, now);
+    if (!more) return;
     const draws = range(2 * steps).map((n) => back(turnedBy([...new Random(n).normals(start.length)], angle.value)));
-    samples.tile(await side.decodeInBackground(draws), summary.shape);
+    samples.tile(await side.decodeInBackground(draws), side.kind);
   });
   const axes = across(select("Turn", turned[0], side.symbols), select("toward", turned[1], side.symbols));
-  const extras = more ? across(map.node, down(26, samples.node, axes)) : down(22, picker.node);
+  const naming = buttons(
+    nameButton(
+      () => summary,
+      () => slots().map((slot) => side.axes[slot]),
+    ),
+  );
+  const extras = more ? down(26, samples.node, axes) : down(26, told.node, picker.node, naming);
   return [
-    down(22, onPhone(2, cloud.node), onPhone(1, slider("Angle", angle))),
-    down(52.5, rows.node, onPhone(2, told.node), onPhone(3, extras)),
+    down(23, onPhone(2, cloud.node), onPhone(1, slider("Angle", angle)), more && onPhone(1, told.node)),
+    down(51.5, rows.node, across(onPhone(3, map.node), onPhone(2, extras))),
   ];
 }

@@ -66,10 +66,12 @@ export default async function (context) {
       diagram.encoder(back.encoder, way.value === "drawn");
       diagram.decoder(back.decoder);
       const [atCode, atMean] = [fixed(back.atCode, 1), fixed(back.atMean, 1)];
+      context.live({ atCode, atMean });
       told.say(`The gradient has length {code|${atCode}} at z, and {encoder|${atMean}} at μ.`);
     } else {
       diagram.encoder(read.hidden, way.value === "prior");
       diagram.decoder(hidden);
+      context.live({ kl: fixed(rate(q), 1), latents: model.latents });
       if (way.value === "prior") told.say("With {prior|μ = 0, σ = 1} the input plays no part.");
       else told.say(`This cloud costs {prior|${fixed(rate(q), 1)} nats} against the prior.`);
     }

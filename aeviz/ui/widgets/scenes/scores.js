@@ -2,14 +2,14 @@
 import { loadStudy } from "../models/catalog.js";
 import { modelPair } from "../models/pair.js";
 import { note, select, sentence } from "../parts/controls.js";
-import { across, down, el, fixed, onPhone } from "../parts/dom.js";
+import { across, beside, down, el, fixed, onPhone } from "../parts/dom.js";
 import { savesOf } from "../parts/figure.js";
 import { medianOf, SCORES, seedsChart } from "../parts/seeds.js";
 
 /** @param {Side[]} sides @param {string[]} keys */
 function scoreTable(sides, keys) {
   const headings = sides.map(({ heading, colour }) => el("th", { style: `color:${colour}` }, heading));
-  const head = el("tr", {}, el("th", {}, "The two on show"), ...headings);
+  const head = el("tr", {}, el("th", {}, "On show"), ...headings);
   const lines = keys.map((key) => {
     const cells = sides.map(({ summary: { measures } }) =>
       el("td", {}, key in measures ? fixed(measures[key], SCORES[key][1]) : "none"),
@@ -27,12 +27,12 @@ function scoreTable(sides, keys) {
 
 /** @param {SceneContext} context */
 export default async function (context) {
-  const { sides, pickers } = await modelPair(context);
+  const { sides, pickers, lacking } = await modelPair(context);
   const [left, right] = sides.map(({ summary }) => summary);
   const keys = Object.keys(SCORES).filter((key) => key in left.measures || key in right.measures);
   /** @type {Record<string, any>[]} */
   const runs = left.seeds && right.seeds ? (await loadStudy(right.seeds)).runs : [];
-  const hasSeeds = [left, right].every(({ name }) => runs.some(({ model }) => model === name));
+  const hasSeeds = !lacking && [left, right].every(({ name }) => runs.some(({ model }) => model === name));
   const whole = !hasSeeds || context.more("Every score");
   const offered = hasSeeds ? keys.filter((key) => key in runs[0]) : keys;
   const key = context.settings.choice("score", offered[0], offered);
@@ -42,23 +42,23 @@ export default async function (context) {
     colour,
     seed: summary.recipe.seed,
   }));
-  const spread = hasSeeds && seedsChart(runs, groups, [whole ? 42 : 48, 23.5], [27.5, 15]);
+  const spread = hasSeeds && seedsChart(runs, groups, [whole ? 42 : 53, 23.5], [27.5, 15]);
   const [meaning, told] = [el("p"), sentence()];
   await context.watch([key], () => {
     const [, digits, words] = SCORES[key.value];
     meaning.textContent = words;
-    if (key.value === "mig" && "mig_ceiling" in right.measures)
-      meaning.textContent += ` A perfect code that follows the prior scores ${fixed(right.measures.mig_ceiling ?? 1)}.`;
     if (!spread) return;
     spread.show(key.value);
-    const medians = groups.map(({ name }, i) => `{${sides[i].role}|${fixed(medianOf(runs, name, key.value), digits)}}`);
-    told.say(`Median against median: ${medians.join(" and ")}.`);
+    const medians = groups.map(({ name }) => fixed(medianOf(runs, name, key.value), digits));
+    told.say(`Median against median: ${medians.map((each, i) => `{${sides[i].role}|${each}}`).join(" and ")}.`);
+    context.live({ score: SCORES[key.value][0], left: medians[0], right: medians[1] });
   });
   const controls = [select("Score", key, (each) => SCORES[each][0]), meaning];
   if (!spread) {
     const none = note("No other seeds are stored for this pair. “aeviz sweep” trains and scores them for any recipe.");
-    return [down(42, scoreTable(sides, keys)), down(32, ...controls, none, ...pickers)];
+    const table = scoreTable(lacking ? [sides[1]] : sides, keys);
+    return [lacking, beside(lacking ? 28 : 42, table), beside(lacking ? 24 : 32, ...controls, none, ...pickers)];
   }
   if (whole) return [spread.node, onPhone(1, down(33, controls[0], scoreTable(sides, keys), across(...pickers)))];
-  return [spread.node, onPhone(1, down(26.5, ...controls, told.node, ...pickers))];
+  return [spread.node, onPhone(1, beside(22, ...controls, told.node, ...pickers))];
 }

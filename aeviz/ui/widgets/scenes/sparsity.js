@@ -1,15 +1,16 @@
 // Which units fire for this image, and how often each fires over the test set.
 import { Cell } from "../data/cells.js";
-import { clamp, descending, histogram, stack } from "../maths/arrays.js";
+import { clamp, descending, histogram, range, stack } from "../maths/arrays.js";
 import { ladderOf, loadProfiles } from "../models/catalog.js";
 import { filtersOf } from "../models/filters.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
+import { describe, instruct } from "../parts/alternatives.js";
 import { bars, chart } from "../parts/chart.js";
 import { draggedCode } from "../parts/code.js";
 import { sentence } from "../parts/controls.js";
-import { down, fixed, overRow, percent, symbolOf } from "../parts/dom.js";
-import { followPointer } from "../parts/dragging.js";
+import { briefly, down, fixed, overRow, percent, symbolOf } from "../parts/dom.js";
+import { followCells } from "../parts/dragging.js";
 import { hourglass } from "../parts/hourglass.js";
 import { centredGreys, tinted } from "../parts/images.js";
 import { modelInput } from "../parts/input.js";
@@ -21,7 +22,7 @@ const [STRONGEST, BINS] = [16, 60];
 /** @param {SceneContext} context */
 export default async function (context) {
   const more = context.more("What the units draw");
-  const size = more ? 13 : 21;
+  const size = more ? 13 : 22;
   const picker = modelPicker(context, context.fits, { forgets: ["code"] });
   const input = await modelInput(context, picker.summary(), { width: size });
   const ladder = ladderOf(picker.models, picker.summary());
@@ -39,15 +40,28 @@ export default async function (context) {
   const code = new Cell(/** @type {ArrayLike<number>} */ ([]));
   const side = Math.ceil(Math.sqrt(picker.summary().recipe.latents));
   units.canvas.style.setProperty("--cells", String(side));
+  const firingUnits = new Cell(/** @type {number[]} */ ([]));
+  const held = new Cell(0);
   let painting = 1;
-  followPointer(units.canvas, (at, starting) => {
-    const [column, line] = at.map((fraction) => Math.min(side - 1, Math.floor(fraction * side)));
-    if (starting) painting = code.value[line * side + column] > 0.5 ? 0 : 1;
-    dragged.cell.set(Array.from(code.value, (value, j) => (j === line * side + column ? painting : value)));
+  followCells(units.canvas, side, held, (unit, starting) => {
+    if (starting) painting = Number(!firingUnits.value.includes(unit));
+    dragged.cell.set(Array.from(code.value, (value, j) => (j === unit ? painting : value)));
+  });
+  instruct(units.canvas, "The arrow keys go from unit to unit, and Space switches one on or off.");
+  context.watch([held, firingUnits], () => {
+    const on = firingUnits.value;
+    const all = on.length
+      ? `Firing: ${briefly(
+          on.map((j) => String(j + 1)),
+          20,
+        )}.`
+      : "None fires.";
+    describe(units.canvas, `Unit ${held.value + 1} is ${on.includes(held.value) ? "on" : "off"}. ${all}`);
   });
   await context.watch([picker.cell, input.cell, dragged.cell], async () => {
     const model = await loadModel(picker.summary());
-    const read = await model.read(await input.pixels());
+    const x = await input.pixels();
+    const read = await model.read(x);
     const z = dragged.or(read.z);
     const { pixels, hidden } = await model.draw(z);
     output.show(pixels, model.shape);
@@ -57,8 +71,11 @@ export default async function (context) {
     units.draw(tinted(firing, [1, side, side], colours.card, colours.code));
     diagram.encoder(read.hidden.slice(0, -1), z !== read.z);
     diagram.decoder(hidden);
-    const count = firing.filter((value) => value > 0.5).length;
-    told.say(`{code|${count} of ${z.length}} units fire: ${percent(count / z.length)}.`);
+    firingUnits.set(range(z.length).filter((j) => firing[j] > 0.5));
+    const count = firingUnits.value.length;
+    const blank = count && z === read.z && !x.some(Boolean) ? " Even a blank gets a code." : "";
+    told.say(`{code|${count} of ${z.length}} units fire: ${percent(count / z.length)}.${blank}`);
+    context.live({ firing: count, units: z.length, rho: model.summary.rung });
     context.value("prior", `mean ρ̂ = ${fixed(model.summary.measures.mean_activation, 3)}`);
     code.set(z);
   });

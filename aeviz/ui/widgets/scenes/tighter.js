@@ -26,18 +26,16 @@ export default async function (context) {
 
   /** For each k so far. @type {Cell<number[]>} */
   const bounds = new Cell([]);
-  await context.watch([], () => told.say("Sampling…"));
+  input.cell.listen(() => bounds.set([]), context.signal); // no number outlasts its image
   context.watchSlowly([input.cell, input.drawing], async (isStale) => {
-    view.node.classList.add("waiting");
     if (input.drawing.value) return;
     const { q, logLikelihood } = await observed(model, await input.pixels());
     const [random, weights] = [new Random(0), /** @type {number[]} */ ([])];
     while (weights.length < COUNTS[DOUBLINGS] && !isStale()) {
       const z = reparameterize(q, random.normals(AT_A_TIME * model.latents));
       weights.push(...(await logWeights(logLikelihood, q, z)));
-      if (!COUNTS.includes(weights.length)) continue;
+      if (isStale() || !COUNTS.includes(weights.length)) continue;
       bounds.set(COUNTS.filter((k) => k <= weights.length).map((k) => boundWith(weights, k)));
-      view.node.classList.toggle("waiting", isStale());
     }
   });
   await context.watch([bounds, doublings], () => {
@@ -48,7 +46,7 @@ export default async function (context) {
       x: { label: "k, samples from the encoder", low: 1, high: COUNTS[DOUBLINGS], log: true },
       y: { label: "nats", low: low - 0.12 * (high - low) - 0.1, high: high + 0.18 * (high - low) + 0.1 },
       series: [
-        line("bound", colours.line, points),
+        line("bound", colours.quiet, points, { thin: true }),
         line("so far", colours.loss, points.slice(0, doublings.value + 1)),
         line("gap", colours.gap, now ? [now, [now[0], high]] : []),
         dots("now", colours.loss, now ? [now] : [], { size: 8 }),
@@ -56,10 +54,16 @@ export default async function (context) {
       rules: points.length === COUNTS.length ? [{ ...ceiling, start: true }] : [],
       table: [["k", "bound"], ...points],
     });
+    view.node.classList.toggle("waiting", !points.length);
+    context.value("loss", now ? fixed(now[1], 1) : "…");
+    context.live({
+      k: grouped(COUNTS[doublings.value]),
+      bound: now ? fixed(now[1], 1) : "",
+      elbo: now ? fixed(low, 1) : "",
+    });
     if (!now) return told.say("Sampling…");
     const gain = now[0] > 1 ? `, ${fixed(now[1] - low, 1)} nats above the ELBO` : ": the ELBO";
     told.say(`With k = ${grouped(now[0])} the bound is {loss|${fixed(now[1], 1)}}${gain}.`);
-    context.value("loss", fixed(now[1], 1));
   });
   const side = down(58, view.node, slider("Samples k", doublings), told.node);
   return [onPhone(2, down(14, input.node, picker.node)), side];

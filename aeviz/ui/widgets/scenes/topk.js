@@ -1,6 +1,6 @@
 // A k-sparse autoencoder builds an image one filter at a time.
 import { Cell } from "../data/cells.js";
-import { descending, EMPTY, meanSquaredError, range, stack } from "../maths/arrays.js";
+import { descending, EMPTY, range, squaredError, stack } from "../maths/arrays.js";
 import { ladderOf } from "../models/catalog.js";
 import { filtersOf } from "../models/filters.js";
 import { loadModel, topK } from "../models/model.js";
@@ -17,7 +17,7 @@ const [MAX_KEPT, USED_ACROSS, GALLERY_ACROSS] = [100, 10, 6];
 export default async function (context) {
   const more = context.more("More of its filters");
   const picker = modelPicker(context, context.fits, { forgets: ["kept"] });
-  const input = await modelInput(context, picker.summary());
+  const input = await modelInput(context, picker.summary(), { width: more ? 14 : 22 });
   const trained = () => picker.summary().rung;
   const scale = integers(1, Math.max(trained(), Math.min(MAX_KEPT, picker.summary().recipe.latents)));
   const kept = context.settings.number("kept", trained(), scale);
@@ -34,9 +34,10 @@ export default async function (context) {
     const [model, x, h] = [await loadModel(picker.summary()), await input.pixels(), units.value];
     const drawn = await model.decode(topK(h, kept.value));
     output.show(drawn, model.shape);
-    output.remark(`off by ${fixed(meanSquaredError(x, drawn), 3)}`);
+    output.remark(`off by ${fixed(squaredError(x, drawn), 1)}`);
     output.animate((t) => model.decode(topK(h, 1 + Math.floor(t * trained()))), model.shape);
     context.value("code", `${kept.value} of ${h.length}`);
+    context.live({ kept: kept.value, units: h.length, error: fixed(squaredError(x, drawn), 1) });
   });
   await context.watchSlowly([units, kept], async () => {
     const model = await loadModel(picker.summary());
@@ -58,9 +59,9 @@ export default async function (context) {
   const ladder = picker.steps("k in training", ladderOf(picker.models, picker.summary()).reverse());
   const controls = [ladder, symbolOf("code", slider("k at test time", kept)), buttons(build.node)];
   return [
-    onPhone(2, down(14, input.node, picker.node)),
+    onPhone(2, down(more ? 14 : 22, input.node, picker.node)),
     symbolOf("code", used.node),
-    down(more ? 15 : 20, symbolOf("decoder", output.node), ...controls.map((node) => onPhone(1, node))),
+    down(more ? 15 : 18, symbolOf("decoder", output.node), ...controls.map((node) => onPhone(1, node))),
     gallery && onPhone(3, gallery.node),
   ];
 }
