@@ -12,6 +12,7 @@ from aeviz.errors import AevizError
 
 ROLES = ("data", "encoder", "code", "decoder", "noise", "prior", "truth", "gap", "loss", "entangled", "disentangled")
 ROLE_OF = {f"#0001{i:02}": role for i, role in enumerate(ROLES)}  # a role passes through the typesetter as a colour
+ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0305", "˙": "\u0307", "→": "\u20d7"}
 SIZE = 20  # units of the SVG in one em
 REWRITES: dict[str, Any] = {  # common LaTeX, and the form in which latex2mathml knows it
     r"^\s*(?:\$+|\\[(\[])(.*?)(?:\$+|\\[)\]])\s*$": r"\1",
@@ -76,6 +77,10 @@ def _in_words(node: ET.Element) -> str:
     joints = {"mfrac": [" over "], "msub": [" sub "], "msup": [" to the "], "msubsup": [" sub ", " to the "]}
     if node.tag in joints:
         return "".join(itertools.chain(*zip(parts, [*joints[node.tag], " "], strict=True)))
+    if node.tag == "mover" and len(parts[0].strip()) == 1 and parts[1].strip() in ACCENTS:
+        return parts[0].strip() + ACCENTS[parts[1].strip()]
+    if len(node) and all(child.tag == "mtext" or child.get("mathvariant") == "normal" for child in node):  # as in KL
+        return "".join(parts)
     return " ".join([node.text or "", *parts])
 
 
@@ -98,7 +103,9 @@ def typeset(latex: str, inline: bool = False) -> dict[str, str]:
             drawn = laid_out.svgxml()
     except Exception as error:  # ziamath has no errors of its own
         raise AevizError(f"Cannot typeset the LaTeX {latex}") from error
-    if missing := [letter for letter in text if not laid_out.font.glyphindex(letter)]:
+    if missing := [
+        letter for letter in "".join(maths.itertext()) if not letter.isspace() and not laid_out.font.glyphindex(letter)
+    ]:
         raise AevizError(f"The formulas' font has no {missing[0]!r}, in the LaTeX {latex}")
     for outline in drawn.iterfind("*[@stroke]"):  # of \boxed and \cancel
         outline.set("style", "fill:none;stroke:currentColor")

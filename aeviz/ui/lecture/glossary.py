@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from aeviz.ui.lecture.reading import one_line
+from aeviz.ui.lecture.reading import markdown_of, one_line
 
 ENTRY = re.compile(r"^- \*\*(.+?)\*\*((?:, [^,:]+)*): (.*(?:\n +.*)*)", re.MULTILINE)
 
@@ -28,8 +28,7 @@ def _spellings(form: str) -> list[str]:
 
 def read_glossary(path: Path) -> tuple[Term, ...]:
     """From lines of the form `- **term**, other form: definition`. Without the file there are no terms."""
-    entries = ENTRY.findall(path.read_text("utf-8-sig")) if path.is_file() else []
     return tuple(
         Term(name, tuple(each for form in (name + others).split(", ") for each in _spellings(form)), one_line(text))
-        for name, others, text in entries
+        for name, others, text in ENTRY.findall(markdown_of(path))
     )

@@ -34,6 +34,11 @@ class Reading:
         return DEFINED.findall(without_roles(" ".join([*self.paragraphs, self.today])))
 
 
+def markdown_of(path: Path) -> str:
+    """A file's text with no space at the ends of its lines, or "" if there is no such file."""
+    return re.sub(r"(?m)[ \t]+$", "", path.read_text("utf-8-sig", "replace")) if path.is_file() else ""
+
+
 def without_roles(text: str) -> str:
     """Text without its {role|colours}."""
     return ROLE.sub(r"\1", text)
@@ -61,6 +66,6 @@ def _reading(section: str, usual_listing: str) -> Reading:
 
 def read_readings(path: Path) -> dict[str, Reading]:
     """A page's texts, by the scene that each `## heading` names. Lines above the first serve all that have none."""
-    top, *parts = re.split(r"(?m)^## +(\S+) *$", path.read_text("utf-8-sig") if path.is_file() else "")
+    top, *parts = re.split(r"(?m)^## +(\S+)$", markdown_of(path))
     usual = "\n".join(LISTING.findall(top))
     return {scene: _reading(section, usual) for scene, section in zip(parts[::2], parts[1::2], strict=True)}

@@ -4,14 +4,13 @@ import re
 import xml.etree.ElementTree as ET
 
 from aeviz.errors import AevizError
-from aeviz.ui.lecture.formulas import ROLE_OF, ROLES, commands_in, mathml
+from aeviz.ui.lecture.formulas import ACCENTS, ROLE_OF, ROLES, commands_in, mathml
 from aeviz.ui.lecture.slides import one_of
 
 MARKUP = re.compile(r"[_^]\{[^{}]*\}|\{(\w+)\|((?:[^{}]|\{[^}]*\})*)\}")  # as `rich` in widgets/parts/dom.js reads it
 BROKEN_MARKUP = re.compile(rf"[_^]\{{|\{{\w+\||\{{\s*(?:{'|'.join(ROLES)})\s*[|:]")
 MATHS = re.compile(r"(?<![\\\d])\$\$?([^\s$](?:[^$]*[^\s$])?)\$\$?(?!\d)|\\\((.+?)\\\)")  # but not "$5 or $6"
 MARKDOWN = re.compile(r"\[[^]]+\]\(\S*\w[./][a-zA-Z]\S*\)|(?<!\S)\*\*\S.*?\*\*")  # a link, or bold
-ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0305", "˙": "\u0307", "→": "\u20d7"}
 SCRIPTS = {"msub": "{}_{{{}}}", "msup": "{}^{{{}}}", "msubsup": "{}_{{{}}}^{{{}}}"}
 
 
