@@ -17,6 +17,7 @@ SLIDE = Slide(
             answer="Almost none. A linear grid spends most of its tiles where the model hardly ever samples.",
             show_me=(put("spacing", "gaussian", 0), put("u", [0.97, 0.97], 1.5), put("spacing", "linear")),
             needs=("map", unlabelled, lambda model: model["recipe"]["latents"] >= 2),
+            any_kind=True,
             given={"models": ["vae-2", "frey-2", "vae-20", "ae-2", "cats-beta"]},
         ),
     ),

@@ -8,18 +8,19 @@ import streamlit as st
 from aeviz import plots
 from aeviz.store.library import damage_of
 from aeviz.ui import kit
-from aeviz.ui.hosts.streamlit.models_page import last_changed, manage
+from aeviz.ui.hosts.streamlit.examples import show_examples
+from aeviz.ui.hosts.streamlit.models_page import manage, pick_own_first
 
 st.header("Every model, and how it was made", anchor=False)
 about, pictures = st.columns(2, gap="large")
 
 with about:
-    item = kit.pick_item(default=last_changed() if last_changed() in kit.models() else "cats-beta")
+    item = pick_own_first(otherwise="cats-beta")
     card, can = item.card, item.summary["can"]
-    images = "test" if card.data.held_out else "training"
+    split, nouns = "test" if card.data.held_out else "training", f"{card.kind.noun}s"
     # st.text shows a user's own words as they are, where Markdown would interpret them.
     st.text(f"{card.recipe.label} · {card.recipe.latents} latents · {card.parameters:,} weights")
-    st.text(f"Measured on {card.data.test_images:,} {images} images of {card.data.name}. {card.data.credit}")
+    st.text(f"Measured on {card.data.test_images:,} {split} {nouns} of {card.data.name}. {card.data.credit}")
     for warning in card.warnings:
         st.warning(warning)
     figures = [
@@ -37,8 +38,8 @@ with pictures:
         st.error("Its files are damaged, so it cannot be run.")
     else:
         model = item.model()
-        st.subheader("Samples from the prior" if "posterior" in can else "Test images, rebuilt", anchor=False)
-        st.image(kit.picture(item.samples(24), across=8), width="stretch")
+        st.subheader("Samples from the prior" if "posterior" in can else f"Test {nouns}, rebuilt", anchor=False)
+        show_examples(item.samples(24), card.kind)
         if "digits" in can:
             pad, rebuilt = st.columns(2)
             with pad:
@@ -52,7 +53,7 @@ if card.history:
 
 if "kl" in card.measures:
     st.subheader("Rate against distortion", anchor=False)
-    st.caption("The VAEs of the same images and the same likelihood. Lower and further left is better.")
+    st.caption(f"The VAEs of the same {nouns} and the same likelihood. Lower and further left is better.")
     alike = {
         name: other.card
         for name, other in kit.models().items()

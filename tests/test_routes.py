@@ -9,6 +9,7 @@ import pytest
 import torch
 
 import aeviz
+from tests import vector_models
 from tests.apps import ORDER, array_file, hosting
 from tests.support import encoded, seven
 
@@ -52,6 +53,9 @@ def test_the_server_decodes_as_the_library_does(host):
         ("api/runs", b"{", 400, "Bad settings"),
         ("api/runs", ORDER | {"steps": 10**9}, 400, "steps"),
         ("api/runs", ORDER | {"data": "/tmp"}, 404, "no such data"),
+        ("api/runs", ORDER | {"latents": 200, "other_beta": 4}, 400, "up to 128 latents"),
+        ("api/runs", ORDER | {"size": "abc"}, 400, "Write the size as"),
+        ("api/runs", ORDER | {"pixel_range": "a,b"}, 400, "Write the pixel range as"),
         ("api/data?name=a.pkl", b"\x80\x04N.", 400, "not a data set"),
         ("files/abc", None, 404, "no such file"),
         ("stages/mnist.json", None, 404, "no such data"),
@@ -59,7 +63,7 @@ def test_the_server_decodes_as_the_library_does(host):
         ("widgets/%2E%2E/kit.py", None, 404, "no such file"),
         ("studies/a", None, 404, "no such study"),
     ],
-    ids=range(19),
+    ids=range(22),
 )
 def test_routes_check_their_input(host, path, body, status, cause):
     response = host.ask(path, body)
@@ -128,3 +132,23 @@ def test_two_apps_in_one_process_share_nothing(tiny, mnist, tmp_path, home):
         two.cookies = one.cookies
         assert not two.json("catalog.json")["server"]["isHost"]
     assert not home.exists()
+
+
+def test_a_table_is_run_in_its_own_units_and_fits_only_scenes_of_any_kind(home):
+    model, x = vector_models.saved("table", home), vector_models.dataset("table").values[:3]
+    with hosting(home) as host:
+        heads = np.frombuffer(host.ask("api/models/my-table/encoder", x.numpy().tobytes()).content, "<f4").copy()
+        assert torch.allclose(torch.from_numpy(heads).view(3, 4)[:, :2], model.encode(x), atol=1e-4)
+        infinite = x.index_fill(1, torch.tensor([4]), torch.inf).numpy().tobytes()
+        assert "'height'" in host.json("api/models/my-table/encoder", infinite)["error"]
+        assert "takes rows" in host.json("api/read?model=my-table", encoded(seven()))["error"]
+        fits = set(host.models()["my-table"]["fits"])
+    assert {"reconstruct", "manifold", "traverse"} <= fits
+    assert not fits & {"denoise", "map"}
+
+
+def test_her_model_and_a_shipped_one_of_the_same_name_are_both_listed(tiny, mnist, home):
+    aeviz.save(tiny, test=mnist[:50]).rename(home / "models" / "vae-2")
+    with hosting(home) as host:
+        found = {each["name"]: each["recipe"]["latents"] for each in host.json("catalog.json")["models"]}
+    assert (found["vae-2"], found["vae-2 (yours)"]) == (2, 4)

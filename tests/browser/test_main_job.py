@@ -1,5 +1,7 @@
 """Draw, upload, corrupt, sweep and traverse, with every picture checked against PyTorch."""
 
+import itertools
+
 import pytest
 import torch
 from PIL import Image
@@ -18,6 +20,7 @@ from tests.browser.driving import (
     frames,
     go,
     light,
+    number,
     pick,
     pixels,
     press,
@@ -26,6 +29,7 @@ from tests.browser.driving import (
     slide,
     slider,
     stat,
+    term,
     unfold,
     upload,
     visit,
@@ -56,6 +60,19 @@ def test_a_drawing_is_reconstructed_and_follows_the_visitor(page, url):
     assert page.get_by_text("The pad is empty").is_visible()
     press(page, "Undo")
     assert shows(page, "Fed to the model", x)
+
+
+def test_a_moved_code_ends_with_its_digit_and_the_page_shows_one_error(page, url):
+    visit(page, light(url, "reconstruct"))
+    drag(page, canvas(page, "The code"), [(0.5, 0.5), (0.95, 0.5)])
+    go(page, "Denoise", "denoise")
+    x = draw_seven(page, "Clean")
+    go(page, "Reconstruct", "reconstruct")
+    rebuilt = aeviz.load("ae-32").reconstruct(x[None, None])
+    assert shows(page, "Autoencoder: output", rebuilt)
+    assert number(page, "Off by #") == pytest.approx(float((rebuilt - x).square().sum()), abs=0.1)
+    page.locator(".formula output").first.wait_for()
+    assert float(term(page, "loss")) == number(page, "Off by #")
 
 
 def test_a_photo_is_read_corrupted_and_denoised(page, url):
@@ -143,6 +160,14 @@ def test_the_sliders_are_ordered_named_and_counted_at_every_beta(page, url):
         numbers = [int(label.split()[0][1:].translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789"))) for label in labels]
         assert numbers == (torch.tensor(kl_of(name)).argsort(descending=True)[:active] + 1).tolist()
         assert any("slant" in label for label in labels)
+    assert "no labels" in page.locator(".question").inner_text()
+    page.get_by_role("button", name="unused").click()
+    settle(page)
+    boxes = [each.bounding_box() for each in page.locator(".latents .slider").all()]
+    assert len(boxes) == len(kl_of("digits-beta"))
+    assert all(upper["y"] + upper["height"] <= lower["y"] + 1 for upper, lower in itertools.pairwise(boxes))
+    pick(page, "Model", "portraits-beta")
+    assert "digit" not in page.locator(".footer").inner_text()
 
 
 @pytest.mark.slow

@@ -13,7 +13,9 @@ from aeviz import paths
 from aeviz.analysis import changes, disentanglement, gradients, likelihood, manifold
 from aeviz.datasets import STAGES
 from aeviz.model.layers import dense_layers
+from aeviz.model.scalings import VectorScaling
 from aeviz.ui.lecture.slides import WIDGETS
+from tests import vector_models
 from tests.browser.driving import light, visit
 from tests.support import TINY
 from tests.test_shipped import SHIPPED
@@ -38,7 +40,7 @@ def js(browser, url):
 
 
 def close(found, expected, tolerance=1e-3):
-    return (torch.tensor(found) - expected.flatten()).abs().max() < tolerance
+    return torch.allclose(torch.tensor(found).float(), expected.flatten().float(), rtol=1e-5, atol=tolerance)
 
 
 @pytest.mark.parametrize("name", SHIPPED)
@@ -70,6 +72,23 @@ def test_every_activation_forward_and_back(activation, js, mnist):
     found, gradient = js(body, {"layers": layers, "weights": weights, "x": x.flatten().tolist()})
     assert close(found, model.encoder(x))
     assert close(gradient, torch.autograd.grad(model.encoder(x)[0] @ torch.arange(1.0, 7), x)[0])
+
+
+def test_vectors_are_scaled_alike(js, generator):
+    """With a missing number, a missing category, an unseen one, and a value that would overflow."""
+    kind = vector_models.STAFF.model_copy(
+        update={"centre": (7e4, 15, 0, 1e-3, 170, 70), "scale": (3e4, 9, 1, 5e-4, 15, 13)}
+    )
+    scaling, x = VectorScaling(TINY, kind), vector_models.dataset("table").values[:5].clone()
+    x[1:, 2], x[4, 3] = torch.tensor([torch.nan, -1, 3, 2]), 3e38
+    output = torch.randn(9, 8, generator=generator)
+    body = """const { inputs, examples } = (await use("maths/scalings")).scalingOf(given);
+      return [[...inputs(floats(given.x))], [...examples(floats(given.output))]];"""
+    inputs, examples = js(
+        body, {"kind": kind.model_dump(mode="json"), "x": x.flatten().tolist(), "output": output.flatten().tolist()}
+    )
+    assert close(inputs, scaling.inputs(x), 1e-6)
+    assert close(examples, scaling.examples(output), 1e-8)
 
 
 @pytest.mark.parametrize("name", STAGES)

@@ -10,7 +10,7 @@ from typing import Any
 
 from aeviz import constants, paths
 from aeviz.errors import AevizError
-from aeviz.store.cards import ATLAS, CARD, folders_in, read_card
+from aeviz.store.cards import ATLAS, CARD, folders_in, names_of, read_card
 from aeviz.store.library import is_shared
 from aeviz.store.public import is_private, public_folder, public_form, public_name
 from aeviz.ui.features.models.entry import LiveModel, ModelEntry
@@ -87,18 +87,29 @@ def _for_visitors(entry: ModelEntry) -> list[ModelEntry]:
         return []
 
 
+def _called(name: str, entry: ModelEntry) -> ModelEntry:
+    return entry if name == entry.name else replace(entry, name=name)
+
+
 def _by_name(visit: Visit, from_host: list[ModelEntry]) -> dict[str, ModelEntry]:
     """Those that are shown come first, then the shipped, her own, and those that the host shares."""
     catalog = visit.server.state(Catalog)
     found = {entry.name: entry for entry in (catalog.shown if visit.is_host else from_host) if entry.live}
-    for entry in [*catalog.shipped.values(), *catalog.own(visit.user_dir)]:
-        found.setdefault(entry.name, entry)
+    shipped, own = catalog.shipped, catalog.own(visit.user_dir)
+    saved = {entry.name: entry for entry in [*shipped.values(), *own]}
+    if len(saved) < len(shipped) + len(own):  # some are namesakes
+        in_folder = {entry.folder: entry for entry in [*shipped.values(), *own] if entry.folder}
+        folders = list(in_folder)
+        named = names_of(folders[: len(shipped)], folders[len(shipped) :])
+        saved = {name: _called(name, in_folder[folder]) for name, folder in named.items()}
+    for name, entry in saved.items():
+        found.setdefault(name, entry)
     for entry in from_host:
         if not entry.live:
             name = entry.name
             while name in found:
                 name += " (host)"
-            found[name] = entry if name == entry.name else replace(entry, name=name)
+            found[name] = _called(name, entry)
     return found
 
 

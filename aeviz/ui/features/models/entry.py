@@ -94,7 +94,7 @@ class ModelEntry:
             return load(self.folder, device)
 
     def samples(self, count: int) -> "Tensor":
-        """Draws from a VAE's prior, decoded. For a model with no prior, stored test images rebuilt."""
+        """Draws from a VAE's prior, decoded. For a model with no prior, stored test examples rebuilt."""
         import safetensors.torch
         import torch
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from starlette.responses import Response
@@ -20,49 +21,66 @@ from aeviz.ui.server.visit import Refused, Visit
 
 if TYPE_CHECKING:
     import numpy as np
+    from torch import Tensor
+
+    from aeviz.model.autoencoder import Autoencoder
 
 MAX_CODE = 1e6
 MAX_QUICK_ROWS = 2  # so that the picture that follows a slider never waits behind anyone's grid
 MAX_WAITING_IF_SOON = 5
 
 
-async def _read_rows(visit: Visit, width: int, low: float, high: float) -> "np.ndarray":
+async def _read_rows(visit: Visit, width: int) -> "np.ndarray":
     import numpy as np
 
     content = await visit.read(4 * width * MAX_ROWS)
     if not content or len(content) % (4 * width):
         raise AevizError(f"Send 1 to {MAX_ROWS} rows of {width} little-endian float32 values.")
-    rows = np.frombuffer(content, "<f4").reshape(-1, width).copy()
-    if not ((rows >= low) & (rows <= high)).all():
-        raise AevizError(f"Every value must lie between {low:g} and {high:g}.")
-    return rows
+    return np.frombuffer(content, "<f4").reshape(-1, width).copy()
 
 
-async def _read_images(visit: Visit, entry: ModelEntry) -> "np.ndarray":
-    return (await _read_rows(visit, math.prod(entry.card.shape), 0, 1)).reshape(-1, *entry.card.shape)
+async def _read_examples(visit: Visit, entry: ModelEntry) -> "np.ndarray":
+    return (await _read_rows(visit, math.prod(entry.card.shape))).reshape(-1, *entry.card.shape)
 
 
-async def _run_model(visit: Visit, entry: ModelEntry, method: str, rows: "np.ndarray") -> Response:
-    def work() -> bytes:
-        import torch
+def _checked(model: "Autoencoder", examples: "np.ndarray") -> "Tensor":
+    import torch
 
-        model = entry.model()
-        return model.in_batches(getattr(model, method), torch.from_numpy(rows)).numpy().tobytes()
+    model.scaling.check(x := torch.from_numpy(examples))
+    return x
 
-    return binary_response(await visit.run(work, Where.QUICK_THREAD if len(rows) <= MAX_QUICK_ROWS else Where.THREAD))
+
+async def _run_model(visit: Visit, rows: int, work: Callable[[], "Tensor"]) -> Response:
+    where = Where.QUICK_THREAD if rows <= MAX_QUICK_ROWS else Where.THREAD
+    return binary_response(await visit.run(lambda: work().numpy().tobytes(), where))
 
 
 async def encoder(visit: Visit) -> Response:
-    """Images to the encoder's output, before the bottleneck."""
+    """Examples to the encoder's output, before the bottleneck. Vectors are in the file's units, with NaN if missing."""
     entry = await find_entry(visit)
-    return await _run_model(visit, entry, "heads", await _read_images(visit, entry))
+    examples = await _read_examples(visit, entry)
+
+    def work() -> "Tensor":
+        model = entry.model()
+        return model.in_batches(model.heads, _checked(model, examples))
+
+    return await _run_model(visit, len(examples), work)
 
 
 async def decoder(visit: Visit) -> Response:
-    """Codes to the decoder's output, before the sigmoid."""
+    """Codes to the decoder's output, before the sigmoid or the scaling."""
     entry = await find_entry(visit)
-    codes = await _read_rows(visit, bottleneck_of(entry.card.recipe).decoder_width, -MAX_CODE, MAX_CODE)
-    return await _run_model(visit, entry, "run_decoder", codes)
+    codes = await _read_rows(visit, bottleneck_of(entry.card.recipe).decoder_width)
+    if not (abs(codes) <= MAX_CODE).all():
+        raise AevizError(f"Every value must lie between {-MAX_CODE:g} and {MAX_CODE:g}.")
+
+    def work() -> "Tensor":
+        import torch
+
+        model = entry.model()
+        return model.in_batches(model.run_decoder, torch.from_numpy(codes))
+
+    return await _run_model(visit, len(codes), work)
 
 
 def _posterior(entry: ModelEntry, image: "np.ndarray") -> bytes:
@@ -73,7 +91,7 @@ def _posterior(entry: ModelEntry, image: "np.ndarray") -> bytes:
 
     model = entry.model()
     with using(model.device):
-        found = true_posterior(log_likelihood_of(model, torch.from_numpy(image)))
+        found = true_posterior(log_likelihood_of(model, _checked(model, image[None])[0]))
     cells = torch.cat([found.centres, found.sides[:, None], found.log_density[:, None]], 1)
     return torch.cat([torch.tensor([found.log_evidence]), cells.flatten()]).numpy().tobytes()
 
@@ -86,7 +104,7 @@ async def posterior(visit: Visit) -> Response:
     entry = await find_entry(visit)
     if entry.card.recipe.latents != 2:
         raise AevizError("The true posterior is integrated for 2 latents only.")
-    image = (await _read_images(visit, entry))[0]
+    image = (await _read_examples(visit, entry))[0]
     key = ("posterior", entry, hashlib.sha256(image.tobytes()).digest())  # a room opens the page on the same digit
     max_waiting = MAX_WAITING_IF_SOON if "soon" in visit.query_params else MAX_WAITING
     return binary_response(await visit.cached(key, lambda: _posterior(entry, image), Where.THREAD, max_waiting))

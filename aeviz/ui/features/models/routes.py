@@ -28,13 +28,13 @@ def _room_address(visit: Visit) -> str | None:
 async def catalog(visit: Visit) -> Response:
     """The models that this visit can open, and what else it may do."""
     entries = tuple((await visible(visit)).values())
-    hosts = [entry.folder for entry in entries if entry.folder and entry.is_in(visit.settings.home)]
+    hosts = {entry.name: entry.folder for entry in entries if entry.folder and entry.is_in(visit.settings.home)}
     rights = {
         "mayTrain": visit.may_train,
         "isHost": visit.is_host,
         "roomAddress": _room_address(visit) if visit.settings.in_room else None,
         "inRoom": visit.settings.in_room,
-        "private": [folder.name for folder in hosts if not is_shared(folder)],
+        "private": [name for name, folder in hosts.items() if not is_shared(folder)],
     }
 
     def make() -> Gzipped:

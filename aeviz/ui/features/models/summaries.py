@@ -20,7 +20,7 @@ class BuiltIn(NamedTuple):
     """Words for a built-in data set."""
 
     title: str
-    noun: str  # for one image
+    noun: str  # for one example
     is_drawable: bool = False  # from its factors
     caveat: str = ""
 
@@ -95,14 +95,14 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
         "can": abilities(card) if runs else [],
         "recipe": recipe.model_dump(include=KNOWN_OF_WRAPPED if is_wrapped else None, exclude={"data"}),
         "shape": card.shape,
-        "kind": {"name": "image"},
+        "kind": card.kind.model_dump(),
         "code": {"keeps": recipe.k, "classes": recipe.classes, "linear": bottleneck.is_linear},
         "layers": {half: list(map(asdict, layers)) for half, layers in halves.items()} if in_browser else None,
         "data": card.data.model_dump(),
         "dataKey": f"{card.data.fingerprint or name:.100} {card.data.name} {card.data.test_images}",
         "sampled": card.data.test_images > stored_codes,
         "source": source,
-        "noun": BUILT_IN[source].noun if source else "image",
+        "noun": BUILT_IN[source].noun if source else card.kind.noun,
         "caveat": BUILT_IN[source].caveat if source else "",
         "seeds": f"{source}-seeds" if shipped and (paths.STUDIES / f"{source}-seeds.json").exists() else None,
         "measures": {key: measure.value for key, measure in card.measures.items()},

@@ -2,15 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 from starlette.responses import Response
 
-from aeviz.constants import MAX_RUN_BETA, MAX_RUN_LATENTS, MAX_RUN_STEPS, MAX_SEED
+from aeviz.constants import MAX_MAPPED_LATENTS, MAX_RUN_BETA, MAX_RUN_LATENTS, MAX_RUN_STEPS, MAX_SEED
 from aeviz.errors import AevizError
 from aeviz.recipes import named_recipe
-from aeviz.recipes.schema import NoiseKind, Recipe, Strict
+from aeviz.recipes.schema import KindName, NoiseKind, Recipe, Strict
 from aeviz.store.cards import require_name
 from aeviz.store.uploads import uploads
 from aeviz.ui.features.training.runs import Run, Runs
@@ -19,14 +19,24 @@ from aeviz.ui.server.http import MAX_UPLOAD_BYTES, get, post
 from aeviz.ui.server.responses import json_response
 from aeviz.ui.server.visit import Refused, Visit
 
+
+class Offer(NamedTuple):
+    """A recipe on the page."""
+
+    title: str
+    kinds: tuple[KindName, ...] = ("image",)  # of data. The first recipe that suits a kind is its default
+
+
 OFFERED = {
-    "vae-quick": "VAE, quick",
-    "digits-beta": "β-VAE",
-    "ae-32": "Plain autoencoder",
-    "dae": "Denoising autoencoder",
-    "sparse": "Sparse autoencoder",
-    "ksparse-25": "k-sparse autoencoder",
-    "celeba-beta": "Convolutional β-VAE",
+    "vae-quick": Offer("VAE, quick"),
+    "table": Offer("VAE for a table", ("table",)),
+    "signal": Offer("VAE for signals or vectors", ("signal", "vector")),
+    "digits-beta": Offer("β-VAE"),
+    "ae-32": Offer("Plain autoencoder", ("image", "table", "signal", "vector")),
+    "dae": Offer("Denoising autoencoder"),
+    "sparse": Offer("Sparse autoencoder"),
+    "ksparse-25": Offer("k-sparse autoencoder", ("image", "vector")),
+    "celeba-beta": Offer("Convolutional β-VAE"),
 }
 MAX_DEFAULT_STEPS = 2000
 
@@ -46,6 +56,7 @@ class Order(Strict):
     seed: int = Field(ge=0, le=MAX_SEED)
     name: str = Field("", max_length=80)
     other_beta: Beta | None = None  # for a second run, to compare with
+    kind: str = ""
     label_column: str = ""
     pixel_range: str = ""
     size: str = ""
@@ -55,13 +66,14 @@ async def options(visit: Visit) -> Response:
     """The recipes and data sets to choose from."""
     own = {upload.key: upload.name for upload in uploads(visit.require_user_dir())}
     recipes = [
-        {"name": name, "title": title, "recipe": recipe.model_dump(), "steps": min(recipe.steps, MAX_DEFAULT_STEPS)}
-        for name, title in OFFERED.items()
+        {"name": name, **offer._asdict(), "recipe": recipe.model_dump(), "steps": min(recipe.steps, MAX_DEFAULT_STEPS)}
+        for name, offer in OFFERED.items()
         for recipe in [named_recipe(name)]
     ]
     content = {
         "recipes": recipes,
         "data": {name: name for name in NAMED_DATA} | own,
+        "kinds": NAMED_DATA,
         "mostUploadBytes": MAX_UPLOAD_BYTES,
     }
     return json_response(content)
@@ -72,11 +84,13 @@ def _recipes(order: Order, source: str) -> list[Recipe]:
     if order.recipe not in OFFERED:
         raise AevizError(f"Choose one of these recipes: {', '.join(OFFERED)}.")
     base = named_recipe(order.recipe)
-    kind = {"gaussian": "vae", "plain": "ae", "sparse": "sparse", "topk": "ksparse"}[base.bottleneck]
-    if order.other_beta is not None and (kind != "vae" or order.other_beta == order.beta):
+    family = {"gaussian": "vae", "plain": "ae", "sparse": "sparse", "topk": "ksparse"}[base.bottleneck]
+    if order.other_beta is not None and (family != "vae" or order.other_beta == order.beta):
         raise AevizError("A comparison needs a VAE and two different values of β.")
+    if order.other_beta is not None and order.latents > MAX_MAPPED_LATENTS:
+        raise AevizError(f"Compare shows models of up to {MAX_MAPPED_LATENTS} latents. Take fewer, or train one alone.")
     stem = re.sub(r"\W+", "-", Path(source).name.partition(".")[0]).strip("-")[:30]
-    made_up = f"my-{stem}-{kind}-{order.latents}" + (f"-seed{order.seed}" if order.seed else "")
+    made_up = f"my-{stem}-{family}-{order.latents}" + (f"-seed{order.seed}" if order.seed else "")
     name = "-".join(order.name.split()) or made_up
     require_name(name)
     recipe = base.but(
@@ -88,10 +102,10 @@ def _recipes(order: Order, source: str) -> list[Recipe]:
         noise={order.noise: order.level} if order.noise else {},
         steps=order.steps,
         seed=order.seed,
-        **reading_of(order.label_column, order.pixel_range, order.size).reading,
+        **reading_of(order.model_dump()).reading,
     )
-    betas = [order.beta, *filter(None, [order.other_beta])] if kind in ("vae", "sparse") else [1]
-    says_beta = len(betas) > 1 or (kind == "vae" and not order.name.strip() and order.beta != 1)
+    betas = [order.beta, *filter(None, [order.other_beta])] if family in ("vae", "sparse") else [1]
+    says_beta = len(betas) > 1 or (family == "vae" and not order.name.strip() and order.beta != 1)
     return [recipe.but(beta=beta, name=f"{name}-beta{beta:g}" if says_beta else name) for beta in betas]
 
 

@@ -3,14 +3,15 @@
 import functools
 import os
 import shutil
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
 from starlette.responses import Response
 
 from aeviz.errors import AevizError, Ambiguous
-from aeviz.recipes.schema import Reading, Recipe
+from aeviz.recipes.schema import KindName, Reading, Recipe
 from aeviz.store.library import removed
 from aeviz.store.uploads import receiving, uploads
 from aeviz.ui.features.uploads.previews import preview_of
@@ -19,8 +20,10 @@ from aeviz.ui.server.responses import json_response
 from aeviz.ui.server.tasks import Where
 from aeviz.ui.server.visit import Refused, Visit
 
+T = TypeVar("T")
+
 MAX_UPLOADS_EACH = 20
-NAMED_DATA = ("mnist", "cats", "threes", "sprites")
+NAMED_DATA: dict[str, KindName] = {"mnist": "image", "cats": "image", "threes": "image", "sprites": "image"}
 SMALL_FILE_BYTES = 4 * 2**20
 MAX_SIDE = 256  # that a page may ask for; its preview is sent whole
 
@@ -42,9 +45,9 @@ def source_of(visit: Visit, data: str) -> str:
     return os.path.abspath(path)
 
 
-def reading_of(label_column: str | None, pixel_range: str | None, size: str | None) -> Reading:
+def reading_of(typed: Mapping[str, Any]) -> Reading:
     """The reader's options, as they were typed on the page."""
-    options = Reading.from_text(label_column, pixel_range, size)
+    options = Reading.from_text(**{name: typed.get(name) for name in Reading.model_fields})
     if options.size and max(options.size) > MAX_SIDE:
         raise AevizError(f"On this page the limit is {MAX_SIDE} pixels a side. For more, use aeviz train --size.")
     return options
@@ -62,7 +65,7 @@ async def _preview(visit: Visit, source: str, options: Reading) -> dict[str, Any
 
 async def preview(visit: Visit) -> Response:
     """What the data set named in the body holds, when it is read with the options in the query."""
-    options = reading_of(*map(visit.query_params.get, Reading.model_fields))
+    options = reading_of(visit.query_params)
     source = source_of(visit, (await visit.read(4096)).decode(errors="replace"))
     return json_response(await _preview(visit, source, options))
 
@@ -81,8 +84,8 @@ def _require_room(user_dir: Path) -> None:
         shutil.rmtree(old.folder.parent, ignore_errors=True)
 
 
-async def upload(visit: Visit) -> Response:
-    """Keep the body as a data set, if it is one. One that needs an option is kept too, with no preview."""
+async def receive_upload(visit: Visit, check: Callable[[Path], Awaitable[T]]) -> tuple[str, T]:
+    """Keep the body among the visitor's uploads, unless `check` raises. Return its key, and what `check` gave."""
     user_dir = visit.require_user_dir()
     if not visit.is_host:
         _require_room(user_dir)
@@ -91,14 +94,24 @@ async def upload(visit: Visit) -> Response:
             async with await anyio.open_file(path, "wb") as file:
                 async for chunk in visit.chunks(MAX_UPLOAD_BYTES):
                     await file.write(chunk)
-            try:
-                found = await _preview(visit, str(path.resolve()), Reading())
-            except Ambiguous:
-                found = None
+            found = await check(path.resolve())
             if not visit.is_host:
                 _require_room(user_dir)  # another may have arrived meanwhile
     except OSError as error:
         raise Refused(507, f"The upload could not be stored: {error.strerror}.") from error
+    return key, found
+
+
+async def upload(visit: Visit) -> Response:
+    """Keep the body as a data set, if it is one. One that needs an option is kept too, with no preview."""
+
+    async def previewed(path: Path) -> dict[str, Any] | None:
+        try:
+            return await _preview(visit, str(path), Reading())
+        except Ambiguous:
+            return None
+
+    key, found = await receive_upload(visit, previewed)
     return json_response({"data": key, "preview": found})
 
 

@@ -46,8 +46,10 @@ async def _read(visit: Visit, work: Callable[..., T], *arguments: Any) -> T:
 async def read(visit: Visit) -> Response:
     """An image file as uint8 pixels: a digit, or with `?model=` that model's input."""
     name = visit.query_params.get("model")
-    shape = None if name is None else (await find_entry(visit, name)).card.shape
-    return binary_response(await _read(visit, answers.pixels, shape))
+    card = None if name is None else (await find_entry(visit, name)).card
+    if card and card.kind.columns:
+        raise AevizError(f"This model takes {card.kind.noun}s, not pictures.")
+    return binary_response(await _read(visit, answers.pixels, card and card.shape))
 
 
 async def find(visit: Visit) -> Response:

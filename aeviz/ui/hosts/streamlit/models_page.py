@@ -17,6 +17,7 @@ from aeviz.store.cards import Card, cards_in, model_id
 from aeviz.store.library import Entry
 from aeviz.store.public import is_private, public_name, what_goes_out
 from aeviz.store.uploads import uploads
+from aeviz.ui.features.models.entry import ModelEntry
 from aeviz.ui.features.training.runs import Runs
 from aeviz.ui.hosts.streamlit import kit
 from aeviz.ui.hosts.streamlit.running import current_visit, running_app
@@ -25,9 +26,17 @@ SHOWN, TOLD, IN_DIALOG = "library.shown", "library.told", "library.in_dialog"  #
 SECONDS_BETWEEN_POLLS = 2
 
 
-def last_changed() -> str | None:
-    """The model that was last renamed, imported or restored, for the page to open on."""
-    return st.session_state.get(SHOWN)
+def pick_own_first(otherwise: str) -> ModelEntry:
+    """A list of models with the visitor's own first, newest on top. It opens on the one that she last changed."""
+    models = kit.models()
+    names = sorted(models, key=lambda name: _place_in_list(models[name]))
+    first = otherwise if models[names[0]].is_shipped else names[0]
+    wanted = [name for name in (st.session_state.get(SHOWN), first, names[0]) if name in models]
+    return models[st.selectbox("Model", names, names.index(wanted[0]))]
+
+
+def _place_in_list(model: ModelEntry) -> tuple[bool, bool, int]:
+    return not model.live, model.is_shipped, 0 if model.is_shipped else -model.version
 
 
 @contextlib.contextmanager
@@ -150,7 +159,7 @@ def manage(name: str) -> None:
     visit, model = current_visit(), kit.models().get(name)
     home = visit.user_dir
     if model and model.folder and (model.is_in(home) or model.is_shipped):
-        _model_actions(Entry(name, "models", model.folder), model.card, None if model.is_shipped else home)
+        _model_actions(Entry(model.folder.name, "models", model.folder), model.card, None if model.is_shipped else home)
         if visit.is_host and not model.is_shipped:
             _sharing(model.folder)
     if home is None:

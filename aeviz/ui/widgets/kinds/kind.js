@@ -18,10 +18,11 @@ import { Rows } from "./tables.js";
  * @property {number} height
  * @property {number} sharp canvas pixels for each of those
  * @property {number} [across] tiles in a line
- * @property {Float32Array} [other] an example that is marked on each tile, for comparison
+ * @property {Float32Array} [other] examples that are marked on the tiles, for comparison
  * @property {number} [held] the column that the keyboard holds
  *
  * @typedef {Pictures | import("./vectors.js").Vectors} Kind
+ * @typedef {[rows: Float32Array, kind: Kind, across: number, others?: Float32Array]} Tiles
  * @typedef {Kind | number[]} KindOrShape a shape stands for pictures of that shape
  */
 
@@ -33,7 +34,7 @@ const made = new WeakMap();
 /** The kind of a model's summary, or of a preview of data. @param {{kind: Described, shape: number[]}} of @returns {Kind} */
 export function kindOf(of) {
   const { name } = of.kind;
-  const kind = made.get(of) ?? (name === "image" ? new Pictures(of.shape) : new VECTORS[name](of.kind, of.shape[0]));
+  const kind = made.get(of) ?? (name === "image" ? new Pictures(of.shape) : new VECTORS[name](of.kind));
   made.set(of, kind);
   return kind;
 }

@@ -1,18 +1,18 @@
 // Pictures: a canvas pixel for each pixel of the model.
-import { mean, meanSquaredError, range } from "../maths/arrays.js";
-import { percent } from "../parts/dom.js";
+import { unpackPixels } from "../data/bytes.js";
+import { meanSquaredError, stack } from "../maths/arrays.js";
+import { appearance } from "../parts/appearance.js";
 import { errorMap, mosaic, toCanvas } from "../parts/images.js";
 
-const SQUARE_PIXELS_UP_TO = 40; // pixels a side; finer pictures are smoothed when they are scaled
-const FULLY_READ = 16_384; // numbers; a larger picture is described from a sample of them
-const NINTHS = ["top left", "top", "top right", "left", "centre", "right", "bottom left", "bottom", "bottom right"];
+// Pixels are drawn as squares in a picture of so few a side, or one that is enlarged so many times. Else they are smoothed.
+const [COARSE_SIDE, COARSE_ZOOM] = [40, 2.5];
 
 export class Pictures {
-  part = "pixel";
-  /** What an error is measured in, as it follows the number. */
-  unit = "";
+  parts = "pixels";
   /** Tiles across a sheet at which each can still be read. */
   usualGrid = 15;
+  /** Tiles in a line of a preview of data; 0 if that is better read as text. */
+  previewed = 12;
   /** The names of an example's parts. @type {string[]} */
   columns = [];
 
@@ -24,9 +24,10 @@ export class Pictures {
   }
 
   /** @param {HTMLCanvasElement} canvas @param {Float32Array} rows @param {import("./kind.js").Layout} layout */
-  paint(canvas, rows, { across }) {
+  paint(canvas, rows, { width, height, across }) {
     toCanvas(across ? this.sheet(rows, across) : { pixels: rows, shape: this.shape }, canvas);
-    canvas.classList.toggle("coarse", Math.max(canvas.width, canvas.height) <= SQUARE_PIXELS_UP_TO);
+    const zoom = Math.min(width / canvas.width, height / canvas.height);
+    canvas.classList.toggle("coarse", Math.max(canvas.width, canvas.height) <= COARSE_SIDE || zoom >= COARSE_ZOOM);
     return canvas;
   }
 
@@ -58,7 +59,22 @@ export class Pictures {
     return x.map((value, i) => Math.abs(value - y[i]));
   }
 
-  /** Where y is off, as something to draw. @param {Float32Array} x @param {Float32Array} y @returns {[Float32Array, Pictures]} */
+  /** The terms of ‖x − y‖². @param {Float32Array} x @param {Float32Array} y */
+  squaredErrors(x, y) {
+    return x.map((value, i) => (value - y[i]) ** 2);
+  }
+
+  /** Examples and their reconstructions, as a picture's `tile` takes them. @param {Float32Array} x @param {Float32Array} y @returns {import("./kind.js").Tiles} */
+  paired(x, y) {
+    return [stack([x, y]), this, x.length / this.size];
+  }
+
+  /** Examples as the server packs them. @param {string} text */
+  unpack(text) {
+    return unpackPixels(text);
+  }
+
+  /** Where y is off, as something to draw. @param {Float32Array} x @param {Float32Array} y @returns {[Float32Array, Kind]} */
   difference(x, y) {
     const { pixels, shape } = errorMap(x, y, this.shape);
     return [pixels, new Pictures(shape)];
@@ -69,17 +85,19 @@ export class Pictures {
     return [];
   }
 
+  /** @returns {string[]} */
+  changes() {
+    return [];
+  }
+
   /** @param {Float32Array} x */
   describe(x) {
-    const [, height, width] = this.shape;
-    const light = range(9).map(() => 0);
-    for (let i = 0; i < x.length; i += x.length > FULLY_READ ? 97 : 1) {
-      const [y, along] = [Math.floor(i / width) % height, i % width];
-      light[3 * Math.floor((3 * y) / height) + Math.floor((3 * along) / width)] += x[i];
-    }
-    const brightest = Math.max(...light);
-    const where = brightest ? `, brightest at the ${NINTHS[light.indexOf(brightest)]}` : "";
-    return `A picture of ${width} by ${height} pixels, ${percent(mean(x))} bright${where}.`;
+    return appearance({ pixels: x, shape: this.shape });
+  }
+
+  /** @returns {string[]} */
+  texts() {
+    return [];
   }
 
   /** What the pointer is on. */

@@ -8,7 +8,8 @@ const [MIN_RULED_WIDTH, MIN_RULED_HEIGHT] = [150, 90];
 const WHOLE = 0.7; // of its length, from which a change is said to be everywhere
 
 export class Signals extends Vectors {
-  part = "sample";
+  parts = "samples";
+  previewed = 6;
   along = 0;
   /** The usual ends of the axis. They stay put, so that a curve is seen to grow. */
   #usual = extent(this.centre.flatMap((centre, j) => [centre - 2 * this.scale[j], centre + 2 * this.scale[j]]));
@@ -81,6 +82,18 @@ export class Signals extends Vectors {
     const [first, last] = extent(moved);
     if (last - first >= WHOLE * this.size) return ["the whole signal"];
     return [first === last ? `sample ${first}` : `samples ${first}–${last}`];
+  }
+
+  /** @param {Float32Array} from @param {Float32Array} to */
+  changes(from, to) {
+    const [most] = this.movedColumns(from, to);
+    return this.moved(from, to).map((name) => `${name}, by up to ${this.text(Math.abs(to[most] - from[most]), most)}`);
+  }
+
+  /** @type {Vectors["paired"]} */
+  paired(x, y) {
+    const across = Math.min(3, x.length / this.size);
+    return [y.subarray(0, across * this.size), this, across, x];
   }
 
   /** @param {number} j */

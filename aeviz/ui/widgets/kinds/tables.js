@@ -1,13 +1,36 @@
 // A table's row: a named bar for each column, from the column's mean, with the value in the file's units.
 import { clamp, descending, range } from "../maths/arrays.js";
+import { contextOf, el } from "../parts/dom.js";
 import { between, colours, smallText } from "../parts/theme.js";
 import { colourOf, REACH, setFont, Vectors } from "./vectors.js";
 
 const [MIN_TEXT, MAX_TEXT] = [10.5, 15]; // pixels
-const [MIN_NAMED_WIDTH, MIN_NAMED_HEIGHT, MAX_STEP, MAX_FULL_HEIGHT] = [150, 90, 44, 420];
+const [MIN_NAMED_WIDTH, MIN_NAMED_HEIGHT, MAX_STEP, MAX_FULL_HEIGHT] = [150, 90, 60, 420];
 
-/** The text, shortened in the middle: columns' names often differ only at one end. @param {CanvasRenderingContext2D} ctx @param {string} text @param {number} room */
-function fitted(ctx, text, room) {
+/** In ems. @param {string[]} names */
+function widestOf(names) {
+  const ctx = contextOf(el("canvas"));
+  setFont(ctx, MAX_TEXT);
+  return names.reduce((widest, name) => Math.max(widest, ctx.measureText(name).width / MAX_TEXT), 0);
+}
+
+/** Each name, then without the end that all share, then also without the start that all share. @param {string[]} names */
+function formsOf(names) {
+  /** @param {(name: string, i: number) => string | undefined} letter */
+  const shared = (letter) =>
+    range(names[0].length + 1).findIndex((i) =>
+      names.some((name) => i + 1 >= name.length || letter(name, i) !== letter(names[0], i)),
+    );
+  const [start, end] = [shared((name, i) => name[i]), shared((name, i) => name.at(-1 - i))].map((count) =>
+    count > 2 ? count : 0,
+  );
+  const headOf = (/** @type {string} */ name) => (end ? `${name.slice(0, -end)}…` : name);
+  return names.map((name) => [name, headOf(name), start ? `…${headOf(name).slice(start)}` : headOf(name)]);
+}
+
+/** The first form that fits, or the last with its middle left out. @param {CanvasRenderingContext2D} ctx @param {string[]} forms @param {number} room */
+function fitted(ctx, forms, room) {
+  const text = forms.find((form) => ctx.measureText(form).width <= room) ?? forms[forms.length - 1];
   const letters = [...text];
   let shown = text;
   for (let kept = Math.min(60, letters.length - 1); kept > 1 && ctx.measureText(shown).width > room; kept--) {
@@ -17,9 +40,12 @@ function fitted(ctx, text, room) {
 }
 
 export class Rows extends Vectors {
-  part = "column";
+  parts = "columns";
+  previewed = 0;
   /** Shortened names, which take long to measure. @type {Map<string, string>} */
   #fitted = new Map();
+  #names = formsOf(this.columns);
+  #widest = widestOf(this.columns);
 
   /** @param {number} width */
   heightFor(width) {
@@ -31,14 +57,19 @@ export class Rows extends Vectors {
     return this.columns[j];
   }
 
+  /** @type {Vectors["paired"]} */
+  paired(x, y) {
+    const across = Math.min(2, x.length / this.size);
+    return [y.subarray(0, across * this.size), this, across, x];
+  }
+
   /** Where the names end, the bars lie and the rows begin, on a tile of this size. @param {{width: number, height: number}} tile */
   #frame({ width, height }) {
     const isNamed = width >= MIN_NAMED_WIDTH && height >= MIN_NAMED_HEIGHT;
     const margin = isNamed ? 6 : 0.06 * Math.min(width, height);
     const step = Math.min(MAX_STEP, (height - 2 * margin) / this.size);
     const text = step < MIN_TEXT ? smallText - 1 : clamp(step - 1, MIN_TEXT, width < 260 ? smallText - 1 : MAX_TEXT);
-    const longest = Math.max(...this.columns.map(({ length }) => length));
-    const left = isNamed ? margin + Math.min(0.42 * width, 0.58 * text * longest + 6) : margin;
+    const left = isNamed ? margin + Math.min(0.44 * width, text * this.#widest + 8) : margin;
     const right = width - margin - (isNamed ? Math.min(0.24 * width, 4.4 * text) : 0);
     return { isNamed, margin, step, text, left, right, top: (height - step * this.size) / 2 };
   }
@@ -55,10 +86,10 @@ export class Rows extends Vectors {
     return named;
   }
 
-  /** @param {CanvasRenderingContext2D} ctx @param {string} text @param {number} room */
-  #shortened(ctx, text, room) {
-    const key = `${ctx.font} ${Math.round(room)} ${text}`;
-    const shown = this.#fitted.get(key) ?? fitted(ctx, text, room);
+  /** @param {CanvasRenderingContext2D} ctx @param {string[]} forms of one text @param {number} room */
+  #shortened(ctx, forms, room) {
+    const key = `${ctx.font} ${Math.round(room)} ${forms[0]}`;
+    const shown = this.#fitted.get(key) ?? fitted(ctx, forms, room);
     this.#fitted.set(key, shown);
     return shown;
   }
@@ -83,8 +114,7 @@ export class Rows extends Vectors {
         const slot = (right - left) / levels.length;
         ctx.fillStyle = between(colours.card, colours.line, 0.5);
         ctx.fillRect(left, y, right - left, thick);
-        if (isNamed && step >= MIN_TEXT) continue;
-        ctx.fillStyle = colours.quiet;
+        ctx.fillStyle = between(colours.card, colours.quiet, isNamed ? 0.4 : 1);
         ctx.fillRect(left + clamp(value, 0, levels.length - 1) * slot, y, Math.max(1, slot), thick);
         continue;
       }
@@ -99,12 +129,12 @@ export class Rows extends Vectors {
       const [end, levels] = [tile.width - margin, this.levels[j]];
       setFont(ctx, text);
       Object.assign(ctx, { textAlign: "right", fillStyle: colours.quiet });
-      ctx.fillText(this.#shortened(ctx, this.columns[j], left - margin - 5), left - 5, y);
+      ctx.fillText(this.#shortened(ctx, this.#names[j], left - margin - 5), left - 5, y);
       const isOther = levels && other && other[j] !== x[j] && !Number.isNaN(other[j]);
       setFont(ctx, text, Number.isNaN(x[j]) ? 400 : 600);
       ctx.fillStyle = Number.isNaN(x[j]) ? colours.quiet : isOther ? colours.gap : colours.ink;
       const words = this.text(x[j], j);
-      if (levels) ctx.fillText(this.#shortened(ctx, `${isOther ? "≠ " : ""}${words}`, end - left - 4), end, y);
+      if (levels) ctx.fillText(this.#shortened(ctx, [`${isOther ? "≠ " : ""}${words}`], end - left - 4), end, y);
       else ctx.fillText(words, end, y, end - right - 3);
     }
   }

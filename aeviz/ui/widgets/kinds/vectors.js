@@ -1,5 +1,6 @@
 // What tables, signals and embeddings share. They are drawn at the screen's own resolution.
-import { descending, mean, range, row } from "../maths/arrays.js";
+import { fromBase64 } from "../data/bytes.js";
+import { descending, mean, range, row, stack } from "../maths/arrays.js";
 import { contextOf, el, fixed, grouped } from "../parts/dom.js";
 import { fromCanvas } from "../parts/images.js";
 import { colours, FONT } from "../parts/theme.js";
@@ -29,24 +30,24 @@ export function setFont(ctx, size, weight = 400) {
 }
 
 export class Vectors {
-  part = "entry";
-  unit = "standard deviations";
+  parts = "entries";
+  previewed = 12;
   usualGrid = 7;
   aspect = 1;
   /** Which way a column's number runs on the canvas: 0 to the right, 1 down. */
   along = 1;
 
-  /** @param {import("./kind.js").Described} described @param {number} size */
-  constructor(described, size) {
+  /** @param {import("./kind.js").Described} described */
+  constructor(described) {
     this.described = described;
-    this.size = size;
-    this.columns = range(size).map((j) => described.columns[j] ?? String(j));
+    this.size = described.columns.length;
+    this.columns = described.columns;
     /** The names of each column's categories, if it has any. @type {(string[] | undefined)[]} */
     this.levels = this.columns.map((name) =>
       Object.hasOwn(described.categories, name) ? described.categories[name] : undefined,
     );
-    this.centre = range(size).map((j) => described.centre[j % described.centre.length]);
-    this.scale = range(size).map((j) => described.scale[j % described.scale.length]);
+    this.centre = described.centre;
+    this.scale = described.scale;
   }
 
   /** The height that one example asks for where there is room, or 0 if any will do. @param {number} _width */
@@ -78,7 +79,8 @@ export class Vectors {
     for (const n of range(count)) {
       const [left, right] = [0, 1].map((edge) => Math.round((wide * ((n % across) + edge)) / across));
       const [top, bottom] = [0, 1].map((edge) => Math.round((high * (Math.floor(n / across) + edge)) / lines));
-      const tile = { width: (right - left) / sharp, height: (bottom - top) / sharp, span, other, held };
+      const marked = other && row(other, n % (other.length / this.size), this.size);
+      const tile = { width: (right - left) / sharp, height: (bottom - top) / sharp, span, other: marked, held };
       ctx.setTransform(sharp, 0, 0, sharp, left, top);
       this.paintTile(ctx, row(rows, n, this.size), tile);
       Object.assign(ctx, { strokeStyle: colours.line, lineWidth: 1 });
@@ -110,6 +112,11 @@ export class Vectors {
     return levels ? (levels[Math.round(value)] ?? "unknown") : inUnits(value, this.scale[j]);
   }
 
+  /** @param {Float32Array} x */
+  texts(x) {
+    return Array.from(x, (value, j) => this.text(value, j));
+  }
+
   /** How far apart two examples are in each column, in standard deviations; NaN where a cell is missing. @param {Float32Array} x @param {Float32Array} y */
   errors(x, y) {
     return x.map((value, j) => {
@@ -124,14 +131,30 @@ export class Vectors {
     return known.length ? mean(known.map((error) => error ** 2)) : 0;
   }
 
-  /** By how much y is off, as something to draw. @param {Float32Array} x @param {Float32Array} y @returns {[Float32Array, this]} */
+  /** The terms of ‖x − y‖² after scaling: one for each number that is there. @param {Float32Array} x @param {Float32Array} y */
+  squaredErrors(x, y) {
+    const errors = this.errors(x, y).filter((error, j) => !this.levels[j] && !Number.isNaN(error));
+    return errors.map((error) => error ** 2);
+  }
+
+  /** Examples and their reconstructions, as a picture's `tile` takes them. @param {Float32Array} x @param {Float32Array} y @returns {import("./kind.js").Tiles} */
+  paired(x, y) {
+    return [stack([x, y]), this, x.length / this.size];
+  }
+
+  /** Examples as the server packs them. @param {string} text */
+  unpack(text) {
+    return new Float32Array(fromBase64(text).buffer);
+  }
+
+  /** By how much y is off, as something to draw. @param {Float32Array} x @param {Float32Array} y @returns {[Float32Array, Kind]} */
   difference(x, y) {
     const categories = Object.fromEntries(
       Object.keys(this.described.categories).map((name) => [name, ["same", "other"]]),
     );
-    const described = { ...this.described, categories, centre: [0] };
+    const described = { ...this.described, categories, centre: this.centre.map(() => 0) };
     const values = x.map((value, j) => (this.levels[j] ? Math.abs(Math.sign(y[j] - value)) : y[j] - value));
-    return [values, Reflect.construct(this.constructor, [described, this.size])];
+    return [values, Reflect.construct(this.constructor, [described])];
   }
 
   /** The columns that differ much between two examples, the most first. @param {Float32Array} from @param {Float32Array} to */
@@ -141,15 +164,21 @@ export class Vectors {
     return order.filter((j) => changes[j] >= Math.max(MIN_MOVE, MIN_OF_LARGEST * changes[order[0]]));
   }
 
-  /** The names of what differs, with the way that it goes. @param {Float32Array} from @param {Float32Array} to */
+  /** The names of what differs. @param {Float32Array} from @param {Float32Array} to */
   moved(from, to) {
-    const arrow = (/** @type {number} */ j) => (this.levels[j] ? "" : to[j] > from[j] ? "\u00a0↑" : "\u00a0↓");
-    return this.movedColumns(from, to).map((j) => this.nameOf(j) + arrow(j));
+    return this.movedColumns(from, to).map((j) => this.nameOf(j));
+  }
+
+  /** What differs, and how, in the file's units. @param {Float32Array} from @param {Float32Array} to */
+  changes(from, to) {
+    return this.movedColumns(from, to).map(
+      (j) => `${this.nameOf(j)} ${this.text(from[j], j)}\u00a0→\u00a0${this.text(to[j], j)}`,
+    );
   }
 
   /** @param {number} j */
   nameOf(j) {
-    return `${this.part} ${this.columns[j]}`;
+    return `entry ${this.columns[j]}`;
   }
 
   /** The cells that are furthest from their means, in words. @param {Float32Array} x */

@@ -1,9 +1,11 @@
 // A model's latents as sliders. A slot is a slider's place; the latent in it keeps its own number and sign.
 import { limits } from "../data/limits.js";
 import { once } from "../data/server.js";
-import { descending, deviation, mean, range } from "../maths/arrays.js";
+import { kindOf } from "../kinds/kind.js";
+import { descending, deviation, mean, range, row, stack } from "../maths/arrays.js";
 import { correlation, isActive, matchLatents } from "../maths/scores.js";
 import { isVae, ladderOf, loadPreviewCodes, loadProfiles, loadStudy } from "./catalog.js";
+import { loadModel } from "./model.js";
 import { loadNames } from "./names.js";
 
 /** @typedef {import("./names.js").Names} Names */
@@ -14,6 +16,8 @@ import { loadNames } from "./names.js";
  */
 
 const FOLLOWS_FROM = 0.9; // |Spearman| with a true factor
+const SWEPT = 2; // standard deviations to either side, over which a latent's columns are found
+const NAME_LENGTH = 28; // characters, beyond which more columns are only counted
 const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
 
 /** z₁ for column 0 of the code, and so on. @param {number} latent */
@@ -58,6 +62,30 @@ function isUsed(model, code, kl) {
   return isVae(model) ? isActive(code) : deviation(code) > 0;
 }
 
+/** "alcohol, proline +3". @param {string[]} names the most moved first @param {number} length */
+export function briefly(names, length = NAME_LENGTH) {
+  const fitting = range(names.length).filter((i) => !i || names.slice(0, i + 1).join(", ").length <= length).length;
+  return names.slice(0, fitting).join(", ") + (fitting < names.length ? ` +${names.length - fitting}` : "");
+}
+
+/** Names each latent that has no name after the columns that it moves, from the middle of the codes. @param {Summary} summary @param {Axis[]} axes */
+async function nameByColumns(summary, axes) {
+  const model = await loadModel(summary);
+  const ends = axes.flatMap((_, slot) =>
+    [-SWEPT, SWEPT].map((end) =>
+      toCode(
+        axes,
+        range(axes.length).map((i) => (i === slot ? end : 0)),
+      ),
+    ),
+  );
+  const decoded = await model.decode(stack(ends));
+  for (const [slot, axis] of axes.entries()) {
+    const [from, to] = [0, 1].map((end) => row(decoded, 2 * slot + end, model.kind.size));
+    if (axis.active) axis.name ??= briefly(model.kind.moved(from, to)) || undefined;
+  }
+}
+
 /**
  * Ordered by KL, or by spread where there is none. A latent that follows a factor is turned to grow with it.
  * Links store slider positions, so this order and these signs must stay as they are.
@@ -91,6 +119,7 @@ export const ownAxes = (model) =>
       const changes = profiles.factor_changes.slice(axis.latent * factors.length, (axis.latent + 1) * factors.length);
       axis.name = movedFactors(factors, changes).join(" + ") || undefined;
     }
+    if (kindOf(model).columns.length) await nameByColumns(model, axes);
     return descending(axes.map((axis) => axis.kl ?? Math.abs(axis.scale))).map((latent) => axes[latent]);
   });
 

@@ -113,6 +113,7 @@ function overTheNetwork(summary, due) {
   };
   const encoder = network("encoder", kindOf(summary).size);
   const decoder = network("decoder", summary.recipe.latents + summary.code.classes);
+  const { examples } = scalingOf(summary);
   /** @type {Float32Array[]} */
   let [asked, heads] = [new Float32Array(), new Float32Array()];
   const model = new Model(summary, {
@@ -123,7 +124,7 @@ function overTheNetwork(summary, due) {
       return heads.slice();
     },
     decoder,
-    examples: async (z) => scalingOf(summary).examples(await decoder(z)),
+    examples: async (z) => examples(await decoder(z)),
   });
   return { model, last: () => turn };
 }

@@ -31,8 +31,10 @@ export function modelPicker(context, fits, options = {}) {
   const models = context.catalog.models.filter(fits);
   const names = models.map(({ name }) => name);
   if (!names.length) throw new Problem("None of the models here fits this scene.");
+  /** A user's older model of the same name keeps it. @param {string} name */
+  const asShipped = (name) => (names.includes(`${name} (shipped)`) ? `${name} (shipped)` : name);
   /** @type {string[]} */
-  const offered = [...listed, ...models.filter(({ shipped }) => !shipped).map(({ name }) => name)];
+  const offered = [...listed.map(asShipped), ...models.filter(({ shipped }) => !shipped).map(({ name }) => name)];
   const starts = [...(options.first ? [options.first] : context.catalog.featured), ...offered, ...names];
   const isFitting = (/** @type {string} */ name) => names.includes(name);
   const cell = context.settings.cell(key, starts.filter(isFitting)[0], isFitting, shared);
@@ -50,6 +52,7 @@ export function modelPicker(context, fits, options = {}) {
     list.replaceChildren(...shown.map((name) => el("option", { value: name }, named(name).title)));
     list.value = cell.value;
     node.hidden = shown.length < 2;
+    if (key === "model" || key === "right") context.showing(summary());
     context.notify(summary().warnings.map((warning) => `${cell.value}: ${warning}`)[0] ?? "", `warning of ${key}`);
   };
   list.addEventListener("change", () => cell.set(list.value));

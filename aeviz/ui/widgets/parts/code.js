@@ -2,6 +2,7 @@
 import { digit } from "../data/digit.js";
 import { clamp } from "../maths/arrays.js";
 import { symbol } from "../models/axes.js";
+import { describe, instruct } from "./alternatives.js";
 import { contextOf, el, fixed, listed, symbolOf } from "./dom.js";
 import { followArrows, followPointer } from "./dragging.js";
 import { figure } from "./figure.js";
@@ -10,8 +11,8 @@ import { between, colours, FONT, pixelsOf, sharpness, smallText } from "./theme.
 const MAX_DESCRIBED = 32;
 const HOW_TO_DRAG = "Drag a bar. With the keyboard, up and down pick one, left and right move it.";
 
-/** @param {string} title @param {"code" | "encoder" | "noise"} role @param {Size} across @param {Size} tall */
-export function codeBars(title, role, across, tall) {
+/** @param {string} title @param {"code" | "encoder" | "noise"} role @param {Size} across @param {Size} tall @param {(latent: number) => string} [nameOf] */
+export function codeBars(title, role, across, tall, nameOf = symbol) {
   const [width, height] = [pixelsOf(across), pixelsOf(tall)];
   const sharp = sharpness();
   const canvas = el("canvas", { class: "plane", role: "img", width: sharp * width, height: sharp * height });
@@ -22,17 +23,15 @@ export function codeBars(title, role, across, tall) {
     csv: () => [["latent", title], ...Array.from(shown.values, (value, j) => [`z${j + 1}`, value])],
   });
   symbolOf(role, made.node).classList.add("centred");
-  const spoken = canvas.appendChild(el("p", { "aria-live": "polite" }));
-  let [held, how] = [0, ""];
+  let held = 0;
   return {
     ...made,
     /** @param {ArrayLike<number>} values @param {number} reach at either edge @param {number[]} [spreads] drawn as a band about each value */
     show(values, reach, spreads) {
       shown = { values, reach, spreads };
       const isHeld = canvas.matches(":focus-visible");
-      const first = listed(Array.from(values).slice(0, MAX_DESCRIBED));
-      canvas.setAttribute("aria-description", `${first}${values.length > MAX_DESCRIBED ? ", …" : "."} ${how}`.trim());
-      spoken.textContent = isHeld ? `${symbol(held)} = ${fixed(values[held] ?? 0)}` : "";
+      const first = `${listed(Array.from(values).slice(0, MAX_DESCRIBED))}${values.length > MAX_DESCRIBED ? ", …" : "."}`;
+      describe(canvas, isHeld ? `${nameOf(held)} = ${fixed(values[held] ?? 0)}.` : first);
       const [ctx, step] = [contextOf(canvas), height / values.length];
       /** @param {number} value */
       const x = (value) => (width / 2) * (1 + clamp(value / reach, -1, 1));
@@ -53,12 +52,14 @@ export function codeBars(title, role, across, tall) {
         ctx.fillRect(at - 1, top - (spreads ? 3 : 0), 2, thick + (spreads ? 6 : 0));
         if (role !== "code" || step < smallText + 2 || width < 6 * smallText) continue;
         Object.assign(ctx, { font: `${smallText}px ${FONT}`, textBaseline: "middle", fillStyle: colours.quiet });
-        ctx.fillText(symbol(j), 5, top + thick / 2);
+        Object.assign(ctx, { strokeStyle: colours.card, lineWidth: 4, lineJoin: "round" });
+        ctx.strokeText(nameOf(j), 5, top + thick / 2);
+        ctx.fillText(nameOf(j), 5, top + thick / 2);
       }
     },
     /** @param {(z: number[]) => void} onMove */
     drag(onMove) {
-      how = HOW_TO_DRAG;
+      instruct(canvas, HOW_TO_DRAG);
       const redraw = () => this.show(shown.values, shown.reach, shown.spreads);
       /** @param {number} fraction */
       const rowAt = (fraction) => Math.min(shown.values.length - 1, Math.floor(fraction * shown.values.length));

@@ -1,7 +1,7 @@
 // An example of a table, a signal or an embedding, whose values can be dragged.
 import { clamp, range } from "../maths/arrays.js";
+import { describe, instruct } from "./alternatives.js";
 import { button } from "./controls.js";
-import { el } from "./dom.js";
 import { ARROWS, followPointer } from "./dragging.js";
 
 /** An example's number, or that with some cells changed. A link thus holds none of the data. @typedef {number | {example: number, of: string, cells: [number, number][]}} Edited */
@@ -37,12 +37,12 @@ export function editedExample(context, model, kind, view, example) {
   };
 
   const { canvas } = view;
-  const spoken = canvas.appendChild(el("p", { "aria-live": "polite" }));
+  instruct(canvas, HOW[kind.along]);
   let [x, held] = [new Float32Array(kind.size), 0];
   const draw = () => {
     const isHeld = canvas.matches(":focus-visible");
     view.show(x, kind, undefined, isHeld ? held : undefined);
-    spoken.textContent = isHeld ? kind.cellText(x, held) : HOW[kind.along];
+    if (isHeld) describe(canvas, `${kind.cellText(x, held)}.`);
   };
   context.watch([cell], async () => {
     x = await pixels();

@@ -1,4 +1,5 @@
 import { magnitude } from "../maths/arrays.js";
+import { describe } from "./alternatives.js";
 import { contextOf, div, el, grouped, symbolOf } from "./dom.js";
 import { between, channelsOf, colours, PHONE, pixelsOf, sharpness, UNIT, units } from "./theme.js";
 
@@ -48,7 +49,7 @@ function funnel(role, proportions) {
     if (sizes.title !== text || !layers.length) {
       Object.assign(sizes, { title: text, textContent: width > 50 * layers.length ? text : "" });
       const about = layers.length ? `Hidden layers of ${text} units.` : "Its hidden layers are not shown.";
-      canvas.setAttribute("aria-description", about);
+      describe(canvas, about);
       ctx.setTransform(mirror * sharp, 0, 0, sharp, mirror < 0 ? canvas.width : 0, 0);
       ctx.clearRect(0, 0, width, height);
       Object.assign(ctx, { fillStyle: between(colours.paper, colours[role], 0.2), imageSmoothingEnabled: false });

@@ -22,6 +22,8 @@ import { can, loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { modelPicker } from "../models/picker.js";
 import { readPhoto, uploadButton } from "../uploads/photo.js";
+import { describe } from "./alternatives.js";
+import { appearance } from "./appearance.js";
 import { button, buttons } from "./controls.js";
 import { contextOf, el, symbolOf } from "./dom.js";
 import { followPen } from "./dragging.js";
@@ -98,7 +100,7 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
     const [value, x] = [digit.value, await pixels()];
     paintPad(canvas, value, x);
     fed.show(x, digitShape());
-    canvas.textContent = fed.canvas.getAttribute("aria-description");
+    describe(canvas, appearance({ pixels: x, shape: digitShape() }));
     fed.node.classList.toggle("same", !Array.isArray(value));
     hint.hidden = !Array.isArray(value) || value.length > 0;
     context.notify("", pad);
@@ -121,11 +123,11 @@ export function digitInput(context, width = INPUT_WIDTH, result = "Fed to the mo
 /**
  * The input that suits a model. One that stores no examples starts from `otherwise`.
  * @param {SceneContext} context @param {Summary} model
- * @param {{width?: number, height?: number, result?: string, otherwise?: (number: number) => Promise<Float32Array>}} [options]
+ * @param {{width?: number, result?: string, otherwise?: (number: number) => Promise<Float32Array>}} [options]
  * @returns {Promise<Input>}
  */
 export async function modelInput(context, model, options = {}) {
-  const { width = INPUT_WIDTH, height = width, result = "Fed to the model", otherwise } = options;
+  const { width = INPUT_WIDTH, result = "Fed to the model", otherwise } = options;
   if (can("digits")(model)) return digitInput(context, width, result);
   const [{ examples }, kind] = [await loadPreviewCodes(model), kindOf(model)];
   /** @param {number} number */
@@ -133,7 +135,7 @@ export async function modelInput(context, model, options = {}) {
     otherwise && !examples.length
       ? otherwise(number)
       : row(examples, number % (examples.length / kind.size), kind.size);
-  const fed = picture(result, [width, PHONE_WIDTH], [height, PHONE_WIDTH]);
+  const fed = picture(result, [width, PHONE_WIDTH]);
   if (!examples.length) fed.rename("A decoded test code");
   const { cell, pixels, tool } =
     kind instanceof Vectors

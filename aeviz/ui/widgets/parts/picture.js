@@ -1,5 +1,6 @@
 // One example, or a grid of them, on a canvas. Their kind draws them.
 import { asKind } from "../kinds/kind.js";
+import { describe } from "./alternatives.js";
 import { div, el } from "./dom.js";
 import { figure } from "./figure.js";
 import { enlarged } from "./images.js";
@@ -34,7 +35,7 @@ export function picture(title, width, height = width, columns = 1) {
     const tall = PHONE.matches && kind.heightFor(pixelsOf(width));
     if (tall) canvas.style.setProperty("--height", String(tall / UNIT));
     paint(x, kind, { other, held });
-    canvas.setAttribute("aria-description", kind.describe(x));
+    describe(canvas, kind.describe(x));
     canvas.onpointermove = ({ offsetX, offsetY }) => {
       canvas.title = kind.hint([offsetX / canvas.clientWidth, offsetY / canvas.clientHeight], layout(), x);
     };
@@ -46,11 +47,11 @@ export function picture(title, width, height = width, columns = 1) {
     show,
     /** @param {import("./figure.js").Image} image */
     draw: ({ pixels, shape }) => show(pixels, shape),
-    /** @param {Float32Array} rows @param {KindOrShape} of @param {number} across */
-    tile(rows, of, across = columns) {
+    /** @param {Float32Array} rows @param {KindOrShape} of @param {number} across @param {Float32Array} [other] to compare with */
+    tile(rows, of, across = columns, other = undefined) {
       const kind = asKind(of);
-      paint(rows, kind, { across });
-      canvas.setAttribute("aria-description", describeGrid(kind, rows, across));
+      paint(rows, kind, { across, other });
+      describe(canvas, describeGrid(kind, rows, across));
     },
     /** Offers it as a GIF. @param {(t: number) => Promise<Float32Array>} frameAt @param {KindOrShape} of @param {number} [frames] */
     animate: (frameAt, of, frames) =>

@@ -3,7 +3,7 @@ import { limits } from "../data/limits.js";
 import { askJson, Problem } from "../data/server.js";
 import { NOISE_NAMES } from "../maths/noise.js";
 import { HOST_LINK_ADVICE } from "../models/catalog.js";
-import { button, buttons, integers, numberField, select, slider, textField } from "../parts/controls.js";
+import { button, buttons, integers, note, numberField, select, slider, textField } from "../parts/controls.js";
 import { openDialog } from "../parts/dialog.js";
 import { across, div, down, el, onPhone } from "../parts/dom.js";
 import { runView } from "../training/monitor.js";
@@ -24,11 +24,11 @@ export default async function (context) {
     throw new Problem(`Only the host may train here. ${HOST_LINK_ADVICE} Otherwise, run aeviz on your own machine.`);
   }
   const offer = await askJson("api/training");
-  /** @type {{name: string, title: string, steps: number, recipe: import("../models/catalog.js").Recipe}[]} */
+  /** @type {{name: string, title: string, kinds: string[], steps: number, recipe: import("../models/catalog.js").Recipe}[]} */
   const recipes = offer.recipes;
   const names = recipes.map((each) => each.name);
-  const kind = context.settings.choice("recipe", names[0], names);
-  const base = () => recipes.find((each) => each.name === kind.value) ?? recipes[0];
+  const chosen = context.settings.choice("recipe", names[0], names);
+  const base = () => recipes.find((each) => each.name === chosen.value) ?? recipes[0];
   const data = dataChooser(context, offer, 24.5);
   const name = context.settings.cell("name", "", (value) => typeof value === "string");
   const latents = context.settings.number("latents", 2, integers(1, limits.MAX_RUN_LATENTS));
@@ -38,13 +38,23 @@ export default async function (context) {
   const seed = context.settings.number("seed", 0, integers(0, limits.MAX_SEED));
   const level = context.settings.number("level", 0.5, { min: 0, max: 1 });
   const noise = context.settings.choice("noise", "", ["", ...Object.keys(NOISE_NAMES)]);
-  kind.listen(() => {
+  chosen.listen(() => {
     const { recipe } = base();
     latents.set(recipe.latents);
     beta.set(recipe.beta);
     otherBeta.set(recipe.beta === 1 ? 8 : 1);
     steps.set(base().steps);
-    noise.set(Object.keys(recipe.noise)[0] ?? "");
+    const [[first, upTo] = ["", level.value]] = Object.entries(recipe.noise);
+    noise.set(first);
+    level.set(upTo);
+  });
+  const recipeList = el("div");
+  data.kind.follow(() => {
+    const suited = recipes.filter(({ kinds }) => kinds.includes(data.kind.value));
+    const listed = suited.length ? suited : recipes;
+    if (!listed.includes(base())) chosen.set(listed[0].name);
+    const [titles, offered] = [listed.map(({ title }) => title), listed.map((each) => each.name)];
+    recipeList.replaceChildren(select("Recipe", chosen, titles, offered));
   });
 
   const view = runView(context);
@@ -65,7 +75,7 @@ export default async function (context) {
     try {
       const source = await data.order();
       if (!source) throw new Problem("The upload failed, so nothing was started.");
-      const typed = Object.entries({ recipe: kind, latents, beta, level, steps, seed });
+      const typed = Object.entries({ recipe: chosen, latents, beta, level, steps, seed });
       const settings = Object.fromEntries(typed.map(([key, cell]) => [key, cell.value]));
       const order = { ...source, ...settings, name: name.value, noise: noise.value || null, other_beta: against };
       const stopped = await stoppedRunLike(order);
@@ -79,21 +89,25 @@ export default async function (context) {
   const [betaField, levelSlider] = [numberField("β", beta), slider("Up to", level)];
   const both = button("Train and compare", () => context.attempt(() => start(otherBeta.value), "start"));
   const pair = div("second", numberField("Other β", otherBeta), both);
-  context.watch([kind, noise], () => {
+  const tooLong = note(`Compare takes up to ${limits.MAX_MAPPED_LATENTS} latents.`, { role: "status" });
+  context.watch([chosen, noise, latents], () => {
     betaField.hidden = !["gaussian", "sparse"].includes(base().recipe.bottleneck);
     pair.hidden = base().recipe.bottleneck !== "gaussian";
+    both.disabled = latents.value > limits.MAX_MAPPED_LATENTS;
+    tooLong.hidden = pair.hidden || !both.disabled;
     levelSlider.hidden = !noise.value;
   });
   /** @type {HTMLElement} */
   const form = down(
     16.5,
-    select("Recipe", kind, (each) => recipes[names.indexOf(each)].title),
+    recipeList,
     across(numberField("Latents", latents), betaField),
     across(numberField("Steps", steps), numberField("Seed", seed)),
     across(select("Noise", noise, ["None", ...Object.values(NOISE_NAMES)]), levelSlider),
     textField("Name", name, "optional"),
     buttons(button("Train", () => context.attempt(() => start(null), "start"), { class: "primary" })),
     pair,
+    tooLong,
     context.outline.some(({ page }) => page === "models") &&
       el("p", { class: "note" }, context.link("models", "Manage models and uploads")),
   );

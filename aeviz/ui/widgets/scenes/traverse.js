@@ -1,21 +1,26 @@
 // One slider per latent, and one large picture that follows the slider in hand.
 import { Cell } from "../data/cells.js";
-import { descending, range, row, stack } from "../maths/arrays.js";
+import { kindOf } from "../kinds/kind.js";
+import { clamp, descending, range, row, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { REACH, swing, traversal, withValue } from "../maths/traversal.js";
-import { axisLabel, ladderAxes, toCode, toSliders } from "../models/axes.js";
+import { axisLabel, briefly, ladderAxes, symbol, toCode, toSliders } from "../models/axes.js";
 import { isVae, ladderOf, loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
+import { renamed } from "../models/names.js";
+import { nameButton } from "../models/naming.js";
 import { modelPicker } from "../models/picker.js";
 import { button, buttons, integers, note } from "../parts/controls.js";
-import { across, div, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
-import { mosaic } from "../parts/images.js";
+import { div, down, el, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { modelInput } from "../parts/input.js";
 import { latentSlider } from "../parts/latent.js";
 import { picture, strip } from "../parts/picture.js";
 import { PHONE } from "../parts/theme.js";
 
 const [MAX_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
+const [FEW_LATENTS, MIN_ROW, MAX_ROW] = [2, 2.5, 4.5]; // so few have all their sweeps on show; a slider's height in units
+const TOLD_LENGTH = 80; // characters of the columns that a slider is said to move
+const ONE_LINE = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap";
 const SWING = 2.5;
 const MIN_NATS = 0.05; // a slider that carries less does nothing that can be seen
 
@@ -23,7 +28,7 @@ const MIN_NATS = 0.05; // a slider that carries less does nothing that can be se
 export default async function (context) {
   const more = context.more("Every latent at once");
   const picker = modelPicker(context, context.fits, { forgets: ["moved", "held", "sample"] });
-  const { latents } = picker.summary().recipe;
+  const [{ latents }, kind] = [picker.summary().recipe, kindOf(picker.summary())];
   const current = async () => {
     const summary = picker.summary();
     const loading = Promise.all([loadModel(summary), ladderAxes(picker.models, summary), loadPreviewCodes(summary)]);
@@ -52,7 +57,7 @@ export default async function (context) {
   const sample = context.settings.number("sample", 0, integers(0, 2 ** 31));
   const held = context.settings.choice("held", (await current()).order[0], range(latents));
   const startOver = () => moved.set(untouched());
-  input.cell.listen(() => [sample.set(0), startOver()], context.signal);
+  context.settings.onOtherInput(input.cell, () => [sample.set(0), startOver()]);
   sample.listen(startOver);
   /** @param {number} slot @param {number} position */
   const move = (slot, position) => {
@@ -62,78 +67,97 @@ export default async function (context) {
   const play = context.player("Play", 4, (t) => move(held.value, swing(t, SWING)));
 
   const sliders = range(latents).map((slot) => latentSlider(REACH, (position) => move(slot, position)));
-  const [open, folded, foldedTitle] = [div("latents captioned"), div("folded"), el("summary")];
-  const fold = el("details", {}, foldedTitle, folded);
-  const size = more ? 17 : 24;
+  const [list, moves] = [el("div", { class: "latents" }), note()];
+  list.style.overflowY = "auto";
+  for (const { node } of sliders) node.firstElementChild?.setAttribute("style", ONE_LINE);
+  const unfolded = new Cell(false);
+  const fold = button("", () => unfolded.set(!unfolded.value));
+  const isFew = !more && latents <= FEW_LATENTS;
+  const showsAll = more || isFew;
+  const size = more ? 17 : isFew ? 27 : 24;
   const decoded = picture("Decoded", [size, 11.3]);
-  const grid = more ? picture("Traversal grid", [GRID_WIDTH, 23.5]) : strip("", [size, 23.5], STEPS);
-  grid.node.classList.toggle("bare", !more);
-  await context.watch([picker.cell], async () => {
+  const grid = more
+    ? picture("Traversal grid", [GRID_WIDTH, 23.5])
+    : strip(isFew ? "Each row sweeps one latent" : "", [isFew ? 33 : size, 23.5], STEPS, isFew ? latents : 1);
+  grid.node.classList.toggle("bare", !showsAll);
+  const room = isFew ? MAX_ROW * latents : LIST_HEIGHT - (kind.columns.length ? 3 : 0);
+  await context.watch([picker.cell, unfolded, renamed], async () => {
     const { axes, rows, order, model } = await current();
     for (const [slot, axis] of axes.entries()) sliders[slot].follow(axis);
-    const rest = order.slice(rows.length);
-    open.replaceChildren(...rows.map((slot) => sliders[slot].node));
-    folded.replaceChildren(...rest.map((slot) => sliders[slot].node));
-    fold.hidden = !rest.length;
-    foldedTitle.textContent = `${rest.length} ${rest.some((slot) => axes[slot].active) ? "more" : "unused"}`;
-    const tile = (GRID_WIDTH / STEPS) * (model.shape[1] / model.shape[2]);
-    const height = Math.min(LIST_HEIGHT / rows.length, more ? tile : 4);
-    open.style.setProperty("--row", String(height));
-    if (more) grid.canvas.style.setProperty("--height", String((PHONE.matches ? 3.3 : height) * rows.length));
+    const [rest, listed] = [order.slice(rows.length), unfolded.value ? order : rows];
+    list.replaceChildren(...listed.map((slot) => sliders[slot].node));
+    const folded = `${rest.length} ${rest.some((slot) => axes[slot].active) ? "more" : "unused"}`;
+    Object.assign(fold, { hidden: !rest.length, textContent: folded, ariaExpanded: String(unfolded.value) });
+    const tile = Math.min(room / rows.length, GRID_WIDTH / STEPS / kind.aspect);
+    const height = more ? tile : clamp(room / listed.length, MIN_ROW, MAX_ROW);
+    list.style.setProperty("--row", String(height));
+    list.style.maxHeight = PHONE.matches ? "" : `calc(${room + 0.1} * var(--u))`;
+    const lineHeight = PHONE.matches ? 23.5 / STEPS : more ? tile : 33 / STEPS;
+    if (showsAll) grid.canvas.style.setProperty("--height", String(lineHeight * rows.length));
     const { rung, measures } = model.summary;
-    context.value("prior", isVae(model.summary) ? `${rung} × ${fixed(measures.kl, 1)} nats` : "");
+    const kl = isVae(model.summary) ? fixed(measures.kl, 1) : "";
+    context.value("prior", kl && `${rung} × ${kl} nats`);
+    context.live({ used: axes.filter(({ active }) => active).length, latents, beta: rung, kl });
   });
 
-  const now = new Cell({ values: range(latents).map(() => 0), label: 0 });
-  /** @type {{of: unknown[], start: ArrayLike<number>, label: number} | undefined} */
+  const now = new Cell({ values: range(latents).map(() => 0), label: 0, axis: (await current()).axes[0] });
+  /** @type {{of: unknown[], start: ArrayLike<number>, label: number, drawn: Float32Array} | undefined} */
   let read;
-  await context.watch([picker.cell, input.cell, sample, moved, held], async () => {
+  await context.watch([picker.cell, input.cell, sample, moved, held, renamed], async () => {
     const { model, axes, codes } = await current();
     const of = [picker.cell.value, input.cell.value, sample.value];
     if (!read || read.of.some((each, i) => each !== of[i])) {
       const { z, label } = await model.read(await input.pixels());
-      read = { of, label, start: sample.value ? new Random(sample.value).normals(latents) : toSliders(axes, z) };
+      const start = sample.value ? new Random(sample.value).normals(latents) : toSliders(axes, z);
+      read = { of, label, start, drawn: await model.decode(codes([[...start]]), label) };
     }
-    const { start, label } = read;
+    const { start, label, drawn } = read;
     const values = moved.value.map((value, slot) => value ?? start[slot]);
-    decoded.show(await model.decode(codes([values]), label), model.shape);
-    decoded.remark(axisLabel(axes[held.value]));
+    if (moved.value.every((value) => value === null)) decoded.show(drawn, kind);
+    else decoded.show(await model.decode(codes([values]), label), kind, drawn);
+    decoded.remark(kind.columns.length ? "" : axisLabel(axes[held.value]));
     for (const [slot, value] of values.entries()) sliders[slot].show(value);
-    now.set({ values, label });
+    now.set({ values, label, axis: axes[held.value] });
   });
 
-  /** @param {number[][]} lines @param {number} columns */
-  const sheet = async (lines, columns) => {
+  /** @param {number[][]} lines */
+  const decodeAll = async (lines) => {
     const { model, codes } = await current();
-    return mosaic(await model.background.decode(codes(lines), now.value.label), model.shape, columns);
+    return model.background.decode(codes(lines), now.value.label);
   };
-  decoded.saves.gif = (t) => sheet([withValue(now.value.values, held.value, swing(t, SWING))], 1);
-  if (more) {
+  decoded.animate((t) => decodeAll([withValue(now.value.values, held.value, swing(t, SWING))]), kind);
+  if (showsAll) {
     grid.saves.gif = async (t) => {
       const { stored, rows } = await current();
       const starts = [now.value.values, ...range(STEPS - 1).map((i) => stored(i + 1))];
       const lines = rows.flatMap((slot) => starts.map((start) => withValue(start, slot, swing(t, SWING))));
-      return sheet(lines, STEPS);
+      return kind.sheet(await decodeAll(lines), STEPS);
     };
   }
   context.watchSlowly([now], async () => {
-    const { axes, rows } = await current();
-    if (!more) grid.rename(`Along ${axisLabel(axes[held.value])}`, "");
-    const lines = (more ? rows : [held.value]).flatMap((slot) => traversal(now.value.values, slot, STEPS, SWING));
-    grid.draw(await sheet(lines, STEPS));
+    const [{ rows }, { values, axis }] = [await current(), now.value];
+    if (!showsAll) grid.rename(`Along ${axisLabel(axis)}`, "");
+    const lines = (showsAll ? rows : [held.value]).flatMap((slot) => traversal(values, slot, STEPS, SWING));
+    grid.tile(await decodeAll(lines), kind, STEPS);
+    if (!kind.columns.length) return;
+    const ends = await decodeAll(traversal(values, held.value, 2, SWING));
+    const changes = kind.changes(row(ends, 0, kind.size), row(ends, 1, kind.size));
+    moves.textContent = `From left to right, ${symbol(axis.latent)} moves ${briefly(changes, TOLD_LENGTH) || "next to nothing"}`;
   });
 
   const summary = picker.summary();
   const drawSample = button("Sample", () => sample.set(sample.value + 1));
-  const tools = buttons(play.node, drawSample, button("Undo moves", startOver));
+  const naming = nameButton(picker.summary, () => [now.value.axis]);
+  const tools = buttons(play.node, drawSample, button("Undo moves", startOver), naming, fold);
   const ladder = isVae(summary) && symbolOf("prior", picker.steps("β", ladderOf(picker.models, summary)));
   const keepsClass = "Trained with labels: the decoder is told the class, so the sliders keep it.";
   const remark = note(summary.code.classes ? keepsClass : summary.caveat);
-  const stepping = [tools, ladder, remark].map((node) => node && onPhone(2, node));
+  const [stepping, sweeps] = [[ladder, remark].map((node) => node && onPhone(2, node)), onPhone(2, grid.node)];
+  const below = more ? [onPhone(2, tools), ...stepping] : [!isFew && sweeps];
   return [
-    down(14, input.node, onPhone(3, picker.node), ...(more ? [] : stepping.slice(1))),
-    down(size, decoded.node, ...(more ? stepping : [onPhone(2, grid.node)])),
-    onPhone(1, down(more ? 21 : 34, open, more ? fold : across(fold, down(22, tools)))),
-    more && onPhone(2, grid.node),
+    down(14, input.node, onPhone(3, picker.node), ...(more ? [] : stepping)),
+    down(size, decoded.node, ...below),
+    onPhone(1, down(more ? 21 : isFew ? 33 : 34, div("captioned", list), moves, isFew && sweeps, !more && tools)),
+    more && sweeps,
   ];
 }

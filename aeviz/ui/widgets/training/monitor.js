@@ -1,10 +1,12 @@
 // Training runs as they go: the queue, one run's loss and map, and where to open the result.
 import { askJson } from "../data/server.js";
-import { extent } from "../maths/arrays.js";
+import { kindOf } from "../kinds/kind.js";
+import { extent, mean, range, row, sum } from "../maths/arrays.js";
 import { forgetCatalog, loadCatalog } from "../models/catalog.js";
 import { chart } from "../parts/chart.js";
 import { button, note } from "../parts/controls.js";
-import { across, down, el, grouped, percent } from "../parts/dom.js";
+import { across, down, el, fixed, grouped, percent } from "../parts/dom.js";
+import { picture } from "../parts/picture.js";
 import { plane } from "../parts/plane.js";
 import { classKey, showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
@@ -14,7 +16,7 @@ import { isOpen, isStopped, loadRuns } from "./runs.js";
 
 const SHOWN_ON = ["reconstruct", "denoise", "sparse", "generate", "elbo", "manifold", "traverse", "compare", "explore"];
 const POLL_MS = 400;
-const ROWS = 3; // of the queue, unless more runs are unfinished
+const ROWS = 2; // of the queue, unless more runs are unfinished
 
 /** @param {Run} run */
 function stateOf({ status, ahead, read = 1, step = 0, steps }) {
@@ -41,7 +43,8 @@ function comparisonOf(run, runs) {
 async function linksTo(context, run, runs) {
   const name = run.model;
   forgetCatalog(); // the model may be newer than the list
-  const model = (await loadCatalog()).models.find((each) => each.name === name);
+  const { models } = await loadCatalog();
+  const model = models.find((each) => each.name === name);
   if (!model) return [note("Its files cannot be opened.")];
   /** @type {Record<string, object>} */
   const settings = {
@@ -52,23 +55,54 @@ async function linksTo(context, run, runs) {
   const topics = context.outline.filter(
     ({ source, scenes }) => SHOWN_ON.includes(source) && scenes.some(({ name }) => model.fits.includes(name)),
   );
-  const links = topics.map(({ page, source, menu }) =>
-    Object.assign(context.link(page, menu, settings[source] ?? { model: name }), { className: "button" }),
-  );
-  return [...links, ...model.warnings.map((warning) => note(warning))];
+  const isAlone = !models.some((other) => other !== model && other.dataKey === model.dataKey);
+  const advice =
+    isAlone && topics.some(({ source }) => source === "compare")
+      ? [note("Compare needs a second model of these data.")]
+      : [];
+  const links = topics
+    .filter(({ source }) => !(isAlone && source === "compare"))
+    .map(({ page, source, menu }) =>
+      Object.assign(context.link(page, menu, settings[source] ?? { model: name }), { className: "button" }),
+    );
+  return [...links, ...advice, ...model.warnings.map((warning) => note(warning))];
 }
 
 /** @param {Pen} pen */
-const writeWaiting = (pen) =>
-  pen.write("The map forms here", [pen.side / 2, pen.side / 2], colours.quiet, "center", 15);
+const writeWaiting = (pen) => pen.write("The map forms here", [pen.side / 2, pen.side / 2], colours.quiet);
 
-/** A run's loss and map. */
+/** Test examples, and what the model makes of them by now. */
+function reconstructions() {
+  const view = picture("Reconstructions", [33, 23.5], [7.4, 7]);
+  const waiting = el("p", { class: "unstarted" }, "Reconstructions sharpen here");
+  /** @param {Run} [run] */
+  const show = (run) => {
+    const sample = run?.sample;
+    view.node.hidden = !sample;
+    waiting.hidden = Boolean(sample);
+    if (!sample) return;
+    const kind = kindOf(sample);
+    const [x, rebuilt] = [sample.examples, sample.rebuilt].map((text) => kind.unpack(text));
+    const errors = range(x.length / kind.size).map((n) =>
+      sum(kind.squaredErrors(row(x, n, kind.size), row(rebuilt, n, kind.size))),
+    );
+    kind.cover(x);
+    view.tile(...kind.paired(x, rebuilt));
+    view.rename("Reconstructions", `Test ${sample.kind.noun}s, rebuilt`);
+    view.remark(`step ${grouped(run.step ?? 0)}, off by ${fixed(mean(errors), 1)}`);
+  };
+  return { nodes: [view.node, waiting], show };
+}
+
+/** A run's reconstructions, loss and map. */
 function runCharts() {
-  const [loss, map] = [chart("Loss per image", [17.5, 23.5], [14.5, 11]), plane("Test codes", [14.5, 23.5])];
-  const key = el("div", { class: "class-key" });
+  const [loss, map] = [chart("Loss", [13.5, 23.5], [10, 11]), plane("Test codes", [10, 23.5])];
+  const [rebuilt, key] = [reconstructions(), el("div", { class: "run-key" })];
+  let keyed = "";
   /** @param {Run | undefined} run */
   const show = (run) => {
     const { losses = [], codes = [], labels, labelNames = [], steps = 1000, latents } = run ?? {};
+    rebuilt.show(run);
     const values = losses.slice(losses.length > 5 ? 1 : 0).map(([, value]) => value);
     const [low, high] = losses.length ? extent(values) : [0, 1];
     const margin = 0.1 * (high - low || 1);
@@ -80,9 +114,10 @@ function runCharts() {
     const axes = latents === 2 ? ["z₁", "z₂"] : ["PC 1", "PC 2"];
     if (codes.length) showCodes(map, Float32Array.from(codes), labels ?? undefined, labelNames, { axes });
     else map.backdrop([0, 1, 0, 1], null, writeWaiting);
-    key.replaceChildren(classKey(labelNames));
+    if (keyed !== JSON.stringify(labelNames)) key.replaceChildren(classKey(labelNames)); // else it would scroll back
+    keyed = JSON.stringify(labelNames);
   };
-  return { nodes: [across(loss.node, map.node), key], show };
+  return { nodes: [...rebuilt.nodes, across(loss.node, map.node, key)], show };
 }
 
 /** One line of the queue. It is kept and updated, so that a press or the focus is never lost to a redraw. @param {() => void} onPick @param {(verb: string) => void} onAct */
@@ -118,9 +153,9 @@ export function runView(context) {
     };
     /** @param {string} verb */
     const act = (verb) => context.attempt(() => askJson(`api/runs/${id}/${verb}`, "").then(refresh));
-    const row = rows.get(id) ?? queueRow(pick, act);
-    rows.set(id, row);
-    return row;
+    const line = rows.get(id) ?? queueRow(pick, act);
+    rows.set(id, line);
+    return line;
   };
 
   const refresh = async () => {

@@ -16,6 +16,7 @@ import { forgetCatalog } from "../models/catalog.js";
  * @property {number} [step]
  * @property {number[][]} [losses]
  * @property {number[]} [codes]
+ * @property {import("../uploads/dataset.js").Sample & {rebuilt: string}} [sample] test examples, and the model's latest reconstructions
  * @property {number[] | null} [labels]
  * @property {string[]} [labelNames]
  * @property {string | null} [model] the present name of the model that it made

@@ -1,19 +1,24 @@
 // Choosing or uploading the data to train on: a preview, what the reader decided, and the options that settle it.
-import { unpackPixels } from "../data/bytes.js";
+import { Cell } from "../data/cells.js";
 import { askJson, forget, once, Problem } from "../data/server.js";
+import { kindOf } from "../kinds/kind.js";
+import { range, row } from "../maths/arrays.js";
 import { button, fileButton, select, textField } from "../parts/controls.js";
 import { down, el, grouped } from "../parts/dom.js";
 import { strip } from "../parts/picture.js";
 
-/** @typedef {{train: number, test: number, shape: number[], notes: string[], pixels: string}} Preview */
-/** @typedef {{data: Record<string, string>, mostUploadBytes: number}} Offer from api/training */
+/** Examples, as the server packs them. @typedef {{kind: import("../kinds/kind.js").Described & {noun: string}, shape: number[], examples: string}} Sample */
+/** @typedef {Sample & {train: number, test: number, notes: string[]}} Preview */
+/** @typedef {{data: Record<string, string>, kinds: Record<string, string>, mostUploadBytes: number}} Offer from api/training */
 
+const KINDS = { "": "Tell from the file", image: "Images", table: "A table", signal: "Signals", vector: "Vectors" };
 const OPTIONS = [
+  ["kind"],
   ["label_column", "Label column", "auto"],
   ["pixel_range", "Pixel range", "e.g. -1, 1"],
   ["size", "Size", "e.g. 32x32"],
 ];
-const ACROSS = 12;
+const [LISTED_ROWS, LISTED_COLUMNS] = [3, 200];
 const POLL_MS = 500;
 
 /** A bar for slow work, which shows how much has been read once the server knows. */
@@ -38,8 +43,34 @@ function readingBar() {
   return { node, during };
 }
 
+/** Some examples: drawn, or for a table its first rows. @param {number} width */
+function sampleView(width) {
+  const [view, cells] = [strip("Preview", [width, 23.5], 12, 2), el("table")];
+  const listed = el(
+    "div",
+    { class: "head", role: "region", tabindex: 0, "aria-label": "Some rows", hidden: true },
+    cells,
+  );
+  /** @param {Sample} [sample] */
+  const show = (sample) => {
+    const kind = sample && kindOf(sample);
+    view.node.hidden = !kind?.previewed;
+    listed.hidden = kind?.previewed !== 0;
+    view.canvas.classList.remove("waiting");
+    if (!kind) return;
+    const rows = kind.unpack(sample.examples);
+    kind.cover(rows);
+    if (kind.previewed) return view.tile(rows.subarray(0, 2 * kind.previewed * kind.size), kind, kind.previewed);
+    /** @param {"th" | "td"} tag @param {string[]} texts */
+    const line = (tag, texts) => el("tr", {}, ...texts.slice(0, LISTED_COLUMNS).map((text) => el(tag, {}, text)));
+    const some = range(Math.min(LISTED_ROWS, rows.length / kind.size)).map((n) => row(rows, n, kind.size));
+    cells.replaceChildren(line("th", kind.columns), ...some.map((x) => line("td", kind.texts(x))));
+  };
+  return { nodes: [view.node, listed], show, wait: () => view.canvas.classList.add("waiting") };
+}
+
 /** @param {SceneContext} context @param {Offer} offer @param {number} width */
-export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width) {
+export function dataChooser(context, { data, kinds, mostUploadBytes: maxBytes }, width) {
   const isHost = context.catalog.server?.isHost;
   /** @param {any} key */
   const known = (key) =>
@@ -50,11 +81,21 @@ export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width)
   const isOwn = () => /^(upload|path):/.test(cell.value);
   cell.listen(() => options.map((option) => option.set("")));
 
-  const [view, bar] = [strip("Preview", [width, 23.5], ACROSS, 2), readingBar()];
+  const [view, bar] = [sampleView(width), readingBar()];
+  /** The kind of the data, as far as it is known. */
+  const kind = new Cell(kinds[cell.value] ?? "");
   const told = el("p", { role: "status" });
   const notes = el("ul", { class: "notes", tabindex: 0, "aria-label": "How it is read" });
-  const fields = OPTIONS.map(([, label, hint], i) => textField(label, options[i], hint));
-  const [list, settings] = [el("div"), el("div", { class: "reading" }, ...fields)];
+  const kindField = select("Kind", options[0], Object.values(KINDS), Object.keys(KINDS));
+  const fields = OPTIONS.map(([, label, hint], i) => (i ? textField(label, options[i], hint) : kindField));
+  const forPictures = fields.slice(2);
+  kind.follow(() => {
+    for (const field of forPictures) field.hidden = !["", "image"].includes(kind.value);
+  });
+  options[0].listen(
+    () => !["", "image"].includes(options[0].value) && options.slice(2).map((option) => option.set("")),
+  );
+  const [list, settings] = [el("div"), el("div", { class: "options" }, ...fields)];
   const relist = () => {
     const listed = { ...data, [cell.value]: data[cell.value] ?? cell.value.replace("path:", "") };
     list.replaceChildren(select("Data", cell, Object.values(listed), Object.keys(listed)));
@@ -71,20 +112,20 @@ export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width)
     told.className = "";
     told.textContent = "Reading…";
     notes.replaceChildren();
-    view.canvas.classList.add("waiting");
+    view.wait();
+    kind.set(kinds[cell.value] ?? options[0].value);
     settings.hidden = !isOwn();
     const found = await bar
       .during(preview())
       .catch((error) => (error instanceof Problem ? error : Promise.reject(error)));
     if (isStale()) return;
-    view.node.hidden = found instanceof Problem;
+    view.show(found instanceof Problem ? undefined : found);
     if (found instanceof Problem) {
       Object.assign(told, { className: "refusal", textContent: found.message });
       return;
     }
-    view.canvas.classList.remove("waiting");
-    view.tile(unpackPixels(found.pixels), found.shape, ACROSS);
-    told.textContent = `${grouped(found.train)} training and ${grouped(found.test)} test images`;
+    kind.set(found.kind.name);
+    told.textContent = `${grouped(found.train)} training and ${grouped(found.test)} test ${found.kind.noun}s`;
     notes.replaceChildren(...found.notes.map((text) => el("li", {}, text)));
   };
 
@@ -133,12 +174,23 @@ export function dataChooser(context, { data, mostUploadBytes: maxBytes }, width)
   context.watch([cell, ...options], show);
   const sources = [fileButton("Upload…", "", upload), isHost && path, isHost && button("Open", open)];
   return {
-    node: down(width, list, el("div", { class: "link bring" }, ...sources), view.node, bar.node, told, notes, settings),
+    node: down(
+      width,
+      list,
+      el("div", { class: "link bring" }, ...sources),
+      ...view.nodes,
+      bar.node,
+      told,
+      notes,
+      settings,
+    ),
+    kind,
     /** The data and their options, once any upload has arrived. Nothing, if that failed. */
     async order() {
       const [{ status }] = await Promise.allSettled([arriving]);
       if (status === "rejected") return undefined;
-      if (isOwn()) await preview(); // so that a refusal comes now, and not after the queue
+      // So that a refusal comes now, and not after the queue, and the recipe suits the data.
+      kind.set(kinds[cell.value] ?? (await preview()).kind.name);
       return { data: cell.value, ...typed() };
     },
   };
