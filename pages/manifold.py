@@ -18,7 +18,7 @@ SLIDE = Slide(
             show_me=(put("spacing", "gaussian", 0), put("u", [0.97, 0.97], 1.5), put("spacing", "linear")),
             needs=("map", unlabelled, lambda model: model["recipe"]["latents"] >= 2),
             any_kind=True,
-            given={"models": ["vae-2", "frey-2", "vae-20", "ae-2", "cats-beta"]},
+            given={"models": ["vae-2", "frey-2", "vae-20", "ae-2", "cats-beta", "tumours-vae", "heartbeats-beta"]},
         ),
     ),
     detail=(

@@ -79,7 +79,7 @@ SLIDE = Slide(
                 "vector": VECTORS,
                 "other": PICTURES,
             },
-            given={"models": ["ae-32"]},
+            given={"models": ["ae-32", "tumours-vae", "heartbeats-beta"]},
         ),
     ),
     detail=(

@@ -2,6 +2,7 @@
 
 from aeviz.ui.lecture.slides import Scene, Slide, Version, press, put
 
+OF_PICTURES = ("digits-style", "digits-beta", "cats-beta", "cats-vae", "portraits-beta", "threes-beta")
 PLAY = (press("Play", 5), press("Stop", 0))
 EACH_SLIDER = "Each slider is one {code|latent}, and those that carry most come first."
 
@@ -65,7 +66,7 @@ SLIDE = Slide(
                 "vector": VECTORS,
                 "other": PICTURES,
             },
-            given={"models": ["digits-style", "digits-beta", "cats-beta", "cats-vae", "portraits-beta", "threes-beta"]},
+            given={"models": [*OF_PICTURES, "tumours-vae", "heartbeats-beta"]},
         ),
     ),
     detail=(

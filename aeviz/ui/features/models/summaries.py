@@ -33,6 +33,8 @@ BUILT_IN = {
     "sprites": BuiltIn("Sprites", "sprite", is_drawable=True),
     "frey": BuiltIn("Frey faces", "face"),
     "portraits": BuiltIn("Portraits", "face", caveat=PORTRAITS_CAVEAT),
+    "tumours": BuiltIn("Table of tumours", "tumour"),
+    "heartbeats": BuiltIn("Heartbeat signals", "heartbeat"),
 }
 # A ladder is a set of models that differ only in β, ρ or k. Its sliders take their order from these.
 # Links store slider positions, so drop none.

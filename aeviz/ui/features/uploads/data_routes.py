@@ -23,7 +23,14 @@ from aeviz.ui.server.visit import Refused, Visit
 T = TypeVar("T")
 
 MAX_UPLOADS_EACH = 20
-NAMED_DATA: dict[str, KindName] = {"mnist": "image", "cats": "image", "threes": "image", "sprites": "image"}
+NAMED_DATA: dict[str, KindName] = {
+    "mnist": "image",
+    "cats": "image",
+    "threes": "image",
+    "sprites": "image",
+    "tumours": "table",
+    "heartbeats": "signal",
+}
 SMALL_FILE_BYTES = 4 * 2**20
 MAX_SIDE = 256  # that a page may ask for; its preview is sent whole
 
