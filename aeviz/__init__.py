@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from aeviz.analysis.audit import audit
+    from aeviz.analysis.screening import screen
     from aeviz.datasets import Dataset, load_dataset
     from aeviz.errors import AevizError
     from aeviz.images.digit import read_digit
@@ -40,6 +41,7 @@ __all__ = [
     "named_recipe",
     "read_digit",
     "save",
+    "screen",
     "show",
     "train",
     "wrap",
@@ -59,6 +61,7 @@ _MODULES = {
     "named_recipe": "recipes",
     "read_digit": "images.digit",
     "save": "store.checkpoints",
+    "screen": "analysis.screening",
     "show": "ui.showing",
     "train": "training",
     "wrap": "wrapping",

@@ -22,11 +22,21 @@ _THREES = Recipe(data="threes", latents=4, hidden=(96, 96, 96), steps=4000)
 _CATS = Recipe(data="cats", latents=5, hidden=(64, 96), steps=3000, batch_size=128, learning_rate=4e-3, examples=12)
 _SPRITES = Recipe(data="sprites", hidden=(96, 96, 96), steps=4000, learning_rate=5e-3)
 _FACES = Recipe(mirror=True, hidden=(96, 96), latents=16, batch_size=64, examples=0)
-_VECTORS = Recipe(likelihood="gaussian", hidden=(64, 64), latents=8, steps=600, batch_size=128, learning_rate=1e-2)
+# β below 1 keeps more latents in use, and hidden cells teach the decoder to fill in missing ones.
+_VECTORS = Recipe(
+    likelihood="gaussian",
+    hidden=(64, 64),
+    latents=8,
+    beta=0.5,
+    steps=400,
+    learning_rate=1e-2,
+    weight_decay=0.3,
+    one_sided=True,
+)
 
 _ALL = [
-    _VECTORS.but(name="table", kind="table", noise={"masking": 0.2}),
-    _VECTORS.but(name="signal", kind="signal", hidden=(128, 96)),
+    _VECTORS.but(name="table", kind="table", noise={"masking": 0.4}),
+    _VECTORS.but(name="signal", kind="signal", hidden=(128, 96), noise={"masking": 0.2, "block": 0.2}),
     _PLAIN.but(name="ae-2", latents=2, hidden=(192, 192, 192), steps=5000, learning_rate=3e-3),
     _PLAIN.but(name="ae-8", latents=8),
     _PLAIN.but(name="ae-32", latents=32),
