@@ -86,7 +86,7 @@ class Autoencoder(nn.Module):
         """
         if self.kind.columns:
             return read_like(data, split, self.kind, self.recipe)
-        return read_for_model(data, split, self.pixel_range, size=self.recipe.size)
+        return read_for_model(data, split, self.pixel_range, kind=self.kind, size=self.recipe.size)
 
     def encode(self, x: Data, k: int | None = None) -> Tensor:
         """Codes (N, D): the posterior mean for a VAE. `k` overrides how many units a k-sparse model keeps."""

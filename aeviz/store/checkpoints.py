@@ -40,7 +40,7 @@ from aeviz.wrapping import Wrapped
 def held_out(model: Autoencoder, test: Data | None) -> Dataset:
     """The data to measure a model on: `test`, or else the test split of its own."""
     if test is None:
-        return model.test_data or data_of(model.recipe, "test")
+        return model.test_data or data_of(model.recipe, "test", kind=model.kind)
     if not len(images := model.dataset(test, "test")):
         raise AevizError(f"There are no test {model.kind.noun}s to measure the model on.")
     return images

@@ -81,7 +81,8 @@ def train(
     recipe = _for_data(recipe if objective is None else with_objective(recipe, objective), data)
     if recipe.data not in NAMED and not (data.is_reloadable and data.origin and data.origin.split != "test"):
         # Rows from memory, or only some of a path's: the recipe must not name that path.
-        test = test or (data_of(recipe, "test") if os.path.exists(os.path.expanduser(recipe.data)) else data)
+        has_path = os.path.exists(os.path.expanduser(recipe.data))
+        test = test or (data_of(recipe, "test", kind=data.kind) if has_path else data)
         recipe = recipe.but(data="")
     if networks is None:
         require_room(recipe, chosen, data.shape, len(data))
