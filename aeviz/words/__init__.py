@@ -1,0 +1,1 @@
+"""A k-sparse dictionary of a language model's activations, and the recording of it that the Words page shows."""
