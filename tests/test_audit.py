@@ -3,6 +3,7 @@ import threading
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from PIL import Image
@@ -52,15 +53,16 @@ def test_the_scores_of_a_label_are_those_of_a_fit_without_it(generator):
 def test_only_the_wrong_label_is_doubted(sizes, generator):
     points, labels = blobs(sizes, generator)
     labels[3], labels[5] = 1, -1
-    found = doubt.label_doubt([points], labels)
+    found, rival = doubt.label_doubt([points], labels)
+    assert rival[[3, 5]].tolist() == [0, -1]
     assert (found > 0.5).nonzero().tolist() == [[3]]
     assert found[5] == 0
 
 
 def test_a_class_of_one_is_undecided_and_one_class_is_not_doubted(generator):
     points, labels = blobs([20, 20, 1], generator)
-    assert doubt.label_doubt([points], labels)[-1] == 0.5
-    assert not doubt.label_doubt([points], torch.zeros_like(labels)).any()
+    assert doubt.label_doubt([points], labels)[0][-1] == 0.5
+    assert not doubt.label_doubt([points], torch.zeros_like(labels))[0].any()
 
 
 @pytest.mark.parametrize("name", ["vae-2", "ae-32", "ksparse-25", "sparse", "digits-style", "wrapped"])
@@ -75,9 +77,10 @@ def test_every_kind_of_model(name, mnist):
     assert np.allclose(found.error, (model.reconstruct(data.images) - data.images).square().mean((1, 2, 3)), atol=1e-5)
     assert found.outlier.argmax() == 7
     assert 3 in top(found.doubt, 5)
+    assert found.suspected[3] == 0
 
 
-@pytest.mark.parametrize("rows", [[0], [0, 1], [0, 0, 0, 0], [0, 1, 2, 3, 4]])
+@pytest.mark.parametrize("rows", [[0] * 10, [0, 1] * 5, list(range(10))])
 def test_tiny_and_constant_data_get_finite_scores(tiny, mnist, rows):
     data = replace(mnist[torch.tensor(rows)], labels=torch.arange(len(rows)) % 2)
     for each in (data, data.pixels, torch.zeros_like(data.pixels)):
@@ -92,16 +95,31 @@ def test_batches_are_sized_by_memory_and_leave_the_device_free_between_them(mnis
     expected = aeviz.audit(model, mnist[:60])
     monkeypatch.setitem(devices.LOCKS, "cpu", lock := threading.RLock())
     monkeypatch.setattr("aeviz.model.memory.BATCH_BYTES", 2**19)
-    monkeypatch.setattr(auditing, "label_doubt", lambda *given: held.append(lock._is_owned()) or torch.zeros(60))
+    monkeypatch.setattr(auditing, "label_doubt", lambda *given: held.append(lock._is_owned()) or torch.zeros(2, 60))
     found = aeviz.audit(model, mnist[:60], lambda size: (sizes.append(size), held.append(lock._is_owned())))
     assert sizes == [20, 20, 20]
     assert held == [False] * 4
     assert np.allclose(found.outlier, expected.outlier, atol=1e-3)
 
 
+def test_a_table_is_audited_with_its_metadata(tmp_path):
+    u = np.random.default_rng(0).random(150)
+    frame = pd.DataFrame({"id": [f"x{i}" for i in range(150)], "a": u, "b": 9 * u, "c": 1 - u})
+    frame["size"] = np.where(u > 0.5, "big", "small")
+    frame.loc[7, "b"], frame.loc[9, "c"], frame.loc[u.argmax(), "size"] = 30, np.nan, "small"
+    frame.to_csv(data := tmp_path / "parts.csv", index=False)
+    recipe = aeviz.named_recipe("table").but(steps=40, hidden=(16,), latents=2, label_column="size")
+    folder = aeviz.save(aeviz.train(recipe, data=data, device="cpu"))
+    command("audit", folder, cwd=tmp_path, check=True)
+    found = pd.read_csv(tmp_path / "audit.csv", index_col="id")
+    assert found["outlier"].idxmax() == "x7"
+    assert found["doubt"].idxmax() == f"x{u.argmax()}"
+    assert found["suspected"][f"x{u.argmax()}"] == "big"
+
+
 def test_mistakes_are_named(tiny, mnist, cats):
-    with pytest.raises(aeviz.AevizError, match="no images"):
-        aeviz.audit(tiny, mnist[:0])
+    with pytest.raises(aeviz.AevizError, match=r"at least 10, and there are 2\. .* use screen"):
+        aeviz.audit(tiny, mnist[:2])
     with pytest.raises(aeviz.AevizError, match="takes images of shape"):
         aeviz.audit(tiny, cats)
 
@@ -116,7 +134,7 @@ def test_the_command_writes_a_row_for_each_file_of_each_split(mnist, tmp_path):
     rows = {row["file"]: row for row in csv.DictReader((tmp_path / "audit.csv").read_text("utf-8-sig").splitlines())}
     assert sorted(rows) == sorted(names)
     assert rows[names[3]]["label"] == "'=1+1"
-    assert list(rows[names[0]]) == ["file", "split", "label", "error", "outlier", "doubt"]
+    assert list(rows[names[0]]) == ["file", "split", "label", "error", "outlier", "doubt", "suspected"]
     errors = aeviz.audit(aeviz.load("vae-20"), mnist[:120]).error
     for name, error in zip(names, errors, strict=True):
         assert rows[name]["split"] == name.split("/")[0]

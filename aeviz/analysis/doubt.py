@@ -14,24 +14,26 @@ BLOCK = rows_per_batch(32 * MAX_RIVALS)  # rows whose distances to some thousand
 UNDECIDED = 0.5
 
 
-def label_doubt(views: Sequence[Tensor], labels: Tensor) -> Tensor:
-    """p(rival) / (p(rival) + p(label)) for each image, where the rival is the likeliest other class.
+def label_doubt(views: Sequence[Tensor], labels: Tensor) -> tuple[Tensor, Tensor]:
+    """p(rival) / (p(rival) + p(label)) for each image, and the rival: the likeliest other class, or −1.
 
     Each view (N, D) describes the same images, and their log odds are averaged. Above ½ the rival is likelier. An image
     with no label gets 0, as do all if there is one class. With fewer than two of its class or of any other, it gets ½.
     """
     labels = labels.cpu()
     doubt, labelled = torch.zeros(len(labels)), (labels >= 0).nonzero()[:, 0]
+    rival = torch.full_like(labels, -1)
     _, classes, counts = labels[labelled].unique(return_inverse=True, return_counts=True)
     if len(counts) < 2:
-        return doubt
+        return doubt, rival
     doubt[labelled] = UNDECIDED
     rows = labelled[counts[classes] > 1]
     kept, y = labels[rows].unique(return_inverse=True)
     if len(kept) > 1:
-        odds = _odds_by_kernel if len(kept) <= MAX_FITTED_CLASSES else _odds_by_means
-        doubt[rows] = torch.stack([odds(view.cpu()[rows], y) for view in views]).mean(0).sigmoid()
-    return doubt
+        method = _odds_by_kernel if len(kept) <= MAX_FITTED_CLASSES else _odds_by_means
+        odds, rivals = map(torch.stack, zip(*(method(view.cpu()[rows], y) for view in views), strict=True))
+        doubt[rows], rival[rows] = odds.mean(0).sigmoid(), kept[rivals.gather(0, odds.argmax(0)[None])[0]]
+    return doubt, rival
 
 
 def _interleave_classes(y: Tensor) -> Tensor:
@@ -65,7 +67,7 @@ def _kernel_scores(points: Tensor, y: Tensor, fitted: Tensor) -> Tensor:
     return scores
 
 
-def _odds_by_kernel(points: Tensor, y: Tensor) -> Tensor:
+def _odds_by_kernel(points: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     """A logistic regression on the scores learns which classes are mistaken for each other, and which never are."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
@@ -79,23 +81,25 @@ def _odds_by_kernel(points: Tensor, y: Tensor) -> Tensor:
         warnings.filterwarnings("ignore", "The number of unique classes")
         fit = LogisticRegression(class_weight="balanced").fit(inputs(scores[fitted]).numpy(), y[fitted].numpy())
     weight, bias = torch.from_numpy(fit.coef_).float(), torch.from_numpy(fit.intercept_).float()
-    odds = torch.empty(len(y))
-    for block, own, out in zip(scores.split(BLOCK), y[:, None].split(BLOCK), odds.split(BLOCK), strict=True):
-        logits = inputs(block) @ weight.T + bias
+    odds, rival = torch.empty(len(y)), torch.empty_like(y)
+    for rows in torch.arange(len(y)).split(BLOCK):
+        logits, own = inputs(scores[rows]) @ weight.T + bias, y[rows, None]
         if len(bias) == 1:  # of two classes, only the second has a logit
             logits = torch.nn.functional.pad(logits, (1, 0))
-        out.copy_(logits.scatter(1, own, -torch.inf).amax(1) - logits.gather(1, own)[:, 0])
-    return odds
+        highest, rival[rows] = logits.scatter(1, own, -torch.inf).max(1)
+        odds[rows] = highest - logits.gather(1, own)[:, 0]
+    return odds, rival
 
 
-def _odds_by_means(points: Tensor, y: Tensor) -> Tensor:
+def _odds_by_means(points: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     """For very many classes: the squared distance to the mean of the rest of its class, over that to the next mean."""
     counts = y.bincount()
     means = torch.zeros(len(counts), points.shape[1]).index_add_(0, y, points) / counts[:, None]
     rivals = counts.argsort(descending=True, stable=True)[:MAX_RIVALS]
-    odds = torch.empty(len(y))
-    for rows, own, out in zip(points.split(BLOCK), y.split(BLOCK), odds.split(BLOCK), strict=True):
-        to_own = (rows - means[own]).norm(dim=1) * counts[own] / (counts[own] - 1)
-        to_rival = torch.cdist(rows, means[rivals]).masked_fill_(own[:, None] == rivals, torch.inf).amin(1)
-        out.copy_(2 * ((to_own + 1e-6) / (to_rival + 1e-6)).log())
-    return odds
+    odds, rival = torch.empty(len(y)), torch.empty_like(y)
+    for rows in torch.arange(len(y)).split(BLOCK):
+        block, own = points[rows], y[rows]
+        to_own = (block - means[own]).norm(dim=1) * counts[own] / (counts[own] - 1)
+        to_rival, nearest = torch.cdist(block, means[rivals]).masked_fill_(own[:, None] == rivals, torch.inf).min(1)
+        odds[rows], rival[rows] = 2 * ((to_own + 1e-6) / (to_rival + 1e-6)).log(), rivals[nearest]
+    return odds, rival

@@ -1,13 +1,12 @@
-"""`aeviz list`, `evaluate`, `codes` and `audit`."""
+"""`aeviz list`, `evaluate`, `codes`, `audit` and `screen`."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from tqdm import tqdm
 
 from aeviz import paths
 from aeviz.analysis.measure import Measure
@@ -15,12 +14,11 @@ from aeviz.cli.data import read_for, read_part, read_splits
 from aeviz.cli.options import Data, Device, LabelColumn, Model, PixelRange, Size, data_changes
 from aeviz.cli.terminal import bar, warn
 from aeviz.errors import AevizError
-from aeviz.files import readable
+from aeviz.files import readable, require_writable
 from aeviz.recipes import RECIPES
 from aeviz.store import library
 from aeviz.store.cards import cards_in, find_model
 from aeviz.store.overwriting import require_not_input
-from aeviz.store.spreadsheets import write_table
 from aeviz.store.uploads import uploads
 
 HEADLINES = ("mig", "negative_elbo", "mse")
@@ -96,10 +94,10 @@ def evaluate(
 
     loaded = load(folder, device)
     test = read_for(loaded, data_changes(data, label_column, pixel_range, size), partial(read_part, split="test"))
-    print(f"{model} ({loaded.recipe.label}) on {len(test):,} test images of {test.name}")
+    print(f"{model} ({loaded.recipe.label}) on {len(test):,} test {test.kind.noun}s of {test.name}")
     report = evaluation.evaluate(loaded, test)
     if samples and likelihood.has_likelihood(loaded):
-        with bar(total=min(images, len(test)), desc="log p(x)", unit="image", leave=False) as shown:
+        with bar(total=min(images, len(test)), desc="log p(x)", unit=test.kind.noun, leave=False) as shown:
             evaluation.add_log_likelihood(report, loaded, test, samples, images, shown.update)
     print_measures(report.measures, report.warnings)
     if "kl_per_latent" in report.profiles:
@@ -113,14 +111,14 @@ def evaluate(
 def codes(
     model: Model,
     data: Data = None,
-    split: Annotated[Literal["train", "test", "all"], typer.Option(help="Which images to encode.")] = "test",
+    split: Annotated[Literal["train", "test", "all"], typer.Option(help="Which examples to encode.")] = "test",
     out: Annotated[Path, typer.Option(metavar="FILE")] = Path("codes.csv"),
     device: Device = "auto",
     label_column: LabelColumn = None,
     pixel_range: PixelRange = None,
     size: Size = None,
 ) -> None:
-    """Write the code of every image as CSV, with its label, true factors and file."""
+    """Write the code of every example as CSV, with its label, true factors and file."""
     from aeviz.store.checkpoints import load
     from aeviz.store.codes import export_codes
 
@@ -139,21 +137,54 @@ def audit(
     pixel_range: PixelRange = None,
     size: Size = None,
 ) -> None:
-    """Score every image as CSV: its error, how unusual it is, and the doubt about its label. Higher is more suspect."""
+    """Score each example against the others, as CSV: its error, how unusual it is, and the doubt about its label."""
     from aeviz.analysis import audit as auditing
     from aeviz.datasets.base import joined
     from aeviz.store.checkpoints import load
+    from aeviz.store.scores import write_audit
 
     loaded, out, changes = load(model, device), out.expanduser(), data_changes(data, label_column, pixel_range, size)
     require_not_input(out, changes.get("data", loaded.recipe.data), loaded.recipe.data)
     train, test = read_for(loaded, changes, read_splits)
-    with tqdm(total=len(train) + len(test), desc="Auditing", unit="image", delay=0.5, leave=False, disable=None) as bar:
-        found = auditing.audit(loaded, joined(train, test), bar.update)
-    rows: list[Sequence[object]] = [("file", "split", "label", "error", "outlier", "doubt")]
-    scores = zip(found.error.tolist(), found.outlier.tolist(), found.doubt.tolist(), strict=True)
-    for split, images in (("train", train), ("test", test)):
-        files = images.files or [f"{images.name}/{split}[{row}]" for row in range(len(images))]  # built-in data
-        for file, label, (error, outlier, doubt) in zip(files, images.label_texts(), scores, strict=False):
-            rows.append((file, split, label, error, outlier, doubt if label else ""))
-    write_table(out, rows)
+    with bar(total=len(train) + len(test), desc="Auditing", unit=loaded.kind.noun, delay=0.5, leave=False) as shown:
+        found = auditing.audit(loaded, joined(train, test), shown.update)
+    write_audit(out, found, train, test)
     print(f"Wrote {len(found.error):,} rows to {out}. Sort by error, outlier or doubt: higher is more suspect.")
+
+
+def screen(
+    model: Model,
+    data: Annotated[str, typer.Option(metavar="PATH", help="The new data to score.")],
+    normal: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Data known to be normal. By default the model's own.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="FILE")] = Path("screen.csv"),
+    false_alarms: Annotated[float, typer.Option(metavar="RATE", help="The fraction of normal data to flag.")] = 0.01,
+    odd: Annotated[
+        list[str] | None, typer.Option(metavar="LABEL", help="A label that is odd, for ROC and precision. Repeatable.")
+    ] = None,
+    device: Device = "auto",
+    label_column: LabelColumn = None,
+    pixel_range: PixelRange = None,
+    size: Size = None,
+) -> None:
+    """Score new data against normal data, as CSV: a score, a flag, its reasons, and your metadata."""
+    from aeviz.analysis import screening
+    from aeviz.analysis.screening.rates import require_rate
+    from aeviz.store.checkpoints import load
+    from aeviz.store.scores import write_findings
+
+    require_rate(false_alarms)
+    loaded, out = load(model, device), out.expanduser()
+    if not (normal or loaded.recipe.data):
+        raise AevizError(f"{model} was trained on data in memory, so give the normal data with --normal.")
+    known, new = data_changes(normal, None, pixel_range, size), data_changes(data, label_column, pixel_range, size)
+    require_not_input(out, new["data"], known.get("data", ""), loaded.recipe.data)
+    require_writable(out)
+    fitted = screening.screen(loaded, read_for(loaded, known, partial(read_part, split="all")), false_alarms)
+    rows = read_for(loaded, new, partial(read_part, split="all"))
+    print(fitted, flush=True)
+    with bar(total=len(rows), desc="Screening", unit=loaded.kind.noun, delay=0.5, leave=False) as shown:
+        found = fitted(rows, odd or None, on_progress=shown.update)
+    write_findings(out, found)
+    print(found, f"Wrote {len(rows):,} rows to {out}. Sort by score: higher is odder.", sep="\n")

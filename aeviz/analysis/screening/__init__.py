@@ -81,12 +81,15 @@ class Screen:
             wanted = {max(names)} if {name.lower() for name in names} in ({"0", "1"}, {"false", "true"}) else set()
         return np.array([label in wanted if label else -1 for label in labels], np.int8)
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         rows = f"{len(self.normal_scores):,} normal {self.model.kind.noun}s"
         how = "extrapolated from" if self.false_alarms < self.finest_rate else "set on"
         return (
-            f"<Screen for {100 * self.false_alarms:g}% false alarms: a threshold of {self.threshold:.3g}, {how} {rows}>"
+            f"Screen for {100 * self.false_alarms:g}% false alarms: a threshold of {self.threshold:.3g}, {how} {rows}"
         )
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
 
 
 def screen(model: Autoencoder, normal: Data, false_alarms: float = 0.01, *, on_progress: OnProgress = None) -> Screen:

@@ -72,8 +72,11 @@ class Findings:
         rows = f"{count:,} {self.data.kind.noun}{'' if count == 1 else 's'}"
         return f"{flagged:,} of {rows} flagged ({flagged / max(1, count):.2%}), with a score above {self.threshold:.3g}"
 
+    def __str__(self) -> str:
+        return f"{self.data.name}: {self._facts()}" + (f"\n{self.detection}" if self.detection else "")
+
     def __repr__(self) -> str:
-        return f"<Findings in {self.data.name}: {self._facts()}{f'. {self.detection}' if self.detection else ''}>"
+        return f"<Findings in {self}>"
 
     def _repr_html_(self) -> str:
         oddest, kind = np.argsort(-self.score, kind="stable")[:SHOWN], self._scorer.reference.model.kind
