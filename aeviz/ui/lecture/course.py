@@ -60,8 +60,7 @@ class Course:
         slides = {}
         for page, slide in self.slides.items():
             if scenes := tuple(scene for scene in slide.scenes if works(slide, scene)):
-                opening = slide.scenes[slide.opens_on]
-                slides[page] = replace(slide, scenes=scenes, opens_on=scenes.index(opening) if opening in scenes else 0)
+                slides[page] = replace(slide, scenes=scenes)
         return replace(self, slides=slides, chapters={p: name for p, name in self.chapters.items() if p in slides})
 
     def without_scripts(self) -> "Course":
@@ -84,7 +83,7 @@ class Course:
         for slide in [*self.slides.values(), *self.scripts.values()]:
             for scene in slide.scenes:
                 key = f"{slide.page}/{scene.key}" if "/" in name else scene.key
-                found.setdefault(key, replace(slide, scenes=(scene,), opens_on=0))
+                found.setdefault(key, replace(slide, scenes=(scene,)))
         return found[one_of("scene", name, found)]
 
     def formulas(self, page: str) -> list[str]:
@@ -190,7 +189,7 @@ def _reworded(slide: Slide, entry: PageEntry) -> Slide:
             if scenes[-1].key in [scene.key for scene in scenes[:-1]]:
                 raise AevizError(f'It is on this page already. Put it on another, with from = "{slide.page}".')
     if scenes:
-        slide = replace(slide, scenes=tuple(scenes), opens_on=0)
+        slide = replace(slide, scenes=tuple(scenes))
     return replace(slide, page=entry.name, **_words(entry, "menu", "title", "formula", "detail"))
 
 

@@ -165,7 +165,6 @@ class Slide:
     formula: str = ""
     scenes: tuple[Scene, ...] = ()
     detail: tuple[str, ...] = ()  # paragraphs, for Details
-    opens_on: int = 0  # the index of the scene that is shown first
     page: str = ""  # its address: the script's name, unless a course gives another
     source: str = ""  # the script's name
     error: str = ""  # why the script could not be read

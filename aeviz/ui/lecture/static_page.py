@@ -73,7 +73,7 @@ def light_page(data: dict[str, Any], bundled_in: str | None = None) -> bytes:
     if bundled_in:
         preloads = [f'<script src="{bundled_in}/{BUNDLE}"></script>']
     else:
-        modules = _needed(ENTRY, f"scenes/{slide['scenes'][slide['opens_on']]['widget']}.js")
+        modules = _needed(ENTRY, f"scenes/{slide['scenes'][0]['widget']}.js")
         preloads = [f'<link rel="modulepreload" href="widgets/{html.escape(each)}">' for each in modules]
     return TEMPLATE.format(
         title=html.escape(f"{slide['menu']} · {data['title']}"),

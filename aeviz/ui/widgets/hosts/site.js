@@ -9,7 +9,7 @@ const query = new URLSearchParams(location.search);
 
 // ?embed leaves out the way to other pages, and ?embed=SCENE also that to other scenes.
 const alone = data.slide.scenes.filter((scene) => nameOf(scene) === query.get("embed"));
-if (alone.length) Object.assign(data.slide, { scenes: alone, opens_on: 0 });
+if (alone.length) data.slide.scenes = alone;
 
 /** A page with no scenes is a Streamlit script, one folder up. @param {string} page */
 const href = (page) =>

@@ -15,6 +15,7 @@ import { SceneSettings } from "./settings.js";
  * @property {(page: string, text: string, settings?: object) => HTMLAnchorElement} [link]
  * @property {(role: string, text: string) => void} [value] shows a term's live value in the formula
  * @property {(model: Summary) => void} [showing] tells the page which model is shown, so that its words are true of it
+ * @property {string} [listing] the PyTorch lines of the scene's text
  * @property {(node: Node) => void} [placeholder] fills the stage until a slow scene returns its elements
  */
 
@@ -46,6 +47,7 @@ export class SceneContext extends Tasks {
     this.restart = services.restart ?? (() => {});
     this.link = services.link ?? (() => el("a"));
     this.value = services.value ?? (() => {});
+    this.listing = services.listing ?? "";
     this.showing = services.showing ?? (() => {});
     this.placeholder = services.placeholder ?? (() => {});
   }

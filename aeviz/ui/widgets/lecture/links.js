@@ -72,7 +72,7 @@ export const fileOf = (page, outline) => (page === outline[0].page ? "index.html
  * @param {string} link @param {import("./slide.js").Slide} slide @param {Catalog} catalog
  * @param {string} [scene] that it is for, if that is known
  */
-async function readLink(link, { page, source, scenes, opens_on }, catalog, scene) {
+async function readLink(link, { page, source, scenes }, catalog, scene) {
   const [, version, text] = link.match(/^(\d+)\.(.*)/) ?? [];
   if (Number(version) > VERSION) return { notice: "This link was made by a newer aeviz, so the page opens as usual." };
   const content = Number(version) > 0 ? await unpacked(text) : null;
@@ -81,7 +81,7 @@ async function readLink(link, { page, source, scenes, opens_on }, catalog, scene
   }
   const settings = version === "1" ? fromFirstVersion(content.page, content.settings) : content.settings;
   renameModels(settings, catalog, "name");
-  const name = scene ?? settings.scene ?? (scenes[opens_on]?.name || scenes[opens_on]?.widget);
+  const name = scene ?? settings.scene ?? (scenes[0]?.name || scenes[0]?.widget);
   const named = MODEL_KEYS.map((key) => settings[key]).filter((name) => typeof name === "string");
   const missing = named.find((name) => !catalog.models.some((model) => model.name === name));
   return {

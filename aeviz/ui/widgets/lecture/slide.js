@@ -24,7 +24,7 @@ import { versionFor, wordsFor } from "./versions.js";
  *   & {choices: string[], show_me: import("./autoplay.js").Step[], given: Record<string, any>,
  *   versions: Record<string, object>, reading: import("../reading/explanation.js").Reading | null}} Scene
  */
-/** @typedef {{page: string, source: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[], opens_on: number}} Slide */
+/** @typedef {{page: string, source: string, menu: string, title: string, formula: string, scenes: Scene[], detail: string[]}} Slide */
 /** @typedef {{slide: Slide, outline: Topic[], glossary: import("../reading/terms.js").Term[]}} PageData see aeviz/ui/lecture/course.py */
 
 /** @param {Scene} scene */
@@ -113,7 +113,7 @@ class Page extends Frame {
 
   get scene() {
     const kept = settingsOf(this.slide.page).scene;
-    return this.slide.scenes.find((scene) => nameOf(scene) === kept) ?? this.slide.scenes[this.slide.opens_on];
+    return this.slide.scenes.find((scene) => nameOf(scene) === kept) ?? this.slide.scenes[0];
   }
 
   get stop() {
@@ -246,7 +246,8 @@ class Page extends Frame {
     await perform(this.words.show_me, this.stage, playing.signal, () => this.context);
     if (playing.signal.aborted) return;
     this.reveal(true);
-    this.subtitle.replaceChildren(...rich(this.words.answer).flatMap((part) => part || []));
+    const isInView = this.question.getBoundingClientRect().bottom < innerHeight;
+    this.subtitle.replaceChildren(...rich(isInView ? "" : this.words.answer).flatMap((part) => part || []));
     playing.abort();
   }
 
@@ -287,6 +288,7 @@ class Page extends Frame {
       restart: () => this.build(),
       link: (to, text, settings) => this.link(to, text, settings),
       placeholder: (node) => this.fillStage(context, [node]),
+      listing: scene.reading?.listing,
       showing: (model) => this.retell(context, model),
       tasks: this.tasks,
       value: maths.value,
@@ -366,8 +368,8 @@ class Page extends Frame {
 
 /** Shows a page until `signal` aborts. @param {ShadowRoot | Document} styled @param {ParentNode} parent @param {PageData} data @param {import("./frame.js").Host} host @param {AbortSignal} signal */
 export async function showSlide(styled, parent, data, host, signal) {
-  const { scenes, opens_on } = data.slide;
-  if (scenes.length) Promise.allSettled([loadCatalog(), sceneModule(scenes[opens_on].widget)]);
+  const { scenes } = data.slide;
+  if (scenes.length) Promise.allSettled([loadCatalog(), sceneModule(scenes[0].widget)]);
   styled.adoptedStyleSheets = await styleSheets();
   if (signal.aborted) return;
   const page = new (scenes.length ? Page : Frame)(data, host, signal);

@@ -4,7 +4,7 @@ import { formula } from "../lecture/formula.js";
 import { button } from "../parts/controls.js";
 import { openDialog } from "../parts/dialog.js";
 import { div, el } from "../parts/dom.js";
-import { listing } from "./listing.js";
+import { imports, listing } from "./listing.js";
 import { openProgress } from "./progress.js";
 import { inline, paragraph } from "./prose.js";
 import { quiz } from "./quiz.js";
@@ -117,7 +117,8 @@ export class Explanation {
     );
     const maths = formula(context.page, latex);
     const lines =
-      reading.listing && div("in-pytorch", el("h2", {}, "In PyTorch"), maths.node, listing(reading.listing));
+      reading.listing &&
+      div("in-pytorch", el("h2", {}, "In PyTorch"), maths.node, listing(reading.listing), imports(reading.listing));
     const used = el("ul", { class: "used" });
     const side = div("margin", lines, el("h2", {}, "Terms and symbols here"), used);
     const asked = question ? quiz(context, words, question, onPick) : "";

@@ -12,3 +12,13 @@ export function listing(source) {
   });
   return el("pre", { class: "listing" }, el("code", {}, ...lines));
 }
+
+/** Says where the lines' less obvious names come from. @param {string} source */
+export function imports(source) {
+  const names = [...new Set(source.match(/(?<![.\w])(?:Bernoulli|Normal|kl_divergence)(?=\()/g))];
+  const notes = [
+    /\bF\./.test(source) && "F is torch.nn.functional.",
+    names.length > 0 && `From torch.distributions: ${names.join(", ")}.`,
+  ];
+  return el("p", { class: "imports" }, notes.filter(Boolean).join(" "));
+}

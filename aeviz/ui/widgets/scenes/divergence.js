@@ -1,12 +1,13 @@
 // KL(q ‖ p) as an area, for a Gaussian q and the standard Gaussian p.
+import { logNormal } from "../maths/gaussian.js";
 import { rate } from "../maths/likelihood.js";
-import { bars, line } from "../parts/chart.js";
+import { area, graphOf, line } from "../parts/chart.js";
 import { sentence, stat } from "../parts/controls.js";
 import { fixed } from "../parts/dom.js";
 import { colours } from "../parts/theme.js";
-import { bell, curve, largeChart, logDensity, stepOf } from "../primer/bell.js";
+import { bell, largeChart, POINTS } from "../primer/bell.js";
 
-const REACH = 5;
+const Z = { label: "z", low: -5, high: 5 };
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -14,21 +15,21 @@ export default async function (context) {
   const plot = largeChart("The KL divergence is the shaded area");
   const [total, parts] = [stat("nats of KL divergence", colours.gap), sentence()];
   await context.watch([q.mu, q.sigma], () => {
-    const area = curve(-REACH, REACH, (z) => q.density(z) * (q.logDensity(z) - logDensity(z)));
-    const heights = area.map(([, height]) => height);
+    const integrand = graphOf((z) => q.density(z) * (q.logDensity(z) - logNormal(z, 0, 1)), Z, POINTS);
+    const heights = integrand.map(([, height]) => height);
     const high = 1.1 * Math.max(0.9, q.density(q.mu.value), ...heights);
     plot.draw({
-      x: { label: "z", low: -REACH, high: REACH },
+      x: Z,
       y: { label: "density", low: Math.min(-0.15, 1.2 * Math.min(...heights)), high },
       series: [
-        bars("q (log q − log p)", colours.gap, area, { size: stepOf(-REACH, REACH), dashed: true, keyed: true }),
+        area("q (log q − log p)", colours.gap, integrand, { keyed: true }),
         line(
           "p",
           colours.prior,
-          curve(-REACH, REACH, (z) => Math.exp(logDensity(z))),
+          graphOf((z) => Math.exp(logNormal(z, 0, 1)), Z),
           { keyed: true },
         ),
-        line("q", colours.encoder, curve(-REACH, REACH, q.density), { keyed: true }),
+        line("q", colours.encoder, graphOf(q.density, Z, POINTS), { keyed: true }),
       ],
     });
     const klOf = (/** @type {number} */ mu, /** @type {number} */ sigma) => fixed(rate({ mu: [mu], sigma: [sigma] }));

@@ -1,11 +1,13 @@
 // Fitting a Gaussian by hand to the ink of real digits.
+
 import { digitPixels } from "../data/digit.js";
 import { mean, range, sum } from "../maths/arrays.js";
-import { bars, dots, line } from "../parts/chart.js";
+import { logNormal } from "../maths/gaussian.js";
+import { bars, dots, graphOf, line } from "../parts/chart.js";
 import { button, buttons, stat } from "../parts/controls.js";
 import { fixed } from "../parts/dom.js";
 import { colours } from "../parts/theme.js";
-import { bell, curve, largeChart, logDensity } from "../primer/bell.js";
+import { bell, largeChart, POINTS } from "../primer/bell.js";
 
 const [DIGITS, MOST_INK] = [40, 30];
 
@@ -15,7 +17,7 @@ export default async function (context) {
   const inks = (await Promise.all(range(DIGITS).map(digitPixels))).map((pixels) => 100 * mean(pixels));
   const bestMu = mean(inks);
   const bestSigma = Math.sqrt(mean(inks.map((ink) => (ink - bestMu) ** 2)));
-  const best = fixed(sum(inks.map((ink) => logDensity(ink, bestMu, bestSigma))), 1);
+  const best = fixed(sum(inks.map((ink) => logNormal(ink, bestMu, bestSigma))), 1);
   const plot = largeChart(`The ink of ${DIGITS} digits, and your model of it`);
   const now = stat("log-likelihood, in nats", colours.truth);
   await context.watch([model.mu, model.sigma], () => {
@@ -31,7 +33,9 @@ export default async function (context) {
           inks.map((ink) => [ink, model.density(ink)]),
           { size: 0.08 },
         ),
-        line("your model", colours.decoder, curve(0, MOST_INK, model.density), { keyed: true }),
+        line("your model", colours.decoder, graphOf(model.density, { low: 0, high: MOST_INK }, POINTS), {
+          keyed: true,
+        }),
         dots(
           "a digit",
           colours.data,

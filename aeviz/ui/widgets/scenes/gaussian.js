@@ -1,13 +1,14 @@
 // A Gaussian's density over a histogram of its samples.
 import { histogram } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
-import { bars, line } from "../parts/chart.js";
+import { bars, graphOf, line } from "../parts/chart.js";
 import { buttons, stat } from "../parts/controls.js";
 import { fixed, percent } from "../parts/dom.js";
 import { between, colours } from "../parts/theme.js";
-import { bell, curve, largeChart } from "../primer/bell.js";
+import { bell, largeChart, POINTS } from "../primer/bell.js";
 
 const [REACH, SAMPLES, BINS] = [4, 2000, 80];
+const Z = { label: "z", low: -REACH, high: REACH };
 const BIN = (2 * REACH) / BINS;
 
 /** @param {SceneContext} context */
@@ -26,7 +27,7 @@ export default async function (context) {
     const [size, shade] = [0.9 * BIN, between(colours.card, colours.code, 0.7)];
     const numbers = { peak: fixed(density(mu.value)), inside: percent(samples.filter(isNear).length / SAMPLES) };
     plot.draw({
-      x: { label: "z", low: -REACH, high: REACH },
+      x: Z,
       y: { label: "density", low: 0, high: Math.max(1.1, 1.15 * density(mu.value)) },
       series: [
         bars(
@@ -41,7 +42,7 @@ export default async function (context) {
           heights.filter(([z]) => !isNear(z)),
           { size, dashed: true },
         ),
-        line("density", colours.encoder, curve(-REACH, REACH, density)),
+        line("density", colours.encoder, graphOf(density, Z, POINTS)),
       ],
       rules: [{ x: mu.value, label: "μ", colour: colours.encoder }],
     });

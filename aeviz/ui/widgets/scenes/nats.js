@@ -1,9 +1,9 @@
 // The surprise −log p of a model that bets on one pixel.
-import { dots, line } from "../parts/chart.js";
+import { dots, graphOf, line } from "../parts/chart.js";
 import { choice, slider, stat } from "../parts/controls.js";
 import { fixed, symbolOf } from "../parts/dom.js";
 import { colours } from "../parts/theme.js";
-import { curve, largeChart } from "../primer/bell.js";
+import { largeChart, POINTS } from "../primer/bell.js";
 
 const OUTCOMES = ["if it is blank: −log (1 − p)", "if it is ink: −log p"];
 
@@ -19,7 +19,7 @@ export default async function (context) {
     const given = givenTo(p.value, pixel.value);
     const surprise = -Math.log(given);
     const curves = OUTCOMES.map((name, x) => {
-      const points = curve(0.005, 0.995, (ofInk) => -Math.log(givenTo(ofInk, x)));
+      const points = graphOf((ofInk) => -Math.log(givenTo(ofInk, x)), { low: 0.005, high: 0.995 }, POINTS);
       return line(name, x === pixel.value ? colours.loss : colours.quiet, points, {
         keyed: true,
         dashed: x !== pixel.value,
