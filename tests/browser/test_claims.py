@@ -50,10 +50,10 @@ def test_the_keyboard_switches_a_unit_and_hears_of_it(page, url):
     open_light(page, url, "sparse")
     firing = number(page, "# of 256")
     type_on(page, "Units", "ArrowDown", "ArrowRight")
-    assert alternative(page, "Units").startswith("Unit 18 is off.")
+    assert alternative(page, "Units").startswith("Unit 18 is on.")
     type_on(page, "Units", "Space")
-    assert page.locator(".unseen[role=status]").text_content().startswith("Unit 18 is on.")
-    assert number(page, "# of 256") == firing + 1
+    assert page.locator(".unseen[role=status]").text_content().startswith("Unit 18 is off.")
+    assert number(page, "# of 256") == firing - 1
     press(page, "Clear")
     assert "Even a blank gets a code" in words(page)
 
