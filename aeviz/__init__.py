@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from aeviz.analysis.screening import screen
     from aeviz.datasets import Dataset, load_dataset
     from aeviz.errors import AevizError
+    from aeviz.experiments.report import report
     from aeviz.images.digit import read_digit
     from aeviz.model.autoencoder import Autoencoder
     from aeviz.recipes import named_recipe
@@ -40,6 +41,7 @@ __all__ = [
     "load_dataset",
     "named_recipe",
     "read_digit",
+    "report",
     "save",
     "screen",
     "show",
@@ -60,6 +62,7 @@ _MODULES = {
     "load_dataset": "datasets",
     "named_recipe": "recipes",
     "read_digit": "images.digit",
+    "report": "experiments.report",
     "save": "store.checkpoints",
     "screen": "analysis.screening",
     "show": "ui.showing",

@@ -9,7 +9,7 @@ import warnings
 
 import typer
 
-from aeviz.cli import data, doctor, library, models, output, training
+from aeviz.cli import data, doctor, library, models, output, report, training
 from aeviz.cli.terminal import print_any_letter
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
@@ -22,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 MODEL_COMMANDS = (models.list_, data.data, training.train, models.evaluate, models.codes, models.audit, training.sweep)
-OUTPUT_COMMANDS = (output.figure, output.export, output.preview)
+OUTPUT_COMMANDS = (report.report, output.figure, output.export, output.preview)
 LIBRARY_COMMANDS = (library.rename, library.remove, library.restore, library.download, library.import_)
 for command in (output.app, *MODEL_COMMANDS, *OUTPUT_COMMANDS, *LIBRARY_COMMANDS, doctor.doctor):
     app.command(command.__name__.removesuffix("_"))(command)

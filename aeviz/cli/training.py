@@ -14,7 +14,7 @@ from tqdm import tqdm
 from aeviz import paths
 from aeviz.cli.data import read_splits
 from aeviz.cli.models import print_measures
-from aeviz.cli.options import Data, Device, LabelColumn, PixelRange, Size, data_changes
+from aeviz.cli.options import Data, Device, Kind, LabelColumn, PixelRange, Size, data_changes
 from aeviz.cli.terminal import bar
 from aeviz.errors import AevizError
 from aeviz.files import FolderNotWritten, require_free, write_folder
@@ -104,6 +104,7 @@ def train(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The new model's folder.")] = None,
     settings: Settings = None,
     device: Device = "auto",
+    kind: Kind = None,
     label_column: LabelColumn = None,
     pixel_range: PixelRange = None,
     size: Size = None,
@@ -111,7 +112,7 @@ def train(
     restart: Restart = False,
 ) -> None:
     """Train a recipe and save the model. The same command resumes an interrupted run."""
-    recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size), settings)
+    recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size, kind), settings)
     recipe = recipe if seed is None else recipe.but(seed=seed)
     if model_name is not None:
         recipe = recipe.but(name=model_name)
@@ -145,6 +146,7 @@ def sweep(
     jobs: Annotated[int | None, typer.Option(min=1, help="Local processes; by default one per core or GPU.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler.")] = None,
     device: Device = "auto",
+    kind: Kind = None,
     label_column: LabelColumn = None,
     pixel_range: PixelRange = None,
     size: Size = None,
@@ -155,9 +157,9 @@ def sweep(
     for field, text in map(split_setting, grid):
         values = parse_value(f"[{text}]")
         axes[field] = values if isinstance(values, list) else [parse_value(part.strip()) for part in text.split(",")]
-    recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size), settings)
+    recipe = recipe_from(name, data_changes(data, label_column, pixel_range, size, kind), settings)
 
-    from aeviz.experiments.reports import SUMMARY_FILES, write_summary
+    from aeviz.experiments.sweep_report import HOLDS, SUMMARY_FILES, write_summary
     from aeviz.experiments.sweeps import grid_recipes, run_sweep
 
     recipes = grid_recipes(recipe, axes)
@@ -171,6 +173,7 @@ def sweep(
             if failure:
                 failures[run] = failure
                 tqdm.write(f"{run} failed: {failure}")
-    print("Wrote " + " and ".join(map(str, write_summary(recipes, list(axes), out, failures))))
+    written = write_summary(recipes, list(axes), out, failures)
+    print(f"Wrote {' and '.join(map(str, written))}.", HOLDS if len(written) > 1 else "")
     if failures:
         raise AevizError(f"{len(failures)} of {len(recipes)} runs failed. The same command tries those again.")

@@ -1,8 +1,10 @@
 """Matplotlib figures for print: their style, and how one is saved."""
 
 import io
+import warnings
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,8 +12,14 @@ from numpy.typing import ArrayLike
 
 from aeviz.errors import AevizError
 from aeviz.files import write_file
+from aeviz.plots.style import COLOURS
 
-FIRST, SECOND = "#4a42d8", "#bf4a0a"
+FIRST, SECOND = COLOURS[:2]
+
+
+def as_text(words: str) -> str:
+    """A user's words for Matplotlib, which would otherwise set what lies between dollar signs as a formula."""
+    return words.replace("$", r"\$")
 
 
 def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
@@ -32,10 +40,19 @@ def show_tiles(axes: Axes, images: ArrayLike, title: str = "") -> None:
     axes.set(title=title, xticks=[], yticks=[], frame_on=False)
 
 
+def drawn_as(figure: Figure, ending: str) -> bytes:
+    """A figure as a file. An SVG keeps its text as text, so that the reader's own fonts draw any script."""
+    drawn = io.BytesIO()
+    with matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}), warnings.catch_warnings():
+        if ending == "svg":
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(drawn, format=ending, dpi=120, bbox_inches="tight")
+    return drawn.getvalue()
+
+
 def write_plot(figure: Figure, path: Path) -> None:
     """Save a figure, whole or not at all."""
-    ending, drawn = path.suffix[1:].lower(), io.BytesIO()
+    ending = path.suffix[1:].lower()
     if ending not in ("png", "svg", "pdf"):
         raise AevizError(f"Cannot write {path.name!r}. Use a name that ends in .png, .svg or .pdf.")
-    figure.savefig(drawn, format=ending, dpi=120, bbox_inches="tight")
-    write_file(path, drawn.getvalue())
+    write_file(path, drawn_as(figure, ending))

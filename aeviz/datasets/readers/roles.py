@@ -1,7 +1,6 @@
 """What a column of a table is: numbers, categories, or metadata such as identifiers, dates and free text."""
 
 import collections
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal

@@ -9,6 +9,7 @@ import { units } from "./theme.js";
  * @property {() => string} title
  * @property {() => HTMLCanvasElement} [png]
  * @property {() => SVGElement} [svg]
+ * @property {() => import("../saving/paper.js").Labels} [labels] make a map or a grid a figure for a paper
  * @property {() => Table | Promise<Table>} [csv]
  * @property {(t: number) => Promise<Image>} [gif] the frame at a fraction t of the loop
  * @property {number} [frames]

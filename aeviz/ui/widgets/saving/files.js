@@ -2,12 +2,15 @@
 import { yieldToInput } from "../data/pacing.js";
 import { contextOf, el } from "../parts/dom.js";
 import { enlarged, toCanvas } from "../parts/images.js";
+import { colours } from "../parts/theme.js";
 import { gifOf } from "./gif.js";
+import { labelledFigure } from "./paper.js";
+import { pdfOf } from "./pdf.js";
 
 /** @typedef {import("../parts/figure.js").Saves} Saves */
 
 const [GIF_SIDE, GIF_FRAMES, GIF_HUNDREDTHS] = [400, 40, 7];
-const CHART_SCALE = 4;
+const [CHART_SCALE, PIXELS_PER_INCH] = [4, 120];
 
 /** Text that a spreadsheet would run as a formula gets an apostrophe. @param {string | number} value */
 function csvCell(value) {
@@ -34,6 +37,7 @@ async function rasterized(drawn) {
   const image = el("img", { src: URL.createObjectURL(svgOf(drawn)) });
   await image.decode();
   const canvas = el("canvas", { width: CHART_SCALE * image.width, height: CHART_SCALE * image.height });
+  Object.assign(contextOf(canvas), { fillStyle: colours.card }).fillRect(0, 0, canvas.width, canvas.height);
   contextOf(canvas).drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
   return canvas;
@@ -54,11 +58,17 @@ async function animated(frameAt, count) {
 }
 
 /** The ways to make a file of a figure, by extension. @param {Saves} saves @returns {[string, () => Promise<Blob>][]} */
-export function formatsOf({ png, svg, csv, gif, frames = GIF_FRAMES }) {
+export function formatsOf({ title, png, svg: chart, labels, csv, gif, frames = GIF_FRAMES }) {
+  const labelled = () => {
+    const { body = png?.(), ...rest } = labels?.() ?? {};
+    return labelledFigure(title(), { body: body ?? el("canvas"), ...rest });
+  };
+  const svg = chart ?? (labels && labelled);
   const makers = {
     png: png ? () => pngOf(png()) : svg && (async () => pngOf(await rasterized(svg()))),
     gif: gif && (() => animated(gif, frames)),
     svg: svg && (async () => svgOf(svg())),
+    pdf: svg && (async () => pdfOf(await rasterized(svg()), CHART_SCALE * PIXELS_PER_INCH)),
     csv: csv && (async () => csvOf(await csv())),
   };
   return Object.entries(makers).flatMap(([extension, make]) => (make ? [[extension, make]] : []));

@@ -1,0 +1,114 @@
+"""What a sweep leaves to read: a table, a picture for paper, and a page to explore."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from matplotlib.figure import Figure
+
+from aeviz.datasets.base import spread_rows
+from aeviz.experiments.page import Html, page, picture, scrolling, table, tag
+from aeviz.files import write_file
+from aeviz.model.autoencoder import as_float
+from aeviz.plots import examples, paper
+from aeviz.plots.runs import REPORTED, groups_of, rate_distortion, setting_text, sweep_report
+from aeviz.plots.style import COLOURS
+from aeviz.recipes.schema import Recipe
+from aeviz.store.cards import Card, read_card
+from aeviz.store.checkpoints import held_out, load
+from aeviz.store.spreadsheets import write_table
+
+SUMMARY_FILES = ("results.csv", "results.png", "results.html")
+REBUILT, RUNS_PER_PICTURE = 8, 40  # examples
+HOLDS = f"The page shows {REBUILT} examples of the data."
+
+
+def _for_paper(cards: Mapping[str, Card], fields: list[str], keys: list[str]) -> Figure:
+    """Each main figure against the first field and, for VAEs, distortion against rate. A colour is a group of runs."""
+    field = next((each for each in fields if each != "seed"), fields[0])
+    values = list(dict.fromkeys(setting_text(card, field) for card in cards.values()))
+    pairs = [(field, key) for key in keys] + [("kl", "distortion")] * ("kl" in keys)
+    figure, panels = paper.panels(1, len(pairs), 3.6, 3.2)
+    groups = groups_of(cards, [each for each in fields if each != field])
+    for axes, (across, up) in zip(panels, pairs, strict=True):
+        for number, (group, names) in enumerate(groups.items()):
+            runs = [cards[name] for name in names if up in cards[name].measures]
+            y = [run.measures[up].value for run in runs]
+            if across == field:
+                x = [
+                    values.index(setting_text(run, field)) + 0.3 * ((number + 0.5) / len(groups) - 0.5) for run in runs
+                ]
+            else:
+                x = [run.measures[across].value for run in runs]
+                for run, place in zip(runs, zip(x, y, strict=True), strict=True):
+                    axes.annotate(f"  {setting_text(run, field)}", place, size=8, parse_math=False)
+            axes.plot(x, y, "o", color=COLOURS[number % len(COLOURS)], label=paper.as_text(group))
+        axes.set(xlabel=across, title=up)
+        if across == field:
+            axes.set_xticks(range(len(values)), [value[-20:] for value in values], parse_math=False)
+            axes.set_xlim(-0.5, len(values) - 0.5)
+    if len(groups) > 1:
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", frameon=False)
+    return figure
+
+
+def _reconstructions(cards: Mapping[str, Card], fields: list[str], out: Path) -> list[Html]:
+    """For each data set, some test examples above what each run makes of them."""
+    by_data: dict[object, list[str]] = {}
+    for name, card in cards.items():
+        by_data.setdefault((card.data.fingerprint, card.kind.name), []).append(name)
+    pictures = []
+    for names in by_data.values():
+        first = load(out / names[0], "cpu")
+        test = held_out(first, None)
+        x = as_float(test.values[spread_rows(len(test), REBUILT)])
+        for start in range(0, len(names), RUNS_PER_PICTURE):
+            some = names[start : start + RUNS_PER_PICTURE]
+            lines = torch.stack([x, *(load(out / name, "cpu").reconstruct(x) for name in some)])
+            settings = ["\n".join(f"{field} = {setting_text(cards[name], field)}" for field in fields) for name in some]
+            grid = examples.grid(lines, first.kind, ["test data", *settings])
+            pictures.append(scrolling(f"Reconstructions by {some[0]}", picture(grid, "A row for each run")))
+    return pictures
+
+
+def _page(cards: Mapping[str, Card], fields: list[str], keys: list[str], out: Path) -> bytes:
+    charts = {"Rate against distortion": rate_distortion(cards, fields=fields)} if "kl" in keys else {}
+    charts["Figures by setting"] = sweep_report(cards, fields)
+    parts = []
+    for title, chart in charts.items():
+        drawn = chart.to_html(include_plotlyjs=False, full_html=False, config={"displaylogo": False})
+        parts += [tag("h2", title), Html(drawn)]
+    rows = [
+        [name, *(f"{card.measures[key].value:.4g}" if key in card.measures else "" for key in keys)]
+        for name, card in cards.items()
+    ]
+    return page(
+        f"{len(cards)} runs",
+        tag("p", f"Each run is a folder beside this file, which any command takes as its model. {HOLDS}"),
+        *parts,
+        tag("h2", "Reconstructions"),
+        *_reconstructions(cards, fields, out),
+        tag("h2", "Runs"),
+        table("Runs", ["Run", *keys], rows),
+    )
+
+
+def write_summary(recipes: list[Recipe], fields: list[str], out: Path, failures: Mapping[str, str]) -> list[Path]:
+    """A table with a row for every run, a plot against the first field, and an offline page with all fields."""
+    csv_file, plot_file, page_file = (out / name for name in SUMMARY_FILES)
+    cards = {recipe.name: read_card(out / recipe.name) for recipe in recipes if recipe.name not in failures}
+    figures = {name: {key: each.value for key, each in card.measures.items()} for name, card in cards.items()}
+    measures = list(dict.fromkeys(key for each in figures.values() for key in each))
+    rows = [
+        [recipe.name, *(getattr(recipe, field) for field in fields)]
+        + [figures.get(recipe.name, {}).get(key, "") for key in measures]
+        + [failures.get(recipe.name, "")]
+        for recipe in recipes
+    ]
+    write_table(csv_file, [["run", *fields, *measures, "failure"], *rows])
+    if not cards:
+        return [csv_file]
+    keys = [key for key in REPORTED if key in measures]
+    paper.write_plot(_for_paper(cards, fields, keys), plot_file)
+    write_file(page_file, _page(cards, fields, keys, out))
+    return [csv_file, plot_file, page_file]
