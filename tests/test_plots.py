@@ -9,7 +9,7 @@ import aeviz
 from aeviz import plots
 from aeviz.analysis.disentanglement import information
 from aeviz.datasets import NAMED, STAGES
-from aeviz.experiments.reports import write_summary
+from aeviz.experiments.sweep_report import write_summary
 from aeviz.ui.features.models.summaries import BUILT_IN
 from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.formulas import typeset

@@ -21,7 +21,7 @@ SYMBOLS = (
     "cross",
     "star",
     "x",
-)  # seven, so that with ten colours 70 differ
+)  # with ten colours, 70 marks
 
 Trained = Autoencoder | Card | str  # a model, its card, or its name or folder
 

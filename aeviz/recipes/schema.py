@@ -209,7 +209,7 @@ class Recipe(Reading):
         beta = f"β = {self.beta:g}"
         if self.beta_start is not None:
             beta = f"β = {self.beta_start:g} → {self.beta:g}, scheduled"
-        if self.objective:
+        if self.objective and self.k is None:
             return f"{self.objective}, {f'k = {self.samples}' if self.samples > 1 else beta}"
         return {
             "gaussian": beta if self.delta is None else f"δ = {self.delta:g}, β learned",

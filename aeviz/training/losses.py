@@ -18,6 +18,15 @@ from aeviz.model.bottlenecks import bottleneck_of, reparameterize
 from aeviz.model.networks import tapped
 from aeviz.model.terms import log_prior, rate, sparsity_penalty
 from aeviz.recipes.schema import OWN, Recipe
+from aeviz.training.dictionary import (
+    REVIVE_EVERY,
+    REVIVE_UNTIL,
+    SILENT_FOR,
+    decode_sparsely,
+    parts_of,
+    revive,
+    strongest_units,
+)
 from aeviz.training.schedules import learning_rate_factor, scheduled_beta, scheduled_k, scheduled_samples
 
 MULTIPLIER_RATE, MULTIPLIER_DAMPING = 0.06, 3.0
@@ -56,6 +65,19 @@ def sparse_reconstruction(model: Autoencoder, batch: Batch, done: float) -> Term
         raise AevizError("The sparsity penalty needs rho, and activations that are modules, as nn.Sigmoid is.")
     sparsity = torch.stack([sparsity_penalty(u, recipe.rho, recipe.activation) for u in inputs]).sum()
     return {"loss": distortion + recipe.beta * sparsity, "distortion": distortion, "sparsity": sparsity}
+
+
+def dictionary(model: Autoencoder, batch: Batch, done: float) -> Terms:
+    """`reconstruction` for one untied k-sparse layer, decoded sparsely, with dead units revived. Gao et al., 2024."""
+    (mean, encoder, decoder), k = parts_of(model), scheduled_k(model.recipe, done) or model.latents
+    x = (model.scaling.inputs(batch.x_tilde) - mean).flatten(1)
+    silence = batch.memory.setdefault("silence", torch.zeros_like(encoder.bias))  # in an average unit's firings
+    if int(done * model.recipe.steps) % REVIVE_EVERY == 0 and done < REVIVE_UNTIL:
+        silence.masked_fill_(revive(model, x, k, silence > SILENT_FOR), 0)
+    values, units = strongest_units(encoder, x, k)
+    silence.add_(units.numel() / model.latents).index_fill_(0, units.flatten(), 0)
+    distortion = model.distortion(decode_sparsely(decoder, values, units), batch.x).mean()
+    return {"loss": distortion, "distortion": distortion, "dead": (silence > SILENT_FOR).float().mean()}
 
 
 def beta_vae(model: Autoencoder, batch: Batch, done: float) -> Terms:
@@ -148,7 +170,9 @@ def beta_tcvae(model: Autoencoder, batch: Batch, done: float) -> Terms:
 
 # For these, fitting each latent's mean and variance to the prior is an exact step on the loss.
 SCALE_FREE: tuple[Loss, ...] = (beta_vae, constrained_vae, conditional_vae, beta_tcvae)
-LOSSES = {loss.__name__: loss for loss in (reconstruction, sparse_reconstruction, *SCALE_FREE, wake_sleep, iwae)}
+LOSSES = {
+    loss.__name__: loss for loss in (reconstruction, sparse_reconstruction, dictionary, *SCALE_FREE, wake_sleep, iwae)
+}
 __all__ = ["Batch", *LOSSES]
 
 

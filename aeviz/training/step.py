@@ -18,6 +18,7 @@ from aeviz.model.scalings import scaling_for
 from aeviz.recipes.kinds import IMAGES, Kind
 from aeviz.recipes.schema import Recipe
 from aeviz.training.capacity import place_data
+from aeviz.training.dictionary import start_from_examples
 from aeviz.training.losses import SCALE_FREE, Batch, Loss, Terms, as_trained, loss_of
 from aeviz.training.optimizer import Optimizer
 from aeviz.training.schedules import learning_rate_factor
@@ -52,6 +53,8 @@ class Trainer:
             sample, is_linear = self.model.scaling.inputs(sample), self.model.scaling.is_linear
             initialize(self.model.encoder, self.model.decoder, sample.mean(0), is_linear, recipe.seed)
             aim_projection(self.model.encoder, torch.cat([sample, sample.flip(-1)]) if recipe.mirror else sample)
+            if recipe.objective == "dictionary":
+                start_from_examples(self.model, sample)
         else:
             self.model = Autoencoder.around(networks, recipe, shape, kind)
         self.recipe = self.model.to(device).recipe

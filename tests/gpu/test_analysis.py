@@ -71,6 +71,7 @@ CALLS = {
     "projection.tsne": ("epsilon",),
     "projection.explained_variance": ("codes",),
     "projection.intrinsic_dimension": ("codes",),
+    "screening.screen": ("vae", "digits"),
     "dataset_encoding.encode_rows": ("vae", "pixels", torch.arange(50)),
     "dataset_encoding.basis_of": ("codes",),
     "traversal.traverse": ("vae", "z", [0, 1]),
@@ -100,6 +101,8 @@ class Given:
         result = FUNCTIONS[name](*(getattr(self, each) if isinstance(each, str) else each for each in CALLS[name]))
         if name == "likelihood.true_posterior":
             return [result.log_evidence, result.gap(self.q)]
+        if name == "screening.screen":
+            return [result.threshold, (found := result(self.digits[:5])).score, found.expected]
         if callable(result):
             return result(self.threes.images if name == "changes.reader_of" else self.epsilon)
         return self.report if result is None else result
