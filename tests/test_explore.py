@@ -122,6 +122,7 @@ def test_the_shipped_rankings_are_those_of_the_audit():
     stored, fresh = shipped("vae-20", "audit"), audit(aeviz.load("vae-20", "cpu"), "mnist")
     for name in ("error", "outlier", "doubt"):
         assert len(set(stored[f"{name}.points"][:100]) & set(np.argsort(-getattr(fresh, name))[:100])) >= 90
+    assert (stored["doubt.rivals"] == fresh.suspected[stored["doubt.points"]]).mean() > 0.95
 
 
 def test_the_cache_drops_the_oldest_encodings(monkeypatch, home):
@@ -188,6 +189,7 @@ def test_a_trained_model_is_encoded_on_its_files_and_ranked_as_by_the_audit(host
     ranked, scores = fetch(host, "tiny", "audit.bin"), audit(model, both)
     for name in ("error", "outlier", "doubt"):
         assert np.allclose(getattr(scores, name)[ranked[f"{name}.points"]], -np.sort(-getattr(scores, name)), atol=1e-3)
+    assert (ranked["doubt.rivals"] == scores.suspected[ranked["doubt.points"]]).all()
 
 
 def test_the_tsne_map_is_made_in_the_background_and_cached(host, monkeypatch):
@@ -301,6 +303,6 @@ def test_the_static_site_gets_the_shipped_digits_and_none_of_a_users_images(host
     assert explore_files(catalog.own(host.home)) == {}
     files = explore_files([catalog.shipped["vae-20"]])
     assert files["explore/vae-20/survey.bin"] == host.ask("explore/vae-20/survey.bin").content
-    place = np.frombuffer(zlib.decompress(files["explore-images/places.bin"]), "<i4")[12345]
-    block = np.frombuffer(zlib.decompress(files[f"explore-images/{place // 64}.bin"]), "B").reshape(-1, 28, 28)
+    place = np.frombuffer(zlib.decompress(files["explore-images/mnist/places.bin"]), "<i4")[12345]
+    block = np.frombuffer(zlib.decompress(files[f"explore-images/mnist/{place // 64}.bin"]), "B").reshape(-1, 28, 28)
     assert (block[place % 64] == digits.pixels[12345, 0].numpy()).all()

@@ -16,6 +16,7 @@ from aeviz.analysis.metadata import associations, column_of, frame_columns
         ([1.5, None, np.inf], "number", ["1.5", "", ""]),
         (pd.array([123456789012, None], "Int64"), "number", ["123456789012", ""]),
         ([2**60 + n for n in range(13)], "text", [str(2**60 + n) for n in range(13)]),
+        ([1, 0, None], "category", ["1", "0", ""]),
         ([True, False], "category", ["True", "False"]),
         (["b", "", None, "a", 3], "category", ["b", "", "", "a", "3"]),
         (pd.Categorical(["b", None, "a"]), "category", ["b", "", "a"]),

@@ -1,4 +1,4 @@
-"""What a model makes of each image of a data set."""
+"""What a model makes of each example of a data set."""
 
 from collections.abc import Callable
 
@@ -15,14 +15,16 @@ MAX_HALF = 65504
 VALUES_FOR_PCA = 2**22
 
 
-def _measure(model: Autoencoder, pixels: Tensor) -> dict[str, Tensor]:
-    x = as_float(pixels)
+def _measure(model: Autoencoder, examples: Tensor) -> dict[str, Tensor]:
+    x = as_float(examples)
     h = model.heads(x)
     z, classes = model.code(h), model.bottleneck.labels(h)
     residuals = model.scaling.residuals(model.logits(z, classes), x)
-    found = {"error": residuals.square().flatten(1).mean(1), "brightness": x.flatten(1).mean(1)}
+    found = {"error": residuals.square().flatten(1).mean(1)}
     if not (z.isfinite().all() and found["error"].isfinite().all()):
-        raise AevizError(f"{model.recipe.name} returns NaN or infinity for some of these images.")
+        raise AevizError(f"{model.recipe.name} returns NaN or infinity for some of these {model.kind.noun}s.")
+    if not model.kind.columns:
+        found["brightness"] = x.flatten(1).mean(1)
     found["codes"] = z.clamp(-MAX_HALF, MAX_HALF).half()
     if model.variational:
         found["kl"] = rate(model.bottleneck.posterior(h))
@@ -32,13 +34,13 @@ def _measure(model: Autoencoder, pixels: Tensor) -> dict[str, Tensor]:
 
 
 def encode_rows(
-    model: Autoencoder, pixels: Tensor, rows: Tensor, on_progress: Callable[[float], object] | None = None
+    model: Autoencoder, examples: Tensor, rows: Tensor, on_progress: Callable[[float], object] | None = None
 ) -> dict[str, Tensor]:
-    """By row: `codes`, squared `error`, `brightness` and, if the model has them, `kl` and the `classes` read."""
+    """By row: `codes`, squared `error`, and where there are any `brightness`, `kl` and the `classes` read."""
     columns: dict[str, Tensor] = {}
     done = 0
     for batch in rows.split(model.max_batch):
-        [found] = model.batches(lambda images: _measure(model, images), pixels[batch])
+        [found] = model.batches(lambda x: _measure(model, x), examples[batch])
         for name, values in found.items():
             if name not in columns:
                 columns[name] = values.new_empty(len(rows), *values.shape[1:])

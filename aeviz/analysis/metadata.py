@@ -82,13 +82,15 @@ def _as_dates(series: "pd.Series") -> "pd.Series | None":
 
 
 def column_of(name: str, series: "pd.Series") -> Column:
-    """A column of a DataFrame, typed by what it holds."""
+    """A column of a DataFrame, typed by what it holds. Numbers that are all 0 or 1 are a category."""
     from pandas.api import types
 
     if types.is_float_dtype(series) or types.is_integer_dtype(series):
         values = series.to_numpy(float, na_value=np.nan)
         if types.is_float_dtype(series) or not (np.abs(values) >= MAX_EXACT_INTEGER).any():
-            return Column(name, "number", np.where(np.isfinite(values), values, np.nan))
+            values = np.where(np.isfinite(values), values, np.nan)
+            is_flag = ((values == 0) | (values == 1) | np.isnan(values)).all()
+            return Column(name, "category", values, ("0", "1")) if is_flag else Column(name, "number", values)
     if (dates := _as_dates(series)) is not None:
         milliseconds = dates.to_numpy("datetime64[ms]").astype(float)
         return Column(name, "date", np.where(dates.isna(), np.nan, milliseconds))

@@ -17,15 +17,18 @@ from aeviz.errors import AevizError
 from aeviz.files import write_file
 
 SHIPPED_ENCODINGS = ("vae-20", "vae-5")  # the first is stored whole; of the other, what takes long
+SHIPPED_VECTOR_ENCODINGS = ("tumours-vae", "heartbeats-beta")  # stored whole
 SHIPPED_FOLDER, CACHE_FOLDER = "survey", "cache/surveys"  # within a shipped model's folder; within the user's
 ABOUT, CODES, FILE_NAMES, TSNE, RANKINGS = "about.json", "survey.bin", "files.json", "embedding.bin", "audit.bin"
-MAX_RANKED = 1000  # images in a ranking
+MAX_RANKED = 1000  # examples in a ranking
+METADATA_BLOCK = 64  # points whose metadata travel in one file
+FALSE_ALARM_RATES = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)  # that a screening has thresholds for
 MAX_CACHED_BYTES = 2**30
 
 
 @dataclass(frozen=True)
 class EncodingFiles:
-    """The files of one model on one set of images."""
+    """The files of one model on one set of examples."""
 
     key: str
     home: Path

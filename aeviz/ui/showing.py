@@ -66,7 +66,7 @@ def _in_a_notebook() -> bool:
 def show(model: Model | Sequence[Model], data: Data | None = None, **options: Any) -> "View | EndedView":
     """Open Explore, and the other pages, on a model or a list of them: wrapped, trained, or saved under a name.
 
-    `data` are the images on show, by default all of the model's own. In a script it serves the app until Ctrl-C, and
+    `data` are the examples on show, by default all of the model's own. In a script it serves the app until Ctrl-C, and
     `options` are those of `aeviz app`. In a notebook it displays the view and returns at once; `options` are then
     height, port, device and browser. In both, `page` names another page to open on, and the result has `selection`.
     """
@@ -74,7 +74,7 @@ def show(model: Model | Sequence[Model], data: Data | None = None, **options: An
     selection: list[int] = []
     tests = [held_out(each, data) for each in models]
     for each, test in zip(models, tests, strict=True):
-        each.encode(test.pixels[:1])  # so that images which it cannot take are refused now
+        each.encode(test.values[:1])  # so that data which it cannot take are refused now
     if _in_a_notebook():
         from aeviz.ui.hosts.notebook.view import open_view
 

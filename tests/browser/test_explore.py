@@ -18,8 +18,8 @@ from tests.browser.driving import (
     check,
     colours,
     drag,
+    light,
     open_light,
-    open_with,
     pick,
     pixels,
     press,
@@ -31,7 +31,7 @@ from tests.browser.driving import (
     visit,
     words,
 )
-from tests.support import app_server, free_port, serving, wait_until, write_digits
+from tests.support import ask, free_port, serving, wait_until, write_digits
 from tests.test_explore import shipped
 
 pytestmark = pytest.mark.slow
@@ -87,7 +87,7 @@ def test_every_digit_is_a_point_until_the_wheel_brings_thumbnails_of_those_in_vi
     page.on(
         "request", lambda it: "thumbnails.bin" in it.url and asked.append(parse_qs(urlsplit(it.url).query)["points"][0])
     )
-    visit(page, f"{url}/explore")
+    visit(page, light(url, "explore"))
     painted = colours(page, "Map")
     x, y = (STORED * painted.shape[:0:-1]).astype(int).T
     assert "70,000 digits" in words(page)
@@ -109,7 +109,7 @@ def test_every_digit_is_a_point_until_the_wheel_brings_thumbnails_of_those_in_vi
 
 def test_two_fingers_zoom_and_one_moves_the_map(new_page, url):
     page = new_page(viewport=PHONE, has_touch=True, is_mobile=True)
-    visit(page, f"{url}/explore")
+    visit(page, light(url, "explore"))
     box, screen = canvas(page, "Map").bounding_box(), page.context.new_cdp_session(page)
 
     def touch(*moments):
@@ -129,7 +129,7 @@ def test_two_fingers_zoom_and_one_moves_the_map(new_page, url):
 
 
 def test_a_click_shows_the_image_its_reconstruction_and_its_true_neighbours(page, url, digits, vae, codes):
-    visit(page, f"{url}/explore")
+    visit(page, light(url, "explore"))
     drag(page, canvas(page, "Map"), [(0.83, 0.7)])
     split, number = re.search(r"mnist/(\w+)\[(\d+)\]", words(page, ".file")).groups()
     row = int(number) + 60_000 * (split == "test")
@@ -142,7 +142,7 @@ def test_a_click_shows_the_image_its_reconstruction_and_its_true_neighbours(page
 
 def test_anywhere_decodes_in_every_layout(page, url, vae, codes):
     places = shipped("vae-20", "embedding")["points"] / 65535
-    open_with(page, url, "explore", at=places[77].tolist())
+    open_light(page, url, "explore", at=places[77].tolist())
     assert shows(page, DECODED, vae.decode(codes[77:78]), 0.05)
     assert "t-SNE has no inverse" in words(page)
     point_at(page, (0.06, 0.9))  # where there are no points
@@ -162,7 +162,7 @@ def test_anywhere_decodes_in_every_layout(page, url, vae, codes):
 
 
 def test_a_lasso_a_label_and_a_search_select_and_the_selection_saves(page, url, digits, codes):
-    visit(page, f"{url}/explore")
+    visit(page, light(url, "explore"))
     press(page, "Lasso")
     corners = [(0.3, 0.2), (0.7, 0.2), (0.5, 0.5), (0.7, 0.8), (0.3, 0.8)]
     drag(page, canvas(page, "Map"), corners)
@@ -185,7 +185,7 @@ def test_a_lasso_a_label_and_a_search_select_and_the_selection_saves(page, url, 
 
 
 def test_colours_follow_the_chosen_column(page, url):
-    open_with(page, url, "explore", layout="latents", x=0, y=1, colour="latent 0")
+    open_light(page, url, "explore", layout="latents", x=0, y=1, colour="latent 0")
     red, _, blue = colours(page, "Map")
     yellowness, third = (red - blue)[40:-40], red.shape[1] // 3
     assert yellowness[:, 30:third].sum() < -100
@@ -196,7 +196,7 @@ def test_colours_follow_the_chosen_column(page, url):
 
 
 def test_the_keyboard_moves_the_pointer_picks_and_lassos(page, url):
-    visit(page, f"{url}/explore")
+    visit(page, light(url, "explore"))
     first = words(page, ".file")
     for key in ["Space", "Shift+ArrowRight", "Shift+ArrowUp", "Space", "Enter"]:
         canvas(page, "Map").press(key)
@@ -208,7 +208,7 @@ def test_the_keyboard_moves_the_pointer_picks_and_lassos(page, url):
 
 
 def test_a_drawn_path_plays_from_one_end_to_the_other(page, url):
-    visit(page, f"{url}/explore", "Morph")
+    open_light(page, url, "explore", scene="morph")
     drag(page, canvas(page, "Map"), [(0.13, 0.45), (0.5, 0.9), (0.85, 0.72)])
     wait_until(lambda: float(slider(page, "Along the path").input_value()) > 0.05, 20)
     press(page, "Stop")
@@ -217,38 +217,38 @@ def test_a_drawn_path_plays_from_one_end_to_the_other(page, url):
         assert aeviz.load("digits-style").classify(pixels(page, DECODED)[None, None]) == digit
 
 
-def test_a_direction_moves_any_image_and_names_are_kept(new_page, home, digits, vae, codes):
+def test_a_direction_moves_any_image_and_names_are_kept(new_page, url, digits, vae, codes):
     page = new_page()
-    with app_server(home) as url:
-        open_with(page, url, "explore", scene="directions", picked=2)  # a 4
-        pick(page, "From", "4")
-        pick(page, "To", "9")
-        slide(page, "Steps", 1)
-        step = codes[digits.labels == 9].mean(0) - codes[digits.labels == 4].mean(0)
-        assert shows(page, "Moved", vae.decode(codes[2:3] + step), 0.05)
-        for option, name in [("between two groups", "<i>closed</i>"), ("z₁", "my slant")]:
-            pick(page, "Slider", option)
-            page.get_by_role("textbox", name="Name").fill(name)
-            press(page, "Keep")
-            assert "Kept with the model" in words(page)
+    open_light(page, url, "explore", scene="directions", picked=2)  # a 4
+    pick(page, "From", "4")
+    pick(page, "To", "9")
+    slide(page, "Steps", 1)
+    step = codes[digits.labels == 9].mean(0) - codes[digits.labels == 4].mean(0)
+    assert shows(page, "Moved", vae.decode(codes[2:3] + step), 0.05)
+    for option, name in [("between two groups", "<i>closed</i>"), ("z₁", "my slant")]:
+        pick(page, "Slider", option)
+        page.get_by_role("textbox", name="Name").fill(name)
+        press(page, "Keep")
+        assert "Kept with the model" in words(page)
 
-        page = new_page()  # with nothing in its storage
-        open_with(page, url, "explore", scene="directions", picked=2, amount=1)
-        pick(page, "Slider", "<i>closed</i>")
-        assert shows(page, "Moved", vae.decode(codes[2:3] + step), 0.05)
-        press(page, "Forget")
-        press(page, "Lasso from")
-        boxes = [
-            [(0.02, 0.3), (0.26, 0.3), (0.26, 0.6), (0.02, 0.6)],
-            [(0.76, 0.6), (0.98, 0.6), (0.98, 0.9), (0.76, 0.9)],
-        ]
-        for corners in boxes:
-            drag(page, canvas(page, "Map"), corners)
-        ones, zeros = (codes[Path(corners).contains_points(STORED)].mean(0) for corners in boxes)
-        assert shows(page, "Moved", vae.decode(codes[2:3] + zeros - ones), 0.06)
-        assert "closed" not in words(page)
-        open_with(page, url, "manifold", model="vae-20", more=True)
-        assert page.locator("option", has_text="z₁ my slant").count()
+    page = new_page()  # with nothing in its storage
+    open_light(page, url, "explore", scene="directions", picked=2, amount=1)
+    pick(page, "Slider", "<i>closed</i>")
+    assert shows(page, "Moved", vae.decode(codes[2:3] + step), 0.05)
+    press(page, "Forget")
+    press(page, "Lasso from")
+    boxes = [
+        [(0.02, 0.3), (0.26, 0.3), (0.26, 0.6), (0.02, 0.6)],
+        [(0.76, 0.6), (0.98, 0.6), (0.98, 0.9), (0.76, 0.9)],
+    ]
+    for corners in boxes:
+        drag(page, canvas(page, "Map"), corners)
+    ones, zeros = (codes[Path(corners).contains_points(STORED)].mean(0) for corners in boxes)
+    assert shows(page, "Moved", vae.decode(codes[2:3] + zeros - ones), 0.06)
+    assert "closed" not in words(page)
+    open_light(page, url, "manifold", model="vae-20", more=True)
+    assert page.locator("option", has_text="z₁ my slant").count()
+    assert ask(f"{url}/aeviz/api/models/vae-20/names", b"{}")[0] == 200  # other tests share this server
 
 
 @pytest.mark.parametrize(("count", "is_kept"), [(4, False), (5, True)])
@@ -261,7 +261,7 @@ def test_a_direction_is_kept_only_with_five_images_on_each_side(page, url, count
     assert f"to that of {count} digits" in words(page)
     page.get_by_role("textbox", name="Name").fill("few")
     press(page, "Keep")
-    assert ("at least 5 images on each side" in words(page, ".notice")) != is_kept
+    assert ("at least 5 digits on each side" in words(page, ".notice")) != is_kept
     assert page.locator("option", has_text="few").count() == is_kept
     if is_kept:
         press(page, "Forget")
@@ -287,7 +287,7 @@ def test_two_shown_models_open_linked_on_a_folder_with_pca_until_the_embedding_i
     (folder / "7").rename(folder / "<b>7")
     data = aeviz.load_dataset(folder, "all")
     with serving([sys.executable, "-c", SHOWS_TWO, port, folder], port, home) as url:
-        page.goto(f"{url}/explore")
+        page.goto(light(url, "explore"))
         page.locator(".status", has_text="PCA for now").first.wait_for()
         settle(page, "linked")
         assert "Does an island" in words(page, ".question")

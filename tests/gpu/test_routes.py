@@ -24,6 +24,7 @@ pytestmark = pytest.mark.slow
 TESTED = """
 /api/device /api/models/{model}/encoder /api/models/{model}/decoder /api/models/{model}/posterior /api/runs
 /explore/{model}/about.json /explore/{model}/survey.bin /explore/{model}/audit.bin
+/explore/{model}/screening.bin /explore/{model}/reasons.bin
 """
 RUN_NO_MODEL = """
 / /{page}.html /widgets-{version}/{path:path} /widgets/{path:path} /formulas/{page}.json /host /catalog.json
@@ -32,6 +33,8 @@ RUN_NO_MODEL = """
 /_scene.html /api/class /api/class/drawing /api/class/answer /api/class/order
 /explore/{model}/files.json /explore/{model}/embedding.bin /explore/{model}/changes/{other}.bin
 /explore/{model}/thumbnails.bin /explore/{model}/image.bin /explore/{model}/selection
+/explore/{model}/columns/{number:int}.bin /explore/{model}/columns/{number:int}.json /explore/{model}/uploads
+/explore/{model}/metadata/{block:int}.json /explore/{model}/associations.json
 /api/training /api/runs/{id}/cancel /api/runs/{id}/resume /api/data /api/data/preview /api/data/progress
 """
 
@@ -97,6 +100,10 @@ def test_explore(get, model, host, agree):
     errors = torch.from_numpy(audit(model, data).error).sort(descending=True).values
     agree(safetensors.torch.load(get("/explore/conv/survey.bin"))["error"].sort(descending=True).values, errors)
     agree(safetensors.torch.load(get("/explore/conv/audit.bin"))["error.scores"], errors)
+    all_normal, order = b"\xff" * 13, safetensors.torch.load(get("/explore/conv/survey.bin"))["order"].long()
+    scores = torch.from_numpy(aeviz.screen(model, data[order])(data[order]).score)
+    agree(safetensors.torch.load(get("/explore/conv/screening.bin", all_normal))["scores"], scores)
+    agree(safetensors.torch.load(get("/explore/conv/reasons.bin?points=0", all_normal))["where"].sum(), scores[0])
 
 
 @trains

@@ -1,1 +1,1 @@
-"""Every image of a data set on a map."""
+"""Every example of a data set on a map."""

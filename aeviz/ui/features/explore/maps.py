@@ -35,7 +35,7 @@ def comparison(left: Arrays, right: Arrays) -> Arrays:
     rows = [encoding.get("rows", np.arange(len(encoding["codes"]))) for encoding in (left, right)]
     _, *shared = np.intersect1d(rows[0], rows[1], return_indices=True)
     if len(shared[0]) < 2:
-        raise AevizError("Neighbours can be compared for 2 images or more.")
+        raise AevizError("Neighbours can be compared for 2 examples or more.")
     a, b = (points[neighbours.sample(len(points), neighbours.MAX_FITTED)] for points in shared)
     kept = np.full(len(rows[0]), -1, np.int32)
     codes = left["codes"][a].astype(np.float32), right["codes"][b].astype(np.float32)

@@ -47,7 +47,7 @@ class View:
 
     @property
     def url(self) -> str:
-        """Its address on the kernel's machine. Whoever has it there can see the models and their images."""
+        """Its address on the kernel's machine. Whoever has it there can see the models and their data."""
         return f"http://127.0.0.1:{self._server.port}{self._path}"
 
     @property
@@ -56,7 +56,7 @@ class View:
         return list(self._selection)
 
     def close(self) -> None:
-        """Stop serving it, and let go of its models and images."""
+        """Stop serving it, and let go of its models and data."""
         _open.pop(self, None)
         self._server.remove(self._base_path)
 

@@ -15,7 +15,7 @@ from aeviz.ui.features.models.catalog import Catalog, catalog_json, public_entry
 from aeviz.ui.features.models.entry import MAX_BROWSER_PARAMETERS, ModelEntry
 from aeviz.ui.features.models.projections import projected, shipped_tsne
 from aeviz.ui.features.pages import assets
-from aeviz.ui.hosts.static.explore import explore_files
+from aeviz.ui.hosts.static.explore import can_explore, explore_files
 from aeviz.ui.lecture.formulas import formulas_file
 from aeviz.ui.lecture.slides import WIDGETS, Scene, Slide
 from aeviz.ui.lecture.static_page import light_page
@@ -79,8 +79,8 @@ def export_site(
     fitted = {scene for entry in chosen for scene in whole.scenes_for(entry.summary)}
 
     def works(slide: Slide, scene: Scene) -> bool:
-        if slide.source == "explore":
-            return bool(explored)
+        if "stored" in scene.given:
+            return can_explore(scene, chosen)
         if any(each.key == scene.key for each in whole.model_scenes):
             return scene.key in fitted
         goes_with_a_model = any(each.key in fitted for each in slide.scenes) or not models or course is not None

@@ -1,5 +1,6 @@
 // A map under a mouse, fingers or the keyboard. Positions are in the map's own pixels, from its top left.
 import { clamp, mean } from "../maths/arrays.js";
+import { instruct } from "../parts/alternatives.js";
 import { ARROWS } from "../parts/dragging.js";
 
 /**
@@ -14,7 +15,7 @@ import { ARROWS } from "../parts/dragging.js";
 
 const [CLICK_SLACK, FINGER, STROKE_STEP, KEY_STEP] = [4, 22, 3, 12]; // pixels
 const KEYS =
-  "The arrow keys move the pointer, plus and minus zoom, Enter picks an image, and Space starts and ends a line.";
+  "The arrow keys move the pointer, plus and minus zoom, Enter picks a point, and Space starts and ends a line.";
 const MAX_CORNERS = 1500;
 /** @type {Record<string, number>} */
 const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
@@ -110,5 +111,5 @@ export function followGestures(canvas, size, handlers) {
   canvas.tabIndex = 0;
   canvas.classList.add("draggable");
   canvas.setAttribute("role", "application");
-  canvas.setAttribute("aria-description", KEYS);
+  instruct(canvas, KEYS);
 }

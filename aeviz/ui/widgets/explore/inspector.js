@@ -1,8 +1,9 @@
-// The image that was picked: itself, its reconstruction, what is known of it, and its neighbours in the full code.
+// The example that was picked: itself, its reconstruction, what is known of it, and its neighbours in the full code.
 import { closest } from "../maths/arrays.js";
 import { el, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
-import { brief } from "./colourings.js";
+import { units } from "../parts/theme.js";
+import { factNodes, factsOf } from "./facts.js";
 import { gallery } from "./gallery.js";
 import { original } from "./thumbnails.js";
 
@@ -15,14 +16,13 @@ export const pickedCell = (context, { count }, usual = 0) =>
   context.settings.cell("picked", usual, (point) => Number.isInteger(point) && point >= 0 && point < count);
 
 /**
- * Joins the picked image to its neighbours on the map, and shows them in a row. −1 picks none.
+ * Joins the picked example to its neighbours on the map, and shows them. −1 picks none.
  * @param {SceneContext} context @param {import("./viewer.js").Viewer} viewer @param {Picked} picked
- * @param {string} name @param {Size} width
+ * @param {string} name @param {{width: Size, lines?: number, withItself?: boolean}} options
  */
-export function neighbourStrip(context, { map }, picked, name, width, withItself = false) {
-  const { encoding } = map;
-  const across = withItself ? NEIGHBOURS + 1 : NEIGHBOURS;
-  const strip = gallery(context, encoding, name, { width, across, lines: 1, picked, paged: false });
+export function neighbourStrip(context, { map, encoding }, picked, name, { width, lines = 1, withItself = false }) {
+  const across = (withItself ? NEIGHBOURS + 1 : NEIGHBOURS) / lines;
+  const strip = gallery(context, encoding, name, { width, across, lines, picked, paged: false });
   /** @type {number[]} */
   let points = [];
   map.onPick = (point) => picked.set(point);
@@ -32,36 +32,42 @@ export function neighbourStrip(context, { map }, picked, name, width, withItself
     const near = picked.value < 0 ? [] : closest(encoding.codes, encoding.code(picked.value), NEIGHBOURS, picked.value);
     points = near.map(({ index }) => index);
     const shown = withItself && near.length ? [{ index: picked.value, distance: 0 }, ...near] : near;
-    const distances = shown.map(({ distance }) => distance);
-    strip.show({ title: name, points: shown.map(({ index }) => index), scores: ["distance", distances] });
+    strip.show({
+      title: name,
+      points: shown.map(({ index }) => index),
+      scores: { distance: (n) => shown[n].distance },
+    });
     return map.redraw();
   });
   return strip.node;
 }
 
-/** @param {SceneContext} context @param {import("./loading.js").Opened} opened @param {Picked} picked @param {number} side of each picture */
-export function inspector(context, { encoding, model }, picked, side) {
-  const [own, rebuilt] = [picture("Original", side), picture("Rebuilt", side)];
-  const [file, facts] = [el("p", { class: "file" }), el("dl")];
+/** The picked example's name and all that is known of it. @param {SceneContext} context @param {DatasetEncoding} encoding @param {Picked} picked @param {Size[]} size */
+export function factSheet(context, encoding, picked, [width, height]) {
+  const [file, facts] = [el("p", { class: "file" }), el("dl", { class: "facts" })];
   context.watch([picked], async () => {
     const point = picked.value;
-    const [image, pixels, nameOf] = await Promise.all([
-      original(encoding, point),
-      model.decode(encoding.code(point), encoding.classOf(point)),
-      encoding.fileNames(),
-    ]);
-    own.draw(image);
-    rebuilt.show(pixels, model.shape);
+    const [nameOf, known] = await Promise.all([encoding.fileNames(), factsOf(encoding, point)]);
     file.replaceChildren(el("bdi", {}, nameOf(point)));
     file.title = nameOf(point);
-    const measured = encoding.columns.filter(({ key }) => ["error", "kl"].includes(key));
-    const lines = [
-      ["label", encoding.labelOf(point)],
-      ["split", encoding.splitOf(point)],
-      ...measured.map(({ name, values }) => [name, brief(values[point])]),
-    ];
-    const known = lines.filter(([, text]) => text);
-    facts.replaceChildren(...known.flatMap(([term, text]) => [el("dt", {}, term), el("dd", { title: text }, text)]));
+    facts.replaceChildren(...factNodes(known));
   });
-  return el("div", { class: "inspector" }, own.node, symbolOf("decoder", rebuilt.node), el("div", {}, file, facts));
+  const style = `--width:${units(width)};--height:${units(height)}`;
+  const attributes = { class: "fact-sheet", style, tabindex: 0, role: "group", "aria-label": "What is known of it" };
+  return el("div", attributes, file, facts);
+}
+
+/** The picked example and its reconstruction: two pictures, or one drawing with both. @param {SceneContext} context @param {import("./loading.js").Opened} opened @param {Picked} picked @param {Size[]} size of each */
+export function pickedPictures(context, { encoding, model }, picked, [width, height]) {
+  const [own, rebuilt] = [picture("Original", width, height), picture("Rebuilt", width, height)];
+  const { isOverlaid } = encoding.look;
+  if (isOverlaid) own.rename("Original", "Picked, and as rebuilt");
+  context.watch([picked], async () => {
+    const point = picked.value;
+    const decoding = model.decode(encoding.code(point), encoding.classOf(point));
+    const [x, decoded] = await Promise.all([original(encoding, point), decoding]);
+    own.show(x, model.kind, decoded);
+    if (!isOverlaid) rebuilt.show(decoded, model.kind);
+  });
+  return isOverlaid ? [own.node] : [own.node, symbolOf("decoder", rebuilt.node)];
 }

@@ -1,4 +1,4 @@
-// Where the images lie on the map, and the way back from a place to a code. Places run from 0 to 1, with y up.
+// Where the examples lie on the map, and the way back from a place to a code. Places run from 0 to 1, with y up.
 import { column, extent, nearest, row } from "../maths/arrays.js";
 import { symbol } from "../models/axes.js";
 import { blendAt, meanOf } from "./geometry.js";

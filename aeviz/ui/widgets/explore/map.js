@@ -1,7 +1,7 @@
 // Any number of points on a canvas that pans and zooms. Close up, they become thumbnails.
 import { Cell } from "../data/cells.js";
 import { startWorker } from "../data/workers.js";
-import { clamp, nearest, row } from "../maths/arrays.js";
+import { clamp, row } from "../maths/arrays.js";
 import { button } from "../parts/controls.js";
 import { contextOf, el } from "../parts/dom.js";
 import { figure } from "../parts/figure.js";
@@ -10,7 +10,10 @@ import { followGestures } from "./gestures.js";
 import { Marker } from "./marker.js";
 import { fetchThumbnails } from "./thumbnails.js";
 
-/** @typedef {{layout: import("./layouts.js").Layout, colouring: import("./colourings.js").Colouring, selected: Int32Array | null}} Content */
+/**
+ * `shown` are the points that pass the filters, and the `selected` are among them.
+ * @typedef {{layout: Pick<import("./layouts.js").Layout, "points"> & Partial<import("./layouts.js").Layout>, colouring: {shades: Uint16Array, palette: string[]}, shown?: Int32Array | null, selected: Int32Array | null}} Content
+ */
 /** The place at the middle, and the zoom. @typedef {number[]} View */
 /** `shown` says of each thumbnail's point whether it is faded. @typedef {{bitmap: ImageBitmap, shown: Map<number, boolean>, view: View, content: Content}} Painted */
 
@@ -35,7 +38,8 @@ export class PointMap {
   draws = () => false;
 
   /**
-   * @param {SceneContext} context @param {DatasetEncoding} encoding @param {Cell<Content>} content
+   * @param {SceneContext} context @param {DatasetEncoding | null} encoding without one, points never become thumbnails
+   * @param {Pick<Cell<Content>, "value" | "listen">} content
    * @param {string} title @param {Size[]} size @param {string} prefix of its settings
    */
   constructor(context, encoding, content, title, size, prefix) {
@@ -70,16 +74,17 @@ export class PointMap {
   /** Paints the points, and again whenever they change or the view leaves what is painted. */
   async start() {
     const paint = startWorker(new URL("painter.js", import.meta.url), this.context.signal);
-    await this.context.watch([this.view, this.content], async () => {
+    await this.context.watch([this.view, /** @type {Cell<Content>} */ (this.content)], async () => {
       const [old, view, content] = [this.#painted.value, this.view.value, this.content.value];
       const strayed = (old?.view ?? view).map((value, j) => Math.abs(value - view[j]) * view[2]);
       if (old?.content === content && strayed[2] === 0 && Math.max(...strayed) < MARGIN / 3) return;
-      const { layout, colouring, selected } = content;
+      const { layout, colouring, shown, selected } = content;
       const scatter = old?.content !== content && {
         points: layout.points,
         shades: colouring.shades,
         palette: colouring.palette.map(channelsOf),
         paper: channelsOf(colours.card),
+        shown,
         selected,
       };
       this.#painted.set({ ...(await paint({ scatter, region: this.#regionAt(view) })), view, content });
@@ -87,7 +92,7 @@ export class PointMap {
       await this.redraw();
     });
     this.context.watch([this.view, this.#painted], async () => {
-      if (await fetchThumbnails(this.encoding, this.#thumbnailsInView())) await this.redraw();
+      if (this.encoding && (await fetchThumbnails(this.encoding, this.#thumbnailsInView()))) await this.redraw();
     });
   }
 
@@ -121,14 +126,28 @@ export class PointMap {
     this.view.set([...held.map((value, j) => clamp(value - offset[j], 0, 1)), zoom]);
   }
 
+  /** The point whose thumbnail is at a pixel, or else the nearest that is shown; −1 if there is none within reach. @param {number[]} at */
+  pointAt(at, reach = Number.POSITIVE_INFINITY) {
+    const { layout, shown } = this.content.value;
+    const under = this.#thumbnailsInView().find((point) =>
+      this.pixelOf(row(layout.points, point, 2)).every((centre, j) => Math.abs(centre - at[j]) <= THUMBNAIL / 2),
+    );
+    if (under !== undefined) return under;
+    const [[x, y], [across, down], { points }] = [this.#placeOf(at), this.#spans(), layout];
+    let [found, least] = [-1, reach ** 2];
+    for (let n = 0, count = shown?.length ?? points.length / 2; n < count; n++) {
+      const point = shown ? shown[n] : n;
+      const squared = ((points[2 * point] - x) * across) ** 2 + ((points[2 * point + 1] - y) * down) ** 2;
+      if (squared < least) [found, least] = [point, squared];
+    }
+    return found;
+  }
+
   /** @param {number[]} at */
   #click(at) {
-    const { points } = this.content.value.layout;
-    const under = this.#thumbnailsInView().find((point) =>
-      this.pixelOf(row(points, point, 2)).every((centre, j) => Math.abs(centre - at[j]) <= THUMBNAIL / 2),
-    );
+    const point = this.pointAt(at);
     this.at.set(this.#placeOf(at));
-    this.onPick(under ?? nearest(points, this.at.value));
+    if (point >= 0) this.onPick(point);
   }
 
   /** @param {number[][]} pixels @param {boolean} done */
@@ -140,7 +159,8 @@ export class PointMap {
   }
 
   /** The side of a thumbnail at this zoom, or 0 while there are only points. @param {View} view */
-  #thumbnailAt = (view) => (view[2] >= Math.min(3, Math.sqrt(this.encoding.count / 300)) ? THUMBNAIL : 0);
+  #thumbnailAt = (view) =>
+    this.encoding && view[2] >= this.encoding.look.thumbnailsFrom(this.encoding.count) ? THUMBNAIL : 0;
 
   /** @param {View} view @returns {import("./painter.js").Region} */
   #regionAt(view) {
@@ -186,7 +206,7 @@ export class PointMap {
     const marker = new Marker(ctx, this.size, content.layout.points, (place) => this.pixelOf(place));
     const { shades, palette } = content.colouring;
     for (const point of this.#thumbnailsInView()) {
-      const image = this.encoding.thumbnails.get(point);
+      const image = this.encoding?.thumbnails.get(point);
       if (image) marker.thumbnail(point, image, THUMBNAIL, palette[shades[point]], shown.get(point) === true);
     }
     if (content.layout.axes)

@@ -6,7 +6,7 @@ import { clamp } from "../maths/arrays.js";
  * A point at (x, y) is painted at (left + x × across, top − y × down) of a picture of `width` by `height`.
  * @typedef {Record<"width" | "height" | "left" | "top" | "across" | "down" | "sharp" | "thumbnail", number>} Region
  */
-/** @typedef {{points: Float32Array, shades: Uint16Array, palette: number[][], paper: number[], selected: Int32Array | null}} Scatter */
+/** @typedef {{points: Float32Array, shades: Uint16Array, palette: number[][], paper: number[], shown?: Int32Array | null, selected: Int32Array | null}} Scatter */
 /** Its points in the order in which they are painted; `indices` are their own numbers. @typedef {{xy: Float32Array, shades: Uint16Array, indices: Int32Array}} Layer */
 
 const FADED = 0.16; // of its colour, for a point outside the selection
@@ -88,7 +88,7 @@ function spaced({ width, height, left, top, across, down, thumbnail }, layers) {
 
 /** @param {Scatter} scatter */
 function hold(scatter) {
-  const all = new Int32Array(scatter.shades.length).map((_, i) => i);
+  const all = scatter.shown ?? new Int32Array(scatter.shades.length).map((_, i) => i);
   const layers = [all, ...(scatter.selected ? [scatter.selected] : [])].map((chosen) => layerOf(scatter, chosen));
   held = { layers, palette: scatter.palette, paper: scatter.paper };
 }

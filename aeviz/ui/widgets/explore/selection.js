@@ -12,7 +12,8 @@ const sendInTurn = () => (sending = sending.then(tellPython, tellPython));
 let hasSelection = false;
 addEventListener("focus", () => hasSelection && sendInTurn().catch(() => {})); // another tab may have replaced it
 
-let isFirstScene = true;
+/** The settings that a scene of this tab has held. */
+const held = new Set();
 
 /** Points of a model that `aeviz.show` was not given are none of Python's rows. @param {SceneContext} context @param {DatasetEncoding} [encoding] @param {Int32Array | null} [points] */
 export function reportSelection({ catalog: { featured, server }, signal }, encoding, points) {
@@ -23,11 +24,11 @@ export function reportSelection({ catalog: { featured, server }, signal }, encod
   return sendInTurn();
 }
 
-/** The setting "chosen". A new tab of the same scene and models starts with it. @template T @param {SceneContext} context @param {DatasetEncoding[]} encodings @param {(value: any) => boolean} valid */
-export function selectionCell(context, encodings, valid) {
-  const cell = context.settings.cell("chosen", /** @type {T | null} */ (null), (kept) => kept === null || valid(kept));
+/** A setting that says what is selected. A new tab of the same scene and models starts with it. @template T @param {SceneContext} context @param {DatasetEncoding[]} encodings @param {(value: any) => boolean} valid */
+export function selectionCell(context, encodings, valid, name = "chosen") {
+  const cell = context.settings.cell(name, /** @type {T | null} */ (null), (kept) => kept === null || valid(kept));
   if (!encodings.some(({ about }) => about.reports)) return cell;
-  const channel = new BroadcastChannel([BASE, context.scene, ...encodings.map(({ about }) => about.key)].join());
+  const channel = new BroadcastChannel([BASE, context.scene, name, ...encodings.map(({ about }) => about.key)].join());
   context.signal.addEventListener("abort", () => channel.close());
   let isReceiving = false;
   channel.onmessage = ({ data }) => {
@@ -37,8 +38,8 @@ export function selectionCell(context, encodings, valid) {
     isReceiving = false;
   };
   cell.listen(() => isReceiving || channel.postMessage(cell.value), context.signal);
-  if (!context.signal.aborted) channel.postMessage(isFirstScene && !cell.value ? "ask" : cell.value);
-  isFirstScene = false;
+  if (!context.signal.aborted) channel.postMessage(!held.has(name) && !cell.value ? "ask" : cell.value);
+  held.add(name);
   return cell;
 }
 

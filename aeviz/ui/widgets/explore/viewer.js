@@ -1,31 +1,33 @@
-// A map with what every scene gives it: a choice of layout and colours, and the picture that is decoded at the pointer.
+// A map with what every scene gives it: a choice of layout and colours, and what is decoded at the pointer.
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { descending, median, range, row } from "../maths/arrays.js";
 import { axisLabel } from "../models/axes.js";
+import { renamed } from "../models/names.js";
+import { describe } from "../parts/alternatives.js";
 import { button, note, select } from "../parts/controls.js";
 import { el, grouped, percent, symbolOf } from "../parts/dom.js";
 import { picture } from "../parts/picture.js";
-import { colouringsOf, keyOf } from "./colourings.js";
+import { colourColumns, colouringOf, keyOf } from "./colourings.js";
+import { hoverCard } from "./facts.js";
 import { embeddedLayout, linearLayout } from "./layouts.js";
 import { PointMap } from "./map.js";
 
-/** @typedef {import("./map.js").Content} Content */
+/** @typedef {import("./map.js").Content & {colouring: import("./colourings.js").Colouring}} Content */
 
 const [MAX_NAMED, SAMPLED] = [30, 4000];
-
-/** "70,000 digits". @param {DatasetEncoding} encoding @param {number} count */
-export const imagesOf = ({ summary: { noun }, about }, count) =>
-  `${grouped(count)} ${!about.name || /\d$/.test(noun) ? "image" : noun}${count === 1 ? "" : "s"}`;
+const LAYOUTS = ["t-SNE", "PCA", "two latents"];
 
 /** @param {import("./encoding.js").Progress} progress */
 export const progressText = ({ working, fraction }) =>
   fraction === null ? `${working}…` : `${working}: ${percent(fraction)}`;
 
 /** Each class's name at the median of its points. @param {Content} content */
-function classNames({ layout: { points }, colouring: { shades, names = [] } }) {
+function classNames({ layout: { points }, colouring: { shades, names = [] }, shown }) {
   if (names.length > MAX_NAMED) return [];
-  const some = range(Math.min(SAMPLED, shades.length)).map((n, _, all) => Math.floor((n * shades.length) / all.length));
+  const count = (shown ?? shades).length;
+  const places = range(Math.min(SAMPLED, count)).map((n, _, all) => Math.floor((n * count) / all.length));
+  const some = places.map((n) => shown?.[n] ?? n);
   return names.flatMap((name, shade) => {
     const own = some.filter((i) => shades[i] === shade);
     const along = (/** @type {number} */ j) => Float32Array.from(own, (i) => points[2 * i + j]);
@@ -33,59 +35,79 @@ function classNames({ layout: { points }, colouring: { shades, names = [] } }) {
   });
 }
 
-/** The settings that choose a layout, and their controls. @param {SceneContext} context @param {import("./loading.js").Opened} opened @param {string} prefix */
-function layoutChoice(context, { encoding, names }, prefix) {
+/** A list whose options follow the latents' names. @template T @param {SceneContext} context @param {string} label @param {Cell<T> & {options: T[]}} cell @param {(value: T) => string} nameOf */
+function namedSelect(context, label, cell, nameOf) {
+  const node = select(label, cell, nameOf);
+  const rename = () => [...node.querySelectorAll("option")].map((option, i) => (option.text = nameOf(cell.options[i])));
+  renamed.listen(rename, context.signal);
+  return node;
+}
+
+/** The settings that choose a layout, and their controls. @param {SceneContext} context @param {import("./loading.js").Opened} opened @param {string} prefix @param {string} [usual] */
+function layoutChoice(context, { encoding, names }, prefix, usual) {
   const { width } = encoding;
   const offered = ["embedding", "pca", "latents"].slice(0, width > 1 ? 3 : 2);
-  const kind = context.settings.choice(`${prefix}layout`, ["pca", "latents"][width - 1] ?? "embedding", offered);
+  const first = ["pca", "latents"][width - 1] ?? usual ?? "embedding";
+  const kind = context.settings.choice(`${prefix}layout`, first, offered);
   const bySpread = descending(row(encoding.basis, 1, width));
   const widest = bySpread.slice(0, 2).sort((a, b) => a - b);
   const latents = width > 1 ? context.settings.twoOf([`${prefix}x`, `${prefix}y`], widest, range(width)) : [];
-  const labels = range(width).map((latent) => axisLabel({ latent, names }));
-  const pair = el("div", { class: "axes" }, ...latents.map((cell, j) => select(["Across", "Up"][j], cell, labels)));
+  const nameOf = (/** @type {number} */ latent) => axisLabel({ latent, names });
+  const lists = latents.map((cell, j) => namedSelect(context, ["Across", "Up"][j], cell, nameOf));
+  const pair = el("div", { class: "axes" }, ...lists);
   kind.follow(() => (pair.hidden = kind.value !== "latents" || width === 2));
-  return { kind, latents, fields: [select("Layout", kind, ["t-SNE", "PCA", "two latents"]), pair] };
+  return { kind, latents, fields: [select("Layout", kind, LAYOUTS), pair] };
 }
 
 /**
  * @param {SceneContext} context @param {import("./loading.js").Opened} opened
- * @param {object} options without `decoded`, the decoded picture is set into the map's corner
- * @param {Size} options.width @param {Size} options.height @param {Size} [options.decoded] @param {string} [options.title] @param {string} [options.prefix] of its settings
- * @param {(label: number) => void} [options.onLabel] when it is pressed in the key
+ * @param {object} options without `decoded`, a width and a height, what is decoded is set into the map's corner
+ * @param {Size} options.width @param {Size} options.height @param {Size[]} [options.decoded] @param {string} [options.title] @param {string} [options.prefix] of its settings
+ * @param {string} [options.usual] layout @param {(group: Group) => void} [options.onGroup] when a class is pressed in the key
  */
-export async function viewer(context, opened, { width, height, decoded: side, title = "Map", prefix = "", onLabel }) {
-  const { encoding, model } = opened;
-  const { kind, latents, fields } = layoutChoice(context, opened, prefix);
-  const options = colouringsOf(encoding, opened.names);
-  const keys = options.map(({ key }) => key);
-  const colour = context.settings.choice(`${prefix}colour`, keys[0], keys);
-  const coloured = () => options[keys.indexOf(colour.value)];
+export async function viewer(context, opened, options) {
+  const [{ encoding, model }, { width, height, decoded: size, title = "Map", prefix = "" }] = [opened, options];
+  const { kind, latents, fields } = layoutChoice(context, opened, prefix, options.usual);
+  const columns = colourColumns(encoding, opened.names);
+  const keys = columns.map(({ key }) => key);
+  const colour = context.settings.choice(
+    `${prefix}colour`,
+    keys[columns.findIndex(({ type }) => type !== "text")],
+    keys,
+  );
+  const coloured = () => columns[keys.indexOf(colour.value)];
   const layout = new Cell(linearLayout(encoding, "pca"));
   /** @type {Cell<Content>} */
-  const content = new Cell({ layout: layout.value, colouring: coloured().make(), selected: null });
+  const content = new Cell({ layout: layout.value, colouring: await colouringOf(coloured()), selected: null });
   /** @param {Partial<Content>} changes */
   const change = (changes) => content.set({ ...content.value, ...changes });
   layout.listen(() => change({ layout: layout.value }));
 
   const map = new PointMap(context, encoding, content, title, [width, height], prefix);
   const { count, total } = encoding.about;
-  const sample = `A fair sample: ${grouped(count)} of ${imagesOf(encoding, total)}`;
-  map.figure.rename(title, count < total ? sample : imagesOf(encoding, count));
+  const all =
+    count < total ? `A fair sample: ${grouped(count)} of ${encoding.counted(total)}` : encoding.counted(count);
   const key = el("div", { class: "key", tabindex: 0, role: "group", "aria-label": "Key" });
   const status = el("p", { class: "status" });
-  map.frame.append(status);
+  map.frame.append(status, hoverCard(context, encoding, map, coloured));
   map.figure.node.append(key);
-  colour.listen(() => change({ colouring: coloured().make() }));
-  colour.follow(() => {
-    const onPress = colour.value === "label" ? onLabel : undefined;
-    key.replaceChildren(...keyOf(content.value.colouring, coloured().name, onPress));
+  context.watch([colour, renamed], async () => {
+    const column = coloured();
+    if (column !== content.value.colouring.column) change({ colouring: await colouringOf(column) });
+    key.replaceChildren(...keyOf(content.value.colouring, options.onGroup));
   });
 
   /** @type {ReturnType<typeof classNames>} */
   let written = [];
   content.follow(() => {
-    map.frame.classList.toggle("with-axes", Boolean(content.value.layout.axes));
-    written = colour.value === "label" && !content.value.layout.axes ? classNames(content.value) : [];
+    const { layout, colouring, shown, selected } = content.value;
+    map.frame.classList.toggle("with-axes", Boolean(layout.axes));
+    written = colouring.column.key === "label" && !layout.axes ? classNames(content.value) : [];
+    const caption = shown ? `${grouped(shown.length)} of ${encoding.counted(count)}` : all;
+    const by = layout.axes?.map(({ name }) => name).join(" and ") ?? LAYOUTS[0];
+    const lit = selected ? ` ${grouped(selected.length)} of them are lit.` : "";
+    map.figure.rename(title, caption);
+    describe(map.canvas, `${caption}, placed by ${by} and coloured by ${colouring.column.name}.${lit}`);
   });
   map.marks.push((marker) => map.view.value[2] < 3 && marker.names(written));
 
@@ -125,27 +147,33 @@ export async function viewer(context, opened, { width, height, decoded: side, ti
     layout.set(linearLayout(encoding, id));
   });
 
-  const [decoded, how] = [picture(`${prefix ? `${title}: d` : "D"}ecoded at the pointer`, side ?? 3.8), note()];
+  const [decoded, how] = [
+    picture(`${prefix ? `${title}: d` : "D"}ecoded at the pointer`, size?.[0] ?? 3.8, size?.[1]),
+    note(),
+  ];
   symbolOf("decoder", decoded.node);
-  if (!side) map.frame.append(Object.assign(decoded.node, { className: "corner bare" }));
+  if (!size) map.frame.append(Object.assign(decoded.node, { className: "corner bare" }));
   /** A scene may decode something else, such as a place on a path. */
   const source = { codeAt: () => layout.value.codeAt(map.at.value) };
   context.watch([map.at, layout], async () => {
     const { z, label } = source.codeAt();
-    decoded.show(await model.decode(z, label), model.shape);
+    decoded.show(await model.decode(z, label), model.kind);
     if (how.textContent !== layout.value.how) decoded.canvas.title = how.textContent = layout.value.how;
   });
 
   return {
+    encoding,
     map,
+    colour,
+    latents,
     layout,
     decoded,
     how,
     source,
     node: map.figure.node,
-    fields: [...fields, select("Colour", colour, (key) => options[keys.indexOf(key)].name)],
-    /** @param {Int32Array | null} selected */
-    select: (selected) => change({ selected }),
+    fields: [...fields, namedSelect(context, "Colour", colour, (key) => columns[keys.indexOf(key)].name)],
+    /** @param {Int32Array | null} selected @param {Int32Array | null} shown if some are filtered out */
+    select: (selected, shown = null) => change({ selected, shown }),
     /** Buttons that say what a drag does. The first moves the map, and the others draw. @param {string[]} names @param {string} usual */
     tools(names, usual = names[0]) {
       const tool = context.settings.choice(`${prefix}tool`, usual, names);

@@ -24,10 +24,10 @@ function inBrowser(model) {
   }
 }
 
-/** The server keeps them, unless there is none or it has no folder for this visitor. @param {Summary} model @returns {Promise<{names: Names, isKept: boolean}>} */
+/** The server keeps them, unless there is none, it has no folder for this visitor, or there is no model's `name`. @param {Summary} model @returns {Promise<{names: Names, isKept: boolean}>} */
 async function current(model) {
   const none = { names: noNames(), isKept: false };
-  const { names, isKept } = (await loadCatalog()).server ? await askJson(routeOf(model, "names")) : none;
+  const { names, isKept } = model.name && (await loadCatalog()).server ? await askJson(routeOf(model, "names")) : none;
   return { names: isKept ? names : (inBrowser(model) ?? names), isKept };
 }
 

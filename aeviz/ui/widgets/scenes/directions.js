@@ -1,24 +1,24 @@
-// The step from one group's mean code to another's, as a slider for any image.
+// The step from one group's mean code to another's, as a slider for any example.
 import { Cell } from "../data/cells.js";
 import { limits } from "../data/limits.js";
 import { Problem } from "../data/server.js";
 import { meanOf } from "../explore/geometry.js";
-import { groupName, isGroup, membersOf } from "../explore/groups.js";
+import { classGroups, groupName, isGroup, membersOf } from "../explore/groups.js";
 import { pickedCell } from "../explore/inspector.js";
 import { explorePicker, openEncodings } from "../explore/loading.js";
 import { followLassos, reportSelection } from "../explore/selection.js";
 import { original } from "../explore/thumbnails.js";
-import { imagesOf, viewer } from "../explore/viewer.js";
+import { viewer } from "../explore/viewer.js";
 import { range, stack } from "../maths/arrays.js";
 import { swing } from "../maths/traversal.js";
 import { axisLabel, symbol } from "../models/axes.js";
-import { changeNames } from "../models/names.js";
+import { changeNames, nameLatent } from "../models/names.js";
 import { button, field, note, slider } from "../parts/controls.js";
 import { div, down, el, onPhone, symbolOf } from "../parts/dom.js";
 import { picture, strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
-const [OTHERS, MAX_CLASSES] = [8, 1000];
+const OTHERS = 8;
 const LATENT_STEP = 2; // standard deviations
 
 /** A list whose options may change. @template T @param {string} label @param {Cell<T>} cell @param {() => [T, string][]} optionsOf */
@@ -34,18 +34,20 @@ function changingSelect(label, cell, optionsOf) {
   return { node: field(label, list), show };
 }
 
-/** The groups that need no lasso: the ends of each factor and of brightness, then the classes. @param {DatasetEncoding} encoding @returns {Group[]} */
-function namedGroups({ columns, about }) {
-  const keys = [...columns.map(({ key }) => key).filter((key) => key.startsWith("factor")), "brightness"];
-  const ends = keys.flatMap((column) => /** @type {Group[]} */ ([-1, 1].map((end) => ({ column, end }))));
-  return [...ends, ...about.words.labels.slice(0, MAX_CLASSES).map((_, label) => ({ label }))];
+/** The groups that need no lasso: the ends of each number, then the classes. The first two make a direction. @param {DatasetEncoding} encoding @returns {Group[]} */
+function namedGroups({ columns }) {
+  const isMeasured = (/** @type {{key: string}} */ { key }) => ["error", "kl", "split"].includes(key);
+  const offered = [...columns.filter((column) => !isMeasured(column)), ...columns.filter(({ key }) => key === "error")];
+  const numbers = offered.filter(({ type }) => type === "number" || type === "date");
+  const ends = numbers.flatMap(({ key }) => /** @type {Group[]} */ ([-1, 1].map((end) => ({ column: key, end }))));
+  return [...ends, ...classGroups(offered.filter(({ type }) => type === "category"))];
 }
 
 /**
  * The form that names the direction or latent on the slider, and forgets a name.
  * @param {SceneContext} context @param {import("../explore/loading.js").Opened} opened
  * @param {Cell<string | number | null>} direction @param {Cell<Float32Array>} step
- * @param {Cell<number>} fewest images in the smaller of the two groups @param {() => void} onChange
+ * @param {Cell<number>} fewest examples in the smaller of the two groups @param {() => void} onChange
  */
 function naming(context, { encoding, names }, direction, step, fewest, onChange) {
   const rules = { type: "text", maxlength: 80, required: true };
@@ -56,21 +58,21 @@ function naming(context, { encoding, names }, direction, step, fewest, onChange)
     context.attempt(async () => {
       const was = direction.value;
       if (was === null && fewest.value < limits.MIN_GROUP) {
-        const reason = "With fewer it is nearly one image's code, and it would go out with the model.";
-        throw new Problem(`To be kept, a direction needs at least ${limits.MIN_GROUP} images on each side. ${reason}`);
+        const reason = "With fewer it is nearly one example's code, and it would go out with the model.";
+        throw new Problem(
+          `To be kept, a direction needs at least ${encoding.counted(limits.MIN_GROUP)} on each side. ${reason}`,
+        );
       }
-      const where = await changeNames(encoding.summary, (all) => {
-        if (typeof was === "number") {
-          if (name) all.latents[was] = name;
-          else delete all.latents[was];
-          return;
-        }
+      /** @param {import("../models/names.js").Names} all */
+      const change = (all) => {
         if (name !== was && all.directions.some((each) => each.name === name)) {
           throw new Problem(`A direction is already called “${name}”. Choose another name.`);
         }
         all.directions = all.directions.filter((each) => each.name !== was);
         if (name) all.directions.push({ name, vector: [...step.value] });
-      });
+      };
+      const { summary } = encoding;
+      const where = await (typeof was === "number" ? nameLatent(summary, was, name) : changeNames(summary, change));
       if (typeof was !== "number") direction.set(name || null);
       onChange();
       show();
@@ -117,7 +119,7 @@ export default async function (context) {
   let newest = 1; // of the two ends, the one whose lasso Python is given
   const lassoed = async (/** @type {Group} */ lasso) => {
     const points = await membersOf(encoding, lasso, context.signal);
-    if (!points.length) throw new Problem("There is no image inside that lasso.");
+    if (!points.length) throw new Problem(`There is no ${encoding.noun} inside that lasso.`);
     const isFirst = tool.value !== "Lasso to";
     newest = isFirst ? 0 : 1;
     ends[isFirst ? 0 : 1].set(lasso);
@@ -152,7 +154,7 @@ export default async function (context) {
     const isEmpty = fewest.value === 0;
     step.set(to.map((mean, j) => (isEmpty ? 0 : mean - from[j])));
     centres = isEmpty ? [] : groups.map((points) => meanOf(layout.value.points, 2, points));
-    const [a, b] = groups.map(({ length }) => imagesOf(encoding, length));
+    const [a, b] = groups.map(({ length }) => encoding.counted(length));
     if (isEmpty) told.textContent = "One of the groups is empty.";
     else told.textContent = `One step leads from the mean code of ${a} to that of ${b}.`;
     view.select(Int32Array.from(new Set([...groups[0], ...groups[1]])).sort());
@@ -160,7 +162,7 @@ export default async function (context) {
     await reportSelection(context, encoding, groups[end]);
   });
 
-  const [own, moved] = [picture("Click any image", [13, 11.3]), picture("Moved", [13, 11.3])];
+  const [own, moved] = [`Click any ${encoding.noun}`, "Moved"].map((title) => picture(title, [13, 11.3], [14.5, 11.3]));
   const before = strip("Others, rebuilt", [27, 23.5], OTHERS);
   const after = strip("The same others, moved", [27, 23.5], OTHERS);
   const others = range(OTHERS).map((i) => Math.floor(((i + 0.5) * count) / OTHERS));
@@ -169,13 +171,20 @@ export default async function (context) {
     const shifted = points.map((point) => encoding.code(point).map((z, j) => z + by * step.value[j]));
     return on.decode(stack(shifted), points.map(encoding.classOf));
   };
-  moved.animate((t) => movedBy([picked.value], swing(t, 1.5)), model.shape);
-  context.watch([picked], async () => own.draw(await original(encoding, picked.value)));
-  context.watch([picked, amount, step], async () =>
-    moved.show(await movedBy([picked.value], amount.value), model.shape),
-  );
+  moved.animate((t) => movedBy([picked.value], swing(t, 1.5)), model.kind);
+  context.watch([picked], async () => own.show(await original(encoding, picked.value), model.kind));
+  const changed = note();
+  context.watch([picked, amount, step], async () => {
+    const [now, start] = [
+      await movedBy([picked.value], amount.value),
+      encoding.look.isOverlaid && (await movedBy([picked.value], 0)),
+    ];
+    moved.show(now, model.kind, start || undefined);
+    const parts = start ? model.kind.moved(start, now) : [];
+    changed.textContent = parts.length ? `It moves ${parts.slice(0, 3).join(", ")}${parts.length > 3 ? "…" : "."}` : "";
+  });
   /** @param {typeof before} row @param {number} by */
-  const showOthers = async (row, by) => row.tile(await movedBy(others, by, model.background), model.shape);
+  const showOthers = async (row, by) => row.tile(await movedBy(others, by, model.background), model.kind);
   context.watchSlowly([], () => showOthers(before, 0));
   context.watchSlowly([amount, step], () => showOthers(after, amount.value));
 
@@ -195,7 +204,7 @@ export default async function (context) {
   await map.start();
   const form = naming(context, opened, direction, step, fewest, list.show);
   const pictures = div("decoding moving", own.node, symbolOf("decoder", moved.node));
-  const choosing = onPhone(2, div("fields parted", list.node, ...groupFields, told, form));
+  const choosing = onPhone(2, div("fields parted", list.node, ...groupFields, told, form, changed));
   return [
     down(27, pictures, symbolOf("code", slider("Steps", amount)), before.node, symbolOf("decoder", after.node)),
     down(17.5, onPhone(5, div("fields", picker.node, ...view.fields)), choosing),

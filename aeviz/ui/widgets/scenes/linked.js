@@ -1,4 +1,4 @@
-// Two models of the same images: what is selected on one map lights up on both.
+// Two models of the same examples: what is selected on one map lights up on both.
 import { Cell } from "../data/cells.js";
 import { Problem } from "../data/server.js";
 import { gallery } from "../explore/gallery.js";
@@ -23,8 +23,15 @@ function twoModels(context) {
     isExplorable(context)(model) &&
     model !== own &&
     (model.dataKey === own.dataKey || [model, own].every(({ name }) => featured.includes(name)));
-  if (!context.catalog.models.some(isOther)) throw new Problem(`No other model here has the images of ${own.title}.`);
-  return [left, explorePicker(context, isOther, { key: "right", label: "Right model" })];
+  if (!context.catalog.models.some(isOther)) {
+    const advice = context.catalog.server ? " Train a second one on them, or give two to aeviz.show([a, b])." : "";
+    throw new Problem(`No other model here has the data of ${own.title}.${advice}`);
+  }
+  const right = explorePicker(context, isOther, { key: "right", label: "Right model" });
+  // The scene's own words go by the left model, and are true only of the pair that the page names first.
+  const [first, second] = context.given.models;
+  context.showing(own.name === first && right.summary().name !== second ? right.summary() : own);
+  return [left, right];
 }
 
 /** @param {SceneContext} context */
@@ -33,7 +40,7 @@ export default async function (context) {
   const opened = await openEncodings(context, ...pickers.map((picker) => picker.summary()));
   const encodings = opened.map(({ encoding }) => encoding);
   const [left, right] = encodings;
-  if (left.about.images !== right.about.images) throw new Problem("These two models are not shown on the same images.");
+  if (left.about.images !== right.about.images) throw new Problem("These two models are not shown on the same data.");
   /** @param {any} value */
   const isChoice = (value) => [0, 1].includes(value.side) && isGroup(encodings[value.side], value.group);
   /** @type {Cell<Chosen>} */
@@ -52,8 +59,8 @@ export default async function (context) {
   /** @param {import("../explore/loading.js").Opened} each @param {number} side */
   const viewOf = (each, side) => {
     const [title, prefix] = side ? ["Right map", "right "] : ["Left map", ""];
-    const onLabel = (/** @type {number} */ label) => chosen.set({ side, group: { label } });
-    return viewer(context, each, { width: [29.5, 23.5], height: [17, 14], title, prefix, onLabel });
+    const onGroup = (/** @type {Group} */ group) => chosen.set({ side, group });
+    return viewer(context, each, { width: [29.5, 23.5], height: [17, 14], title, prefix, onGroup });
   };
   const views = await Promise.all(opened.map(viewOf));
   for (const [side, view] of views.entries()) {
@@ -91,20 +98,20 @@ export default async function (context) {
     const compared = order.filter((i) => kept[i] >= 0);
     const counts = among ? compared.map((i) => kept[i]) : kept.filter((count) => count >= 0);
     const isSample = counts.length < (among?.size ?? left.about.total);
-    const all = among ? `These ${grouped(among.size)}` : "The images";
+    const all = among ? `These ${grouped(among.size)}` : `The ${left.noun}s`;
     const who = isSample ? `A sample of ${grouped(counts.length)}` : all;
     if (counts.length)
       told.say(`${who} keep {code|${fixed(mean(counts), 1)}} of their 10 nearest neighbours, on average.`);
     else told.say(among?.size ? "None of these is in the sample that was compared." : "Nothing is selected.");
-    listed.show({ title, points: compared, scores: ["neighbours kept", compared.map((i) => kept[i])] });
+    listed.show({ title, points: compared, scores: { "neighbours kept": (place) => kept[compared[place]] } });
   });
 
   await Promise.all(views.map(({ map }) => map.start()));
   const sides = views.map((view, side) => {
     const fields = div("fields in-line", pickers[side].node, ...view.fields);
     pickers[side].node.hidden = false; // it also says which model this is
-    const title = `The picked image and its neighbours, ${side ? "right" : "left"}`;
-    const strip = neighbourStrip(context, view, picked[side], title, [29.5, 23.5], true);
+    const title = `The picked ${left.noun} and its neighbours, ${side ? "right" : "left"}`;
+    const strip = neighbourStrip(context, view, picked[side], title, { width: [29.5, 23.5], withItself: true });
     return down(29.5, fields, view.node, onPhone(2, strip));
   });
   return [sides[0], down(15, onPhone(1, told.node), onPhone(1, listed.node)), sides[1]];

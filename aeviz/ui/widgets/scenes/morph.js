@@ -1,6 +1,7 @@
 // A path that is drawn across the map plays as a film.
 import { along, isLine } from "../explore/geometry.js";
 import { explorePicker, openEncodings } from "../explore/loading.js";
+import { sizesFor } from "../explore/looks.js";
 import { viewer } from "../explore/viewer.js";
 import { linspace, mix, stack, thereAndBack } from "../maths/arrays.js";
 import { slider } from "../parts/controls.js";
@@ -9,6 +10,15 @@ import { strip } from "../parts/picture.js";
 import { colours } from "../parts/theme.js";
 
 const [STOPS, SECONDS] = [12, 10];
+/** @type {Record<"image" | "table" | "signal", Size[]>} */
+const DECODED = {
+  image: [
+    [19.5, 9],
+    [19.5, 9],
+  ],
+  table: [24, 19.5],
+  signal: [35.5, [17.5, 11]],
+};
 
 /** @param {SceneContext} context */
 export default async function (context) {
@@ -17,7 +27,11 @@ export default async function (context) {
   const { model } = opened;
   const path = context.settings.cell("path", [0.2, 0.35, 0.8, 0.65], (line) => isLine(line, 2));
   const fraction = context.settings.number("share", 0, { min: 0, max: 1, step: 0.002, format: percent });
-  const view = await viewer(context, opened, { width: [40, 23.5], height: [21.6, 17], decoded: [19.5, 9] });
+  const view = await viewer(context, opened, {
+    width: [40, 23.5],
+    height: [21.6, 17],
+    decoded: sizesFor(opened.encoding, DECODED),
+  });
   const { map, layout, decoded } = view;
   view.tools(["Move", "Draw a path"], "Draw a path");
 
@@ -42,11 +56,11 @@ export default async function (context) {
     stops = linspace(0, 1, STOPS).map((t) => layout.value.codeAt(along(path.value, t)));
     follow();
     const [codes, labels] = [stack(stops.map(({ z }) => z)), stops.map(({ label }) => label)];
-    film.tile(await model.decode(codes, labels), model.shape);
+    film.tile(await model.decode(codes, labels), model.kind);
   });
   decoded.rename("Decoded at the pointer", "Decoded");
   const decodeAt = (/** @type {ReturnType<typeof codeAlong>} */ { z, label }) => model.decode(z, label);
-  decoded.animate((t) => decodeAt(codeAlong(thereAndBack(t))), model.shape, 120);
+  decoded.animate((t) => decodeAt(codeAlong(thereAndBack(t))), model.kind, 120);
 
   const player = context.player("Play", SECONDS, (t) => fraction.set(thereAndBack(t)));
   map.marks.push((marker) => marker.line(path.value, colours.code, 3));
@@ -59,6 +73,6 @@ export default async function (context) {
   await map.start();
   const fields = div("fields in-line", picker.node, ...view.fields);
   const playing = div("playing", player.node, symbolOf("code", slider("Along the path", fraction)));
-  const side = down(35.5, div("decoding", decoded.node, view.how), playing, symbolOf("decoder", film.node));
+  const side = down(35.5, div("panels", decoded.node, view.how), playing, symbolOf("decoder", film.node));
   return [down(40, view.node, onPhone(2, fields)), side];
 }

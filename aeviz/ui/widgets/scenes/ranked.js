@@ -1,12 +1,21 @@
-// The images that deserve a second look, the most suspect first.
+// The examples that deserve a second look, the most suspect first.
+import { brief } from "../explore/columns.js";
 import { gallery } from "../explore/gallery.js";
-import { inspector, neighbourStrip, pickedCell } from "../explore/inspector.js";
+import { factSheet, neighbourStrip, pickedCell, pickedPictures } from "../explore/inspector.js";
 import { explorePicker, openEncodings } from "../explore/loading.js";
+import { sizesFor } from "../explore/looks.js";
 import { progressText, viewer } from "../explore/viewer.js";
 import { choice } from "../parts/controls.js";
 import { div, down, grouped } from "../parts/dom.js";
 
 const LIT = 200; // on the map
+
+/** The width of the picked example's column, and the heights of its pictures and facts. */
+const SIZES = {
+  image: { width: 11.3, picked: 9.2, facts: 6.8 },
+  table: { width: 17, picked: 20, facts: 7.5 },
+  signal: { width: 17, picked: 15, facts: 12.5 },
+};
 
 /** @type {Record<string, string>} */
 const RANKINGS = { error: "Worst reconstructed", outlier: "Most unusual", doubt: "Most doubtful label" };
@@ -19,9 +28,20 @@ export default async function (context) {
   const offered = Object.keys(RANKINGS).slice(0, encoding.about.words.labels.length > 1 ? 3 : 2);
   const by = context.settings.choice("by", "error", offered);
   const picked = pickedCell(context, encoding);
-  const view = await viewer(context, opened, { width: [26, 23.5], height: [14, 15] });
-  const ranking = gallery(context, encoding, "Ranking", { width: [49.5, 23.5], across: [12, 6], lines: 4, picked });
-  ranking.node.classList.add("captioned-tiles");
+  const sizes = sizesFor(encoding, SIZES);
+  /** @type {Record<"beside" | "width", Size>} */
+  const { beside, width } = {
+    beside: [33.6 - sizes.width, 23.5],
+    width: [sizes.width, encoding.look.isOverlaid ? 23.5 : 11.3],
+  };
+  const view = await viewer(context, opened, { width: beside, height: [24 - 0.4 * (33.6 - sizes.width), 15] });
+  const ranking = gallery(context, encoding, "Ranking", {
+    width: [41, 23.5],
+    across: [8, 4],
+    lines: 3,
+    picked,
+    captions: 3,
+  });
 
   let isFresh = picked.value === 0;
   context.watch([by], async () => {
@@ -29,19 +49,31 @@ export default async function (context) {
       ranking.show({ title: progressText(progress), points: [] }),
     );
     const [points, scores] = [audit[`${by.value}.points`], audit[`${by.value}.scores`]];
+    const rivals = by.value === "doubt" && audit["doubt.rivals"];
+    const rivalAt = (/** @type {number} */ place) => (rivals && encoding.about.words.labels[rivals[place]]) || "";
+    const parts = ["its score", encoding.known.labels && "label", rivals && "→ the suspected class"].filter(Boolean);
     ranking.show({
-      title: `The first ${grouped(points.length)}${encoding.known.labels ? ", each with its label" : ""}`,
+      title: `The first ${grouped(points.length)}, each with ${parts.join(", ")}`,
       points,
-      under: (place) => encoding.labelOf(points[place]),
-      scores: by.value === "error" ? undefined : [by.value, scores],
+      under: (place) => [brief(scores[place]), encoding.labelOf(points[place]), rivalAt(place) && `→${rivalAt(place)}`],
+      scores: {
+        ...(by.value !== "error" && { [by.value]: (place) => scores[place] }),
+        ...(rivals && { suspected: rivalAt }),
+      },
     });
     view.select(Int32Array.from(points.slice(0, Math.min(LIT, Math.ceil(encoding.count / 10)))).sort());
     if (isFresh && points.length) picked.set(points[0]);
     isFresh = true;
   });
 
-  const neighbours = neighbourStrip(context, view, picked, "Its nearest neighbours in the full code", [26, 23.5]);
+  const neighbours = neighbourStrip(context, view, picked, "Its nearest neighbours", { width: beside, lines: 2 });
   await view.map.start();
   const fields = div("fields in-line ranks", choice("Rank by", by, Object.values(RANKINGS)), picker.node);
-  return [down(49.5, fields, ranking.node), down(26, inspector(context, opened, picked, 5), neighbours, view.node)];
+  const pictures = pickedPictures(context, opened, picked, [width, sizes.picked]);
+  const facts = factSheet(context, encoding, picked, [[sizes.width, 23.5], sizes.facts]);
+  return [
+    down(41, fields, ranking.node),
+    down(sizes.width, ...pictures, facts),
+    down(33.6 - sizes.width, view.node, neighbours),
+  ];
 }
