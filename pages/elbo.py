@@ -98,6 +98,47 @@ SLIDE = Slide(
             needs=("input", "evidence", two_latents),
             given=MODELS,
         ),
+        derivation(
+            "written",
+            "The loss in code",
+            "The loss as people write it",
+            "Four steps turn the negative ELBO into a few lines of PyTorch.",
+            (rf"\loss{{L}} = -{FIT} + {RATE}", "The negative ELBO of one image."),
+            (
+                r"\loss{L} &\approx \decoder{-\log p_\theta(x \mid z)} + \prior{\mathrm{KL}} \\ \code{z} &= "
+                r"\encoder{\mu} + \encoder{\sigma} \,\odot\, \noise{\varepsilon}",
+                "One sample of {code|z} stands in for the expectation.",
+            ),
+            (
+                r"\decoder{\mathrm{BCE}} = -{\textstyle\sum}_i [&\data{x_i} \log \decoder{\hat{x}_i} \\ &+ (1 - "
+                r"\data{x_i}) \log (1 - \decoder{\hat{x}_i})]",
+                "Each pixel is a Bernoulli, so {decoder|−log p(x | z)} is the binary cross-entropy, summed over pixels.",
+            ),
+            (
+                r"\prior{\mathrm{KL}} = \frac{1}{2} {\textstyle\sum}_j (\encoder{\mu_j^2} + \encoder{\sigma_j^2} - 1 - "
+                r"\log \encoder{\sigma_j^2})",
+                "For Gaussians the {prior|KL} has a closed form, summed over the latents.",
+            ),
+            (
+                r"\prior{\mathrm{KL}} = \frac{1}{2} {\textstyle\sum}_j (\encoder{\mu_j^2} + \exp \encoder{v_j} - 1 - "
+                r"\encoder{v_j})",
+                "The {encoder|encoder} puts out v = log σ², which may be any number.",
+            ),
+            (
+                r"\loss{L} = \text{mean over the batch} \; (\decoder{\mathrm{BCE}} + \prior{\mathrm{KL}})",
+                "Now write it yourself, in the notebook of: aeviz lab FOLDER",
+            ),
+            predict="What if the cross-entropy is averaged over the pixels, and not summed?",
+            choices=(
+                "Nothing: it only rescales the loss",
+                "The KL counts 784 times too much",
+                "The KL counts too little",
+            ),
+            answer="The KL counts 784 times too much. The model gives up its code, and draws one blur for every image.",
+            widget="written",
+            needs=("digits", "evidence"),
+            given={"models": ["vae-20"]},
+        ),
     ),
     detail=(
         "The derivations' pictures are of the smallest such model: the code z is one number from N(0, 1), and the "
