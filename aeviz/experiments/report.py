@@ -105,9 +105,7 @@ def _comparison(model: Autoencoder, found: Findings, row: int) -> Html:
 def _oddest(overview: Overview, found: Findings, oddest: Findings, rows: np.ndarray, against: str) -> list[Html]:
     noun = overview.data.kind.noun
     columns = Overview(overview.model, oddest.data, {}).columns[:MAX_HINTED]
-    scores = [
-        f"{score:.3g}{', flagged' * bool(flag)}" for score, flag in zip(oddest.score, oddest.flagged, strict=True)
-    ]
+    scores = [f"{score:.3g}, flagged" if score > oddest.threshold else f"{score:.3g}" for score in oddest.score]
     cells = {"Oddness": scores, "Why": oddest.reasons()}
     if overview.model.kind.shares_scale:
         cells["Picture"] = [_comparison(overview.model, oddest, row) for row in range(len(rows))]
@@ -115,7 +113,7 @@ def _oddest(overview: Overview, found: Findings, oddest: Findings, rows: np.ndar
     flagged = f"{int(found.flagged.sum()):,} of {len(found.score):,} {noun}s are flagged, {against}."
     return [
         tag("h2", f"The oddest {noun}s"),
-        tag("p", flagged, f" {noun.capitalize()}s count from 0." * (not overview.data.files)),
+        tag("p", flagged, "" if overview.data.files else f" {noun.capitalize()}s count from 0."),
         *([tag("p", found.detection)] if found.detection else []),
         table(f"The oddest {noun}s", [noun.capitalize(), *cells, *(column.name for column in columns)], lines),
     ]

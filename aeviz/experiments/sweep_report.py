@@ -19,7 +19,7 @@ from aeviz.store.checkpoints import held_out, load
 from aeviz.store.spreadsheets import write_table
 
 SUMMARY_FILES = ("results.csv", "results.png", "results.html")
-REBUILT, RUNS_PER_PICTURE = 8, 40  # examples
+REBUILT, RUNS_PER_PICTURE = 5, 8  # examples
 HOLDS = f"The page shows {REBUILT} examples of the data."
 
 
@@ -27,7 +27,7 @@ def _for_paper(cards: Mapping[str, Card], fields: list[str], keys: list[str]) ->
     """Each main figure against the first field and, for VAEs, distortion against rate. A colour is a group of runs."""
     field = next((each for each in fields if each != "seed"), fields[0])
     values = list(dict.fromkeys(setting_text(card, field) for card in cards.values()))
-    pairs = [(field, key) for key in keys] + [("kl", "distortion")] * ("kl" in keys)
+    pairs = [(field, key) for key in keys] + ([("kl", "distortion")] if "kl" in keys else [])
     figure, panels = paper.panels(1, len(pairs), 3.6, 3.2)
     groups = groups_of(cards, [each for each in fields if each != field])
     for axes, (across, up) in zip(panels, pairs, strict=True):
@@ -35,9 +35,8 @@ def _for_paper(cards: Mapping[str, Card], fields: list[str], keys: list[str]) ->
             runs = [cards[name] for name in names if up in cards[name].measures]
             y = [run.measures[up].value for run in runs]
             if across == field:
-                x = [
-                    values.index(setting_text(run, field)) + 0.3 * ((number + 0.5) / len(groups) - 0.5) for run in runs
-                ]
+                aside = 0.3 * ((number + 0.5) / len(groups) - 0.5)
+                x = [values.index(setting_text(run, field)) + aside for run in runs]
             else:
                 x = [run.measures[across].value for run in runs]
                 for run, place in zip(runs, zip(x, y, strict=True), strict=True):
@@ -53,7 +52,7 @@ def _for_paper(cards: Mapping[str, Card], fields: list[str], keys: list[str]) ->
 
 
 def _reconstructions(cards: Mapping[str, Card], fields: list[str], out: Path) -> list[Html]:
-    """For each data set, some test examples above what each run makes of them."""
+    """For each data set, some test examples beside what each run makes of them."""
     by_data: dict[object, list[str]] = {}
     for name, card in cards.items():
         by_data.setdefault((card.data.fingerprint, card.kind.name), []).append(name)
@@ -64,10 +63,10 @@ def _reconstructions(cards: Mapping[str, Card], fields: list[str], out: Path) ->
         x = as_float(test.values[spread_rows(len(test), REBUILT)])
         for start in range(0, len(names), RUNS_PER_PICTURE):
             some = names[start : start + RUNS_PER_PICTURE]
-            lines = torch.stack([x, *(load(out / name, "cpu").reconstruct(x) for name in some)])
-            settings = ["\n".join(f"{field} = {setting_text(cards[name], field)}" for field in fields) for name in some]
-            grid = examples.grid(lines, first.kind, ["test data", *settings])
-            pictures.append(scrolling(f"Reconstructions by {some[0]}", picture(grid, "A row for each run")))
+            lines = torch.stack([x, *(load(out / name, "cpu").reconstruct(x) for name in some)], 1)
+            settings = ["\n".join(f"{field} {setting_text(cards[name], field)}" for field in fields) for name in some]
+            grid = examples.grid(lines, first.kind, columns=["test data", *settings])
+            pictures.append(scrolling(f"Reconstructions by {some[0]}", picture(grid, "A column for each run")))
     return pictures
 
 

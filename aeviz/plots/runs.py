@@ -13,15 +13,7 @@ from aeviz.store.cards import Card, find_model, read_card
 
 REPORTED = ("mig", "factors_moved", "negative_elbo", "kl", "mse")
 PANELS_ACROSS = 4
-SYMBOLS = (
-    "circle",
-    "square",
-    "diamond",
-    "triangle-up",
-    "cross",
-    "star",
-    "x",
-)  # with ten colours, 70 marks
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")  # with ten colours, 70 marks
 
 Trained = Autoencoder | Card | str  # a model, its card, or its name or folder
 
@@ -82,7 +74,7 @@ def rate_distortion(cards: Mapping[str, Card], marked: str | None = None, fields
             text=list(map(as_text, words)),
             hovertext=[as_text(f"{name}: {points[name].recipe.label}") for name in names],
             hoverinfo="text+x+y",
-            mode="markers+text" + "+lines" * bool(fields),
+            mode="lines+markers+text" if fields else "markers+text",
             textposition="top right",
             cliponaxis=False,
             marker=marker,

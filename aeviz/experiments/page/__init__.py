@@ -19,7 +19,7 @@ class Html(str):
     """Markup."""
 
 
-def tag(name: str, *children: object, **attributes: object) -> Html:
+def tag(name: str, /, *children: object, **attributes: object) -> Html:
     """An element. Write `class_` for `class`, and `aria_label` for `aria-label`."""
     given = "".join(f' {key.strip("_").replace("_", "-")}="{html.escape(str(v))}"' for key, v in attributes.items())
     inside = "".join(each if isinstance(each, Html) else html.escape(str(each)) for each in children)
