@@ -1,4 +1,4 @@
-"""How odd a table's row or an embedding is: its distance from what its neighbours can rebuild."""
+"""How odd a table's row or an embedding is: its distance from what its neighbours rebuild, and from the mean."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,9 @@ PAIRED_ROWS, PAIRS = 1500, 5  # rows, and the neighbours of each, whose differen
 MAX_AXES = 128
 SHRINKAGE = 0.1  # of the mean variance, added to that of every direction
 SURPRISE = 10.0  # standard deviations, for any change in what never changed
-CODE_WEIGHT = 0.3  # the code's part of a distance, against the values'
+CODE_WEIGHT = 0.1  # the code's part of a squared distance, against the values'
+MEAN_WEIGHT = 0.3  # in the score: of the distance from the mean, against that from the neighbours
+REFILLS, REFILL_STEPS = 2, 8
 MAX_REASONS, MIN_REASON = 3, 0.25  # columns, and the least that one adds against the first
 
 
@@ -37,6 +39,17 @@ class Whitening(NamedTuple):
     def __call__(self, rows: Tensor) -> Tensor:
         return torch.addmm(rows * self.elsewhere, (rows @ self.axes.T) * self.along, self.axes)
 
+    def shortest(self, rows: Tensor, is_free: Tensor) -> Tensor:
+        """Whitened rows, made as short as a change of their free values can make them. By conjugate gradients."""
+        direction, before = torch.zeros_like(rows), torch.ones(len(rows), 1)
+        for _ in range(REFILL_STEPS):
+            slope = self(rows) * is_free
+            steepness = slope.square().sum(1, keepdim=True)
+            direction, before = slope + steepness / before * direction, steepness + 1e-12
+            step = self(direction)
+            rows = rows - steepness / (step.square().sum(1, keepdim=True) + 1e-12) * step
+        return rows
+
 
 class Columns:
     """Distances are Mahalanobis ones, by the covariance of the differences between normal neighbours.
@@ -51,18 +64,18 @@ class Columns:
         scaling = reference.model.scaling
         assert isinstance(scaling, VectorScaling)
         self.reference, self.scaling, self.kind = reference, scaling, reference.model.kind
-        self.buffers = {name: value.cpu() for name, value in scaling.named_buffers()}
-        self.categories = self.buffers["category_columns"]
-        self.column_of = torch.cat([self.buffers["column_of"], self.categories])
+        self.categories = scaling.category_columns.cpu()
+        self.column_of = torch.cat([scaling.column_of.cpu(), self.categories])  # for each of `_inputs`
         self.names = torch.tensor(self.kind.widths)[self.categories]
         inputs = reference.each(self._inputs)
         low, high = inputs[fitted].aminmax(dim=0)
         has_own_scale = not self.kind.shares_scale
         self.constant, self.is_constant = low, (low == high) & has_own_scale
-        is_scaled = self.buffers["is_number"][self.column_of] & ~self.is_constant & has_own_scale
+        is_scaled = scaling.is_number.cpu()[self.column_of] & ~self.is_constant & has_own_scale
         self.spread = torch.where(is_scaled, inputs[fitted].std(0).clamp(min=1e-6), 1)
         scaled = self._scaled(inputs)
         known, codes, own = scaled[fitted], reference.codes[fitted], torch.arange(min(PAIRED_ROWS, int(fitted.sum())))
+        self.mean = known.mean(0)
         near = Index(known).nearest(known[own], own, PAIRS).rows
         self.whiten = Whitening.of(differences := (known[own, None] - known[near]).flatten(0, 1))
         in_code = (codes[own, None] - codes[near]).square().sum(2).mean() + 1e-9
@@ -82,22 +95,36 @@ class Columns:
     def _points(self, scaled: Tensor, codes: Tensor) -> Tensor:
         return torch.cat([self.whiten(scaled), codes * self.code_gain], 1)
 
-    def _fit(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        points = self._points(self._scaled(self._inputs(rows.values)), rows.codes)
+    def _fit(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
+        """The squares of the scaled distance from the mean, the neighbours, and what `rebuild` gives."""
+        scaled, is_missing = self._scaled(self._inputs(rows.values)), rows.missing[:, self.column_of]
+        points, width, has_gaps = self._points(scaled, rows.codes), len(self.column_of), is_missing.any(1)
         near = self.index.nearest(points, rows.own)
+        for _ in range(REFILLS if has_gaps.any() else 0):  # a missing cell takes the value that makes its row least odd
+            mix = near.closeness / near.closeness.sum(1, keepdim=True)
+            refilled = (mix[:, None] @ self.points[near.rows])[:, 0]  # and its code, a guess, becomes the neighbours'
+            refilled[:, :width] += self.whiten.shortest(points[:, :width] - refilled[:, :width], is_missing)
+            points[has_gaps] = refilled[has_gaps]
+            near = self.index.nearest(points, rows.own)
         differences = self.points[near.rows].neg_().add_(points[:, None])
-        if rows.missing.any():
-            differences[..., : len(self.column_of)] *= ~rows.missing[:, None, self.column_of]
-        return near.rows, *rebuild(differences, near.closeness)
+        return (scaled - self.mean).square() * ~is_missing, near.rows, *rebuild(differences, near.closeness)
 
     def errors(self, rows: Rows) -> Tensor:
-        """(N, 1): one error for the whole row."""
-        return self._fit(rows)[3][:, None]
+        """(N, 2): the squared distances from the neighbours and from the mean."""
+        from_mean, *_, cost = self._fit(rows)
+        return torch.stack([cost, from_mean.sum(1)], 1)
 
-    def explain(self, rows: Rows, worst: Tensor) -> tuple[Tensor, Tensor]:
-        """Each column's part of the error, and the row as its neighbours rebuild it."""
-        near, weights, residual, _ = self._fit(rows)
-        parts = torch.zeros_like(rows.values).index_add_(1, self.column_of, residual[:, : len(self.column_of)].square())
+    @staticmethod
+    def terms(excess: Tensor) -> Tensor:
+        """What each error adds to the score."""
+        return excess * torch.tensor([1, MEAN_WEIGHT])
+
+    def explain(self, rows: Rows, terms: Tensor) -> tuple[Tensor, Tensor]:
+        """Each column's part of the `terms`, and the row as its neighbours rebuild it."""
+        from_mean, near, weights, residual, _ = self._fit(rows)
+        squares = torch.stack([residual[:, : len(self.column_of)].square(), from_mean], 1)
+        inputs = (terms[..., None] * squares / squares.sum(2, keepdim=True).clamp(min=1e-20)).sum(1)
+        parts = torch.zeros_like(rows.values).index_add_(1, self.column_of, inputs)
         neighbours = self.reference.values[near]
         expected, named = (weights[:, None] @ neighbours)[:, 0], neighbours[..., self.categories]
         votes = ((named[:, :, None] == named[:, None]) * weights[:, None, :, None]).sum(2)

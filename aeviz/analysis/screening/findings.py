@@ -1,7 +1,7 @@
 """What a screen found in some rows."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from aeviz.analysis.screening.rates import Detection
-from aeviz.analysis.screening.scorer import Scorer
+from aeviz.analysis.screening.scorer import Explanation, Scorer
 from aeviz.datasets import Dataset
 from aeviz.images.display import summary, tile
 from aeviz.model.autoencoder import as_float
@@ -18,6 +18,7 @@ from aeviz.recipes.kinds import Kind
 
 SHOWN = 8  # rows, in a notebook
 ROC_POINTS = 200
+Rows = Sequence[int] | np.ndarray | slice
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,33 +39,29 @@ class Findings:
     @cached_property
     def where(self) -> np.ndarray:
         """Shaped as the examples: how much each column, sample or pixel adds to the score. A missing cell adds 0."""
-        return self._explained(0)
+        return self._whole(lambda block: block.where)
 
     @cached_property
     def expected(self) -> np.ndarray:
         """Each example as its normal neighbours rebuild it, in the units that `decode` gives."""
-        return self._explained(1)
+        return self._whole(lambda block: block.expected)
 
-    def reasons(self, rows: Sequence[int] | np.ndarray | slice = slice(None)) -> list[str]:
+    def reasons(self, rows: Rows = slice(None)) -> list[str]:
         """For each of these rows, by default all, a few words on what adds most to its score."""
-        chosen = self._numbers(rows)
-        explained = (
-            pair for block in self._scorer.explanations(self.data.values, chosen) for pair in zip(*block, strict=True)
-        )
         return [
             self._scorer.judge.reason(as_float(self.data.values[row].cpu()), where, expected, self.data.categories)
-            for row, (where, expected) in zip(chosen.tolist(), explained, strict=True)
+            for block in self._explanations(rows)
+            for row, where, expected in zip(*block, strict=True)
         ]
 
-    def _numbers(self, rows: Sequence[int] | np.ndarray | slice) -> Tensor:
-        return torch.from_numpy(
-            np.arange(len(self.data))[rows if isinstance(rows, slice | np.ndarray) else list(rows)].copy()
-        )
+    def _explanations(self, rows: Rows) -> Iterator[Explanation]:
+        numbers = np.arange(len(self.data))[rows if isinstance(rows, slice | np.ndarray) else list(rows)]
+        return self._scorer.explanations(self.data.values, torch.from_numpy(numbers.copy()))
 
-    def _explained(self, which: int) -> np.ndarray:
-        whole, start = torch.empty(self.data.values.shape), 0
-        for block in self._scorer.explanations(self.data.values, torch.arange(len(self.data))):
-            whole[start : (start := start + len(block[which]))] = block[which]
+    def _whole(self, part: Callable[[Explanation], Tensor]) -> np.ndarray:
+        whole = torch.empty(self.data.values.shape)
+        for block in self._explanations(slice(None)):
+            whole[block.rows] = part(block)
         return whole.numpy()
 
     def _facts(self) -> str:
@@ -81,12 +78,14 @@ class Findings:
     def _repr_html_(self) -> str:
         oddest, kind = np.argsort(-self.score, kind="stable")[:SHOWN], self._scorer.reference.model.kind
         names = [self.data.files[row] if self.data.files else f"{kind.noun} {row}" for row in oddest]
-        heat = (
-            where for block, _ in self._scorer.explanations(self.data.values, self._numbers(oddest)) for where in block
-        )
+        heat = [where for block in self._explanations(oddest) for where in block.where]
         tiles = [
             tile(
-                self.data.values[row], _as_example(where, kind), caption=f"{self.score[row]:.3g}", hint=name, kind=kind
+                self.data.values[row].cpu(),
+                _as_example(where, kind),
+                caption=f"{self.score[row]:.3g}",
+                hint=name,
+                kind=kind,
             )
             for row, name, where in zip(oddest, names, heat, strict=True)
         ]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 NEIGHBOURS = 24
-RIDGE = 0.5  # of the squared distance to the nearest
+RIDGE = 0.2  # of the squared distance to the nearest
 GROUP = 16  # rows whose least distance is taken together, so that few distances need sorting
 
 

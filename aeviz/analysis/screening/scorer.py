@@ -1,6 +1,7 @@
 """One score for each row, from its errors at all scales, and the scores of normal rows that nothing was fitted to."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import torch
 from torch import Generator, Tensor
@@ -16,8 +17,14 @@ from aeviz.recipes.kinds import KindName
 Judge = Columns | Pictures
 OnProgress = Callable[[int], object] | None
 JUDGES: dict[KindName, type[Judge]] = {"image": Pictures, "signal": Signals, "table": Columns, "vector": Columns}
-MAX_BLOCK = 256  # rows
+MAX_BLOCK = 128  # rows
 MIN_SPREAD = 0.02  # of the logarithm of normal errors
+
+
+class Explanation(NamedTuple):
+    rows: Tensor  # their numbers
+    where: Tensor  # how much each value adds to the score
+    expected: Tensor  # the rows as their neighbours rebuild them
 
 
 class Scorer:
@@ -39,45 +46,47 @@ class Scorer:
         errors = torch.cat([errors, self._log_errors(self.judge, normal, others, on_progress)])
         self.middle, high = errors.quantile(torch.tensor([0.5, 0.9]), 0)
         self.spread = (high - self.middle).clamp(min=MIN_SPREAD)
-        self.normal_scores = self._worst(errors)[0].sort().values
+        self.normal_scores = self._terms(errors).sum(1).sort().values
 
     def scores(self, values: Tensor, on_progress: OnProgress = None) -> Tensor:
-        """(N,), above 0. Half of the normal rows have less than about 0.7, and nine in ten less than about 1.3."""
-        scores, start = torch.empty(len(values)), 0
-        for rows, count in self._blocks(values, torch.arange(len(values)), on_progress):
-            scores[start : (start := start + count)] = self._worst(_log(self.judge.errors(rows)))[0][:count]
+        """(N,), above 0."""
+        scores = torch.empty(len(values))
+        for rows, numbers in self._blocks(values, torch.arange(len(values)), on_progress):
+            scores[numbers] = self._terms(_log(self.judge.errors(rows))).sum(1)[: len(numbers)]
         return scores
 
-    def explanations(self, values: Tensor, chosen: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-        """For each block of the `chosen` rows: how much each value adds to the score, and the rows as rebuilt."""
-        for rows, count in self._blocks(values, chosen):
-            score, worst = self._worst(_log(self.judge.errors(rows)))
-            parts, expected = self.judge.explain(rows, worst)
+    def explanations(self, values: Tensor, chosen: Tensor) -> Iterator[Explanation]:
+        """For the `chosen` rows, block by block."""
+        for rows, numbers in self._blocks(values, chosen):
+            terms = self._terms(_log(self.judge.errors(rows)))
+            parts, expected = self.judge.explain(rows, terms)
             parts = (parts.flatten(1) + 1e-20) * ~rows.missing.flatten(1)
-            where = parts / parts.sum(1, keepdim=True).clamp(min=1e-20) * score[:, None]
-            yield where.view_as(expected)[:count], expected[:count]
+            where = parts / parts.sum(1, keepdim=True).clamp(min=1e-20) * terms.sum(1, keepdim=True)
+            yield Explanation(numbers, where.view_as(expected)[: len(numbers)], expected[: len(numbers)])
 
-    def _worst(self, log_errors: Tensor) -> tuple[Tensor, Tensor]:
-        """The score, and the scale that decides it: the one whose error is furthest above those of normal rows."""
-        excess, scale = ((log_errors - self.middle) / self.spread).max(1)
-        return torch.nn.functional.softplus(excess), scale
+    def _terms(self, log_errors: Tensor) -> Tensor:
+        """What each kind of error adds to the score, by how far it lies above those of normal rows."""
+        return self.judge.terms(torch.nn.functional.softplus((log_errors - self.middle) / self.spread))
 
     def _log_errors(
         self, judge: Judge, values: Tensor, chosen: Tensor, on_progress: OnProgress, counted: int = 0
     ) -> Tensor:
         blocks = self._blocks(values, chosen, on_progress, counted)
-        return torch.cat([torch.empty(0), *(_log(judge.errors(rows))[:count] for rows, count in blocks)])
+        return torch.cat([torch.empty(0), *(_log(judge.errors(rows))[: len(numbers)] for rows, numbers in blocks)])
 
     def _blocks(
         self, values: Tensor, chosen: Tensor, on_progress: OnProgress = None, counted: int = 0
-    ) -> Iterator[tuple[Rows, int]]:
-        """Blocks of one size, and how many rows of each are real. The last is filled up, since a product of matrices
-        rounds by its shape, and a score must not depend on the rows that came with it."""
+    ) -> Iterator[tuple[Rows, Tensor]]:
+        """Blocks of one size, and the numbers of the rows that each begins with.
+
+        The last is filled up, since a product of matrices rounds by its shape, and no score may depend on its batch.
+        """
         for start in range(0, len(chosen), self.block):
-            rows = chosen[start : start + self.block]
-            yield self.reference.rows(values[rows[torch.arange(self.block) % len(rows)]].cpu(), counted), len(rows)
+            numbers = chosen[start : start + self.block]
+            filled = numbers[torch.arange(self.block) % len(numbers)]
+            yield self.reference.rows(values[filled].cpu(), counted), numbers
             if on_progress:
-                on_progress(len(rows))
+                on_progress(len(numbers))
 
 
 def _log(errors: Tensor) -> Tensor:

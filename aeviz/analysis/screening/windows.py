@@ -12,6 +12,7 @@ from aeviz.model.autoencoder import as_float
 
 THUMBNAIL_VALUES = 200  # in one channel, at most
 FLOOR_ROWS, FLOOR = 128, 2.0  # no value's variance counts as less than so many times the mean squared residual
+CODE_WEIGHT = 0.15  # against the thumbnail; with more, what an encoder learned by heart raises the false alarms
 MIN_ENERGY_SIDE = 8
 MAX_STANDARDIZED = 1e6
 SPOT = 0.1  # of the peak of a heat map: what is above this belongs to the place that a reason names
@@ -63,7 +64,7 @@ class Pictures:
         while -(-height // self.shrink) * -(-width // self.shrink) > THUMBNAIL_VALUES:
             self.shrink += 1
         thumbnails = reference.each(self._thumbnails)
-        self.code_gain = (thumbnails.var(0).sum() / (reference.codes.var(0).sum() + 1e-9)).sqrt()
+        self.code_gain = (CODE_WEIGHT * thumbnails.var(0).sum() / (reference.codes.var(0).sum() + 1e-9)).sqrt()
         self.index = Index(torch.cat([thumbnails, reference.codes * self.code_gain], 1))
         squares = []
         for row in torch.arange(min(FLOOR_ROWS, len(reference))).split(1):
@@ -100,11 +101,16 @@ class Pictures:
         residual *= (variance + self.floor).rsqrt()
         return torch.stack([window.errors(residual).amax((1, 2, 3)) for window in self.windows], 1)
 
-    def explain(self, rows: Rows, worst: Tensor) -> tuple[Tensor, Tensor]:
-        """Each value's part of the error in the windows of kind `worst` (N,), and the example as it is rebuilt."""
+    @staticmethod
+    def terms(excess: Tensor) -> Tensor:
+        """What each error adds to the score: only the greatest counts."""
+        return excess * functional.one_hot(excess.argmax(1), excess.shape[1])
+
+    def explain(self, rows: Rows, terms: Tensor) -> tuple[Tensor, Tensor]:
+        """Each value's part of the error in the windows that count, and the example as its neighbours rebuild it."""
         residual, variance, near, weights = self._fit(rows)
         residual *= (variance + self.floor).rsqrt()
-        parts = residual.square()
+        parts, worst = residual.square(), terms.argmax(1)
         for number in worst.unique().tolist():
             parts[worst == number] *= self.windows[number].focus(residual[worst == number])
         expected = weights[:, None] @ as_float(self.reference.values[near]).flatten(2)
