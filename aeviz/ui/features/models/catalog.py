@@ -143,6 +143,10 @@ def catalog_json(server: Server, entries: Sequence[ModelEntry], rights: dict[str
     return {
         "models": [entry.summary | {"fits": course.scenes_for(entry.summary)} for entry in entries],
         "featured": [entry.name for entry in entries if entry.live],
+        "needs": {
+            scene.key: ["image"] * (not scene.any_kind) + [need for need in scene.needs if isinstance(need, str)]
+            for scene in course.model_scenes
+        },
         "limits": {name: value for name, value in vars(constants).items() if name.isupper()},
         "server": rights,
     }

@@ -48,7 +48,7 @@ import { factorReader } from "../maths/reader.js";
  * @property {string} atlas the hash of its file of preview codes
  *
  * @typedef {{mayTrain: boolean, isHost: boolean, roomAddress: string | null, inRoom: boolean, private: string[]}} Server
- * @typedef {{models: Summary[], featured: string[], server: Server | null}} Catalog
+ * @typedef {{models: Summary[], featured: string[], needs: Record<string, string[]>, server: Server | null}} Catalog
  * @typedef {(model: Summary) => boolean} Fits
  */
 

@@ -4,6 +4,7 @@ import { range } from "../maths/arrays.js";
 import { choice, field, stepper } from "../parts/controls.js";
 import { el } from "../parts/dom.js";
 import { can, loadPreviewCodes } from "./catalog.js";
+import { misfitNotice } from "./misfits.js";
 
 /** The stored test codes, as `aeviz codes` writes them. @param {Summary} model */
 async function storedCodes(model) {
@@ -52,7 +53,10 @@ export function modelPicker(context, fits, options = {}) {
     list.replaceChildren(...shown.map((name) => el("option", { value: name }, named(name).title)));
     list.value = cell.value;
     node.hidden = shown.length < 2;
-    if (key === "model" || key === "right") context.showing(summary());
+    if (key === "model" || key === "right") {
+      context.showing(summary());
+      context.notify(misfitNotice(context, key, models, summary()), "misfit");
+    }
     context.notify(summary().warnings.map((warning) => `${cell.value}: ${warning}`)[0] ?? "", `warning of ${key}`);
   };
   list.addEventListener("change", () => cell.set(list.value));
