@@ -16,7 +16,7 @@ HEARTBEAT_FACTORS = {  # each from its least to its greatest
     "drift": (-0.45, 0.45),  # of the baseline over the window, in mV
     "spike": (0.5, 1.5),  # the height of the R wave, in mV
     "delay": (0.28, 0.36),  # of the T wave after it, as a fraction of the window
-    "first bump": (0.05, 0.25),  # the height of the P wave, in mV
+    "first bump": (0.03, 0.33),  # the height of the P wave, in mV
 }
 SAMPLES, SENSOR_NOISE = 96, 0.015  # mV
 
@@ -48,7 +48,7 @@ def draw_heartbeats(factors: Tensor) -> Tensor:
         return (-0.5 * ((t - middle) / width).square()).exp()
 
     qrs = wave(beat, 0.018) - 0.15 * wave(beat - 0.045, 0.013) - 0.3 * wave(beat + 0.045, 0.015)
-    return drift * (2 * t - 1) + first_bump * wave(0.2, 0.035) + spike * qrs + 0.4 * wave(beat + delay, 0.05)
+    return drift * (2 * t - 1) + first_bump * wave(0.2, 0.04) + spike * qrs + 0.4 * wave(beat + delay, 0.05)
 
 
 def heartbeats(split: Split) -> Dataset:
