@@ -46,8 +46,9 @@ def test_a_sweeps_page_is_one_file_with_every_varied_field(mnist, tmp_path):
     for recipe in recipes:
         aeviz.save(aeviz.train(recipe, data=mnist[:64]), tmp_path / recipe.name, test=mnist[:20])
     page = write_summary(recipes, ["beta", "latents"], tmp_path, {})[-1].read_text("utf-8")
-    assert '"x":["1","2","1","2"]' in page
-    assert '"x":["2","2","3","3"]' in page
+    assert all(f'"name":"beta = {beta}, latents = {latents}"' in page for beta in (1, 2) for latents in (2, 3))
+    assert "Rate against distortion" in page
+    assert 'alt="A column for each run"' in page
     assert "<script src" not in page
     assert len(page) > 10**6
 

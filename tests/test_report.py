@@ -43,7 +43,7 @@ def pictures_in(body):
 
 def test_the_command_reports_the_map_the_latents_and_the_oddest_rows(model, frame, tmp_path):
     frame.to_csv(tmp_path / "people.csv", index=False)
-    arguments = ["--data", "people.csv", "--out", "r.html", "--label-column", "label"]
+    arguments = ["--data", "people.csv", "--out", "r.html", "--label-column", "label", "--false-alarms", 0.03]
     said = command("report", aeviz.save(model), *arguments, cwd=tmp_path, check=True).stdout
     assert "It shows your data" in said
     body = body_of(tmp_path / "r.html")
