@@ -102,11 +102,12 @@ class Columns:
         near = self.index.nearest(points, rows.own)
         for _ in range(REFILLS if has_gaps.any() else 0):  # a missing cell takes the value that makes its row least odd
             mix = near.closeness / near.closeness.sum(1, keepdim=True)
-            refilled = (mix[:, None] @ self.points[near.rows])[:, 0]  # and its code, a guess, becomes the neighbours'
+            refilled = (mix[:, None] @ self.points[near.rows])[:, 0]
             refilled[:, :width] += self.whiten.shortest(points[:, :width] - refilled[:, :width], is_missing)
             points[has_gaps] = refilled[has_gaps]
             near = self.index.nearest(points, rows.own)
         differences = self.points[near.rows].neg_().add_(points[:, None])
+        differences[has_gaps, :, width:] = 0  # the code of such a row is a guess
         return (scaled - self.mean).square() * ~is_missing, near.rows, *rebuild(differences, near.closeness)
 
     def errors(self, rows: Rows) -> Tensor:
