@@ -90,19 +90,22 @@ export class Glossary {
   /** A definition stays while it is pointed at, and Escape hides it. @param {HTMLElement} root @param {AbortSignal} signal */
   follow(root, signal) {
     const tree = () => /** @type {Document | ShadowRoot} */ (root.getRootNode());
-    /** @param {PointerEvent} event */
+    /** @type {Element | null} */
+    let target = null;
+    /** Not on pointerover, which a resting mouse also sends when the keyboard scrolls. @param {PointerEvent} event */
     const point = (event) => {
-      let target = /** @type {Element | null} */ (event.target);
-      if (target?.closest(".tip")) return;
+      if (event.target === target && event.type === "pointermove") return;
+      target = /** @type {Element} */ (event.target);
+      if (target.closest(".tip")) return;
       // A scene rewrites its captions as it likes, so they are marked only when they are pointed at.
-      const caption = root.matches(".reads") && target?.closest(CAPTIONS);
+      const caption = root.matches(".reads") && target.closest(CAPTIONS);
       if (caption) {
         this.mark([caption], false);
         target = tree().elementFromPoint(event.clientX, event.clientY);
       }
       this.define(target?.closest(".term") ?? null);
     };
-    for (const kind of /** @type {const} */ (["pointerover", "pointerdown"])) root.addEventListener(kind, point);
+    for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) root.addEventListener(kind, point);
     root.addEventListener("focusin", ({ target }) => this.define(/** @type {Element} */ (target).closest(".term")));
     root.addEventListener("scroll", () => this.define(this.#shown?.matches(":focus") ? this.#shown : null), true);
     addEventListener("keydown", ({ key }) => key === "Escape" && this.define(null), { signal });
