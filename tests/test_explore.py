@@ -17,7 +17,7 @@ from aeviz.analysis.audit import audit
 from aeviz.analysis.dataset_encoding import basis_of, encode_rows
 from aeviz.errors import AevizError
 from aeviz.store import dataset_encodings, library
-from aeviz.store.dataset_encodings import SHIPPED_ENCODINGS, EncodingFiles
+from aeviz.store.dataset_encodings import SHIPPED_ENCODINGS, SHIPPED_VECTOR_ENCODINGS, EncodingFiles
 from aeviz.store.names import parse_names
 from aeviz.ui.features.explore import encodings, maps
 from aeviz.ui.features.models.catalog import Catalog
@@ -114,6 +114,14 @@ def test_the_shipped_encodings_are_of_the_shipped_models(host):
         assert (survey["labels"][rows][near] == survey["labels"][rows]).mean() > 0.85
         ours, theirs = (encodings.saved_files(host.app.state(Catalog).shipped[name]) for name in (model, other))
         assert ours.find(theirs.comparison_name).is_relative_to(paths.SHIPPED)
+
+
+@pytest.mark.parametrize("name", SHIPPED_VECTOR_ENCODINGS)
+def test_the_shipped_encodings_of_vectors_are_of_their_models(name):
+    """If not, run `python -m scripts.dataset_encodings vectors`."""
+    model = aeviz.load(name, "cpu")
+    fresh = model.encode(aeviz.load_dataset(model.recipe.data, "all")).numpy()
+    assert np.abs(shipped(name, "survey")["codes"] - fresh).max() <= CODE_STEP
 
 
 @pytest.mark.slow

@@ -323,7 +323,7 @@ def test_two_shown_models_open_linked_on_a_folder_with_pca_until_the_embedding_i
 
 
 def test_the_static_site_explores_with_no_server(page, tmp_path, digits):
-    export_site(tmp_path / "site", ["vae-20", "vae-5"])
+    export_site(tmp_path / "site", ["vae-20", "vae-5", "tumours-vae"])
     port, blocks = free_port(), []
     page.on("request", lambda request: "explore-images" in request.url and blocks.append(request.url))
     command = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", port]
@@ -342,3 +342,10 @@ def test_the_static_site_explores_with_no_server(page, tmp_path, digits):
         page.reload()
         settle(page)
         assert page.get_by_role("combobox", name="Slider").input_value() == '"thick"'
+        press(page, "Screen")
+        tumours = aeviz.load_dataset("tumours", "all")
+        found = aeviz.screen(aeviz.load("tumours-vae", "cpu"), tumours[tumours.labels == 0])(tumours)
+        assert f"{found.flagged.sum()} of 569" in words(page)
+        assert words(page, ".reasons tbody th").startswith(tumours.columns[found.where[found.score.argmax()].argmax()])
+        press(page, "Columns")
+        assert words(page, ".notice, .empty") == ""

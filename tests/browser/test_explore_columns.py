@@ -1,13 +1,17 @@
 """Explore on tables and signals, with metadata and screening. What it shows is held to Python."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import aeviz
-from tests.browser.driving import canvas, drag, number, open_light, pick, press, settle, table, upload, words
+from aeviz.ui.hosts.notebook.server import ViewServer
+from aeviz.ui.server.app import create_app
+from aeviz.ui.server.settings import Settings
+from tests.browser.driving import canvas, download, drag, number, open_light, pick, press, settle, table, upload, words
 from tests.browser.test_explore import on_canvas, point_at, rows_in
-from tests.support import app_server
 from tests.test_explore_columns import patients, save_clinic
 
 pytestmark = pytest.mark.slow
@@ -15,11 +19,13 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def clinic(browser, tmp_path_factory):
-    """A server's address, and its model."""
+    """The address of a server in this process, and its model."""
     home = tmp_path_factory.mktemp("clinic")
     model = save_clinic(home)
-    with app_server(home) as url:
-        yield url, model
+    server = ViewServer.on(None)
+    server.add(create_app(Settings(home, base_path="/aeviz", is_private=True)), list)
+    yield f"http://127.0.0.1:{server.port}", model
+    server.remove("/aeviz")
 
 
 def fill(page, label, text):
@@ -39,6 +45,10 @@ def test_columns_colour_filter_show_on_hover_and_name_a_latent(page, clinic):
     assert f"seen {frame['seen'][row]} label {frame['label'][row]} patient_id <b>P0-{row}" in " ".join(
         words(page, ".hover-card").split()
     )
+    figure = download(page, "Map as SVG").read_text("utf-8")
+    page.keyboard.press("Escape")
+    assert figure.count("<circle") == 300
+    assert {"z₁", "z₂", "seen", "2024-10-20"} <= set(re.findall(">([^<]+)</text>", figure))
 
     pick(page, "Filter", "seen")
     fill(page, "seen, to", "2024-06-30")
@@ -76,5 +86,5 @@ def test_tomorrows_file_is_screened_with_reasons_roc_and_precision(page, clinic)
     assert number(page, "AUC #") == pytest.approx(roc_auc_score(is_ill, score), abs=2e-3)
     assert number(page, "Precision #%") == pytest.approx(100 * is_ill[flagged].mean(), abs=0.51)
     assert words(page, ".reasons tbody th").split()[0] == model.kind.columns[found.where[score.argmax()].argmax()]
-    header, *lines = table(page, "The oddest first, with their scores")
+    header, *lines = table(page, "The oddest")
     assert [line[header.index("patient_id")] for line in lines[:5]] == [f"<b>P1-{n}" for n in np.argsort(-score)[:5]]

@@ -6,13 +6,15 @@ import { button } from "../parts/controls.js";
 import { contextOf, el } from "../parts/dom.js";
 import { figure } from "../parts/figure.js";
 import { channelsOf, colours, sharpness, UNIT, units } from "../parts/theme.js";
+import { linearTicks } from "../parts/ticks.js";
+import { pointCloud, rampKey } from "../saving/paper.js";
 import { followGestures } from "./gestures.js";
 import { Marker } from "./marker.js";
 import { fetchThumbnails } from "./thumbnails.js";
 
 /**
  * `shown` are the points that pass the filters, and the `selected` are among them.
- * @typedef {{layout: Pick<import("./layouts.js").Layout, "points"> & Partial<import("./layouts.js").Layout>, colouring: {shades: Uint16Array, palette: string[]}, shown?: Int32Array | null, selected: Int32Array | null}} Content
+ * @typedef {{layout: Pick<import("./layouts.js").Layout, "points"> & Partial<import("./layouts.js").Layout>, colouring: {shades: Uint16Array, palette: string[]} & Partial<import("./colourings.js").Colouring>, shown?: Int32Array | null, selected: Int32Array | null}} Content
  */
 /** The place at the middle, and the zoom. @typedef {number[]} View */
 /** `shown` says of each thumbnail's point whether it is faded. @typedef {{bitmap: ImageBitmap, shown: Map<number, boolean>, view: View, content: Content}} Painted */
@@ -50,7 +52,7 @@ export class PointMap {
     this.sharp = Math.min(2, sharpness());
     const [width, height] = this.size.map((side) => Math.round(side * this.sharp));
     this.canvas = el("canvas", { class: "plane", width, height });
-    this.figure = figure(title, size[0], this.canvas, { png: () => this.canvas });
+    this.figure = figure(title, size[0], this.canvas, { labels: () => this.#forPaper() });
     this.view = context.settings.numbers(`${prefix}view`, WHOLE, -1, MAX_ZOOM);
     /** The place that is decoded. */
     this.at = context.settings.numbers(`${prefix}at`, [0.5, 0.5], -2, 3);
@@ -180,6 +182,35 @@ export class PointMap {
       Math.abs(at - this.size[j] / 2) < (this.size[j] + THUMBNAIL) / 2;
     const { points } = painted.content.layout;
     return [...painted.shown.keys()].filter((point) => this.pixelOf(row(points, point, 2)).every(isInView));
+  }
+
+  /** What is in view, with its axes and its key, and without the pointer. @returns {import("../saving/paper.js").Labels} */
+  #forPaper() {
+    const { layout, colouring, shown, selected } = this.content.value;
+    const { shades, palette, column, names = [], ends } = colouring;
+    const pixelAt = (/** @type {number} */ point) => this.pixelOf(row(layout.points, point, 2));
+    const isInView = (/** @type {number} */ point) => pixelAt(point).every((at, j) => at >= 0 && at <= this.size[j]);
+    const [points, lit] = [(shown ?? Int32Array.from(shades.keys())).filter(isInView), selected && new Set(selected)];
+    const [first, last] = [this.#placeOf([0, this.size[1]]), this.#placeOf([this.size[0], 0])];
+    const ticks = layout.axes?.map(({ low, span }, j) =>
+      linearTicks(low + span * first[j], low + span * last[j], this.size[j] / 100).map(([value, text]) => {
+        const place = (value - low) / span;
+        return /** @type {[number, string]} */ ([this.pixelOf([place, place])[j], text]);
+      }),
+    );
+    /** @param {number} n */
+    const dot = (n) => ({
+      at: pixelAt(points[n]),
+      colour: palette[shades[points[n]]],
+      isFaded: lit?.has(points[n]) === false,
+    });
+    const [across, up] = layout.axes?.map(({ name }) => name) ?? ["t-SNE 1", "t-SNE 2"];
+    /** @type {[string, string][]} */
+    const key = ends
+      ? rampKey(palette.slice(0, -1), ends)
+      : names.slice(0, palette.length).map((name, i) => [name, palette[i]]);
+    if (column && shades.includes(palette.length - 1)) key.push(["missing", palette[palette.length - 1]]);
+    return { body: pointCloud(this.size, points.length, dot, ticks), across, up, keyTitle: column?.name, key };
   }
 
   /** Draws in the next frame, once however often it is asked. */
