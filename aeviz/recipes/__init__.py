@@ -33,6 +33,8 @@ _VECTORS = Recipe(
     weight_decay=0.3,
     one_sided=True,
 )
+_SMALL = Recipe(likelihood="gaussian", batch_size=128)
+_HEARTBEATS = _SMALL.but(data="heartbeats", hidden=(64, 64), latents=4, steps=1000, learning_rate=5e-3)
 
 _ALL = [
     _VECTORS.but(name="table", kind="table", noise={"masking": 0.4}),
@@ -95,6 +97,12 @@ _ALL = [
     *(_THREES.but(name=f"threes-beta-{beta}", beta=beta) for beta in (2, 4, 14, 20, 80)),
     _SPRITES.but(name="sprites-vae", seed=6),
     _SPRITES.but(name="sprites-beta", beta=8, seed=6),
+    _SMALL.but(
+        name="tumours-vae", data="tumours", hidden=(32, 32), latents=3, steps=500, learning_rate=1e-2, weight_decay=0.1
+    ),
+    # Of two seeds, the β-VAE has the one that uses all four latents fully, and the VAE the more entangled one.
+    _HEARTBEATS.but(name="heartbeats-vae"),
+    _HEARTBEATS.but(name="heartbeats-beta", beta_start=30, beta=2, seed=1),
     _FACES.but(name="portraits-beta", data="portraits", beta=8),
     _FACES.but(
         name="celeba-beta", data="img_align_celeba", network="conv", hidden=(32, 32, 64, 64), latents=32, beta=8
