@@ -1,6 +1,7 @@
 """Tables, signals and vectors as people have them, and tomorrow's file for today's model."""
 
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,9 @@ from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, loa
 from torch.utils.data import DataLoader, TensorDataset
 
 import aeviz
+from aeviz.analysis.disentanglement import spearman
+from aeviz.cli.data import data as data_command
+from aeviz.cli.data import read_for, read_part
 from aeviz.datasets import load_splits
 from aeviz.datasets.readers import sheets
 from tests.test_layouts import PNGS, classes, everything, npy, said, written
@@ -160,6 +164,12 @@ def test_what_is_a_value(title, cells, is_value, tmp_path):
 def test_long_and_padded_ids_are_kept_exactly(tmp_path):
     data = from_text("id,zip,x\n9007199254740993,007,1.5\n9007199254740995,010,2\n", tmp_path)
     assert data.meta.to_dict("list") == {"id": ["9007199254740993", "9007199254740995"], "zip": ["007", "010"]}
+
+
+def test_metadata_keep_every_digit(known, tmp_path):
+    text = PEOPLE.assign(target=51.123456789 + ROWS, label=1234567.89).to_csv()
+    assert from_text(text, tmp_path, kind=known).meta.target[0] == 51.123456789
+    assert from_text(text, tmp_path).meta.label[0] == 1234567.89
 
 
 def test_north_america_is_a_region(tmp_path):
@@ -342,3 +352,30 @@ def test_the_built_in_table_and_signals():
     assert tumours.values[:, tumours.columns.index("area")].max() == 2501
     drift = (beats.values[:, -1] - beats.values[:, 0]) / 2
     assert (drift - beats.factors[:, beats.factor_names.index("drift")]).abs().max() < 0.06
+
+
+def test_the_shipped_models_read_as_the_lecture_says():
+    beats, tumours = (aeviz.load_dataset(name, "test") for name in ("heartbeats", "tumours"))
+    parted, mixed = (
+        spearman(aeviz.load(f"heartbeats-{n}").encode(beats), beats.factors).abs() for n in ("beta", "vae")
+    )
+    assert parted.amax(1).min() > 0.95
+    assert (parted > 0.2).sum(0).tolist() == [1, 1, 1, 1]
+    assert (mixed > 0.5).sum(0).max() > 1
+    assert spearman(aeviz.load("tumours-vae").encode(tumours), tumours.labels[:, None]).abs().max() > 0.75
+
+
+def test_a_model_trains_on_a_file_and_takes_tomorrows(tmp_path):
+    written(tmp_path, {"today.csv": CSV, "tomorrow.csv": PEOPLE[3:4][PEOPLE.columns[-2::-1]].to_csv()})
+    model = aeviz.train(aeviz.named_recipe("table").but(steps=2, label_column="label"), data=tmp_path / "today.csv")
+    assert torch.equal(model.encode(tmp_path / "tomorrow.csv"), model.encode(VALUES[3:4]))
+    changes = {"data": str(tmp_path / "tomorrow.csv")}
+    assert same(read_for(model, changes, partial(read_part, split="all")), VALUES[3:4])
+    with pytest.raises(aeviz.AevizError, match="--label-column fate"):
+        read_for(model, changes | {"label_column": "fate"}, partial(read_part, split="all"))
+
+
+def test_the_command_says_how_a_file_is_read(tmp_path, capsys):
+    np.save(tmp_path / "a.npy", WAVES)
+    data_command(str(tmp_path / "a.npy"), kind="signal")
+    assert "36 training and 4 test signals of 24 values" in capsys.readouterr().out

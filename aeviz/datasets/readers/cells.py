@@ -15,7 +15,7 @@ from aeviz.datasets.readers.text import MISSING
 
 BLANK = {*MISSING, "?"}
 NO_NUMBER = {*map(str.lower, BLANK), "-", "--", "–", "—", ".", "..", "none", "missing", "unknown", "n.a.", "n.d."}
-EXACT_IN_FLOAT32, EXACT_IN_FLOAT64 = 2**24, 2**53
+EXACT_IN_FLOAT32, EXACT_IN_FLOAT64 = 2**24, 2**53  # whole numbers below these
 
 AMOUNT = re.compile(
     r"(?P<sign>[-+(]?)(?P<currency>[$€£¥₹]?) ?(?P<inner_sign>[-(]?)"
@@ -81,8 +81,8 @@ def numbers_in(texts: Sequence[str], decimal: str | None) -> Numbers:
     return Numbers(values, strays, unit, decimal is None and any(each and "," in each["digits"] for each in amounts))
 
 
-def plain_numbers(cells: Any, decimal: str | None = ".") -> np.ndarray | None:
-    """Arrow's strings as numbers, quickly, or None unless all are plain. They are float32 where that holds an id."""
+def plain_numbers(cells: Any, decimal: str | None = ".", may_round: bool = False) -> np.ndarray | None:
+    """Arrow's strings as numbers, quickly, or None unless all are plain. An id is never rounded to float32."""
     if decimal == ",":
         if pc.any(pc.match_substring(cells, ".")).as_py():
             return None
@@ -97,7 +97,9 @@ def plain_numbers(cells: Any, decimal: str | None = ".") -> np.ndarray | None:
             return None
     values = numbers.to_numpy(zero_copy_only=False)
     largest = np.fmax.reduce(np.abs(values), initial=0)
-    return None if largest >= EXACT_IN_FLOAT64 else values.astype(np.float32 if largest < EXACT_IN_FLOAT32 else float)
+    if largest >= EXACT_IN_FLOAT64:
+        return None
+    return values.astype(np.float32 if may_round and largest < EXACT_IN_FLOAT32 else float)
 
 
 def has_leading_zeros(cells: Any) -> bool:

@@ -80,6 +80,11 @@ def _is_identifier(title: str, values: np.ndarray) -> bool:
     return are_unique and len(values) >= MIN_COUNTED and (are_counted or are_long)
 
 
+def may_be_time(title: str) -> bool:
+    """Whether numbers under this title could be dates or times."""
+    return names.has_word(title, DATE_WORDS | CLOCK_WORDS)
+
+
 def _role_of_numbers(title: str, values: np.ndarray) -> Role:
     if np.isnan(values).all():
         return "empty"

@@ -227,8 +227,16 @@ def _ends_in_sums(columns: Iterable[list[np.ndarray]]) -> bool:
     return sums > 1
 
 
-def of_text(entry: Entry, task: Task, on_position: Callable[[int], object] | None = None) -> Sheet:
-    """Numbers are parsed block by block. A column in which words turn up late is read a second time, as text."""
+def of_text(
+    entry: Entry,
+    task: Task,
+    on_position: Callable[[int], object] | None = None,
+    values_among: Callable[[list[str], Task], set[str]] | None = None,
+) -> Sheet:
+    """Numbers are parsed block by block. A column in which words turn up late is read a second time, as text.
+
+    The columns that `values_among` chooses are held as float32, in half the memory. All others keep every digit.
+    """
     if entry.suffix == ".jsonl":
         header, *rows = text.rows(entry)
         return of_frame(pd.DataFrame({title: cells.typed([row[i] for row in rows]) for i, title in enumerate(header)}))
@@ -241,10 +249,11 @@ def of_text(entry: Entry, task: Task, on_position: Callable[[int], object] | Non
             yield [number for number, _ in block], dict(zip(head.titles, _strings(block, head), strict=True))
 
     numbers, texts = {title: list[np.ndarray]() for title in head.titles}, dict[str, list[Any]]()
+    rounded = values_among(head.titles, task) if values_among else set()
     lines, late = list[np.ndarray](), list[str]()
     for block_lines, columns in blocks():
         for title in list(numbers):
-            values = cells.plain_numbers(columns[title], decimal)
+            values = cells.plain_numbers(columns[title], decimal, title in rounded)
             if values is None or (not lines and cells.has_leading_zeros(columns[title][:1000])):
                 del numbers[title]
                 late.append(title) if lines else texts.update({title: []})

@@ -39,7 +39,7 @@ def _sheets(entries: list[Entry], task: Task, stack: contextlib.ExitStack) -> di
         try:
             if entry.suffix == ".parquet":
                 return sheets.of_parquet(entry, stack)
-            return sheets.of_text(entry, task, lambda at: task.report(done + at, ends[-1]))
+            return sheets.of_text(entry, task, lambda at: task.report(done + at, ends[-1]), vectors.sure_values)
         except AevizError as error:
             raise AevizError(f"{entry.path}: {error}") from None
 

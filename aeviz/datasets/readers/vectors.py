@@ -1,6 +1,7 @@
 """Tables, signals and vectors: which columns are the values, the label and the metadata."""
 
 import collections
+import contextlib
 import difflib
 import itertools
 import re
@@ -92,6 +93,17 @@ def _entries(titles: list[str], sheet: Sheet) -> list[str]:
         while family and roles.role_of(family[end], sheet) not in ("numbers", "empty"):
             family.pop(end)
     return family
+
+
+def sure_values(titles: list[str], task: Task) -> set[str]:
+    """Columns that are values, and no metadata, if they hold fractions. That much the titles tell."""
+    if task.known and not kinds.are_unnamed(titles):
+        return set(task.known.columns)
+    is_table = task.kind == "table" and not task.known
+    found = {title for title in titles if not roles.may_be_time(title)} if is_table else set(_family(titles))
+    with contextlib.suppress(AevizError):  # the labels may lie in another file
+        found.discard(label_title(titles, task) or "")
+    return found
 
 
 def _unnamed_label(titles: list[str], sheet: Sheet) -> str | None:
