@@ -5,9 +5,11 @@ DIGIT_SIDE, DIGIT_BOX, DIGIT_STROKE = 28, 20, 2.4  # pixels, as in MNIST
 TEST_DIGITS, FIRST_DIGIT = 200, 90  # how many the app offers, and the one that it opens with
 MAX_IMAGE_BYTES = 64 * 2**20
 PHOTO_SIDE = 1280  # to which the browser shrinks a photo
+SPATIAL_SIDE = 256  # of a photo on the Photos page
 
 # Models
-LOG_VARIANCE_RANGE = (-20.0, 10.0)  # far outside anything trained, and exp() of it is finite
+LOG_VARIANCE_RANGE = (-40.0, 20.0)  # it holds the −30..20 of diffusers, also after scaling, and exp() of it is finite
+MAX_LATENTS = 2**20  # numbers in one flat code; Flux has 262,144 at 1,024 pixels
 MAX_MAPPED_LATENTS = 128  # longer codes are not stored
 MAP_POINTS = 2_000  # test codes that are stored, of data without true factors
 MAX_ROWS = 64  # in one request to a model on the server

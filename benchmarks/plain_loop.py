@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from aeviz import Recipe
-from aeviz.model.networks import CONV_FEATURES
+from aeviz.model.layers import CONV_FEATURES
 
 
 def plain_loop(recipe: Recipe, pixels: Tensor, device: torch.device, tuned: bool) -> Callable[[], None]:

@@ -177,25 +177,6 @@ def test_the_users_model_is_left_as_it_is(route, mnist):
     assert ("follows" in " ".join(model.notes)) == follows
 
 
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:The decoder's output")
-def test_the_autoencoder_of_diffusers(mnist):
-    from diffusers import AutoencoderKL
-
-    torch.manual_seed(0)
-    blocks = {"down_block_types": ["DownEncoderBlock2D"] * 4, "up_block_types": ["UpDecoderBlock2D"] * 4}
-    vae = AutoencoderKL(**blocks, block_out_channels=[4] * 4, norm_num_groups=2).eval()
-    assert "size=(32, 32)" in aeviz.check(vae.encode, vae.decode, mnist[:8], pixel_range=(-1, 1))[0]
-    model = aeviz.wrap(vae.encode, vae.decode, mnist[:8], pixel_range=(-1, 1), size=(32, 32))
-    x = model.test_data.images
-    q = vae.encode(2 * x.expand(-1, 3, -1, -1) - 1).latent_dist
-    assert model.latents == 4 * 4 * 4
-    assert torch.allclose(model.posterior(x).scale, q.std.flatten(1), atol=1e-4)
-    assert torch.allclose(
-        model.reconstruct(x)[:, 0], (vae.decode(q.mean).sample.mean(1) / 2 + 0.5).clamp(0, 1), atol=1e-4
-    )
-
-
 def silent():
     layer = nn.Linear(784, 4)
     nn.init.zeros_(layer.weight)

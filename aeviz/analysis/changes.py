@@ -90,7 +90,7 @@ def _fit(data: Dataset) -> FactorReader:
 def _sweep(model: Coder, data: Dataset) -> tuple[Tensor, Tensor]:
     """The codes (N, D), and what `factor_changes` returns."""
     reader, pixels = reader_of(data), data.values[spread_rows(len(data), SCORED_POINTS)]
-    codes = torch.cat([model.encode(as_float(part)) for part in image_batches(pixels)])
+    codes = torch.cat([model.encode(as_float(part)).flatten(1) for part in image_batches(pixels)])
     starts, changes = codes[spread_rows(len(codes), SWEPT_IMAGES)], []
     decode = model.decode
     if isinstance(model, Autoencoder) and model.can("classify"):  # each image keeps its class

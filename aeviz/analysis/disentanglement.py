@@ -25,6 +25,8 @@ __all__ = [
     "total_correlation",
 ]
 
+MAX_CORRELATED = 2048  # latents
+
 
 def _equal_width_bins(values: Tensor) -> Tensor:
     """The bin of each value, column by column."""
@@ -102,8 +104,9 @@ def active(codes: Tensor) -> Tensor:
 
 
 def mean_correlation(codes: Tensor) -> float:
-    """The mean |correlation| over pairs of active latents."""
+    """The mean |correlation| over pairs of active latents, or of an even sample of very many."""
     used = codes[:, active(codes)]
+    used = used[:, :: 1 + used.shape[1] // MAX_CORRELATED]
     count = used.shape[1]
     return float((correlation(used).abs().sum() - count) / (count * (count - 1))) if count > 1 else 0.0
 

@@ -90,7 +90,7 @@ def add_log_likelihood(
     x = modelled_pixels(model, data.values[spread_rows(len(data), images)], generator)
     q = model.posterior(x)
     evidence, bound = 0.0, 0.0
-    for image, mu, sigma in zip(x, q.loc, q.scale, strict=True):
+    for image, mu, sigma in zip(x, q.loc.flatten(1), q.scale.flatten(1), strict=True):
         weights = log_weights(log_likelihood_of(model, image), Normal(mu, sigma), samples, generator)
         evidence += log_mean_exp(weights)
         bound += float(weights.mean())
@@ -103,7 +103,7 @@ def add_log_likelihood(
 def evaluate(model: Autoencoder, data: Data) -> Report:
     """Every figure that fits the model, but for log p(x), which is slow."""
     report, data = Report(), model.dataset(data, "test")
-    codes = model.encode(data.values).cpu()
+    codes = model.encode(data.values).flatten(1).cpu()
     report.add("mse", pixel_error(model, data.values), model.scaling.error_unit)
     report.profiles["code_mean"], report.profiles["code_sd"] = codes.mean(0).tolist(), codes.std(0, False).tolist()
     if model.variational:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from aeviz.datasets.base import Dataset, Origin, Part, Splits, joined, split_by
-from aeviz.datasets.builtin import cats, stamped, stored, vectors
+from aeviz.datasets.builtin import cats, photos, stamped, stored, vectors
 from aeviz.datasets.readers.detect import files_read, read_path
 from aeviz.datasets.readers.memory import in_memory
 from aeviz.datasets.readers.task import Marked, OnProgress
@@ -29,8 +29,8 @@ STAGES: dict[str, Callable[[], Synthetic]] = {
     "sprites": stamped.sprites,
 }
 STORED = {"mnist": stored.mnist, "frey": stored.frey, "portraits": stored.portraits}
-STORED |= {"tumours": vectors.tumours, "heartbeats": vectors.heartbeats}
-NAMED = ("mnist", *STAGES, "frey", "portraits", "tumours", "heartbeats")
+STORED |= {"tumours": vectors.tumours, "heartbeats": vectors.heartbeats, "photos": photos.photos}
+NAMED = ("mnist", *STAGES, "frey", "portraits", "photos", "tumours", "heartbeats")
 
 # A name, a path or a Dataset; or data in memory, in any container that docs/data.md lists.
 Data = Dataset | str | os.PathLike[str] | np.ndarray | torch.Tensor | torch.utils.data.Dataset[Any] | Iterable[Any]

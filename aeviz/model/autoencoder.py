@@ -40,12 +40,10 @@ class Autoencoder(nn.Module):
         self.recipe, self.shape, self.bottleneck = recipe, shape, bottleneck_of(recipe)
         self.kind, self.scaling = kind, scaling_for(kind)(recipe, kind)
         self.network_shape = kind.network_shape(shape)
-        if networks is None and recipe.network == "custom":
-            raise AevizError("A custom network exists only as your code: pass it to aeviz.wrap.")
         if networks is None and recipe.network == "own":
             raise AevizError(f"The networks of {recipe.name} are your own code: pass networks=(encoder, decoder).")
         self.encoder, self.decoder = networks or build_networks(recipe, self.network_shape)
-        self.code_shape: tuple[int, ...] = (self.bottleneck.decoder_width,)  # as the decoder takes it
+        self.decoder_shape: Shape = (self.bottleneck.decoder_width,)  # of a code, as the decoder takes it
         if recipe.likelihood == "gaussian":
             self.log_sigma = nn.Parameter(torch.full(shape, self.scaling.first_log_sigma))
         self.history: list[dict[str, float]] = []
@@ -59,14 +57,20 @@ class Autoencoder(nn.Module):
     @classmethod
     def around(cls, networks: Networks, recipe: Recipe, shape: Shape, kind: Kind = IMAGES) -> "Autoencoder":
         """A model of your own encoder and decoder, not of copies. Its recipe is changed to be true of them."""
-        recipe, code_shape = inspect(networks, recipe, kind.network_shape(shape))
+        recipe, decoder_shape = inspect(networks, recipe, kind.network_shape(shape))
         model = cls(recipe, shape, networks, kind)
-        model.code_shape = code_shape
+        model.decoder_shape = decoder_shape
         return model.eval()
 
     @property
     def latents(self) -> int:
-        return self.recipe.latents
+        """How many numbers one code has."""
+        return self.bottleneck.latents
+
+    @property
+    def code_shape(self) -> Shape:
+        """Of what `encode` gives for one example of `shape`: (latents,), or (channels, height, width)."""
+        return (self.latents,)
 
     @property
     def variational(self) -> bool:
@@ -75,6 +79,22 @@ class Autoencoder(nn.Module):
     @property
     def device(self) -> torch.device:
         return next((weight.device for weight in self.parameters()), torch.device("cpu"))
+
+    @property
+    def cell(self) -> int:
+        """How many pixels wide one cell of a spatial code is; 0 if the code is flat."""
+        return 0
+
+    def weights(self) -> dict[str, Tensor]:
+        """What identifies it: its weights in float16, unless rounding could break a layer that aeviz does not know."""
+        return {name: each if self.recipe.network == "own" else each.half() for name, each in self.state_dict().items()}
+
+    def stored_weights(self) -> dict[str, Tensor]:
+        """What a checkpoint holds, and `restore` takes."""
+        return self.weights()
+
+    def restore(self, stored: dict[str, Tensor]) -> None:
+        self.load_state_dict(stored)
 
     def can(self, ability: Ability) -> bool:
         return ability in self.bottleneck.abilities
@@ -108,12 +128,12 @@ class Autoencoder(nn.Module):
         A model that was trained with labels needs `labels`, the classes to draw. One code may go with many labels, and
         one label with many codes.
         """
-        z = _tensor(z).float()
+        z = as_tensor(z).float()
         if z.ndim != 2 or z.shape[1] != self.latents:
             raise AevizError(f"{self.recipe.name} decodes codes of shape (N, {self.latents}), not {tuple(z.shape)}.")
         if not z.is_meta and not z.isfinite().all():
             raise AevizError("The codes contain NaN or infinity.")
-        z, classes = (z, None) if labels is None else self._with_classes(z, _tensor(labels).to(z.device).flatten())
+        z, classes = (z, None) if labels is None else self._with_classes(z, as_tensor(labels).to(z.device).flatten())
         return self._draw(self.bottleneck.decoder_input(z, classes))
 
     def reconstruct(self, x: Data) -> Tensor:
@@ -154,7 +174,8 @@ class Autoencoder(nn.Module):
 
     def run_decoder(self, rows: Tensor) -> Tensor:
         """`logits`, for rows that already hold all that the decoder takes."""
-        return self.decoder(rows.reshape(len(rows), *self.code_shape)).reshape(len(rows), *self.network_shape).float()
+        output: Tensor = self.decoder(rows.reshape(len(rows), *self.decoder_shape))
+        return output.reshape(len(rows), *self.network_shape).float()
 
     def distortion(self, output: Tensor, x: Tensor) -> Tensor:
         """−log p(x | z) in nats, or ‖x − x̂‖², for each example, from the decoder's output."""
@@ -242,7 +263,7 @@ class Autoencoder(nn.Module):
     def _examples(self, given: Data) -> Tensor:
         """What a user gave, checked, as uint8 pixels or as float32."""
         is_data_set = isinstance(given, Dataset | str | os.PathLike) or hasattr(given, "columns")
-        x = self.dataset(given).values if is_data_set else _tensor(given)
+        x = self.dataset(given).values if is_data_set else as_tensor(given)
         noun = self.kind.noun
         if x.shape[1:] != self.shape:
             wanted = ", ".join(map(str, self.shape))
@@ -261,5 +282,5 @@ def as_float(values: Tensor) -> Tensor:
     return values.float().div_(255) if values.dtype == torch.uint8 else values.float()
 
 
-def _tensor(values: object) -> Tensor:
+def as_tensor(values: object) -> Tensor:
     return values if isinstance(values, Tensor) else torch.from_numpy(np.array(values))

@@ -29,10 +29,10 @@ def top_k(h: Tensor, k: int) -> Tensor:
 
 
 def diagonal_gaussian(h: Tensor) -> Normal:
-    """q(z | x) from (N, 2D) outputs: D means, then D log variances."""
+    """q(z | x) from (N, 2D, …) outputs: D means, then D log variances."""
     from torch.distributions import Normal
 
-    mu, log_variance = h.chunk(2, dim=-1)
+    mu, log_variance = h.chunk(2, dim=1)
     # Argument validation would wait for the GPU at every step.
     return Normal(mu, (0.5 * log_variance.clamp(*LOG_VARIANCE_RANGE)).exp(), validate_args=False)
 
@@ -51,11 +51,13 @@ class Bottleneck:
     is_activated = False  # whether the code is a hidden layer like the others
     decays_encoder = True  # whether weight decay applies to the encoder too
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe, self.latents = recipe, recipe.latents
-        self.heads = (recipe.latents, recipe.latents, recipe.classes)[: self.outputs]  # the outputs' widths
-        self.decoder_width = recipe.latents + recipe.classes
-        self.is_linear = recipe.k is not None and recipe.likelihood != "bernoulli"  # the decoder has no sigmoid
+    def __init__(self, recipe: Recipe, cells: int = 1) -> None:
+        """A spatial code has the recipe's latents in each of its `cells`, and is flat here, channel after channel."""
+        self.recipe, self.latents = recipe, recipe.latents * cells
+        self.heads = (self.latents, self.latents, recipe.classes)[: self.outputs]  # the outputs' widths
+        self.decoder_width = self.latents + recipe.classes
+        may_be_linear = recipe.k is not None or recipe.network == "spatial"
+        self.is_linear = may_be_linear and recipe.likelihood != "bernoulli"  # the decoder has no sigmoid
 
     def code(self, h: Tensor, k: int | None = None) -> Tensor:
         """The code, without sampling, from the encoder's joined outputs."""
@@ -140,5 +142,5 @@ BOTTLENECKS: dict[str, type[Bottleneck]] = {
 }
 
 
-def bottleneck_of(recipe: Recipe) -> Bottleneck:
-    return BOTTLENECKS[recipe.bottleneck](recipe)
+def bottleneck_of(recipe: Recipe, cells: int = 1) -> Bottleneck:
+    return BOTTLENECKS[recipe.bottleneck](recipe, cells)

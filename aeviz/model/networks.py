@@ -1,8 +1,6 @@
 """Encoder and decoder networks. Decoders end before the sigmoid, so that losses can work from logits."""
 
 import contextlib
-import itertools
-import math
 from collections.abc import Iterator
 
 import torch
@@ -10,12 +8,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from aeviz.model.bottlenecks import bottleneck_of
-from aeviz.model.layers import Layer, dense_layers
+from aeviz.model.convolutions import CodeConv, Conv, Residual, Transposed, initialize_spatial
+from aeviz.model.layers import Layer, layers_of
 from aeviz.recipes.kinds import Shape
 from aeviz.recipes.schema import Recipe
 
 ACTIVATIONS = {"silu": nn.SiLU, "relu": nn.ReLU, "leaky_relu": nn.LeakyReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid}
-CONV_FEATURES = 256
 POWER_ITERATIONS = 3
 
 
@@ -76,58 +74,35 @@ class Split(nn.Module):
         return h.split(self.widths, 1)
 
 
-def _dense(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
+def build_networks(recipe: Recipe, shape: Shape) -> tuple[nn.Module, nn.Module]:
+    """The encoder and its mirror image. A Gaussian bottleneck gets two outputs per latent: all μ, then all log σ²."""
     matrices: list[nn.Linear] = []
 
     def module(layer: Layer) -> nn.Module:
+        window = (layer.inputs, layer.outputs, layer.kernel, layer.stride, layer.padding)
         match layer.kind:
             case "linear":
                 matrices.append((CodeLinear if layer.beside_code else nn.Linear)(layer.inputs, layer.outputs))
                 return matrices[-1].requires_grad_(layer.learns)
             case "tied":
                 return Tied(matrices[-1])
+            case "conv":
+                return (CodeConv if layer.beside_code else Conv)(*window)
+            case "transposed":
+                return Transposed(*window)
+            case "residual":
+                return Residual(Conv(*window), ACTIVATIONS[recipe.activation]())
             case "centre":
-                return Centre(shape)
+                return Centre(layer.shape)
+            case "offset":
+                return Offset(layer.shape)
             case "flatten":
                 return nn.Flatten()
             case "unflatten":
-                return nn.Unflatten(1, shape)
+                return nn.Unflatten(1, layer.shape)
         return ACTIVATIONS[layer.kind]()
 
-    encoder, decoder = (nn.Sequential(*map(module, half)) for half in dense_layers(recipe, shape))
-    return encoder, decoder
-
-
-def _channels_last(_: nn.Module, given: tuple[Tensor]) -> Tensor:
-    """A hook that lays images out in memory so that a CPU convolves them without copying them to and fro."""
-    return given[0].contiguous(memory_format=torch.channels_last) if given[0].is_cpu else given[0]
-
-
-def _conv(recipe: Recipe, shape: Shape) -> tuple[nn.Sequential, nn.Sequential]:
-    """Each hidden entry is the channel count of a layer that halves the height and width, rounding up."""
-    bottleneck, channels = bottleneck_of(recipe), [shape[0], *recipe.hidden]
-    activation, shrink = ACTIVATIONS[recipe.activation], 2 ** len(recipe.hidden)
-    inner = (channels[-1], math.ceil(shape[1] / shrink), math.ceil(shape[2] / shrink))
-    encoder = nn.Sequential(Centre(shape))
-    for before, after in itertools.pairwise(channels):
-        encoder.extend([nn.Conv2d(before, after, 3, stride=2, padding=1), activation()])
-        encoder[-2].register_forward_pre_hook(_channels_last)
-    encoder.extend([nn.Flatten(), nn.Linear(math.prod(inner), CONV_FEATURES), activation()])
-    encoder.append(CodeLinear(CONV_FEATURES, sum(bottleneck.heads)))
-    if bottleneck.is_activated:
-        encoder.append(activation())
-
-    decoder = nn.Sequential(CodeLinear(bottleneck.decoder_width, CONV_FEATURES), activation())
-    decoder.extend([nn.Linear(CONV_FEATURES, math.prod(inner)), nn.Unflatten(1, inner)])
-    for before, after in itertools.pairwise(reversed(channels)):
-        decoder.extend([activation(), nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)])
-        decoder[-1].register_forward_pre_hook(_channels_last)
-    return encoder, decoder.append(Offset(shape))
-
-
-def build_networks(recipe: Recipe, shape: Shape) -> tuple[nn.Module, nn.Module]:
-    """The encoder and its mirror image. A Gaussian bottleneck gets two outputs per latent: all μ, then all log σ²."""
-    encoder, decoder = (_conv if recipe.network == "conv" else _dense)(recipe, shape)
+    encoder, decoder = (nn.Sequential(*map(module, half)) for half in layers_of(recipe, shape))
     heads = bottleneck_of(recipe).heads
     if recipe.has_own_objective and len(heads) > 1:
         encoder.append(Split(heads))
@@ -159,13 +134,15 @@ def _starting_spread(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d) -> float
 @torch.no_grad()
 def initialize(encoder: nn.Module, decoder: nn.Module, mean: Tensor, is_linear: bool, seed: int) -> None:
     """Fresh weights that centre the input on the `mean` image, and draw roughly that image."""
-    generator = torch.Generator().manual_seed(seed)
-    for layer in [*encoder.children(), *decoder.children()]:
-        if isinstance(layer, Centre):
-            layer.mean.copy_(mean)
-        elif isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and layer.bias is not None:
-            layer.weight.normal_(0, _starting_spread(layer), generator=generator)
-            layer.bias.zero_()
+    generator, centre = torch.Generator().manual_seed(seed), encoder.get_buffer("0.mean")
+    mean = centre.copy_(mean.sum_to_size(centre.shape) / (mean.numel() / centre.numel()))
+    if any(isinstance(layer, Residual) for layer in encoder.children()):
+        initialize_spatial(encoder, decoder, generator)
+    else:
+        for layer in [*encoder.children(), *decoder.children()]:
+            if isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and layer.bias is not None:
+                layer.weight.normal_(0, _starting_spread(layer), generator=generator)
+                layer.bias.zero_()
     last = [value for name, value in decoder.named_parameters() if name.endswith("bias")][-1]
     last.copy_((mean if is_linear else mean.logit(1e-3)).view_as(last))
 
@@ -185,13 +162,21 @@ def aim_projection(encoder: nn.Module, images: Tensor) -> None:
 
 @torch.no_grad()
 def rescale_latents(encoder: nn.Module, decoder: nn.Module, mean: Tensor, sd: Tensor) -> None:
-    """Make a Gaussian encoder give (z − mean) / sd in place of z, and the decoder expect that."""
+    """Make a Gaussian encoder give (z − mean) / sd in place of z, and the decoder expect that.
+
+    A spatial code is only scaled, by channel: its decoder pads it with zeros, which a shift would change.
+    """
     head, entry = list(encoder.children())[-1], next(decoder.children())
-    assert isinstance(head, nn.Linear)
-    assert isinstance(entry, nn.Linear)
-    latents = len(mean)
-    head.weight[:latents] /= sd[:, None]
+    assert isinstance(head, nn.Linear | nn.Conv2d)
+    assert isinstance(entry, nn.Linear | nn.Conv2d)
+    assert head.bias is not None
+    assert entry.bias is not None
+    if isinstance(head, nn.Conv2d):
+        sd, mean = (mean.square() + sd.square()).view(entry.in_channels, -1).mean(1).sqrt(), mean.new_zeros(())
+    else:
+        entry.bias.add_(entry.weight[:, : len(sd)] @ mean)
+    latents = len(sd)
+    head.weight[:latents].movedim(0, -1).div_(sd)
     head.bias[:latents] = (head.bias[:latents] - mean) / sd
     head.bias[latents : 2 * latents] -= 2 * sd.log()
-    entry.bias.add_(entry.weight[:, :latents] @ mean)
-    entry.weight[:, :latents].mul_(sd)
+    entry.weight[:, :latents].movedim(1, -1).mul_(sd)

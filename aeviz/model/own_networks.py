@@ -50,7 +50,9 @@ def inspect(networks: Networks, recipe: Recipe, shape: Shape) -> tuple[Recipe, t
     kind = recipe.bottleneck if recipe.bottleneck in fitting else fitting[0]
     latents = heads[0][0].numel()
     try:
-        true = recipe.but(network="own", hidden=(), tied=False, components=None, latents=latents, bottleneck=kind)
+        true = recipe.but(
+            network="own", wrapping=None, hidden=(), tied=False, components=None, latents=latents, bottleneck=kind
+        )
     except AevizError as error:
         raise AevizError(f"This encoder makes a {kind} bottleneck. {error}") from error
     return true, tuple(z.shape[1:])

@@ -129,8 +129,8 @@ class VectorScaling(nn.Module):
     @staticmethod
     def suited(recipe: Recipe) -> Recipe:
         """Values are no coin flips, so a Bernoulli likelihood becomes a Gaussian one or a squared error."""
-        if recipe.network == "conv" or recipe.mirror:
-            needs = "mirror" if recipe.mirror else "a conv network"
+        if recipe.network in ("conv", "spatial") or recipe.mirror:
+            needs = "mirror" if recipe.mirror else f"a {recipe.network} network"
             raise AevizError(f'{recipe.name} has {needs}, which is for images. Use the recipe "table" or "signal".')
         usual = "gaussian" if "posterior" in bottleneck_of(recipe).abilities else "squared"
         return recipe.but(binarize=False, likelihood=usual if recipe.likelihood == "bernoulli" else recipe.likelihood)

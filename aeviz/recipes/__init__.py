@@ -103,6 +103,21 @@ _ALL = [
     # Of two seeds, the β-VAE has the one that uses all four latents fully, and the VAE the more entangled one.
     _HEARTBEATS.but(name="heartbeats-vae"),
     _HEARTBEATS.but(name="heartbeats-beta", beta_start=30, beta=2, seed=1),
+    Recipe(
+        name="photos",
+        data="photos",
+        mirror=True,
+        examples=0,
+        network="spatial",
+        hidden=(24, 48),
+        latents=4,
+        likelihood="squared",
+        beta=0.002,
+        steps=7000,
+        batch_size=8,
+        learning_rate=4e-3,
+        weight_decay=0.02,
+    ),
     _FACES.but(name="portraits-beta", data="portraits", beta=8),
     _FACES.but(
         name="celeba-beta", data="img_align_celeba", network="conv", hidden=(32, 32, 64, 64), latents=32, beta=8

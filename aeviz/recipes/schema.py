@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_serializer, model_validator
 
+from aeviz.constants import MAX_LATENTS
 from aeviz.errors import AevizError
 
 NAME_PATTERN = r"^\w[\w.+=-]{0,99}$"
@@ -24,6 +25,9 @@ Fraction = Annotated[float, Field(ge=0, lt=1)]
 Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 Activation = Literal["silu", "relu", "leaky_relu", "tanh", "sigmoid"]
 NoiseKind = Literal["gaussian", "masking", "salt_and_pepper", "block"]
+Spread = Literal["log_variance", "log_sigma", "sigma", "variance"]
+Output = Literal["pixels", "logits"]
+Level = float | tuple[float, ...]  # of black or white: for all channels, or for each
 KindName = Literal["image", "table", "signal", "vector"]
 Likelihood = Literal["squared", "bernoulli", "gaussian"]
 
@@ -97,6 +101,21 @@ class Reading(Strict):
         return {name: value for name in Reading.model_fields if (value := getattr(self, name)) is not None}
 
 
+class Wrapping(Strict):
+    """What the numbers of networks that were trained elsewhere mean, as `wrap` was told or found out."""
+
+    spread: Spread | None = None
+    code: int | Annotated[str, Field(pattern=r"^[^_].{0,99}$")] | None = None  # which of the encoder's outputs it is
+    output: Output = "pixels"
+    pixel_range: tuple[Level, Level] = (0, 1)
+    output_range: tuple[Level, Level] = (0, 1)
+    on_sphere: bool = False  # the code is scaled to length 1
+    through_parent: bool = False  # the module that holds both networks takes a step between them
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
 class Recipe(Reading):
     """Everything that decides a trained model. docs/api.md explains each field."""
 
@@ -107,14 +126,15 @@ class Recipe(Reading):
     mirror: bool = False
     examples: int = Field(24, ge=0, le=1000)
 
-    network: Literal["dense", "conv", "own", "custom"] = "dense"  # own: given to `train`; custom: given to `wrap`
+    network: Literal["dense", "conv", "spatial", "own"] = "dense"  # own: given to `train` or `wrap`
+    wrapping: SinceFormat3[Wrapping | None] = None
     hidden: tuple[Width, ...] = (256, 256)
     activation: Activation = "silu"
     tied: bool = False
     components: Later[Width | None] = None
 
     bottleneck: Literal["gaussian", "plain", "sparse", "topk", "conditional"] = "gaussian"
-    latents: Width = 10
+    latents: int = Field(10, ge=1, le=MAX_LATENTS)  # of a spatial code, its channels
     k: int | None = Field(None, ge=1)
     k_start: int | None = Field(None, ge=1)
     classes: Later[int] = Field(0, ge=0, le=16384)
@@ -176,6 +196,11 @@ class Recipe(Reading):
                 not self.tied or is_one_layer
             ),
             "a conv network needs at least one hidden layer": self.network != "conv" or bool(self.hidden),
+            "wrapping says how own networks are run, and is set by aeviz.wrap": self.network == "own"
+            or not self.wrapping,
+            "a spatial network needs one to four hidden entries, and a gaussian or plain bottleneck": (
+                self.network != "spatial" or (0 < len(self.hidden) <= 4 and self.bottleneck in ("gaussian", "plain"))
+            ),
             "wake-sleep needs the gaussian bottleneck, beta 1 and a bernoulli or gaussian likelihood": (
                 self.method == "aevb" or is_plain_vae
             ),
@@ -202,7 +227,7 @@ class Recipe(Reading):
     @property
     def label(self) -> str:
         """What sets this model apart from the others of its kind. A schedule is always named."""
-        if self.network == "custom":  # nothing is known of how it was trained
+        if self.wrapping:  # nothing is known of how it was trained
             return "wrapped VAE" if self.bottleneck == "gaussian" else "wrapped autoencoder"
         if self.objective and self.has_own_objective:
             return f"own loss: {self.objective.removeprefix(OWN)}"

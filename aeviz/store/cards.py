@@ -3,13 +3,21 @@
 import contextlib
 import hashlib
 import json
+import math
 import os
 import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import PositiveInt, SerializerFunctionWrapHandler, ValidationError, model_serializer, model_validator
+from pydantic import (
+    NonNegativeInt,
+    PositiveInt,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from aeviz import paths
 from aeviz.analysis.measure import Measure
@@ -47,6 +55,7 @@ class Card(Strict):
     recipe: Recipe
     shape: tuple[PositiveInt, ...]
     kind: Kind = IMAGES
+    cell: NonNegativeInt = 0  # pixels along the side of one cell of a spatial code
     parameters: int
     data: DataNote
     measures: dict[str, Measure]
@@ -65,13 +74,19 @@ class Card(Strict):
         return self
 
     @model_serializer(mode="wrap")
-    def _images_name_no_kind(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {name: value for name, value in dump(self).items() if name != "kind" or self.kind != IMAGES}
+    def _without_unused_later_fields(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        is_used = {"kind": self.kind != IMAGES, "cell": self.cell > 0}
+        return {name: value for name, value in dump(self).items() if is_used.get(name, True)}
+
+    @property
+    def latents(self) -> int:
+        """How many numbers the code of one example of `shape` has."""
+        return self.recipe.latents * math.prod(math.ceil(side / self.cell) for side in self.shape[1:] if self.cell)
 
 
 def oldest_format(recipe: Recipe, data: DataNote, kind: Kind) -> int:
     """The first format that can hold these, so that a release which cannot read the card says to upgrade."""
-    if kind != IMAGES or set(recipe.model_dump()) & set(FORMAT_3_FIELDS):
+    if kind != IMAGES or recipe.network == "spatial" or set(recipe.model_dump()) & set(FORMAT_3_FIELDS):
         return 3
     is_newer = recipe.network == "own" or set(recipe.model_dump()) & set(LATER_FIELDS) or not data.held_out
     return 2 if is_newer else 1

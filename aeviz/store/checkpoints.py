@@ -12,6 +12,7 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
+from torch import Tensor
 
 from aeviz import __version__, paths
 from aeviz.analysis.evaluation import evaluate
@@ -21,6 +22,7 @@ from aeviz.errors import AevizError
 from aeviz.files import write_folder
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.own_networks import Networks
+from aeviz.model.spatial import new_model
 from aeviz.store.cards import (
     ATLAS,
     CARD,
@@ -35,6 +37,7 @@ from aeviz.store.cards import (
 )
 from aeviz.store.preview_codes import make_preview_codes
 from aeviz.wrapping import Wrapped
+from aeviz.wrapping.pretrained import load_pretrained
 
 
 def held_out(model: Autoencoder, test: Data | None) -> Dataset:
@@ -54,22 +57,15 @@ def _training_fingerprint(test: Dataset) -> str:
     return test.fingerprint
 
 
-def _weights_file(model: Autoencoder) -> bytes:
-    """The weights as they are stored: in float16, unless rounding could break a layer that aeviz does not know."""
-    state = model.state_dict()
-    if isinstance(model, Wrapped):  # it is never stored, but its weights identify it; without any, its recipe does
-        weights = {str(i): weight for i, weight in enumerate(model.encoder.copies.weights())}
-        state = weights or {model.recipe.model_dump_json(): torch.zeros(1)}
-    dtype = None if model.recipe.network in ("own", "custom") else torch.half
-    stored = {name: value.to("cpu", dtype, copy=True).contiguous() for name, value in state.items()}
-    return safetensors.torch.save(stored)
+def _weights_file(weights: Mapping[str, Tensor]) -> bytes:
+    return safetensors.torch.save({name: each.to("cpu", copy=True).contiguous() for name, each in weights.items()})
 
 
 def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) -> tuple[Card, bytes]:
     """Measure a model on held-out data, and return its card and its file of preview codes."""
     report = evaluate(model, test)
     preview = safetensors.torch.save(make_preview_codes(model, test))
-    known, parameters = model.provenance, list[torch.Tensor](model.parameters())
+    known, parameters = model.provenance, list[Tensor](model.parameters())
     if isinstance(model, Wrapped):
         known, parameters = {"fingerprint": _training_fingerprint(test)}, model.encoder.copies.weights()
         report.warnings += filter(None, [model.clamping])
@@ -88,6 +84,7 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) ->
         recipe=model.recipe,
         shape=model.shape,
         kind=model.kind,
+        cell=model.cell,
         parameters=sum(weight.numel() for weight in parameters),
         data=data,
         measures=report.measures,
@@ -96,7 +93,7 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) ->
         history=[{name: float(f"{value:.6g}") for name, value in row.items()} for row in model.history],
         versions={"aeviz": __version__, "torch": str(torch.__version__), "python": platform.python_version()},
         device=model.provenance.get("device", describe_device(model.device)),
-        weights_sha256=hashlib.sha256(weights or _weights_file(model)).hexdigest(),
+        weights_sha256=hashlib.sha256(weights or _weights_file(model.weights())).hexdigest(),
         atlas_sha256=hashlib.sha256(preview).hexdigest(),
     )
     return card, preview
@@ -104,12 +101,10 @@ def describe(model: Autoencoder, test: Dataset, weights: bytes | None = None) ->
 
 def pack(model: Autoencoder, test: Dataset) -> dict[str, bytes]:
     """The files of a checkpoint. The figures are those of the rounded weights that are stored."""
-    if model.recipe.network == "custom":
-        raise AevizError("A wrapped model is your own code, which aeviz does not store. Save it with your own tools.")
-    weights, stored = _weights_file(model), model.eval()
+    weights, stored = _weights_file(model.stored_weights()), model.eval()
     if model.recipe.network != "own":
         stored = copy.deepcopy(model, {id(model.test_data): model.test_data})
-        stored.load_state_dict(safetensors.torch.load(weights))
+        stored.restore(safetensors.torch.load(weights))
     if not all(value.isfinite().all() for value in stored.parameters()):
         raise AevizError("The weights contain NaN or values too large for float16, so the model cannot be saved.")
     card, preview = describe(stored, test, weights)
@@ -153,24 +148,28 @@ def save(model: Autoencoder, folder: str | os.PathLike[str] | None = None, *, te
 def load(
     model: str | os.PathLike[str], device: str | torch.device = "auto", *, networks: Networks | None = None
 ) -> Autoencoder:
-    """A model by name or from its folder, in float32, on CUDA, else MPS, else the CPU.
+    """A model by name, from its folder, or "hf:OWNER/MODEL", in float32, on CUDA, else MPS, else the CPU.
 
-    One that was trained with your own `networks` needs modules of the same build, whose weights are replaced.
+    One that has your own `networks` needs them again as they were given to `train` or `wrap`, with any weights.
     """
+    if isinstance(model, str) and model.startswith("hf:") and networks is None:
+        return load_pretrained(model).to(pick_device(device))
     folder = find_model(model)
     card = read_card(folder)
     if networks is not None and card.recipe.network != "own":
         raise AevizError(f"{folder.name} has aeviz's own networks. Load it without networks=.")
-    if networks:
-        loaded = Autoencoder.around(networks, card.recipe, card.shape, card.kind)
+    if networks is None:
+        loaded = new_model(card.recipe, card.shape, card.kind)
+    elif card.recipe.wrapping:
+        loaded = Wrapped.again(networks, card.recipe, card.shape, device)
     else:
-        loaded = Autoencoder(card.recipe, card.shape, kind=card.kind)
+        loaded = Autoencoder.around(networks, card.recipe, card.shape, card.kind)
     try:
-        loaded.load_state_dict(safetensors.torch.load(read_checked(folder / WEIGHTS, card.weights_sha256)))
+        loaded.restore(safetensors.torch.load(read_checked(folder / WEIGHTS, card.weights_sha256)))
     except (RuntimeError, safetensors.SafetensorError) as error:
         wanted = "these networks" if networks else "the recipe on its card"
         raise AevizError(f"The weights in {folder} do not fit {wanted}.") from error
     loaded.history = list(card.history)
     training_data = card.data.model_dump(include={"name", "credit", "fingerprint", "train_images"})
     loaded.provenance = {"device": card.device} | training_data
-    return loaded.to(pick_device(device)).eval()
+    return (loaded if card.recipe.wrapping else loaded.to(pick_device(device))).eval()

@@ -15,7 +15,7 @@ def export_codes(model: Autoencoder, path: str | os.PathLike[str], data: Data | 
     """Write a CSV with a row for each image, by default the test images: its code, label, true factors and file."""
     out, data = Path(path).expanduser(), held_out(model, data)
     require_not_input(out, model.recipe.data, data.origin.source if data.origin else "")
-    codes = model.encode(data.values).T.tolist()
+    codes = model.encode(data.values).flatten(1).T.tolist()
     columns: list[tuple[str, Sequence[object]]] = [(f"z{j}", column) for j, column in enumerate(codes, 1)]
     if data.labels is not None:
         columns.append(("label", data.label_texts()))

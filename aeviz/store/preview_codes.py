@@ -16,7 +16,7 @@ def make_preview_codes(model: Autoencoder, test: Dataset) -> dict[str, Tensor]:
     preview = {}
     sample = test[fair_rows(test, MAP_POINTS if test.factors is None else SCORED_POINTS)]
     if model.latents <= MAX_MAPPED_LATENTS:
-        preview["codes"] = model.encode(sample.values).clamp(-65504, 65504).half()
+        preview["codes"] = model.encode(sample.values).flatten(1).clamp(-65504, 65504).half()
         if sample.labels is not None:
             preview["labels"] = sample.labels.int()
         if sample.factors is not None:

@@ -33,7 +33,7 @@ def _profiles(card: Card) -> dict[str, list[float]]:
         spread = profiles["code_mean"].hypot(profiles["code_sd"])
         profiles |= {"code_mean": 0 * spread, "code_sd": spread, "dead": torch.zeros(0)}
         for name in profiles.keys() & {"code_sd", "kl_per_latent", "rho_hat"}:
-            profiles[name] = profiles[name].mean().expand(card.recipe.latents)
+            profiles[name] = profiles[name].mean().expand(card.latents)
     return {name: values.tolist() for name, values in profiles.items()}
 
 
@@ -70,7 +70,7 @@ def with_stand_ins(
     generator = Generator().manual_seed(int(card.atlas_sha256[:15], 16))  # repeatable, and known only to the owner
     hers, profiles = safetensors.torch.load(files[ATLAS]), _profiles(card)
     examples, preview = hers.get("examples", torch.zeros(0, *card.shape)), {"stand_ins": torch.ones(1).byte()}
-    noise = torch.randn(max(len(hers.get("codes", ())), 100), card.recipe.latents, generator=generator)
+    noise = torch.randn(max(len(hers.get("codes", ())), 100), card.latents, generator=generator)
     codes = torch.tensor(profiles["code_mean"]) + noise * torch.tensor(profiles["code_sd"])
     if "codes" in hers:
         labels = hers.get("labels", torch.full([len(hers["codes"])], -1)).clone()
@@ -84,7 +84,7 @@ def with_stand_ins(
     if len(examples) and card.recipe.network != "own":
         preview["examples"] = _examples(load_model(), card, codes, len(examples), generator)
     fitted_on = min(trained_on, card.data.test_images - len(examples))  # it was one of the two
-    if "pca" in hers and fitted_on >= max(MIN_FOR_PCA, IMAGES_PER_AXIS * card.recipe.latents):
+    if "pca" in hers and fitted_on >= max(MIN_FOR_PCA, IMAGES_PER_AXIS * card.latents):
         preview["pca"] = hers["pca"]
     components = components_of(card.recipe, card.kind.network_shape(card.shape))
     if WEIGHTS in files and components and trained_on <= components + 1:

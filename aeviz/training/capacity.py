@@ -10,7 +10,7 @@ import torch
 
 from aeviz.errors import AevizError
 from aeviz.files import readable
-from aeviz.model.networks import CONV_FEATURES
+from aeviz.model.layers import CONV_FEATURES, PATCH
 from aeviz.recipes.kinds import Shape
 from aeviz.recipes.schema import Recipe
 
@@ -26,6 +26,11 @@ def size_of(recipe: Recipe, shape: Shape) -> tuple[int, int]:
     """About how many weights the networks have, and how many values one image passes through."""
     pixels, weights, values = math.prod(shape), 0, 0
     widths = [pixels, *recipe.hidden]
+    if recipe.network == "spatial":
+        for depth, channels in enumerate(recipe.hidden, 1):  # a stage has `depth` blocks in each half
+            weights += (20 * depth + 8) * channels**2
+            values += (8 * depth + 2) * channels * (pixels // shape[0]) // (PATCH << (depth - 1)) ** 2
+        return weights + 27 * recipe.hidden[-1] * recipe.latents, values + 4 * pixels
     if recipe.network == "conv":
         area = pixels // shape[0]
         for depth, (before, after) in enumerate(itertools.pairwise([shape[0], *recipe.hidden]), 1):

@@ -15,6 +15,7 @@ from aeviz.model.networks import aim_projection, initialize, rescale_latents
 from aeviz.model.noise import binarize, corrupt_mixed
 from aeviz.model.own_networks import Networks
 from aeviz.model.scalings import scaling_for
+from aeviz.model.spatial import new_model
 from aeviz.recipes.kinds import IMAGES, Kind
 from aeviz.recipes.schema import Recipe
 from aeviz.training.capacity import place_data
@@ -48,7 +49,7 @@ class Trainer:
         self.device, self.steps_done = device, 0
         shape, kind = tuple(values.shape[1:]), scaling_for(kind).fitted(kind, values)
         if networks is None:
-            self.model = Autoencoder(recipe, shape, kind=kind)
+            self.model = new_model(recipe, shape, kind)
             sample = as_float(_spread(values, min(SAMPLED_IMAGES, MAX_SAMPLED_VALUES / values[0].numel())).cpu())
             sample, is_linear = self.model.scaling.inputs(sample), self.model.scaling.is_linear
             initialize(self.model.encoder, self.model.decoder, sample.mean(0), is_linear, recipe.seed)
@@ -121,7 +122,7 @@ class Trainer:
         x = as_float(values.to(self.device))
         x = torch.cat([x, x.flip(-1)]) if self.recipe.mirror else x
         q = self.model.posterior(self._corrupted(binarize(x, self.generator) if self.recipe.binarize else x))
-        return torch.stack([q.loc, q.scale], 1)
+        return torch.stack([q.loc, q.scale], 1).flatten(2)
 
     def _batch(self) -> Batch:
         size = min(self.recipe.batch_size, len(self.values))

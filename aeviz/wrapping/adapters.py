@@ -3,20 +3,20 @@
 import contextlib
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from aeviz.devices import pick_device
 from aeviz.errors import AevizError, first_line
 from aeviz.model.inputs import Ends, black_and_white
 from aeviz.model.layers import Shape
+from aeviz.recipes.schema import Wrapping
 from aeviz.wrapping import outputs
-from aeviz.wrapping.copies import Copies
-from aeviz.wrapping.outputs import Code, Spread
+from aeviz.wrapping.copies import Copies, Network, owner_of
+from aeviz.wrapping.outputs import Code
 
-Output = Literal["pixels", "logits"]
 UNIT: Ends = (0, 1)
 USUAL_SIDES = (8, 14, 16, 20, 24, 28, 32, 36, 40, 48, 56, 64, 72, 80, 84, 96, 100, 112, 128, 160, 192, 224, 256, 512)
 
@@ -28,25 +28,14 @@ FEEDS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
-@dataclass(frozen=True)
-class Conventions:
-    """The arguments of `wrap` that say what a model's numbers mean."""
-
-    spread: Spread | None
-    code: int | str | None
-    output: Output
-    pixel_range: Ends
-    output_range: Ends
-
-
 class Encoder(nn.Module):
     """(N, C, H, W) in 0..1 -> all μ and then all log σ², or z."""
 
-    def __init__(self, copies: Copies, conventions: Conventions, feed: str = "images", channels: int = 0) -> None:
+    def __init__(self, copies: Copies, conventions: Wrapping, feed: str = "images", channels: int = 0) -> None:
         """`channels` is 3 for a colour model that is fed grey images."""
         super().__init__()
         self.copies, self.conventions, self.feed, self.channels = copies, conventions, feed, channels
-        self.places, self.on_sphere = (1, 2), False
+        self.places = (1, 2)
 
     def prepared(self, x: Tensor) -> Tensor:
         black, white = black_and_white(self.conventions.pixel_range, x)
@@ -62,7 +51,7 @@ class Encoder(nn.Module):
             except (LookupError, AttributeError, TypeError):
                 raise AevizError(f"code={key!r} is not among the encoder's outputs.") from None
         code = outputs.read_code(output, self.places)
-        return Code(nn.functional.normalize(code.z, dim=-1)) if self.on_sphere else code
+        return Code(nn.functional.normalize(code.z, dim=-1)) if self.conventions.on_sphere else code
 
     def parts(self, x: Tensor) -> list[Tensor]:
         return [part.to(x) for part in self.read(self.raw(x)).parts(self.conventions.spread)]
@@ -74,7 +63,7 @@ class Encoder(nn.Module):
 class Decoder(nn.Module):
     """(N, D) -> logits (N, C, H, W). Pixels beyond their range are clamped."""
 
-    def __init__(self, copies: Copies, conventions: Conventions, code_shape: Sequence[int], shape: Shape) -> None:
+    def __init__(self, copies: Copies, conventions: Wrapping, code_shape: Sequence[int], shape: Shape) -> None:
         super().__init__()
         self.copies, self.conventions, self.code_shape, self.shape = copies, conventions, code_shape, shape
         self.names_logits = False
@@ -108,7 +97,7 @@ class Decoder(nn.Module):
         return raw if self.draws_logits and raw.shape[1:] == self.shape else self.pixels(raw).logit(1e-7)
 
 
-def _fit_encoder(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, Code]:
+def _fit_encoder(copies: Copies, conventions: Wrapping, x: Tensor) -> tuple[Encoder, Code]:
     """The encoder, fed in the first way that it takes, and what it gives for `x`."""
     faults = []
     for channels in (0, 3) if x.shape[1] == 1 else (0,):
@@ -163,7 +152,7 @@ def _fit_decoder(encoder: Encoder, z: Tensor, x: Tensor) -> Decoder:
     )
 
 
-def fit(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, Decoder]:
+def fit(copies: Copies, conventions: Wrapping, x: Tensor) -> tuple[Encoder, Decoder]:
     """How to feed both networks, found by running them on `x`."""
     with contextlib.suppress(Exception):  # a first call only shows where any borrowed weights are
         Encoder(copies, conventions).raw(x)
@@ -171,7 +160,7 @@ def fit(copies: Copies, conventions: Conventions, x: Tensor) -> tuple[Encoder, D
     return encoder, _fit_decoder(encoder, code.z, x)
 
 
-def working_size(copies: Copies, conventions: Conventions, x: Tensor) -> int | None:
+def working_size(copies: Copies, conventions: Wrapping, x: Tensor) -> int | None:
     """The side of square images that the model does take, nearest to that of `x` and larger if possible."""
     for side in sorted(USUAL_SIDES, key=lambda side: (side < max(x.shape[2:]), abs(side - max(x.shape[2:])))):
         try:
@@ -180,3 +169,30 @@ def working_size(copies: Copies, conventions: Conventions, x: Tensor) -> int | N
             continue
         return side
     return None
+
+
+def fitted_copies(
+    encoder: Network, decoder: Network, conventions: Wrapping, x: Tensor, device: str | torch.device
+) -> tuple[Encoder, Decoder]:
+    """Copies that work: on `device` or, if none was asked for and they fail there, where the originals are."""
+    # A function may use tensors that would stay behind.
+    is_movable = device != "auto" or all(isinstance(owner_of(each), nn.Module) for each in (encoder, decoder))
+    failure = None
+    for target in [pick_device(device), None] if is_movable else [None]:
+        copies = Copies(encoder, decoder, target)
+        try:
+            with copies.watching():
+                halves = fit(copies, conventions, x.to(copies.device))
+        except AevizError as error:
+            failure = error
+            continue
+        if failure and device != "auto":
+            raise AevizError(f"The model works as it is, but not in float32 on {device}. Leave out device=.")
+        return halves
+    assert failure
+    with copies.watching():
+        side = working_size(copies, conventions, x.to(copies.device))
+    if side is None or x.shape[2:] == (side, side):
+        raise failure
+    here = f"{x.shape[2]}×{x.shape[3]}"
+    raise AevizError(f"It takes images of {side}×{side}, and these are {here}. Pass size=({side}, {side}).")

@@ -13,7 +13,8 @@ from aeviz.datasets import Data
 from aeviz.errors import AevizError, first_line
 from aeviz.wrapping.copies import Network
 from aeviz.wrapping.meaning import best_ranges
-from aeviz.wrapping.wrapped import Clamped, Wrapped, probe_images, wrap
+from aeviz.wrapping.model import Wrapped
+from aeviz.wrapping.wrapped import Clamped, probe_images, wrap
 
 FAR_BETTER = 0.8  # of the present pixel error
 ROUNDING = 0.02  # of the spread of the values: what another batch size may change in half precision

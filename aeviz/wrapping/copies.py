@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import Parameter
 from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
@@ -60,7 +61,7 @@ class Copies:
 
     def __init__(self, encoder: Network, decoder: Network, device: torch.device | None) -> None:
         """Without a `device`, the copies stay where the originals are."""
-        self.modules, self.borrowed = nn.ModuleList(), set[nn.Module]()
+        self.modules, self.borrowed = nn.ModuleList(), dict[nn.Module, None]()  # a set, in a fixed order
         self._memo: dict[int, Any] = {}
         self.encoder, self._decoders_from = self._copied(encoder), len(self.modules)
         self.decoder = self._copied(decoder)
@@ -87,7 +88,7 @@ class Copies:
         try:
             twin = deep_copy(value, owner, memo)
         except Exception:  # it holds a lock, a file or the like
-            self.borrowed.update(owner.modules())
+            self.borrowed |= dict.fromkeys(owner.modules())
             return value
         self._memo |= memo
         self.modules.append(memo[id(owner)])
@@ -117,7 +118,7 @@ class Copies:
 
         def borrow(module: nn.Module, _: object) -> None:
             if threading.get_ident() == thread and module not in own and module not in self.borrowed:
-                self.borrowed.add(module)
+                self.borrowed[module] = None
                 modes[module], module.training = module.training, False
 
         try:
@@ -131,6 +132,12 @@ class Copies:
         """Every parameter that is known to be behind them, once."""
         borrowed = (module.parameters(recurse=False) for module in self.borrowed)
         return list(dict.fromkeys(itertools.chain(self.modules.parameters(), *borrowed)))
+
+    def buffers(self) -> list[Tensor]:
+        """Every buffer that the modules would store, such as running statistics, once."""
+        states = (module.state_dict(keep_vars=True) for module in (self.modules, *self.borrowed))
+        tensors = (each for state in states for each in state.values() if isinstance(each, Tensor))
+        return list(dict.fromkeys(each for each in tensors if not isinstance(each, Parameter)))
 
     @property
     def device(self) -> torch.device:

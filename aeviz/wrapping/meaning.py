@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import math
-from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -64,7 +63,7 @@ def _adopt_spread(encoder: Encoder, code: outputs.Code, drawn: Tensor) -> None:
             "The model samples with a σ that follows from the encoder's second output in no usual way. Give a "
             'function that returns (mu, sigma), and pass spread="sigma".'
         )
-    encoder.conventions = replace(encoder.conventions, spread=min(errors, key=errors.__getitem__))
+    encoder.conventions = encoder.conventions.but(spread=min(errors, key=errors.__getitem__))
 
 
 def has_step_between(whole: UpToDecoder, encoder: Encoder, x: Tensor) -> bool:
@@ -89,7 +88,7 @@ def has_step_between(whole: UpToDecoder, encoder: Encoder, x: Tensor) -> bool:
     if _difference(z, _fed(encoder, again)) < 1e-4 and _difference(given, clean.x) < 1e-4:
         return True
     if (_fed(encoder, noisy).norm(dim=1) - 1).abs().max() < 1e-3:  # a draw on the sphere, around μ / ‖μ‖
-        encoder.on_sphere = True
+        encoder.conventions = encoder.conventions.but(on_sphere=True)
         return False
     raise Ambiguous(f"{name} changes the code before it decodes it. As encoder=, give a function that does so too.")
 
@@ -157,12 +156,12 @@ def best_ranges(model: Autoencoder, encoder: Encoder, decoder: Decoder, x: Tenso
         inputs.append(IMAGENET)
     encoder, decoder, tried = copy.copy(encoder), copy.copy(decoder), []
     for ends in inputs:
-        encoder.conventions = fed = replace(given, pixel_range=ends, output="pixels")
+        encoder.conventions = fed = given.but(pixel_range=ends, output="pixels")
         try:
             raw = model.in_batches(lambda batch: decoder.raw(encoder.parts(batch)[0]), x)
         except Exception:  # the user's code may insist on its own range
             continue
-        for each in [*(replace(fed, output_range=out) for out in (ends, UNIT, (-1, 1))), replace(fed, output="logits")]:
+        for each in [*(fed.but(output_range=out) for out in (ends, UNIT, (-1, 1))), fed.but(output="logits")]:
             decoder.conventions = each
             missed = (decoder.pixels(raw).clamp(0, 1) - x).square().mean()
             tried.append((float(missed.nan_to_num(torch.inf)), each))

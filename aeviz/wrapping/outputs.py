@@ -2,7 +2,7 @@
 
 import collections
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,8 +10,7 @@ from torch import Tensor
 from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
 
 from aeviz.errors import AevizError, Ambiguous
-
-Spread = Literal["log_variance", "log_sigma", "sigma", "variance"]
+from aeviz.recipes.schema import Spread
 
 TO_LOG_VARIANCE: dict[Spread, Callable[[Tensor], Tensor]] = {
     "log_variance": lambda spread: spread,

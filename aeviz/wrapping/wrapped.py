@@ -7,22 +7,22 @@ import warnings
 from typing import Literal, get_args
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from aeviz.constants import MAX_LATENTS
 from aeviz.datasets import Data, Dataset
 from aeviz.datasets.base import spread_rows
 from aeviz.devices import pick_device, using
 from aeviz.errors import AevizError
-from aeviz.model.autoencoder import Autoencoder, as_float
-from aeviz.model.inputs import Array, Ends, read_for_model
-from aeviz.recipes.schema import Recipe
+from aeviz.model.inputs import Ends, read_for_model
+from aeviz.recipes.schema import Level, Output, Recipe, Spread, Wrapping
 from aeviz.wrapping import meaning
-from aeviz.wrapping.adapters import UNIT, Conventions, Decoder, Encoder, Output, fit, working_size
-from aeviz.wrapping.copies import Copies, Network, owner_of, uncompiled
-from aeviz.wrapping.outputs import Spread
+from aeviz.wrapping.adapters import UNIT, Decoder, Encoder, fitted_copies
+from aeviz.wrapping.copies import Network, uncompiled
+from aeviz.wrapping.diffusers_models import PIXEL_RANGE, is_from_diffusers, with_conventions
+from aeviz.wrapping.model import Wrapped
 from aeviz.wrapping.parent import UpToDecoder, find_parent
 
-MAX_LATENTS = 16384
 PROBED_PIXELS = 2**19
 OVERSHOOT, STRAY_FRACTION = 0.25, 0.02  # more pixels than this, further out than that, are on another scale
 DIVERGED = "returns NaN or infinity. Training probably diverged: lower the learning rate."
@@ -32,84 +32,26 @@ class Clamped(UserWarning):
     """A decoder draws a little past its range."""
 
 
-class Wrapped(Autoencoder):
-    """A user's model. `notes` says what was done to its input and output; `clamping` is the one that is a flaw."""
-
-    encoder: Encoder
-    decoder: Decoder
-
-    def __init__(self, recipe: Recipe, test: Dataset, networks: tuple[Encoder, Decoder]) -> None:
-        super().__init__(recipe, test.shape, networks)
-        self.owners = self.encoder.copies.modules  # so that the weights behind a function are counted and moved too
-        self.test_data = test
-        self.clamping: str | None = None
-
-    @property
-    def device(self) -> torch.device:
-        return self.encoder.copies.device
-
-    def reconstruct(self, x: Array) -> Tensor:
-        """decode(encode(x)), at the size of `x`."""
-        return _resized(super().reconstruct(x), tuple(x.shape[2:]))
-
-    def _examples(self, images: Array) -> Tensor:
-        """With `size=`, images of another size are resized, as its data were."""
-        if self.recipe.size and len(images.shape) == 4 and tuple(images.shape[2:]) != self.shape[1:]:
-            images = _resized(as_float(torch.as_tensor(images)), self.shape[1:])
-        return super()._examples(images)
-
-
-def _resized(x: Tensor, size: tuple[int, ...]) -> Tensor:
-    return x if x.shape[2:] == size else torch.nn.functional.interpolate(x, size, mode="bilinear", antialias=True)
-
-
 def probe_images(test: Dataset, most: int = 64) -> Tensor:
     """Some images from all over the data; fewer if they are large."""
     return test[spread_rows(len(test), min(most, max(4, most * PROBED_PIXELS // 64 // math.prod(test.shape))))].images
 
 
-def _checked_range(name: str, ends: Ends) -> Ends:
+def _checked_range(name: str, ends: Ends) -> tuple[Level, Level]:
     try:
-        black, white = (torch.as_tensor(end, dtype=torch.float32) for end in ends)
+        black, white = (torch.as_tensor(end, dtype=torch.float64).squeeze() for end in ends)
         if {black.numel(), white.numel()} <= {1, 3} and (white - black).abs().log().isfinite().all():
-            return ends[0], ends[1]
+            return black.tolist(), white.tolist()
     except (TypeError, ValueError, RuntimeError):
         pass
     raise AevizError(f"{name} is the pair of values for black and white, such as (-1, 1), not {ends!r}.")
 
 
-def _fitted(
-    encoder: Network, decoder: Network, conventions: Conventions, x: Tensor, device: str | torch.device
-) -> tuple[Encoder, Decoder]:
-    """Copies that work: on `device` or, if none was asked for and they fail there, where the originals are."""
-    # A function may use tensors that would stay behind.
-    is_movable = device != "auto" or all(isinstance(owner_of(each), nn.Module) for each in (encoder, decoder))
-    failure = None
-    for target in [pick_device(device), None] if is_movable else [None]:
-        copies = Copies(encoder, decoder, target)
-        try:
-            with copies.watching():
-                fitted = fit(copies, conventions, x.to(copies.device))
-        except AevizError as error:
-            failure = error
-            continue
-        if failure and device != "auto":
-            raise AevizError(f"The model works as it is, but not in float32 on {device}. Leave out device=.")
-        return fitted
-    assert failure
-    with copies.watching():
-        side = working_size(copies, conventions, x.to(copies.device))
-    if side is None or x.shape[2:] == (side, side):
-        raise failure
-    here = f"{x.shape[2]}×{x.shape[3]}"
-    raise AevizError(f"It takes images of {side}×{side}, and these are {here}. Pass size=({side}, {side}).")
-
-
 def _as_the_model_runs(
-    encoder: Network, decoder: Network, conventions: Conventions, x: Tensor, device: str | torch.device
+    encoder: Network, decoder: Network, conventions: Wrapping, x: Tensor, device: str | torch.device
 ) -> tuple[Encoder, Decoder]:
     """The two networks, with any step that their parent takes between them."""
-    front, back = _fitted(encoder, decoder, conventions, x, device)
+    front, back = fitted_copies(encoder, decoder, conventions, x, device)
     meaning.refuse_kept_state(front, back, x.to(front.copies.device))
     meaning.learn_spread_from_draw(front, x.to(front.copies.device))
     whole = None
@@ -117,7 +59,7 @@ def _as_the_model_runs(
         with contextlib.suppress(Exception):  # it may be scripted, or hold what cannot be copied
             whole = UpToDecoder(parent, encoder, decoder)
     if whole and meaning.has_step_between(whole, front, x):
-        return _fitted(whole, whole.decoder, conventions, x, device)
+        return fitted_copies(whole, whole.decoder, conventions.but(through_parent=True), x, device)
     return front, back
 
 
@@ -147,7 +89,9 @@ def _clamping(model: Wrapped, x: Tensor, is_given: bool) -> str | None:
             fix = arguments and f"Pass {arguments}, with which it reconstructs the images."
         if fix:
             raise AevizError(f"{runs}, but pixels lie in 0..1. {fix}")
-    return f"{runs}, past its range, and is clamped. Clamp it in the decoder." if beyond.max() > 1e-4 else None
+    if beyond.max() <= 1e-4 or any(map(is_from_diffusers, model.owners.modules())):  # whose pipelines clamp too
+        return None
+    return f"{runs}, past its range, and is clamped. Clamp it in the decoder."
 
 
 @torch.no_grad()
@@ -180,12 +124,17 @@ def wrap(
         raise AevizError('likelihood is "bernoulli", or "squared" for a model of any other, which has no bounds.')
     if not callable(encoder) or not callable(decoder):
         raise AevizError("The encoder and the decoder must each be callable: a module, a method or a function.")
+    if scaled := with_conventions(uncompiled(encoder), uncompiled(decoder)):
+        (encoder, decoder), pixel_range = scaled, PIXEL_RANGE if pixel_range is None else pixel_range
     taken = _checked_range("pixel_range", UNIT if pixel_range is None else pixel_range)
     drawn = taken if output_range is None else _checked_range("output_range", output_range)
     test = read_for_model(data, "test", pixel_range, size=size, label_column=label_column)
+    if test.kind.columns:
+        raise AevizError(f"wrap takes models of images. For {test.kind.noun}s, pass networks= to aeviz.train.")
     if not len(test):
         raise AevizError("There are no images to try the model on.")
-    x, conventions = probe_images(test).cpu(), Conventions(spread, code, output, taken, drawn)
+    x = probe_images(test).cpu()
+    conventions = Wrapping(spread=spread, output=output, pixel_range=taken, output_range=drawn).but(code=code)
     with using(pick_device(device)):
         front, back = _as_the_model_runs(uncompiled(encoder), uncompiled(decoder), conventions, x[:2], device)
         first = front.read(front.raw(x[:2].to(front.copies.device)))
@@ -197,19 +146,20 @@ def wrap(
         name=name,
         data=origin.source if origin and is_whole else "",
         split_seed=origin.seed if origin else 0,
-        network="custom",
+        network="own",
+        wrapping=front.conventions.model_dump(),
         hidden=(),
         latents=latents,
         bottleneck="plain" if first.spread is None else "gaussian",
         likelihood=likelihood,
         **((origin.options.reading if origin else {}) | ({"size": size} if size else {})),
     )
-    model = Wrapped(recipe, test, (front, back))
-    model.pixel_range = pixel_range
+    model = Wrapped(recipe, test.shape, (front, back))
+    model.test_data, model.pixel_range = test, pixel_range
     is_unnamed_pair = first.spread is not None and not first.kind
     _check_codes(model, probe_images(test, 1000).cpu() if is_unnamed_pair else x, is_unnamed_pair)
     model.clamping = _clamping(model, x, is_given=pixel_range is not None or output_range is not None)
-    if front.on_sphere or isinstance(front.copies.encoder, UpToDecoder):
+    if front.conventions.on_sphere or front.conventions.through_parent:
         model.notes.append("The model changes the code between its encoder and its decoder, so encode does too.")
     if front.channels:
         model.notes.append("The model takes colour, so each grey image is fed as three equal channels.")

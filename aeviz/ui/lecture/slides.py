@@ -16,7 +16,7 @@ WIDGETS = paths.PACKAGE / "ui" / "widgets"
 
 Ability = Literal[
     "run", "input", "digits", "draw", "slide", "map", "posterior", "sample", "evidence",
-    "denoise", "noise", "fire", "penalty", "top", "classify",
+    "denoise", "noise", "fire", "penalty", "top", "classify", "spatial",
 ]  # fmt: skip
 Summary = dict[str, Any]  # a model's entry in the catalog
 Need = Ability | Callable[[Summary], bool]

@@ -11,6 +11,7 @@ from aeviz.ui.features.explore import routes as explore
 from aeviz.ui.features.models import inference_routes, names_routes
 from aeviz.ui.features.models import routes as models
 from aeviz.ui.features.pages import routes as pages
+from aeviz.ui.features.photos import routes as photos
 from aeviz.ui.features.training import routes as training
 from aeviz.ui.features.uploads import data_routes, photo_routes
 from aeviz.ui.server.priority_middleware import PriorityMiddleware
@@ -18,7 +19,18 @@ from aeviz.ui.server.settings import Settings
 from aeviz.ui.server.state import Server
 from aeviz.ui.server.visit import SERVER
 
-FEATURES = (pages, models, inference_routes, names_routes, classroom, photo_routes, data_routes, explore, training)
+FEATURES = (
+    pages,
+    models,
+    inference_routes,
+    names_routes,
+    classroom,
+    photo_routes,
+    data_routes,
+    explore,
+    training,
+    photos,
+)
 
 
 class App(Server):

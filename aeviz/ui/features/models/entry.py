@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aeviz import paths
+from aeviz.model.layers import layers_of, multiplications
 from aeviz.store.cards import ATLAS, WEIGHTS, Card, read_checked
 from aeviz.store.public import public_name
 from aeviz.ui.features.models.summaries import summary_of
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from aeviz.model.autoencoder import Autoencoder
 
 MAX_BROWSER_PARAMETERS = 4_000_000
+MAX_BROWSER_MULTIPLICATIONS = 40_000_000  # in one half, for one example
+MAX_BROWSER_SPATIAL_PARAMETERS = 600_000  # each of which is used at every cell of a photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +58,13 @@ class ModelEntry:
     @property
     def in_browser(self) -> bool:
         """Whether the browser runs it. Any other model is run by the server, on its device."""
-        is_small = self.card.parameters <= MAX_BROWSER_PARAMETERS
-        return self.folder is not None and self.card.recipe.network == "dense" and is_small
+        card = self.card
+        if self.folder is None or card.recipe.network == "own":
+            return False
+        if card.cell:
+            return card.parameters <= MAX_BROWSER_SPATIAL_PARAMETERS
+        work = max(map(multiplications, layers_of(card.recipe, card.kind.network_shape(card.shape))))
+        return card.parameters <= MAX_BROWSER_PARAMETERS and work <= MAX_BROWSER_MULTIPLICATIONS
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:

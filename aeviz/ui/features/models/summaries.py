@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from aeviz import constants, paths
 from aeviz.model.bottlenecks import bottleneck_of
-from aeviz.model.layers import dense_layers
+from aeviz.model.layers import layers_of
 from aeviz.recipes.schema import Recipe
 from aeviz.store.cards import Card
 
@@ -33,6 +33,7 @@ BUILT_IN = {
     "sprites": BuiltIn("Sprites", "sprite", is_drawable=True),
     "frey": BuiltIn("Frey faces", "face"),
     "portraits": BuiltIn("Portraits", "face", caveat=PORTRAITS_CAVEAT),
+    "photos": BuiltIn("Photos", "photo"),
     "tumours": BuiltIn("Table of tumours", "tumour"),
     "heartbeats": BuiltIn("Heartbeat signals", "heartbeat"),
 }
@@ -49,7 +50,9 @@ def built_in_data(card: Card) -> str | None:
 
 
 def abilities(card: Card) -> list[str]:
-    """Those of its bottleneck, and those that its data and its stored codes add."""
+    """Those of its bottleneck, and those that its data and stored codes add. A spatial code has a page of its own."""
+    if card.cell:
+        return ["spatial"]
     recipe, source, own = card.recipe, built_in_data(card), bottleneck_of(card.recipe).abilities
     digits = source == "mnist" and card.shape == (1, constants.DIGIT_SIDE, constants.DIGIT_SIDE)
     more = {
@@ -70,6 +73,7 @@ def plain_title(recipe: Recipe, source: str) -> str:
     """A shipped model in the lecture's words."""
     size = f"{recipe.latents} latents"
     kinds = {  # the first that holds
+        f"VAE, a code of {recipe.latents} channels": recipe.network == "spatial",
         "style VAE": recipe.classes,
         "IWAE": recipe.samples > 1,
         f"k-sparse, {recipe.label}": recipe.k,
@@ -85,10 +89,10 @@ def plain_title(recipe: Recipe, source: str) -> str:
 def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: bool) -> dict[str, Any]:
     """A model's line in the catalog. It names no path of the server."""
     recipe, source, bottleneck = card.recipe, built_in_data(card), bottleneck_of(card.recipe)
-    is_wrapped = recipe.network == "custom"
+    is_wrapped = recipe.wrapping is not None
     rest = recipe.model_dump_json(exclude=LADDER_FIELDS) + (name if is_wrapped else str(card.data.fingerprint))
     stored_codes = constants.SCORED_POINTS if card.data.factor_names else constants.MAP_POINTS
-    halves = dict(zip(("encoder", "decoder"), dense_layers(recipe, card.kind.network_shape(card.shape)), strict=True))
+    halves = dict(zip(("encoder", "decoder"), layers_of(recipe, card.kind.network_shape(card.shape)), strict=True))
     return {
         "name": name,
         "title": plain_title(recipe, source) if shipped and source else name,
@@ -98,7 +102,7 @@ def summary_of(name: str, card: Card, *, shipped: bool, in_browser: bool, runs: 
         "recipe": recipe.model_dump(include=KNOWN_OF_WRAPPED if is_wrapped else None, exclude={"data"}),
         "shape": card.shape,
         "kind": card.kind.model_dump(),
-        "code": {"keeps": recipe.k, "classes": recipe.classes, "linear": bottleneck.is_linear},
+        "code": {"keeps": recipe.k, "classes": recipe.classes, "cell": card.cell, "linear": bottleneck.is_linear},
         "layers": {half: list(map(asdict, layers)) for half, layers in halves.items()} if in_browser else None,
         "data": card.data.model_dump(),
         "dataKey": f"{card.data.fingerprint or name:.100} {card.data.name} {card.data.test_images}",

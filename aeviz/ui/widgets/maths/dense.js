@@ -1,14 +1,15 @@
-// The dense networks of aeviz/model/layers.py, run on Float32Arrays.
+// The networks of aeviz/model/layers.py that have a flat code, run on Float32Arrays.
+import { Convolution, convolved, offset } from "./convolutions.js";
 
 /** @typedef {{shape: number[], values: Float32Array}} Tensor */
 /** @typedef {(rows: Float32Array) => Float32Array} Rows */
-/** @typedef {{kind: string, inputs: number, outputs: number}} Layer as the catalog lists it */
+/** @typedef {import("./convolutions.js").Window & {shape: number[]}} Layer as the catalog lists it */
 
 /** @param {number} u */
 export const sigmoid = (u) => 1 / (1 + Math.exp(-u));
 
 /** @type {Record<string, (u: number) => number>} */
-const ACTIVATIONS = {
+export const ACTIVATIONS = {
   silu: (u) => u * sigmoid(u),
   relu: (u) => Math.max(u, 0),
   leaky_relu: (u) => (u > 0 ? u : 0.01 * u),
@@ -69,7 +70,7 @@ function tied({ shape: [units, pixels], values: w }, { values: bias }) {
 /** @typedef {{forward: Rows, back: (gradient: Float32Array, input: Float32Array) => Float32Array, isHidden?: boolean}} Step */
 
 /** @param {(u: number) => number} activation @returns {Step} */
-const activated = (activation) => ({
+export const activated = (activation) => ({
   forward(u) {
     const h = new Float32Array(u.length);
     for (let i = 0; i < u.length; i++) h[i] = activation(u[i]);
@@ -106,14 +107,24 @@ const network = (steps) => ({
 export function denseNetworks(layers, weights) {
   /** @type {Tensor} */
   let matrix;
+  /** Of the images between convolutions. @type {number[]} */
+  let shape;
   /** @param {"encoder" | "decoder"} half @returns {Step[]} */
   const stepsOf = (half) =>
-    layers[half].flatMap(({ kind, inputs }, i) => {
+    layers[half].flatMap((layer, i) => {
+      const { kind, inputs } = layer;
       const [weight, bias, mean] = ["weight", "bias", "mean"].map((part) => weights[`${half}.${i}.${part}`]);
       const none = { shape: [inputs], values: new Float32Array(inputs) };
       matrix = weight ?? matrix;
       if (kind === "linear") return { forward: linear(matrix, bias), back: tied(matrix, none) };
       if (kind === "tied") return { forward: tied(matrix, bias), back: linear(matrix, none) };
+      if (kind === "offset") return offset(bias, shape);
+      if (kind === "conv" || kind === "transposed") {
+        const [convolution, before] = [new Convolution(layer, weight, bias), shape];
+        shape = convolution.shapeAfter(before);
+        return convolved(convolution, before);
+      }
+      if (layer.shape.length) shape = layer.shape;
       if (kind === "centre") return { forward: (x) => x.map((v, j) => v - mean.values[j % inputs]), back: (g) => g };
       return kind in ACTIVATIONS ? activated(ACTIVATIONS[kind]) : [];
     });

@@ -30,7 +30,7 @@ import { factorReader } from "../maths/reader.js";
  * @property {Recipe} recipe
  * @property {number[]} shape
  * @property {import("../kinds/kind.js").Described} kind
- * @property {{keeps: number | null, classes: number, linear: boolean}} code
+ * @property {{keeps: number | null, classes: number, cell: number, linear: boolean}} code
  * @property {Record<"encoder" | "decoder", import("../maths/dense.js").Layer[]> | null} layers null if the server runs it
  * @property {{name: string, credit: string, label_names: string[], factor_names: string[]}} data
  * @property {string} dataKey the same for models whose preview codes are of the same images

@@ -6,7 +6,7 @@ import { between, channelsOf, colours, PHONE, pixelsOf, sharpness, UNIT, units }
 /** Widths and heights in units. The neck is where a half meets the code. @typedef {{half: Size, height: Size, neck: Size}} Proportions */
 
 /** @param {"encoder" | "decoder"} role @param {Proportions} proportions */
-function funnel(role, proportions) {
+export function funnel(role, proportions) {
   const [width, height, neck] = [proportions.half, proportions.height, proportions.neck].map(pixelsOf);
   const sharp = sharpness();
   const label = `The ${role}`;
