@@ -124,6 +124,7 @@ def test_a_slider_says_which_columns_it_moves_and_can_be_named(page, url, models
     page.get_by_label(f"Name of {body[:2]}").fill("build")
     page.keyboard.press("Enter")
     page.get_by_role("slider", name=f"{body[:2]} build").wait_for()
+    assert f">{body[:2]} build<" in download(page, "Each row sweeps one latent as SVG").read_text("utf-8")
     open_light(page, url, "manifold", model="my-table")
     assert f"{body[:2]} build" in words(page)
     assert "short" in words(page)

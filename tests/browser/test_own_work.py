@@ -105,6 +105,7 @@ def test_an_option_settles_an_upload_one_press_compares_and_the_models_open_ever
     assert page.get_by_role("button", name="Train and compare").is_disabled()
     page.get_by_label("Latents").fill("2")
     page.get_by_label("Steps").fill("30")
+    page.set_default_timeout(240_000)  # two runs, each in a new process
     page.get_by_role("button", name="Train and compare").dblclick()
     settle(page, "latents")
     unfold(page)
@@ -136,7 +137,7 @@ def test_train_asks_for_the_kind_waits_for_a_table_and_the_model_follows_the_vis
     upload(page, "windows.npy", array_file(vector_models.dataset("signal").values))
     assert "kind" in words(page, ".refusal")
     pick(page, "Kind", "signal")
-    page.get_by_text("test signals").wait_for()
+    page.get_by_text("and 40 test signals").wait_for()
     assert page.get_by_role("combobox", name="Recipe").input_value() == "signal"
     assert not page.get_by_label("Pixel range").is_visible()
     assert "A curve of 64 samples" in canvas(page, "Preview").get_attribute("aria-description")

@@ -4,6 +4,7 @@ import { once } from "../data/server.js";
 import { kindOf } from "../kinds/kind.js";
 import { descending, deviation, mean, range, row, stack } from "../maths/arrays.js";
 import { correlation, isActive, matchLatents } from "../maths/scores.js";
+import { briefly } from "../parts/dom.js";
 import { isVae, ladderOf, loadPreviewCodes, loadProfiles, loadStudy } from "./catalog.js";
 import { loadModel } from "./model.js";
 import { loadNames } from "./names.js";
@@ -17,7 +18,7 @@ import { loadNames } from "./names.js";
 
 const FOLLOWS_FROM = 0.9; // |Spearman| with a true factor
 const SWEPT = 2; // standard deviations to either side, over which a latent's columns are found
-const NAME_LENGTH = 28; // characters, beyond which more columns are only counted
+const NAME_LENGTH = 24; // characters, beyond which more columns are only counted
 const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
 
 /** z₁ for column 0 of the code, and so on. @param {number} latent */
@@ -62,11 +63,9 @@ function isUsed(model, code, kl) {
   return isVae(model) ? isActive(code) : deviation(code) > 0;
 }
 
-/** "alcohol, proline +3". @param {string[]} names the most moved first @param {number} length */
-export function briefly(names, length = NAME_LENGTH) {
-  const fitting = range(names.length).filter((i) => !i || names.slice(0, i + 1).join(", ").length <= length).length;
-  return names.slice(0, fitting).join(", ") + (fitting < names.length ? ` +${names.length - fitting}` : "");
-}
+/** As many names as fit in so many characters, and a count of the rest. @param {string[]} names @param {number} length */
+export const within = (names, length) =>
+  briefly(names, names.filter((_, i) => !i || names.slice(0, i + 1).join(", ").length <= length).length);
 
 /** Names each latent that has no name after the columns that it moves, from the middle of the codes. @param {Summary} summary @param {Axis[]} axes */
 async function nameByColumns(summary, axes) {
@@ -82,7 +81,7 @@ async function nameByColumns(summary, axes) {
   const decoded = await model.decode(stack(ends));
   for (const [slot, axis] of axes.entries()) {
     const [from, to] = [0, 1].map((end) => row(decoded, 2 * slot + end, model.kind.size));
-    if (axis.active) axis.name ??= briefly(model.kind.moved(from, to)) || undefined;
+    if (axis.active) axis.name ??= within(model.kind.moved(from, to), NAME_LENGTH) || undefined;
   }
 }
 

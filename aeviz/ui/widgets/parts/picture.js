@@ -51,6 +51,7 @@ export function picture(title, width, height = width, columns = 1) {
     tile(rows, of, across = columns, other = undefined) {
       const kind = asKind(of);
       paint(rows, kind, { across, other });
+      made.saves.labels ??= () => ({});
       describe(canvas, describeGrid(kind, rows, across));
     },
     /** Offers it as a GIF. @param {(t: number) => Promise<Float32Array>} frameAt @param {KindOrShape} of @param {number} [frames] */
@@ -75,13 +76,16 @@ export const strip = (title, width, count, lines = 1) => {
   return picture(title, width, [height, height], count);
 };
 
-/** A picture of several rows, each with its name beside it. @param {{node: HTMLElement}} grid @param {Size} width of the names */
+/** A picture of several rows, each with its name beside it. @param {ReturnType<typeof picture>} grid @param {Size} width of the names */
 export function labelledRows(grid, width) {
   const list = el("ol", { class: "row-names", style: `--width:${units(width)}` });
   /** A name, a remark, and whether the row does anything. @param {[string, string, boolean]} row */
   const item = ([text, remark, live]) =>
     el("li", { class: !live && "idle" }, el("b", {}, text), el("span", { class: "value" }, remark));
   /** @param {[string, string, boolean][]} rows */
-  const name = (rows) => list.replaceChildren(...rows.map(item));
+  const name = (rows) => {
+    list.replaceChildren(...rows.map(item));
+    grid.saves.labels = () => ({ rows: rows.map(([text]) => text) });
+  };
   return { node: div("rows", list, grid.node), name };
 }

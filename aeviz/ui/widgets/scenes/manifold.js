@@ -132,6 +132,9 @@ export default async function (context) {
   await context.watch([renamed], () => {
     if (axes.length > 2) pair.replaceChildren(select("Across", shown[0], nameOf), select("Up", shown[1], nameOf));
   });
+  /** @param {number} j */
+  const runs = (j) => `${nameOf(shown[j].value)}, ${axes[shown[j].value].scale > 0 ? "rising" : "falling"} →`;
+  tiles.saves.labels = () => ({ across: runs(0), up: runs(1) });
   const naming = nameButton(picker.summary, () => shown.map((cell) => axes[cell.value]));
   const steps = choice("Steps", spacing, ["Inverse CDF", "Linear"]);
   const facts = down(more ? 16 : 12, mass.node, legend, onPhone(3, classKey(summary.data.label_names)));

@@ -4,7 +4,7 @@ import { kindOf } from "../kinds/kind.js";
 import { clamp, descending, range, row, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
 import { REACH, swing, traversal, withValue } from "../maths/traversal.js";
-import { axisLabel, briefly, ladderAxes, symbol, toCode, toSliders } from "../models/axes.js";
+import { axisLabel, ladderAxes, symbol, toCode, toSliders, within } from "../models/axes.js";
 import { isVae, ladderOf, loadPreviewCodes } from "../models/catalog.js";
 import { loadModel } from "../models/model.js";
 import { renamed } from "../models/names.js";
@@ -19,9 +19,10 @@ import { PHONE } from "../parts/theme.js";
 
 const [MAX_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
 const [FEW_LATENTS, MIN_ROW, MAX_ROW] = [2, 2.5, 4.5]; // so few have all their sweeps on show; a slider's height in units
-const TOLD_LENGTH = 80; // characters of the columns that a slider is said to move
+const TOLD_LENGTH = 75; // characters of the columns that a slider is said to move
 const ONE_LINE = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap";
 const SWING = 2.5;
+const ACROSS = `along the slider, to ${SWING} standard deviations on either side`;
 const MIN_NATS = 0.05; // a slider that carries less does nothing that can be seen
 
 /** @param {SceneContext} context */
@@ -135,14 +136,16 @@ export default async function (context) {
     };
   }
   context.watchSlowly([now], async () => {
-    const [{ rows }, { values, axis }] = [await current(), now.value];
+    const [{ axes, rows }, { values, axis }] = [await current(), now.value];
     if (!showsAll) grid.rename(`Along ${axisLabel(axis)}`, "");
-    const lines = (showsAll ? rows : [held.value]).flatMap((slot) => traversal(values, slot, STEPS, SWING));
+    const swept = showsAll ? rows : [held.value];
+    const lines = swept.flatMap((slot) => traversal(values, slot, STEPS, SWING));
+    grid.saves.labels = () => ({ rows: swept.map((slot) => axisLabel(axes[slot])), across: ACROSS });
     grid.tile(await decodeAll(lines), kind, STEPS);
     if (!kind.columns.length) return;
     const ends = await decodeAll(traversal(values, held.value, 2, SWING));
     const changes = kind.changes(row(ends, 0, kind.size), row(ends, 1, kind.size));
-    moves.textContent = `From left to right, ${symbol(axis.latent)} moves ${briefly(changes, TOLD_LENGTH) || "next to nothing"}`;
+    moves.textContent = `From left to right, ${symbol(axis.latent)} moves ${within(changes, TOLD_LENGTH) || "next to nothing"}.`;
   });
 
   const summary = picker.summary();
