@@ -145,6 +145,7 @@ def test_train_asks_for_the_kind_waits_for_a_table_and_the_model_follows_the_vis
     lines = [f"{1000 + 7 * i}.5,{'' if i == 3 else i % 17 / 4},{['oak', 'ash'][i // 50]}" for i in range(100)]
     content = "\n".join(["mass,girth,wood", *lines]).encode()
     page.locator("input[type=file]").set_input_files({"name": "late.csv", "mimeType": "text/csv", "buffer": content})
+    page.set_default_timeout(240_000)  # a run in a new process
     press(page, "Train")
     assert words(page, ".head th") == "mass girth wood"
     go(page, "Reconstruct", "reconstruct")

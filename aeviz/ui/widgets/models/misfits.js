@@ -23,6 +23,7 @@ const LACKS = {
 
 /** @param {Summary} model @param {string[]} needs of the scene @param {Summary[]} fitting */
 function reasonFor(model, needs, fitting) {
+  if (model.can.includes("spatial")) return "its code is a small picture, which the page Photos opens up";
   const has = [...model.can, model.kind.name];
   const lacked = ["run", ...needs].find((need) => !has.includes(need));
   if (lacked) return LACKS[lacked];

@@ -6,8 +6,14 @@ import { between, channelsOf, colours, PHONE, pixelsOf, sharpness, UNIT, units }
 /** Widths and heights in units. The neck is where a half meets the code. @typedef {{half: Size, height: Size, neck: Size}} Proportions */
 
 /** @param {"encoder" | "decoder"} role @param {Proportions} proportions */
+<<<<<<< ours
 export function funnel(role, proportions) {
   const [width, height, neck] = [proportions.half, proportions.height, proportions.neck].map(pixelsOf);
+=======
+function funnel(role, proportions) {
+  const [width, mouth, neck] = [proportions.half, proportions.height, proportions.neck].map(pixelsOf);
+  const height = Math.max(mouth, neck); // a sparse code is wider than its input
+>>>>>>> theirs
   const sharp = sharpness();
   const label = `The ${role}`;
   const canvas = el("canvas", { role: "img", "aria-label": label, width: sharp * width, height: sharp * height });
@@ -15,7 +21,7 @@ export function funnel(role, proportions) {
   const node = el("div", { class: "funnel", style: `--width:${width / UNIT}` }, el("b", {}, role), canvas, sizes);
   const ctx = contextOf(canvas);
   /** Half of the height at a fraction of the way from the image to the code. @param {number} t */
-  const reach = (t) => (height + (neck - height) * t * t * (3 - 2 * t)) / 2;
+  const reach = (t) => (mouth + (neck - mouth) * t * t * (3 - 2 * t)) / 2;
   const outline = new Path2D();
   for (let i = 0; i <= 41; i++) {
     const t = (i <= 20 ? i : 41 - i) / 20;
@@ -72,7 +78,7 @@ export function funnel(role, proportions) {
 export function hourglass(input, code, output, proportions) {
   const [encoder, decoder] = [funnel("encoder", proportions), funnel("decoder", proportions)];
   const middle = div("waist", encoder.node, code, decoder.node);
-  middle.setAttribute("style", `--height:${units(proportions.height)}`);
+  middle.setAttribute("style", `--height:${Math.max(units(proportions.height), units(proportions.neck))}`);
   const row = PHONE.matches ? [input, output, middle] : [input, middle, output];
   return { node: div("hourglass", ...row), encoder: encoder.show, decoder: decoder.show };
 }

@@ -49,6 +49,7 @@ async function linksTo(context, run, runs) {
   /** @type {Record<string, object>} */
   const settings = {
     compare: comparisonOf(run, runs),
+    elbo: { model: name, scene: "gap" },
     sparse: { model: name, scene: model.code.keeps ? "topk" : "sparsity" },
     generate: { model: name, scene: model.recipe.latents === 2 ? "holes" : "codes" },
   };
