@@ -9,7 +9,7 @@ import warnings
 
 import typer
 
-from aeviz.cli import data, doctor, library, models, output, report, training, words
+from aeviz.cli import data, doctor, lab, library, models, output, report, training, words
 from aeviz.cli.terminal import print_any_letter
 from aeviz.errors import AevizError
 from aeviz.recipes.schema import Reading
@@ -23,7 +23,7 @@ app = typer.Typer(
 )
 MODEL_COMMANDS = (models.list_, data.data, training.train, training.sweep, words.words)
 SCORING_COMMANDS = (models.evaluate, models.codes, models.audit, models.screen)
-OUTPUT_COMMANDS = (report.report, output.figure, output.export, output.preview)
+OUTPUT_COMMANDS = (report.report, output.figure, output.export, output.preview, lab.lab)
 LIBRARY_COMMANDS = (library.rename, library.remove, library.restore, library.download, library.import_)
 for command in (output.app, *MODEL_COMMANDS, *SCORING_COMMANDS, *OUTPUT_COMMANDS, *LIBRARY_COMMANDS, doctor.doctor):
     app.command(command.__name__.removesuffix("_"))(command)
