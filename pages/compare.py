@@ -4,7 +4,7 @@ from aeviz.paths import SHIPPED
 from aeviz.store.cards import read_card
 from aeviz.ui.lecture.slides import Scene, Slide, Version, derivation, press, put, unlabelled, without_question
 
-PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta"]}
+PAIRS = {"models": ["cats-beta", "threes-beta", "sprites-beta", "digits-beta", "heartbeats-beta"]}
 FIT = r"\decoder{\mathbb{E}_q \log p_\theta(x \mid z)}"
 RATE = r"\mathrm{KL}(q_\varphi \,\|\, p_\theta(z))"
 WITHIN_BUDGET = rf"\mathrm{{subject\ to}} \quad \prior{{{RATE} < \delta}}"

@@ -98,7 +98,7 @@ SLIDE = Slide(
         "Your image's ellipse is far smaller than the map can show, so it is drawn through a lens, at one and two "
         "standard deviations. A unit is active if its posterior mean varies by more than 0.01 over the test set.",
         "A draw falls in a hole, and is red, if none of the stored test codes is within a fifth of a standard "
-        "deviation of it.",
+        "deviation of it. The share is of 900 draws, whose first 20 are shown.",
         "PCA keeps the widest directions of a long code, and t-SNE keeps neighbours but not distances. The orange "
         "point is the stored code that is closest to the blend.",
         "The bound is in nats per image, on pixels that are binarized afresh each time.",

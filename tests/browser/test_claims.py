@@ -74,3 +74,18 @@ def test_both_outputs_share_a_phones_screen_and_the_error_is_the_formulas(new_pa
         error = (pixels(page, "Denoising AE") - pixels(page, "Clean")).square().sum().item()
         assert number(page, "off by #") == pytest.approx(error, abs=0.1)
         assert float(term(page, "loss")) == number(page, "off by #")
+
+
+@pytest.mark.parametrize(
+    ("scene", "model", "reason"),
+    [
+        ("samples", "ae-8", "does not decode draws from a prior"),
+        ("holes", "vae-5", "5 latents, and this scene needs 2"),
+    ],
+)
+def test_a_scene_says_why_it_shows_another_model(scene, model, reason, page, url):
+    open_light(page, url, "generate", scene=scene, model=model)
+    assert f"“{model}” cannot be shown here" in words(page, ".notices")
+    assert reason in words(page, ".notices")
+    press(page, "A cloud, not a point")
+    assert words(page, ".notices") == ""

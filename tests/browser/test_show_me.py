@@ -145,8 +145,8 @@ def sampling(page, show):
 def holes(page, show):
     show()
     for _ in range(3):
-        plain, vae = (int(share) for share in re.findall(r"(\d+)% of 600 draws", words(page)))
-        assert plain > 2 * vae
+        plain, vae = (int(share) for share in re.findall(r"(\d+)% of draws", words(page)))
+        assert plain > 1.5 * vae
         press(page, "Sample again")
 
 

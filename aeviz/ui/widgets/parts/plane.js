@@ -68,9 +68,14 @@ export function plane(title, size) {
     view.marks(pen);
     describe(canvas, inWords());
   };
-  const png = () => {
+  /** The backdrop alone, large enough to print. */
+  const unmarked = () => {
     const large = el("canvas", { width: SAVED_SIDE, height: SAVED_SIDE });
     drawBackdrop(penOn(large));
+    return large;
+  };
+  const png = () => {
+    const large = unmarked();
     view.marks(penOn(large));
     return large;
   };
@@ -81,8 +86,9 @@ export function plane(title, size) {
   };
 
   return {
-    ...figure(title, size, canvas, { png }),
+    ...figure(title, size, canvas, { png, labels: () => ({}) }),
     canvas,
+    unmarked,
     /** @param {Box} box @param {string[] | null} names of the axes; without them there are no ticks @param {Drawing} draw @param {string} [shown] in words */
     backdrop(box, names, draw, shown = "") {
       words.backdrop = shown;

@@ -11,11 +11,14 @@ const MAX_POINTS = 2000;
 /** @param {string[]} names */
 const glyphsOf = (names) => (names.every((name) => name.length <= 2) ? names : names.map((_, i) => GLYPHS[i] ?? "·"));
 
+/** @param {number} label */
+const colourOf = (label) => colours.classes[label % colours.classes.length];
+
 /** What the letters stand for, in their colours, if the classes have longer names. @param {string[]} names */
 export function classKey(names) {
   const glyphs = glyphsOf(names);
   const entries = (glyphs === names ? [] : names.slice(0, GLYPHS.length)).map((name, i) => {
-    const glyph = el("b", { style: `border-color:${colours.classes[i % colours.classes.length]}` }, glyphs[i]);
+    const glyph = el("b", { style: `border-color:${colourOf(i)}` }, glyphs[i]);
     return el("li", {}, glyph, ` ${name}`);
   });
   const rest = names.length > GLYPHS.length && entries.length > 0;
@@ -41,7 +44,7 @@ export function drawCodes(pen, points, labels, names) {
     for (const i of range(count).map((n) => Math.floor((n * points.length) / 2 / count))) {
       if (!labels || labels[i] < 0) pen.dot(row(points, i, 2), colours.quiet);
       else {
-        pen.ctx.fillStyle = colours.classes[labels[i] % colours.classes.length];
+        pen.ctx.fillStyle = colourOf(labels[i]);
         pen.ctx.fillText(glyphs[labels[i]], ...pen.place(row(points, i, 2)));
       }
     }
@@ -81,6 +84,11 @@ export function showCodes(map, points, labels, names, { box = boxOf(points), axe
     map.remark(count < points.length / 2 || count === MAX_POINTS ? `(a sample of ${grouped(count)})` : "");
   };
   map.backdrop(box, axes, draw, classPlaces(points, labels, names, box));
+  map.saves.labels = () => {
+    const glyphs = glyphsOf(names);
+    const named = labels && glyphs !== names ? names : [];
+    return { body: map.unmarked(), key: named.map((name, i) => [`${glyphs[i]} ${name}`, colourOf(i)]) };
+  };
   map.saves.csv = () => {
     const lines = range(points.length / 2).map((i) => [...row(points, i, 2)]);
     return labels ? [[...axes, "label"], ...lines.map((z, i) => [...z, names[labels[i]] ?? ""])] : [axes, ...lines];

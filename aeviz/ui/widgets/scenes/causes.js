@@ -6,7 +6,7 @@ import { drawFactors } from "../maths/stage.js";
 import { withValue } from "../maths/traversal.js";
 import { describe, instruct } from "../parts/alternatives.js";
 import { buttons, choice } from "../parts/controls.js";
-import { down, fixed, onPhone, symbolOf } from "../parts/dom.js";
+import { across, down, fixed, onPhone, symbolOf } from "../parts/dom.js";
 import { followArrows, followPointer } from "../parts/dragging.js";
 import { factorSliders } from "../parts/factors.js";
 import { digitInput } from "../parts/input.js";
@@ -25,7 +25,7 @@ export default async function (context) {
   const input = digitInput(context, 14, "Your digit, prepared");
   input.cell.listen(() => own.set(true), context.signal);
 
-  const moved = picture("10,000 pixels, 3 causes", [28, 16]);
+  const moved = picture("10,000 pixels, 3 causes", [more ? 24.5 : 28, 16]);
   /** @param {number[]} at */
   const moveTo = ([right, below]) => {
     for (const [k, offset] of [right - 0.5, 0.5 - below].entries()) {
@@ -43,14 +43,14 @@ export default async function (context) {
   };
   const causes = [own, input.cell, ...factors.cells];
   await context.watch(causes, async () => {
-    const [across, up, turn] = factors.values().map((value) => fixed(value, 0));
+    const [right, up, turn] = factors.values().map((value) => fixed(value, 0));
     moved.show(drawFactors(await stamped(), factors.values()), shape);
     describe(
       moved.canvas,
-      `${own.value ? "Your digit" : "A 3"}, moved ${across} pixels across and ${up} up, and turned by ${turn}°.`,
+      `${own.value ? "Your digit" : "A 3"}, moved ${right} pixels across and ${up} up, and turned by ${turn}°.`,
     );
-    context.value("code", `(${across}, ${up}, ${turn})`);
-    context.live({ across, up, turn });
+    context.value("code", `(${right}, ${up}, ${turn})`);
+    context.live({ across: right, up, turn });
   });
   const sweeps = stage.factors.map(({ name }) => strip(`Only ${name} changes`, [46, 23.5], STEPS));
   context.watchSlowly(more ? [] : causes, async () => {
@@ -65,7 +65,7 @@ export default async function (context) {
   });
 
   const seed = context.seed("Draw random pixels again");
-  const noise = picture("10,000 random pixels", [15, 16]);
+  const noise = picture("10,000 random pixels", [24.5, 16]);
   context.watch([seed.cell], () => {
     const random = new Random(seed.cell.value);
     const pixels = new Float32Array(stage.side ** 2).map(() => random.uniform());
@@ -76,8 +76,7 @@ export default async function (context) {
   if (!more) return [symbolOf("data", moved.node), down(46, ...sliders.flatMap((node, k) => [node, sweeps[k].node]))];
   return [
     onPhone(1, down(14, which, input.node)),
-    symbolOf("data", moved.node),
-    down(15, ...sliders),
-    onPhone(2, down(15, noise.node, buttons(seed.node))),
+    down(24.5, symbolOf("data", moved.node), across(...sliders)),
+    onPhone(2, down(24.5, noise.node, buttons(seed.node))),
   ];
 }

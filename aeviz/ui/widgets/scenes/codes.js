@@ -91,7 +91,7 @@ export default async function (context) {
     slider("Blend", t),
     choice("Projection", method, ["PCA", "t-SNE"]),
     progress,
-    picker.node,
+    onPhone(4, picker.node),
   );
   const blend = across(symbolOf("decoder", between.node), onPhone(2, controls));
   const side = down(32, blend, onPhone(1, steps.node), more && onPhone(1, ghosts.node));

@@ -51,7 +51,7 @@ export default async function (context) {
   const [spin, tilt] = [context.settings.number("spin", 30, scale), context.settings.number("tilt", 20, scale)];
   const factor = context.settings.choice("colour", 0, range(names.length));
 
-  const cloud = plane("Each 3 as the autoencoder's three numbers", [28, 17]);
+  const cloud = plane("Each 3 as its three-number code", [28, 17]);
   cloud.backdrop(boxAround(REACH), null, () => {});
   cloud.saves.csv = () => [
     ["z1", "z2", "z3", ...names],
@@ -95,12 +95,12 @@ export default async function (context) {
   const explained = study.explained;
   const needed = explained.findIndex((fraction) => fraction >= HELD) + 1;
   const more = context.more("What PCA needs");
-  const curve = chart(more ? "Flat directions: what PCA needs" : "Neighbours among the images", [46, 23.5], [19.5, 14]);
+  const curve = chart(more ? "Flat directions: what PCA needs" : "Neighbours among the images", [46, 23.5], [19, 14]);
   curve.draw(more ? componentsPlot(explained, needed) : neighboursPlot(study.neighbours));
   const counts = [
     stat("dimensions, by the neighbours", colours.code, fixed(study.intrinsic, 1)),
     stat("for random pixels, likewise", undefined, fixed(study.intrinsic_of_noise, 0)),
-    ...(more ? [stat("principal components hold 95%", colours.quiet, String(needed))] : []),
+    ...(more ? [stat("principal axes hold 95%", colours.quiet, String(needed))] : []),
   ];
   context.live({ dimension: fixed(study.intrinsic, 1), noise: fixed(study.intrinsic_of_noise, 0), components: needed });
   const controls = across(slider("Turn", spin), slider("Tilt", tilt), choice("Colour by", factor, names));

@@ -13,7 +13,7 @@ import { classKey, showCodes } from "../parts/scatter.js";
 import { colours } from "../parts/theme.js";
 
 const [ACROSS, LINES, EDGE, LENS] = [10, 2, 3.5, 0.62];
-const [COUNTED, HOLE] = [600, 0.2]; // a draw is in a hole if no stored code is within this many standard deviations
+const [COUNTED, HOLE] = [900, 0.2]; // a draw is in a hole if no stored code is within this many standard deviations
 
 /** The visitor's q is far smaller than a point on the map, so it is shown through a lens. @param {Pen} pen @param {import("../maths/likelihood.js").Gaussian} q */
 function drawMagnified(pen, { mu, sigma }) {
@@ -67,7 +67,7 @@ async function side(context, summary, input, seed, more) {
   const showSamples = async () => {
     samples.tile(await model.background.decode(stack(draws())), model.shape);
     const holes = percent(mean(draws(COUNTED).map((point) => Number(isInHole(point)))));
-    map.remark(`${holes} of ${COUNTED} draws fall in holes`);
+    map.remark(`${holes} of draws hit holes`);
     context.live({ [variational ? "vae" : "plain"]: holes });
   };
   if (more) await context.watch([seed], showSamples);
