@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 from tqdm import tqdm
@@ -75,4 +76,4 @@ def words(
     card = read_card(folder)
     print_measures(card.measures, card.warnings)
     print(f"Trained on {card.device}. Saved in {folder}")
-    print(f"To open it, run `aeviz app`, go to the page Words (/words) and choose the dictionary {folder.name}.")
+    print(f"To open it, run `aeviz app` and go to http://localhost:8501/words?dictionary={quote(folder.name)}")

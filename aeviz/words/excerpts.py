@@ -3,12 +3,13 @@
 from typing import Any, NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 BEFORE, AFTER = 11, 5  # tokens that are shown around the one that excites the unit
 STRONGEST, VARIED = 6, 5
 LEVELS = (0.7, 0.5, 0.3, 0.15)  # of a unit's peak, at which its range is sampled
-OFFERED = 24  # places, for each unit from each batch
+OFFERED = 16  # places, for each unit from each batch
 
 
 class Places(NamedTuple):
@@ -25,15 +26,20 @@ class Places(NamedTuple):
         return Places(torch.cat([self.positions, other.positions], 1), torch.cat([self.around, other.around], 1))
 
     def taken(self, which: Tensor) -> "Places":
-        return Places(self.positions.gather(1, which), self.around.take_along_dim(which[..., None], 1))
+        rows = (which + self.positions.shape[1] * torch.arange(len(which))[:, None]).flatten()
+        around = self.around.flatten(0, 1).index_select(0, rows).unflatten(0, which.shape)
+        return Places(self.positions.gather(1, which), around)
 
     def best_of_each(self, groups: Tensor, count: int) -> "Places":
         """The strongest, with at most one from a group. `groups` has the group of every position."""
-        ranked = self.taken(self.values.argsort(dim=1, descending=True, stable=True))
-        group = groups[ranked.positions]
-        is_repeat = (group[:, :, None] == group[:, None, :]).tril(-1).any(2)
-        firsts = Places(ranked.positions, ranked.around.masked_fill(is_repeat[..., None], 0))
-        return firsts.taken(is_repeat.byte().argsort(dim=1, stable=True)[:, :count])
+        order = self.values.argsort(dim=1, descending=True, stable=True)
+        group = groups[self.positions.gather(1, order)]
+        is_earlier = torch.ones(order.shape[1], order.shape[1], dtype=torch.bool).tril(-1)
+        is_repeat = ((group[:, :, None] == group[:, None, :]) & is_earlier).any(2)
+        firsts = is_repeat.byte().argsort(dim=1, stable=True)[:, :count]
+        best = self.taken(order.gather(1, firsts))
+        best.around[is_repeat.gather(1, firsts)] = 0
+        return best
 
 
 class Excerpts:
@@ -55,9 +61,9 @@ class Excerpts:
         """Look through the (N, units) activations of whole passages, which begin at the position `start`."""
         by_unit = activations.clamp(min=0).T.contiguous()
         rows = by_unit.topk(min(OFFERED, len(activations))).indices
-        near = rows[..., None] + torch.arange(-BEFORE, AFTER + 1)
-        in_passage = near // self.length == rows[..., None] // self.length
-        around = by_unit.gather(1, near.clamp(0, len(activations) - 1).flatten(1)).view_as(near) * in_passage
+        padded = F.pad(by_unit.unflatten(1, (-1, self.length)), (BEFORE, AFTER))  # each passage apart
+        windows = padded.unfold(2, BEFORE + 1 + AFTER, 1)  # (units, passages, tokens, window)
+        around = windows[torch.arange(len(rows))[:, None], rows // self.length, rows % self.length]
         offered = Places(start + rows, around)
         self.firings += (by_unit > 0).sum(1)
         self.strongest = self.strongest.joined(offered).best_of_each(self.passages, STRONGEST)

@@ -146,7 +146,8 @@ class LanguageModel:
     def continuations(self, prompt: list[int], pushes: Tensor, length: int, seed: int) -> Tensor:
         """(N, length): the prompt continued once for each of the (N, width) `pushes`, which is added at every token.
 
-        All rows draw with the same Gumbel noise, so they differ only where a push changes the draw.
+        All rows draw with the same Gumbel noise, so they differ only where a push changes the draw. No pair of
+        tokens comes twice, since a small model soon stutters.
         """
         generator = torch.Generator().manual_seed(seed)
         started = self._started(torch.tensor([prompt] * len(pushes), dtype=torch.long))
@@ -161,7 +162,8 @@ class LanguageModel:
             logits[logits < logits.topk(min(LIKELIEST, logits.shape[1])).values[:, -1:]] = -torch.inf
             return (logits - torch.empty(logits.shape[1]).exponential_(generator=generator).log()).to(scores)
 
-        greedily = {"do_sample": False, "max_new_tokens": length, "attention_mask": torch.ones_like(started)}
+        greedily = {"do_sample": False, "max_new_tokens": length, "no_repeat_ngram_size": 2}
+        greedily |= {"attention_mask": torch.ones_like(started)}
         with self._editing(self.layer, push):
             return self.network.generate(started, logits_processor=[perturbed], **greedily)[:, len(prompt) + 1 :].cpu()
 

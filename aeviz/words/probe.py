@@ -72,7 +72,7 @@ class Probe:
         """The prompt continued with each feature added at its amount, all from one seed. At 0 it is unsteered."""
         written = self.model.continuations(prompt, amounts[:, None] * self.directions(features), self.continued, seed)
         start = self.model.text(prompt)
-        return [self.model.text(prompt + row).removeprefix(start) for row in written.tolist()]
+        return [self.model.text(prompt + row).removeprefix(start).rstrip("\ufffd") for row in written.tolist()]
 
 
 def _drawn(standardized: Tensor) -> str:

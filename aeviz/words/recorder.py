@@ -16,12 +16,12 @@ from aeviz.words.excerpts import BEFORE, Excerpts
 from aeviz.words.language_model import LanguageModel
 from aeviz.words.probe import Probe
 from aeviz.words.recordings import Recording
+from aeviz.words.steerings import record_steering
 
 RANDOM_FEATURES = 512  # of the random network's, that are recorded
 SEARCHABLE, FOUND = 8192, 4  # the commonest tokens, and the features that are kept for each
 PROMOTED = 8
 SENTENCES, SENTENCE_TOKENS = 6, range(10, 19)
-PROMPT, STEERED, STRENGTHS, SEEDS = "I was thinking about", 8, (0.5, 1.0, 1.5, 2.0), (0, 1)
 
 OnProgress = Callable[[int, int], object]
 
@@ -80,7 +80,7 @@ def record(probe: Probe, activations: Activations, vocabulary: Vocabulary, on_pr
     promoted = probe.model.promoted(directions, vocabulary.ids[:searchable], PROMOTED)
     places = tsne(F.normalize(directions))
     places = (places - places.amin(0)) / (places.amax(0) - places.amin(0)).clamp(min=1e-9)
-    return {
+    recording = {
         "before": BEFORE,
         "context": activations.passages.shape[1],
         "vocabulary": vocabulary.spellings,
@@ -91,8 +91,8 @@ def record(probe: Probe, activations: Activations, vocabulary: Vocabulary, on_pr
         "map": [round(value, 4) for value in places.flatten().tolist()],
         "neurons": neurons.recorded("strongest", "varied"),
         "sentences": [probe.read(tokens) for tokens in _sentences(probe, activations)],
-        "steering": _steering(probe, _topics(features, promoted, vocabulary), features.peaks),
     }
+    return recording | {"steering": record_steering(probe, recording)}
 
 
 def _sentences(probe: Probe, activations: Activations) -> list[list[int]]:
@@ -103,26 +103,3 @@ def _sentences(probe: Probe, activations: Activations) -> list[list[int]]:
     ranked = sorted(plain, key=lambda each: (-len(each) / len(probe.model.tokens(f" {each}")), each))
     sentences = [tokens for each in ranked if len(tokens := probe.model.tokens(f" {each}")) in SENTENCE_TOKENS]
     return (sentences + [passage[: SENTENCE_TOKENS[-1]] for passage in passages])[:SENTENCES]
-
-
-def _topics(features: Excerpts, promoted: Tensor, vocabulary: Vocabulary) -> Tensor:
-    """Features worth steering: they fire alike for several long words, and also promote those."""
-    is_long = torch.tensor([bool(re.fullmatch(r" [^\W\d_]{4,}", each)) for each in vocabulary.spellings])
-    tokens = vocabulary.text.flatten()[features.varied.positions]
-    breadth = features.varied.values / features.peaks.clamp(min=1e-9)[:, None] * is_long[tokens]
-    is_promoted = (tokens[..., None] == promoted[:, None]).any(2)
-    return (breadth * (1 + is_promoted)).sum(1).topk(min(STEERED, len(tokens))).indices
-
-
-def _steering(probe: Probe, chosen: Tensor, peaks: Tensor) -> dict[str, Any]:
-    """For each seed: the unsteered text, and that of each chosen feature at each strength."""
-    prompt = probe.model.tokens(f" {PROMPT}")[: probe.model.context - probe.continued]
-    features = chosen.repeat_interleave(len(STRENGTHS))
-    amounts = peaks[features] * torch.tensor(STRENGTHS).repeat(len(chosen))
-    texts = [probe.steer(prompt, F.pad(features, (1, 0)), F.pad(amounts, (1, 0)), seed) for seed in SEEDS]
-    return {
-        "prompt": probe.model.text(prompt).strip(),
-        "features": chosen.tolist(),
-        "strengths": STRENGTHS,
-        "texts": texts,
-    }
