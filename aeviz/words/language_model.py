@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from aeviz.devices import using
 from aeviz.errors import AevizError, first_line
+from aeviz.words.text import fingerprint
 
 CONTEXT = 64  # tokens in a passage
 TEMPERATURE, LIKELIEST = 0.8, 40  # a continuation is drawn from so many of the likeliest tokens
@@ -23,11 +24,6 @@ Edit = Callable[[Tensor], Tensor]  # of the layer's activations, (passages, toke
 
 class _Reached(Exception):
     """Ends a forward pass at the layer."""
-
-
-def is_installed() -> bool:
-    """Whether the extra `words` is there. Asking imports nothing."""
-    return importlib.util.find_spec("transformers") is not None
 
 
 class LanguageModel:
@@ -56,7 +52,7 @@ class LanguageModel:
     @classmethod
     def load(cls, name: str, layer: int | None, device: torch.device, download: bool = True) -> "LanguageModel":
         """The model of this name or folder, read at `layer` or else at the middle one. None of its own code is run."""
-        if not is_installed():
+        if not importlib.util.find_spec("transformers"):
             raise AevizError('Language models need the extra `words`: pip install "aeviz[words]".')
         import transformers
 
@@ -67,7 +63,7 @@ class LanguageModel:
                 raise AevizError(f"{name} is not a model's folder: it holds no config.json.")
             name = os.path.abspath(folder)
         safely = {"trust_remote_code": False, "local_files_only": not download}
-        with _explained(name):
+        with _explained(name, download):
             config = transformers.AutoConfig.from_pretrained(name, **safely)
         _require_causal(name, config)
         layer = max(1, _layers(config) // 2) if layer is None else layer
@@ -75,7 +71,7 @@ class LanguageModel:
             raise AevizError(f"{name} has no layer {layer}. Its layers are 1 to {_layers(config)}.")
         if getattr(config, "activation_function", None) == "gelu_new":
             config.activation_function = "gelu_pytorch_tanh"  # the same function, in one operation
-        with _explained(name):
+        with _explained(name, download):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
             # The attention is named here, since a config may name a kernel to download and run.
             network, found = transformers.AutoModelForCausalLM.from_pretrained(
@@ -105,6 +101,15 @@ class LanguageModel:
     @property
     def device(self) -> torch.device:
         return self.network.device
+
+    @property
+    def nbytes(self) -> int:
+        return sum(weight.nbytes for weight in self.network.parameters())
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the start of each weight matrix."""
+        return fingerprint(*(weight.detach().flatten()[:256].cpu() for weight in self.network.parameters()))
 
     def tokens(self, text: str) -> list[int]:
         """The text's tokens. One that spells out a special token is only text."""
@@ -208,13 +213,17 @@ def _require_causal(name: str, config: Any) -> None:
 
 
 @contextlib.contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explained(name: str, download: bool) -> Iterator[None]:
     """Turn a failure to load into one line. transformers, the hub's client and the file readers each have their own."""
     try:
         yield
     except Exception as error:
         if "trust_remote_code" in str(error):
             raise AevizError(f"{name} needs code of its own to run, and aeviz never runs a model's code.") from error
+        if os.path.isabs(os.path.expanduser(name)) and not os.path.exists(name):
+            raise AevizError(f"There is no folder {name}.") from error
+        if "couldn't connect" in str(error) and not download:
+            raise AevizError(f"{name} is no longer on this computer. `aeviz words` downloads it again.") from error
         if "couldn't connect" in str(error):
             raise AevizError(
                 f"{name} is not on this computer, and Hugging Face cannot be reached. Connect to the network, or give "

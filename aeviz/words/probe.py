@@ -68,8 +68,9 @@ class Probe:
         """How many tokens a prompt is continued by."""
         return max(1, min(CONTINUED, self.model.context // 2))
 
-    def steer(self, prompt: list[int], features: Tensor, amounts: Tensor, seed: int) -> list[str]:
-        """The prompt continued with each feature added at its amount, all from one seed. At 0 it is unsteered."""
+    def steer(self, prompt: list[int], pushes: list[tuple[int, float]], seed: int) -> list[str]:
+        """The prompt continued as it is, and then with each (feature, amount) added, all from one seed."""
+        features, amounts = (torch.tensor(column) for column in zip((0, 0.0), *pushes, strict=True))
         written = self.model.continuations(prompt, amounts[:, None] * self.directions(features), self.continued, seed)
         start = self.model.text(prompt)
         return [self.model.text(prompt + row).removeprefix(start).rstrip("\ufffd") for row in written.tolist()]

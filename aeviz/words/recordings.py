@@ -16,8 +16,9 @@ SHIPPED_RECORDING = paths.SHIPPED / RECORDING
 Recording = dict[str, Any]
 
 
-def packed(recording: Recording) -> bytes:
-    return gzip.compress(json.dumps(recording, separators=(",", ":")).encode(), mtime=0)
+def packed(recording: Recording, level: int = 9) -> bytes:
+    """The content of its file."""
+    return gzip.compress(json.dumps(recording, separators=(",", ":")).encode(), level, mtime=0)
 
 
 def read_recording(path: Path) -> Recording:

@@ -83,8 +83,8 @@ class Run:
 
     @functools.cached_property
     def folder(self) -> Path:
-        weights = [weight.detach().flatten()[:256].cpu() for weight in self.model.network.parameters()]
-        return paths.home() / "interrupted" / f"words-{fingerprint(self.passages, self.model.layer, *weights)[:16]}"
+        key = fingerprint(self.passages, self.model.layer, self.model.fingerprint)
+        return paths.home() / "interrupted" / f"words-{key[:16]}"
 
     def finish(self, on_stage: OnStage) -> Path:
         """Do what is left, and return the folder of the saved dictionary."""
@@ -102,7 +102,7 @@ class Run:
         card = Card.model_validate_json(files[CARD])
         card = card.model_copy(update={"measures": card.measures | measures})
         about = {"format": FORMAT, "model": model.name, "layer": model.layer, "layers": model.layers}
-        about |= {"text": self.text.path.name, "k": probe.k, "hugeFrom": probe.huge_from, "names": {}}
+        about |= {"text": self.text.path.name, "k": probe.k, "hugeFrom": probe.huge_from, "weights": model.fingerprint}
         about |= {"measures": {name: round(measure.value, 4) for name, measure in card.measures.items()}}
         files |= {
             CARD: card.model_dump_json().encode() + b"\n",

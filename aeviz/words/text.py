@@ -36,9 +36,19 @@ class Text:
 
         Of a longer text, blocks are taken evenly from start to end.
         """
+        passages, fraction = self._taken(tokenize, length, most, evenly=False)
+        if passages.numel() > most:
+            passages, fraction = self._taken(tokenize, length, most, evenly=True)
+        kept = passages[: most // length]
+        return kept, fraction * len(kept) / max(1, len(passages))
+
+    def _taken(
+        self, tokenize: Callable[[str], list[int]], length: int, most: int, evenly: bool
+    ) -> tuple[Tensor, float]:
+        """Blocks for as long as there are no more than `most` tokens, or no more than their share of that so far."""
         rows, left, tokens, read, used = [], list[int](), 0, 0, 0
         for block in _blocks(self.path):
-            if tokens > most * read / self.characters:
+            if tokens > most * (read / self.characters if evenly else 1):
                 left = []  # no passage bridges a gap
             else:
                 left += tokenize(block)
@@ -46,7 +56,7 @@ class Text:
                 rows.append(torch.tensor(left[:whole], dtype=torch.int32).view(-1, length))
                 left, tokens, used = left[whole:], tokens + whole, used + len(block)
             read += len(block)
-        return torch.cat(rows)[: most // length], used / self.characters
+        return torch.cat(rows), used / self.characters
 
 
 def fingerprint(*parts: object) -> str:
