@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from torch import nn
 
 import aeviz
 from tests.commands import command
@@ -63,6 +64,16 @@ def test_the_command_reports_the_map_the_latents_and_the_oddest_rows(model, fram
 def test_a_report_on_images_shows_where_each_is_odd(tiny, mnist, tmp_path):
     aeviz.report(tiny, tmp_path / "r.html", mnist[:3], normal=mnist[100:200])
     assert [">where<" in each for each in pictures_in(body_of(tmp_path / "r.html"))] == [False, True, True, True]
+
+
+def test_a_wrapped_model_is_reopened_and_reported_on(mnist, tmp_path):
+    def networks():
+        return nn.Sequential(nn.Flatten(), nn.Linear(784, 2)), nn.Sequential(nn.Linear(2, 784), nn.Sigmoid())
+
+    folder = aeviz.save(aeviz.wrap(*networks(), mnist[:40]))
+    assert "report on it in Python" in command("report", folder).stderr
+    aeviz.report(aeviz.load(folder, networks=networks()), tmp_path / "r.html", mnist[:2], normal=mnist[:40])
+    assert "The oddest images" in body_of(tmp_path / "r.html")
 
 
 def test_a_report_is_no_other_kind_of_file(model, frame, tmp_path):

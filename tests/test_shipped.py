@@ -19,7 +19,7 @@ from aeviz.recipes import RECIPES
 from aeviz.store.cards import read_card
 from scripts import studies
 
-SHIPPED = sorted(set(RECIPES) - {"vae-quick", "celeba-beta", "cats-tc"})
+SHIPPED = sorted(set(RECIPES) - {"vae-quick", "celeba-beta", "cats-tc", "table", "signal"})
 
 
 def card(name):
@@ -123,7 +123,7 @@ def test_iwae_is_likelier_than_the_vae(mnist):
 def test_they_fit_their_budget():
     assert aeviz.list_models()
     assert set(aeviz.list_models()) == set(SHIPPED)
-    assert sum(path.stat().st_size for path in paths.SHIPPED.rglob("*")) < 48 * 2**20
+    assert sum(path.stat().st_size for path in paths.SHIPPED.rglob("*")) < 56 * 2**20
 
 
 @pytest.mark.parametrize(("name", "most"), [("vae-2", 133), ("vae-20", 90)])

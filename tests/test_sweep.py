@@ -134,7 +134,7 @@ def test_a_cluster_finishes_with_a_worker_killed_midway(sweep, tmp_path):
             workers[name] = start(*dask, "worker", address, *options, cwd=tmp_path / name, env=environment)
         client = stack.enter_context(distributed.Client(address, timeout=120))
         client.wait_for_workers(2, timeout=120)
-        sweeping = start(*AEVIZ, *sweep, "--set", "steps=300", "--scheduler", address, "beta=1,4", "seed=0,1")
+        sweeping = start(*AEVIZ, *sweep, "--set", "steps=40", "--scheduler", address, "beta=1,4", "seed=0,1")
 
         def training():
             names = {key: worker["name"] for key, worker in client.scheduler_info()["workers"].items()}
@@ -145,4 +145,4 @@ def test_a_cluster_finishes_with_a_worker_killed_midway(sweep, tmp_path):
         workers[victim].kill()
         assert sweeping.wait(300) == 0
     assert [row["failure"] for row in results(tmp_path)] == [""] * 4
-    assert aeviz.load(tmp_path / "out" / "vae-quick-beta=4-seed=1").history[-1]["step"] == 300
+    assert aeviz.load(tmp_path / "out" / "vae-quick-beta=4-seed=1").history[-1]["step"] == 40

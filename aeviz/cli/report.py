@@ -10,6 +10,7 @@ from aeviz import paths
 from aeviz.cli.data import read_for, read_part
 from aeviz.cli.options import Data, Device, LabelColumn, Model, PixelRange, Size, data_changes
 from aeviz.cli.terminal import bar
+from aeviz.errors import AevizError
 from aeviz.store.cards import find_model, read_card
 from aeviz.store.names import load_names
 
@@ -32,7 +33,10 @@ def report(
     from aeviz.store.checkpoints import load
 
     folder, read = find_model(model), partial(read_part, split="all")
-    loaded, names = load(folder, device), load_names(read_card(folder), paths.home(), folder).latents
+    if (card := read_card(folder)).recipe.network == "own":
+        in_python = f'aeviz.report(aeviz.load("{model}", networks=(encoder, decoder)), "{out}", data)'
+        raise AevizError(f"The networks of {model} are your own code, so report on it in Python: {in_python}")
+    loaded, names = load(folder, device), load_names(card, paths.home(), folder).latents
     shown = read_for(loaded, data_changes(data, label_column, pixel_range, size), read)
     usual = None if normal is None else read_for(loaded, data_changes(normal, None, pixel_range, size), read)
     with bar(desc="Scoring", unit=shown.kind.noun, delay=0.5, leave=False) as progress:

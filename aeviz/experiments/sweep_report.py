@@ -3,18 +3,21 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import safetensors.torch
 import torch
 from matplotlib.figure import Figure
+from torch import Tensor
 
 from aeviz.datasets.base import spread_rows
+from aeviz.errors import AevizError
 from aeviz.experiments.page import Html, page, picture, scrolling, table, tag
 from aeviz.files import write_file
-from aeviz.model.autoencoder import as_float
+from aeviz.model.autoencoder import Autoencoder, as_float
 from aeviz.plots import examples, paper
 from aeviz.plots.runs import REPORTED, groups_of, rate_distortion, setting_text, sweep_report
 from aeviz.plots.style import COLOURS
 from aeviz.recipes.schema import Recipe
-from aeviz.store.cards import Card, read_card
+from aeviz.store.cards import ATLAS, Card, read_card
 from aeviz.store.checkpoints import held_out, load
 from aeviz.store.spreadsheets import write_table
 
@@ -51,6 +54,16 @@ def _for_paper(cards: Mapping[str, Card], fields: list[str], keys: list[str]) ->
     return figure
 
 
+def _test_examples(folder: Path, model: Autoencoder) -> Tensor | None:
+    """Those that are stored with the model, or else some of its data, unless those have gone."""
+    stored = safetensors.torch.load_file(folder / ATLAS).get("examples")
+    try:
+        values = held_out(model, None).values if stored is None else stored
+    except AevizError:
+        return None
+    return as_float(values[spread_rows(len(values), REBUILT)])
+
+
 def _reconstructions(cards: Mapping[str, Card], fields: list[str], out: Path) -> list[Html]:
     """For each data set, some test examples beside what each run makes of them."""
     by_data: dict[object, list[str]] = {}
@@ -59,8 +72,9 @@ def _reconstructions(cards: Mapping[str, Card], fields: list[str], out: Path) ->
     pictures = []
     for names in by_data.values():
         first = load(out / names[0], "cpu")
-        test = held_out(first, None)
-        x = as_float(test.values[spread_rows(len(test), REBUILT)])
+        if (x := _test_examples(out / names[0], first)) is None:
+            pictures.append(tag("p", f"The data of {names[0]} can no longer be read."))
+            continue
         for start in range(0, len(names), RUNS_PER_PICTURE):
             some = names[start : start + RUNS_PER_PICTURE]
             lines = torch.stack([x, *(load(out / name, "cpu").reconstruct(x) for name in some)], 1)

@@ -140,4 +140,7 @@ def picture(task: Task, function: Function) -> Figure:
         torch.manual_seed(0)
         PICTURES[task.name].draw(axes, answer)
         axes.set_title(title)
+    if panels[0].lines:
+        panels[0].sharey(panels[1])
+        panels[0].autoscale()
     return figure

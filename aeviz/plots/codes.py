@@ -21,7 +21,7 @@ def latent_map(model: Autoencoder, data: Data | None = None, latents: tuple[int,
     """
     images = held_out(model, data)
     images = images[spread_rows(len(images), SCORED_POINTS)]
-    codes = model.encode(images.values)
+    codes = model.encode(images.values).flatten(1)
     latents = latents or ((0, 1) if model.latents == 2 else None)
     if latents and (len(latents) != 2 or not all(0 <= latent < model.latents for latent in latents)):
         raise AevizError(f"Choose two latents from 0 to {model.latents - 1}, not {latents}.")
@@ -45,7 +45,7 @@ def factor_heat_map(model: Autoencoder, data: Data | None = None) -> Figure:
     images = images[spread_rows(len(images), SCORED_POINTS)]
     if images.factors is None:
         raise AevizError(f"{images.name} has no true factors. cats, threes and sprites have them.")
-    information = disentanglement.information(model.encode(images.values), images.factors)
+    information = disentanglement.information(model.encode(images.values).flatten(1), images.factors)
     cells = Heatmap(
         z=information.numpy(),
         x=[f"z{latent + 1}" for latent in range(model.latents)],

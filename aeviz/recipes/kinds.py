@@ -27,7 +27,7 @@ class Kind(Strict):
 
     name: KindName = "image"
     columns: tuple[str, ...] = ()
-    categories: dict[str, tuple[str, ...]] = Field({})  # for a column of text: the names that its values number
+    categories: dict[str, tuple[str, ...]] = Field(default={})  # for a column of text: the names that its values number
     centre: tuple[float, ...] = ()
     scale: tuple[float, ...] = ()
 

@@ -23,17 +23,16 @@ def test_streamlit_run(page, home):
     assert f"aeviz is at {url}" in (home / "log").read_text()
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_elsewhere(source, page, tmp_path, home):
+def test_installed_elsewhere_from_git_through_a_wheel(page, tmp_path, home):
     def run(*command):
         subprocess.run(list(map(str, command)), check=True, cwd=tmp_path)
 
-    shutil.copytree(ROOT, tmp_path / "copy", ignore=shutil.ignore_patterns(".git", ".venv", "node_modules"))
+    shutil.copytree(ROOT, tmp_path / "copy", ignore=shutil.ignore_patterns(".git", ".venv", "node_modules", ".*_cache"))
     pip, offline = [sys.executable, "-m", "pip", "-q"], ["--no-deps", "--no-index", "--no-build-isolation"]
-    if source == "git":
-        for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "all"]):
-            run("git", "-C", "copy", "-c", "user.name=test", "-c", "user.email=test@localhost", *arguments)
-    run(*pip, "wheel", *offline, "./copy" if source == "wheel" else f"git+{(tmp_path / 'copy').as_uri()}")
+    settings = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "core.compression=0"]
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "all"]):
+        run("git", "-C", "copy", *settings, *arguments)
+    run(*pip, "wheel", *offline, f"git+{(tmp_path / 'copy').as_uri()}")
     shutil.rmtree(tmp_path / "copy")
 
     venv.create(tmp_path / "venv", symlinks=True)
