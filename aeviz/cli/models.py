@@ -1,10 +1,11 @@
 """`aeviz list`, `evaluate`, `codes`, `audit` and `screen`."""
 
+import contextlib
 import time
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -20,6 +21,10 @@ from aeviz.store import library
 from aeviz.store.cards import cards_in, find_model
 from aeviz.store.overwriting import require_not_input
 from aeviz.store.uploads import uploads
+
+if TYPE_CHECKING:
+    from aeviz.datasets import Dataset
+    from aeviz.model.autoencoder import Autoencoder
 
 HEADLINES = ("mig", "negative_elbo", "mse")
 MAX_SAMPLES = 1_000_000
@@ -178,13 +183,24 @@ def screen(
     loaded, out = load(model, device), out.expanduser()
     if not (normal or loaded.recipe.data):
         raise AevizError(f"{model} was trained on data in memory, so give the normal data with --normal.")
-    known, new = data_changes(normal, None, pixel_range, size), data_changes(data, label_column, pixel_range, size)
+    known, new = (data_changes(each, label_column, pixel_range, size) for each in (normal, data))
     require_not_input(out, new["data"], known.get("data", ""), loaded.recipe.data)
     require_writable(out)
-    fitted = screening.screen(loaded, read_for(loaded, known, partial(read_part, split="all")), false_alarms)
-    rows = read_for(loaded, new, partial(read_part, split="all"))
+    fitted = screening.screen(loaded, _read_normal(loaded, known), false_alarms)
     print(fitted, flush=True)
+    rows = read_for(loaded, new, partial(read_part, split="all"))
     with bar(total=len(rows), desc="Screening", unit=loaded.kind.noun, delay=0.5, leave=False) as shown:
         found = fitted(rows, odd or None, on_progress=shown.update)
     write_findings(out, found)
     print(found, f"Wrote {len(rows):,} rows to {out}. Sort by score: higher is odder.", sep="\n")
+    if not found.detection and len(rows.label_names) > 1:
+        print("For ROC and precision, name the labels that are odd with --odd.")
+
+
+def _read_normal(model: "Autoencoder", changes: dict[str, Any]) -> "Dataset":
+    """The normal data, which need not have the new data's column of labels."""
+    read = partial(read_part, split="all")
+    if "label_column" in changes:
+        with contextlib.suppress(AevizError):
+            return read_for(model, changes, read)
+    return read_for(model, {name: value for name, value in changes.items() if name != "label_column"}, read)

@@ -1,5 +1,6 @@
 """How odd a table's row or an embedding is: its distance from what its neighbours rebuild, and from the mean."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor
 from aeviz.analysis.projection import principal_components
 from aeviz.analysis.screening.neighbours import Index, rebuild
 from aeviz.analysis.screening.reference import Reference, Rows
-from aeviz.model.scalings import VectorScaling
+from aeviz.model.scalings import MAX_STANDARDIZED, VectorScaling
 
 PAIRED_ROWS, PAIRS = 1500, 5  # rows, and the neighbours of each, whose differences give the metric
 MAX_AXES = 128
@@ -17,6 +18,7 @@ SURPRISE = 10.0  # standard deviations, for any change in what never changed
 CODE_WEIGHT = 0.1  # the code's part of a squared distance, against the values'
 MEAN_WEIGHT = 0.3  # in the score: of the distance from the mean, against that from the neighbours
 REFILLS, REFILL_STEPS = 2, 8
+USUAL = (0.01, 0.99)  # the quantiles that a reason gives as a column's usual range
 MAX_REASONS, MIN_REASON = 3, 0.25  # columns, and the least that one adds against the first
 
 
@@ -90,7 +92,8 @@ class Columns:
         return torch.cat([inputs, (named < 0) | (named >= self.names)], 1)
 
     def _scaled(self, inputs: Tensor) -> Tensor:
-        return torch.where(self.is_constant, SURPRISE * (inputs != self.constant), inputs / self.spread)
+        scaled = (inputs / self.spread).clamp(-MAX_STANDARDIZED, MAX_STANDARDIZED)
+        return torch.where(self.is_constant, SURPRISE * (inputs != self.constant), scaled)
 
     def _points(self, scaled: Tensor, codes: Tensor) -> Tensor:
         return torch.cat([self.whiten(scaled), codes * self.code_gain], 1)
@@ -133,17 +136,36 @@ class Columns:
         return parts, expected
 
     def reason(self, values: Tensor, where: Tensor, expected: Tensor, categories: dict[str, tuple[str, ...]]) -> str:
-        """The columns that add most to one row's score, such as `age is 212 (expected 43.1)`."""
+        """The columns that add most to one row's score, such as `age is 212 (usually 18 to 90)`.
+
+        A value within its usual range is set against what the other columns lead one to expect.
+        """
         parts, columns = where.topk(min(MAX_REASONS, len(where)))
         said = []
         for number in columns[(parts >= MIN_REASON * parts[0]) & (parts > 0)].tolist():
-            column = self.kind.columns[number]
-            found, usual = (_text(float(each[number]), categories.get(column)) for each in (values, expected))
-            said.append(f"{column} is {found}" + (f" (expected {usual})" if usual != found else ""))
+            column, value, guess = self.kind.columns[number], float(values[number]), float(expected[number])
+            low, high = self._usual[:, number].tolist()
+            if names := categories.get(column):
+                found = names[int(value)] if 0 <= value < len(names) else "a new name"
+                usual = "unusual here" if value == guess else f"expected {names[int(guess)]}"
+            elif low < high and not low <= value <= high:
+                found, *ends = _texts(value, low, high)
+                usual = f"usually {' to '.join(ends)}"
+            else:
+                found, rebuilt = _texts(value, guess if low < high else low)
+                usual = f"expected {rebuilt}"
+            said.append(f"{column} is {found} ({usual})")
         return ", ".join(said)
 
+    @cached_property
+    def _usual(self) -> Tensor:
+        return self.reference.values.quantile(torch.tensor(USUAL), 0)
 
-def _text(value: float, names: tuple[str, ...] | None) -> str:
-    if names is None:
-        return f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
-    return names[int(value)] if 0 <= value < len(names) else "new"
+
+def _texts(*numbers: float) -> list[str]:
+    """With four digits, or as many more as tell them apart."""
+    for digits in range(4, 8):
+        texts = [f"{each:.0f}" if 10**digits <= abs(each) < 1e9 else f"{each:.{digits}g}" for each in numbers]
+        if len(set(texts)) == len(texts):
+            break
+    return texts

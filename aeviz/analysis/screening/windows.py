@@ -1,5 +1,6 @@
 """How odd a picture or a signal is: the worst window, of each size, of what its neighbours cannot rebuild."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -9,12 +10,12 @@ from torch.nn import functional
 from aeviz.analysis.screening.neighbours import Index, rebuild
 from aeviz.analysis.screening.reference import Reference, Rows
 from aeviz.model.autoencoder import as_float
+from aeviz.model.scalings import MAX_STANDARDIZED
 
 THUMBNAIL_VALUES = 200  # in one channel, at most
 FLOOR_ROWS, FLOOR = 128, 2.0  # no value's variance counts as less than so many times the mean squared residual
 CODE_WEIGHT = 0.15  # against the thumbnail; with more, what an encoder learned by heart raises the false alarms
 MIN_ENERGY_SIDE = 8
-MAX_STANDARDIZED = 1e6
 SPOT = 0.1  # of the peak of a heat map: what is above this belongs to the place that a reason names
 
 
@@ -37,7 +38,7 @@ class Window(NamedTuple):
         errors = (errors / errors.amax((2, 3), keepdim=True).clamp(min=1e-30)).square()
         for axis, side in zip((2, 3), self.size, strict=True):
             stride = max(1, side // 4)
-            reach = -(-side // stride)
+            reach = math.ceil(side / stride)
             spread = functional.pad(errors.movedim(axis, 3), (reach - 1, reach - 1)).unfold(3, reach, 1).amax(4)
             errors = spread.repeat_interleave(stride, 3)[..., : residual.shape[axis]].movedim(3, axis)
         return errors
@@ -61,7 +62,7 @@ class Pictures:
         self.reference = reference
         height, width = self._grid(as_float(reference.values[:1])).shape[2:]
         self.windows, self.shrink = windows_of(height, width), 1
-        while -(-height // self.shrink) * -(-width // self.shrink) > THUMBNAIL_VALUES:
+        while math.ceil(height / self.shrink) * math.ceil(width / self.shrink) > THUMBNAIL_VALUES:
             self.shrink += 1
         thumbnails = reference.each(self._thumbnails)
         self.code_gain = (CODE_WEIGHT * thumbnails.var(0).sum() / (reference.codes.var(0).sum() + 1e-9)).sqrt()
@@ -78,9 +79,8 @@ class Pictures:
 
     def _thumbnails(self, values: Tensor) -> Tensor:
         grid = self._grid(values)
-        return functional.avg_pool2d(grid, [min(self.shrink, side) for side in grid.shape[2:]], ceil_mode=True).flatten(
-            1
-        )
+        cell = [min(self.shrink, side) for side in grid.shape[2:]]
+        return functional.avg_pool2d(grid, cell, ceil_mode=True).flatten(1)
 
     def _fit(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The residual and the neighbours' variance, both as grids; the neighbours, and their weights."""
@@ -122,7 +122,8 @@ class Pictures:
     def reason(self, values: Tensor, where: Tensor, expected: Tensor, categories: dict[str, tuple[str, ...]]) -> str:
         """The place that adds most to one picture's score, counted from 0."""
         heat = where.sum(0)
-        down, across = _stretch(heat.amax(1)), _stretch(heat[int(heat.amax(1).argmax())].maximum(heat.mean(0)))
+        down = _stretch(heat.amax(1))
+        across = _stretch(heat[down[0] : down[1] + 1].amax(0))
         change = (where * (values - expected)).sum(0)[down[0] : down[1] + 1, across[0] : across[1] + 1].sum()
         place = f"rows {down[0]} to {down[1]}, columns {across[0]} to {across[1]}"
         return f"{'lighter' if change > 0 else 'darker'} than expected in {place}"
