@@ -70,7 +70,7 @@ def list_(
         if card := cards.get(folder):
             figure = next((f"{key} {card.measures[key].value:.4g}" for key in HEADLINES if key in card.measures), "")
             saved = _day(folder.stat().st_mtime) if folder in own else ""
-            row = [folder.name, card.data.name, str(card.recipe.latents), card.recipe.label]
+            row = [folder.name, card.data.name, str(card.latents), card.recipe.label]
             rows.append([*row, "damaged" if damage else figure, saved])
     print_table([["model", "data", "latents", "kind", "on test data", "saved"], *rows])
     if files := [(each.name, each.path.stat()) for each in uploads(paths.home())]:
