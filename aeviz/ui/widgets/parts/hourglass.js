@@ -6,14 +6,9 @@ import { between, channelsOf, colours, PHONE, pixelsOf, sharpness, UNIT, units }
 /** Widths and heights in units. The neck is where a half meets the code. @typedef {{half: Size, height: Size, neck: Size}} Proportions */
 
 /** @param {"encoder" | "decoder"} role @param {Proportions} proportions */
-<<<<<<< ours
 export function funnel(role, proportions) {
-  const [width, height, neck] = [proportions.half, proportions.height, proportions.neck].map(pixelsOf);
-=======
-function funnel(role, proportions) {
   const [width, mouth, neck] = [proportions.half, proportions.height, proportions.neck].map(pixelsOf);
   const height = Math.max(mouth, neck); // a sparse code is wider than its input
->>>>>>> theirs
   const sharp = sharpness();
   const label = `The ${role}`;
   const canvas = el("canvas", { role: "img", "aria-label": label, width: sharp * width, height: sharp * height });
