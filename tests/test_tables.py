@@ -17,7 +17,7 @@ from aeviz.analysis.disentanglement import spearman
 from aeviz.cli.data import data as data_command
 from aeviz.cli.data import read_for, read_part
 from aeviz.datasets import load_splits
-from aeviz.datasets.readers import sheets
+from aeviz.datasets.readers import containers, sheets
 from tests.test_layouts import PNGS, classes, everything, npy, said, written
 from tests.test_reading import CONTAINERS, with_column
 
@@ -250,6 +250,14 @@ def test_arrays_bring_their_names_and_metadata(tmp_path):
     assert everything(tmp_path / "a.npz").columns == everything(tmp_path / "b.npz").columns == ("u", "v")
     assert everything(tmp_path / "a.npz").meta.site.tolist() == (ROWS % 3).tolist()
     assert everything(tmp_path / "set", kind="vector").meta.Name.tolist() == PEOPLE.Name.tolist()
+
+
+def test_only_a_large_float32_array_is_shared_and_a_split_leaves_it_whole(monkeypatch):
+    assert not np.shares_memory(everything(WAVES, kind="vector").values.numpy(), WAVES)
+    monkeypatch.setattr(containers, "MAX_COPIED", 10)
+    load_splits(array := WAVES.copy(), kind="vector")
+    assert np.shares_memory(everything(array, kind="vector").values.numpy(), array)
+    assert np.array_equal(array, WAVES)
 
 
 def test_a_table_keeps_its_own_split(tmp_path):

@@ -85,8 +85,7 @@ def load_splits(source: Data, seed: int = 0, *, on_progress: OnProgress | None =
         return _named(str(source), "train", reading, known), _named(str(source), "test", reading, known)
     whole, held_out = _whole(source, reading, known, on_progress)
     if not isinstance(source, str | os.PathLike):
-        values = whole.values.clone() if isinstance(source, Dataset) else whole.values  # a split uses them up
-        return split_by(replace(whole, values=values, origin=None), held_out, seed)
+        return split_by(replace(whole, values=whole.values.clone(), origin=None), held_out, seed)
     data, test = split_by(whole, held_out, seed)
     assert data.origin
     origin = replace(data.origin, split="train", seed=seed)
@@ -136,7 +135,7 @@ def read_like(data: Data, split: Part, kind: Kind, recipe: Recipe) -> Dataset:
 
 def data_of(recipe: Recipe, split: Part, on_progress: OnProgress | None = None, kind: Kind | None = None) -> Dataset:
     """A split of a recipe's data, read as the recipe says, and as a trained model of this `kind` knows them."""
-    options = recipe.reading | {"kind": kind or recipe.kind}
+    options: dict[str, Any] = recipe.reading | {"kind": kind or recipe.kind}
     return load_dataset(recipe.data, split, seed=recipe.split_seed, on_progress=on_progress, **options)
 
 

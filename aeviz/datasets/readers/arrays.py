@@ -174,8 +174,8 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
     """All examples, and the files that were used."""
     if task.kind != "image" and _are_columns(arrays):
         return _as_columns(task, arrays), [each.entry for each in arrays]
-    titles = [each.entry for each in arrays if each.name[:-4] in TITLE_ARRAYS]
-    task = task.but(kind="table") if titles and not task.kind and all(len(a.shape) < 3 for a in arrays) else task
+    naming = [each.entry for each in arrays if each.name[:-4] in TITLE_ARRAYS]
+    task = task.but(kind="table") if naming and not task.kind and all(len(a.shape) < 3 for a in arrays) else task
     parts = (_vectors_among(arrays) or arrays[:1]) if task.wants_vectors else images_among(arrays)
     if not task.wants_vectors and _are_one_each(parts, arrays, task.options.size):
         by_file = {replace(part.entry, path=part.file): part for part in parts}
@@ -204,7 +204,7 @@ def read(task: Task, arrays: list[StoredArray], texts: list[Entry]) -> tuple[Mar
 
     given = [each for each in labels.values() if each]
     if task.wants_vectors:
-        data, used = _vectors(task.but(label_column="none") if given else task, list(labels), arrays), used + titles
+        data, used = _vectors(task.but(label_column="none") if given else task, list(labels), arrays), used + naming
     else:
         require_first_axis(train[0].shape, task)
         data = Dataset(task.name, gather(blocks, task, total))

@@ -72,7 +72,7 @@ def numbers_in(texts: Sequence[str], decimal: str | None) -> Numbers:
         [_number(a, decimal or ".") if u in fitting else math.nan for a, u in zip(amounts, units, strict=True)]
     )
     strays = np.zeros(len(texts), bool)
-    for i in np.flatnonzero(np.isnan(values)):
+    for i in np.flatnonzero(np.isnan(values)).tolist():
         is_infinite = texts[i].lower().lstrip("+-") in ("inf", "infinity", "∞")
         values[i], strays[i] = (
             math.inf if is_infinite else math.nan,

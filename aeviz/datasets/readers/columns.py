@@ -78,8 +78,10 @@ def label_position(header: list[str], wanted: str | int | None, usual: list[str]
     """The column that `label_column` names, or else the one whose title is likeliest to mean the label."""
     if wanted is None:
         titles = [re.sub(r"[\W_]", "", title.lower()) for title in header]
-        known = usual[:-1] if "x" in titles and len(titles) > 2 else usual  # or y is a coordinate
-        return next((titles.index(name) for name in known if name in titles), None)
+        is_coordinate = "x" in titles and len(titles) > 2
+        return next(
+            (titles.index(name) for name in usual if name in titles and not (name == "y" and is_coordinate)), None
+        )
     for titles, name in ((header, wanted), ([title.lower() for title in header], str(wanted).lower())):
         if isinstance(wanted, str) and name in titles:
             return titles.index(name)

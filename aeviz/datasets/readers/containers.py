@@ -1,6 +1,7 @@
 """Tables, signals and vectors that are in memory: data frames, arrays, records, and torch data sets."""
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,6 +12,8 @@ from aeviz.datasets.readers import kinds, sheets, text, vectors
 from aeviz.datasets.readers.task import Marked, Task
 from aeviz.errors import AevizError
 from aeviz.images.opening import as_array
+
+MAX_COPIED = 2**24  # values; a larger float32 array is used in place
 
 
 def _is_cell(value: Any) -> bool:
@@ -59,6 +62,9 @@ def from_frame(frame: pd.DataFrame, task: Task) -> Marked:
 def from_array(data: Any, task: Task) -> Marked:
     """The rows of an array, a tensor or a sparse matrix."""
     is_sparse = hasattr(data, "toarray")
+    is_large = not is_sparse and data.ndim == 2 and math.prod(data.shape) > MAX_COPIED
+    if is_large and task.label_column is None and str(data.dtype).endswith("float32") and as_array(data).flags.carray:
+        return vectors.sharing(as_array(data), task), None
     rows = data.tocsr() if is_sparse else data
     parts = (rows[start : start + vectors.BLOCK] for start in range(0, data.shape[0], vectors.BLOCK))
     blocks = (part.toarray() if is_sparse else as_array(part) for part in parts)

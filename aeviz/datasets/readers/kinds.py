@@ -34,7 +34,7 @@ def list_in(cell: Any) -> np.ndarray:
     """The numbers of a cell that holds many, as a list, an array or text. Any other cell gives none."""
     if isinstance(cell, str):
         return np.array(list(map(text.number, unpacked(cell))), float)
-    values = as_array(cell) if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) else np.empty(0)
+    values = as_array(cell) if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) > 0 else np.empty(0)
     values = np.array(values.tolist()) if values.dtype.kind == "O" else values
     return values if values.dtype.kind in "buif" else np.empty(0)
 

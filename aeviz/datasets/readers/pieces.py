@@ -9,6 +9,7 @@ from aeviz.datasets.readers.columns import label_position
 from aeviz.datasets.readers.entries import Entry
 from aeviz.datasets.readers.task import Task, listed
 from aeviz.datasets.readers.tree import read_tree
+from aeviz.errors import AevizError
 
 
 def by_split(files: list[Any]) -> tuple[list[Any], list[Any]]:
@@ -40,7 +41,10 @@ def described(data: Dataset, task: Task, entries: list[Entry]) -> Dataset:
     """With the columns of these tables as metadata, if they have headers and in all a row for each example."""
     from aeviz.datasets.readers import sheets  # pandas takes half a second to import
 
-    found = {entry.path: sheets.of_text(entry, Task(task.name)) for entry in entries}
+    try:
+        found = {entry.path: sheets.of_text(entry, Task(task.name)) for entry in entries}
+    except AevizError:  # a plain list of labels need not be a table
+        return data
     if (sheet := sheets.stacked(found)).count != len(data) or not (
         titles := [t for t in sheet.titles if not t.isdecimal()]
     ):

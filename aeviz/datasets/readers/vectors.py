@@ -28,11 +28,14 @@ SPLIT_HINTS = {"split", "set", "subset", "dataset", "usage", "fold", "phase"}
 TITLE_NUMBER = re.compile(r"(?:^-)?\d+(?:\.\d+)?")
 MIN_FAMILY = 8  # numbered columns, for them to be the signal or vector whatever else the table holds
 BLOCK = 2**14  # rows
+CACHE_LINE = 16  # float32 values; so many columns are written together
 
 
 def label_title(titles: list[str], task: Task) -> str | None:
     """The column that `label_column` names, or one whose title says so. A model's need not be in each file."""
     wanted = task.options.label_column
+    if wanted is None and {title.lower() for title in titles} == {"x", "y"}:
+        return None
     try:
         place = None if wanted == "none" else label_position(titles, wanted, LABEL_TITLES)
     except AevizError:
@@ -197,12 +200,16 @@ def _from_lists(title: str, sheet: Sheet) -> np.ndarray:
 
 
 def _from_columns(titles: Sequence[str], kind: Kind, sheet: Sheet, task: Task) -> np.ndarray:
-    values = _empty(sheet.count, len(titles))
-    for i, (title, column) in enumerate(zip(titles, kind.columns, strict=True)):
+    def numbers(title: str, column: str) -> np.ndarray:
         known = kind.categories.get(column)
-        values[:, i] = (
-            roles.category_numbers(title, known, sheet, task) if known else roles.numbers_of(title, sheet, task)
-        )
+        return roles.category_numbers(title, known, sheet, task) if known else roles.numbers_of(title, sheet, task)
+
+    values, columns = _empty(sheet.count, len(titles)), map(numbers, titles, kind.columns)
+    for start in range(0, len(titles), CACHE_LINE):
+        group = np.empty((min(CACHE_LINE, len(titles) - start), sheet.count), np.float32)
+        for row in group:
+            row[:] = next(columns)
+        values[:, start : start + CACHE_LINE] = group.T
     return values
 
 
@@ -291,6 +298,12 @@ def from_blocks(blocks: Iterable[np.ndarray], shape: tuple[int, ...], task: Task
     assert kind
     data = _checked(values, kind, task)
     return data if label is None else task.labelled(data.with_metadata({label: labels}), labels, f"column {label}")
+
+
+def sharing(values: np.ndarray, task: Task) -> Dataset:
+    """The rows of a float32 array (N, F), which is not copied."""
+    limits.require_within(numbers=values.size)
+    return _checked(values, _kind_of_unnamed(range(values.shape[1]), task), task)
 
 
 def as_known(data: Dataset, task: Task) -> Dataset:
