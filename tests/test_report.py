@@ -52,7 +52,7 @@ def test_the_command_reports_the_map_the_latents_and_the_oddest_rows(model, fram
     assert np.c_[points["x"], points["y"]] == pytest.approx(model.encode(frame).numpy(), abs=0.05)
     assert [column["name"] for column in points["columns"]] == ["label", "seen", "oddness"]
     assert "id: P005" in points["hints"][5]
-    first = re.search(r"<tr><td>row (\d+)</td><td>[^<]*flagged</td><td>([^<]*)", body)
+    first = re.search(r"<tr><td>[^<\d]*(\d+)\]?</td><td>[^<]*flagged</td><td>([^<]*)", body)
     assert first[1] == "17"
     assert "weight is 150" in first[2]
     assert ">weight<" in pictures_in(body)[0]
