@@ -91,7 +91,7 @@ SLIDE = Slide(
                     "Step through the test examples, and see which bars follow.",
                     put("index", 12, 4),
                     title="One example, two codes",
-                    idea="These data name no causes. The bars are the {code|code} that each model gives one example.",
+                    idea="The bars are the {code|code} that each model gives one example.",
                 ),
             },
         ),

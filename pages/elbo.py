@@ -112,7 +112,8 @@ SLIDE = Slide(
             (
                 r"\decoder{\mathrm{BCE}} = -{\textstyle\sum}_i [&\data{x_i} \log \decoder{\hat{x}_i} \\ &+ (1 - "
                 r"\data{x_i}) \log (1 - \decoder{\hat{x}_i})]",
-                "Each pixel is a Bernoulli, so {decoder|−log p(x | z)} is the binary cross-entropy, summed over pixels.",
+                "Each pixel is a Bernoulli, so {decoder|−log p(x | z)} is the binary cross-entropy, summed over "
+                "pixels.",
             ),
             (
                 r"\prior{\mathrm{KL}} = \frac{1}{2} {\textstyle\sum}_j (\encoder{\mu_j^2} + \encoder{\sigma_j^2} - 1 - "

@@ -1,9 +1,10 @@
-// Reads the true factors off a picture, as `FactorReader` in aeviz/analysis/changes.py does.
+// Reads the true factors off an example, as `FactorReader` in aeviz/analysis/changes.py does.
 import { limits } from "../data/limits.js";
 import { linear } from "./dense.js";
 
-/** Means of square blocks. @param {Float32Array} x @param {number[]} shape @returns {Float32Array} */
+/** Means of square blocks. A vector stays as it is, with 0 for a missing cell. @param {Float32Array} x @param {number[]} shape @returns {Float32Array} */
 function pooled(x, [channels, height, width]) {
+  if (!height) return x.map((value) => value || 0);
   const block = Math.ceil(Math.max(height, width) / limits.READ_SIDE);
   const [tall, wide] = [Math.ceil(height / block), Math.ceil(width / block)];
   const [sums, counts] = [0, 1].map(() => new Float32Array(channels * tall * wide));

@@ -75,7 +75,7 @@ export default async function (context) {
       const axes = side.slots.map((slot) => side.axes[slot]);
       const z = axes.map(({ latent, scale }, place) => [place + 1, codes[i][latent] / Math.abs(scale)]);
       const longest = magnitude(z.map(([, value]) => value));
-      const lit = z.filter(([, value]) => longest > LEAST_LIT && Math.abs(value) > LIT_FRACTION * longest);
+      const lit = z.filter(([, value]) => !cause || (longest > LEAST_LIT && Math.abs(value) > LIT_FRACTION * longest));
       const measure = cause ? `change with ${cause}` : "code";
       said.textContent = cause && `${cause}: ${lit.length ? counted(lit.length, "latent") : "no change"}`;
       context.live({ cause, [i ? "right" : "left"]: cause && lit.length });

@@ -14,6 +14,7 @@ import { colours } from "../parts/theme.js";
 
 const [ACROSS, LINES, EDGE, LENS] = [10, 2, 3.5, 0.62];
 const [COUNTED, HOLE] = [900, 0.2]; // a draw is in a hole if no stored code is within this many standard deviations
+const FEWEST_CODES = 1000; // among fewer, every gap would pass for a hole
 
 /** The visitor's q is far smaller than a point on the map, so it is shown through a lens. @param {Pen} pen @param {import("../maths/likelihood.js").Gaussian} q */
 function drawMagnified(pen, { mu, sigma }) {
@@ -46,8 +47,9 @@ async function side(context, summary, input, seed, more) {
   };
   const [centre, corner] = [0, 1].map((e) => fromNormal([0, e]));
   const spread = Math.sqrt((fromNormal([1, 0])[0] - centre[0]) * (corner[1] - centre[1])); // of the two axes together
+  const showsHoles = previewCodes.latents[0].length >= FEWEST_CODES;
   /** @param {number[]} point */
-  const isInHole = (point) => closest(previewCodes.codes, point, 1)[0].distance > HOLE * spread;
+  const isInHole = (point) => showsHoles && closest(previewCodes.codes, point, 1)[0].distance > HOLE * spread;
   const yours = new Cell(await model.posterior(await input.pixels()));
   context.watch([input.cell], async () => yours.set(await model.posterior(await input.pixels())));
   await context.watch([z], async () => decoded.show(await model.decode(z.value), model.shape));
@@ -66,6 +68,7 @@ async function side(context, summary, input, seed, more) {
   const samples = strip(title, [28, 23.5], ACROSS, LINES);
   const showSamples = async () => {
     samples.tile(await model.background.decode(stack(draws())), model.shape);
+    if (!showsHoles) return;
     const holes = percent(mean(draws(COUNTED).map((point) => Number(isInHole(point)))));
     map.remark(`${holes} of draws hit holes`);
     context.live({ [variational ? "vae" : "plain"]: holes });

@@ -114,7 +114,7 @@ export default async function (context) {
       else said.textContent = `along ${name}`;
       named.replaceChildren(
         el("i", {}, changed?.length ? ": " : ""),
-        briefly(changed ?? [], side.read ? (changed?.length ?? 0) : 3),
+        briefly(changed ?? [], side.read ? (changed?.length ?? 0) : 2),
       );
       steps.rename(`${side.heading}, along ${name}`, "");
       const lines = linspace(-1, 1, STEPS).map((position) => moved(side, position));
