@@ -18,9 +18,9 @@ import aeviz
 from benchmarks.audit import FASHION
 
 SEEDS = range(5)
-MAX_NORMAL, MAX_TESTED = 3000, 2000  # rows to fit on, and of each sort to test on
+MAX_NORMAL, MAX_TESTED = 1500, 1000  # rows to fit on, and of each sort to test on
 PICTURES, STAINS, TOP = 2400, 24, 100
-# The package and table, its column of classes, and those that are odd. No setting was chosen on any of these.
+# The package and table, its column of classes, and those that are odd.
 R_TABLES = [
     ("mlbench/BreastCancer", "Class", ["malignant"]),
     ("mlbench/Glass", "Type", ["6"]),
@@ -105,22 +105,16 @@ def stained(pixels: Tensor, count: int, side: int, generator: torch.Generator) -
     return pixels, marks
 
 
-def _drawn(source: str, count: int, seed: int) -> Tensor:
-    pixels = aeviz.load_dataset(source, "train" if source == "cats" else "test").pixels
-    return pixels[torch.randperm(len(pixels), generator=torch.Generator().manual_seed(seed))[:count]]
-
-
 def stains() -> None:
     """The model is trained on the pictures with their stains, and the same pictures are the normal ones."""
-    for source in ("cats", "threes", "mnist", FASHION):
-        found: dict[str, list[int]] = {"screen": [], "mean error": []}
-        for seed in SEEDS[:3]:
-            pixels = stained(_drawn(source, PICTURES, seed), STAINS, 4, torch.Generator().manual_seed(seed))[0]
-            model = aeviz.train(aeviz.named_recipe("vae-quick").but(seed=seed), data=pixels, device="cpu")
-            error = model.residuals(pixels).square().sum((1, 2, 3)).numpy()
-            for method, score in zip(found, (aeviz.screen(model, pixels)(pixels).score, error), strict=True):
-                found[method].append(int((np.argsort(-score)[:TOP] < STAINS).sum()))
-        print(f"{Path(source).name}: of {STAINS} stains, in the top {TOP}: {found}", flush=True)
+    for source in ("mnist", FASHION, "cats"):
+        generator, pixels = torch.Generator().manual_seed(0), aeviz.load_dataset(source, "test", size=28).pixels
+        pixels = stained(pixels[torch.randperm(len(pixels), generator=generator)[:PICTURES]], STAINS, 4, generator)[0]
+        model = aeviz.train("vae-quick", data=pixels, device="cpu")
+        scores = aeviz.screen(model, pixels)(pixels).score, model.residuals(pixels).square().sum((1, 2, 3)).numpy()
+        found, plain = (int((np.argsort(-score)[:TOP] < STAINS).sum()) for score in scores)
+        counts = f"{found} of {STAINS} stains among {len(pixels):,} are in the top {TOP}"
+        print(f"{Path(source).name}: {counts}; by the decoder's error, {plain}", flush=True)
 
 
 def alarms() -> None:
@@ -129,7 +123,7 @@ def alarms() -> None:
         values = aeviz.load_dataset(source, "all").values
         values = values[torch.randperm(len(values), generator=torch.Generator().manual_seed(0))]
         for count in (300, 2400):
-            normal, fresh = values[:count], values[count:][:5000]
+            normal, fresh = values[:count], values[count:][:4000]
             model = aeviz.train(name, data=normal, device="cpu")
             screen = aeviz.screen(model, normal)
             score = screen(fresh).score

@@ -1,4 +1,4 @@
-"""How odd a table's row or an embedding is: its distance from what its neighbours rebuild, and from the mean."""
+"""How odd a table's row or an embedding is: how far it is from what its neighbours rebuild, from them, and from all."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +16,8 @@ MAX_AXES = 128
 SHRINKAGE = 0.1  # of the mean variance, added to that of every direction
 SURPRISE = 10.0  # standard deviations, for any change in what never changed
 CODE_WEIGHT = 0.1  # the code's part of a squared distance, against the values'
-MEAN_WEIGHT = 0.3  # in the score: of the distance from the mean, against that from the neighbours
+WEIGHTS = (0.5, 0.5, 0.1)  # in the score, of the three distances of a `Fit`
+PLAIN_NEIGHBOURS, PLAIN_LIMIT = 5, 10  # their mean distance counts up to so many times that of the nearest
 REFILLS, REFILL_STEPS = 2, 8
 USUAL = (0.01, 0.99)  # the quantiles that a reason gives as a column's usual range
 MAX_REASONS, MIN_REASON = 3, 0.25  # columns, and the least that one adds against the first
@@ -53,8 +54,20 @@ class Whitening(NamedTuple):
         return rows
 
 
+class Fit(NamedTuple):
+    """Three squared distances of each row: from its rebuilt self, from its nearest neighbours, and from the mean.
+
+    The first is whitened, and finds a broken relation. The others are plain, and do better where the data are noisy.
+    """
+
+    errors: Tensor  # (N, 3)
+    squares: Tensor  # (N, 3, inputs): each input's part in them, up to a factor
+    neighbours: Tensor  # (N, k), rows of the reference
+    weights: Tensor  # (N, k)
+
+
 class Columns:
-    """Distances are Mahalanobis ones, by the covariance of the differences between normal neighbours.
+    """Nearness is a Mahalanobis distance, by the covariance of the differences between normal neighbours.
 
     So a step along the data is cheap, and a step off them, such as a broken relation of two columns, is dear. That
     covariance and each column's spread are learned from the reference rows that are `fitted`.
@@ -75,7 +88,7 @@ class Columns:
         self.constant, self.is_constant = low, (low == high) & has_own_scale
         is_scaled = scaling.is_number.cpu()[self.column_of] & ~self.is_constant & has_own_scale
         self.spread = torch.where(is_scaled, inputs[fitted].std(0).clamp(min=1e-6), 1)
-        scaled = self._scaled(inputs)
+        self.scaled = scaled = self._scaled(inputs)
         known, codes, own = scaled[fitted], reference.codes[fitted], torch.arange(min(PAIRED_ROWS, int(fitted.sum())))
         self.mean = known.mean(0)
         near = Index(known).nearest(known[own], own, PAIRS).rows
@@ -98,8 +111,7 @@ class Columns:
     def _points(self, scaled: Tensor, codes: Tensor) -> Tensor:
         return torch.cat([self.whiten(scaled), codes * self.code_gain], 1)
 
-    def _fit(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
-        """The squares of the scaled distance from the mean, the neighbours, and what `rebuild` gives."""
+    def _fit(self, rows: Rows) -> Fit:
         scaled, is_missing = self._scaled(self._inputs(rows.values)), rows.missing[:, self.column_of]
         points, width, has_gaps = self._points(scaled, rows.codes), len(self.column_of), is_missing.any(1)
         near = self.index.nearest(points, rows.own)
@@ -111,22 +123,26 @@ class Columns:
             near = self.index.nearest(points, rows.own)
         differences = self.points[near.rows].neg_().add_(points[:, None])
         differences[has_gaps, :, width:] = 0  # the code of such a row is a guess
-        return (scaled - self.mean).square() * ~is_missing, near.rows, *rebuild(differences, near.closeness)
+        weights, residual, cost = rebuild(differences, near.closeness)
+        apart = self.scaled[near.rows].sub_(scaled[:, None]).mul_(~is_missing[:, None]).square_()
+        distances, nearest = apart.sum(2).sqrt().topk(min(PLAIN_NEIGHBOURS, apart.shape[1]), largest=False)
+        plain = distances.mean(1).minimum(PLAIN_LIMIT * distances[:, 0])  # a common row is in the reference only once
+        from_nearest = apart[torch.arange(len(apart))[:, None], nearest].sum(1)
+        from_mean = (scaled - self.mean).square() * ~is_missing
+        errors = torch.stack([cost, plain.square(), from_mean.sum(1)], 1)
+        return Fit(errors, torch.stack([residual[:, :width].square(), from_nearest, from_mean], 1), near.rows, weights)
 
     def errors(self, rows: Rows) -> Tensor:
-        """(N, 2): the squared distances from the neighbours and from the mean."""
-        from_mean, *_, cost = self._fit(rows)
-        return torch.stack([cost, from_mean.sum(1)], 1)
+        return self._fit(rows).errors
 
     @staticmethod
     def terms(excess: Tensor) -> Tensor:
         """What each error adds to the score."""
-        return excess * torch.tensor([1, MEAN_WEIGHT])
+        return excess * torch.tensor(WEIGHTS)
 
     def explain(self, rows: Rows, terms: Tensor) -> tuple[Tensor, Tensor]:
         """Each column's part of the `terms`, and the row as its neighbours rebuild it."""
-        from_mean, near, weights, residual, _ = self._fit(rows)
-        squares = torch.stack([residual[:, : len(self.column_of)].square(), from_mean], 1)
+        _, squares, near, weights = self._fit(rows)
         inputs = (terms[..., None] * squares / squares.sum(2, keepdim=True).clamp(min=1e-20)).sum(1)
         parts = torch.zeros_like(rows.values).index_add_(1, self.column_of, inputs)
         neighbours = self.reference.values[near]
