@@ -55,4 +55,6 @@ def test_no_name_comes_from_chance_or_goes_to_an_unused_latent():
     assert associations(rng.normal(size=(15, 20)), frame_columns(noise)).suggestions == {}
     x = rng.normal(size=200)
     assert associations(np.c_[x / 100, x], frame_columns(pd.DataFrame({"x": x}))).suggestions == {1: "x"}
+    blurred = x + rng.normal(size=200) / 2
+    assert associations(np.c_[blurred, x], frame_columns(pd.DataFrame({"x": x}))).suggestions == {1: "x"}
     assert associations(np.c_[x, x], []).strengths.shape == (0, 2)

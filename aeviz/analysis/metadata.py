@@ -143,8 +143,8 @@ def associations(codes: np.ndarray, columns: Sequence[Column]) -> Associations:
     """How closely each latent of the codes (N, D) follows each column, on a seeded sample of the rows.
 
     For a number or a date it is Spearman's ρ, from −1 to 1. For a category it is the correlation ratio of the latent's
-    ranks, from 0 to 1, adjusted for the number of categories (Kelley's ε). Missing cells are left out. A latent in use
-    is named after its strongest column, if that reaches 0.5 and is far beyond chance.
+    ranks, from 0 to 1, adjusted for the number of categories (Kelley's ε). Missing cells are left out. Latents in use
+    and columns are paired off, the strongest first, as long as the strength reaches 0.5 and is far beyond chance.
     """
     rows = sample(len(codes), min(MAX_COMPARED, MAX_COMPARED_VALUES // codes.shape[1]))
     codes = codes[rows].astype(np.float32)
@@ -161,5 +161,9 @@ def associations(codes: np.ndarray, columns: Sequence[Column]) -> Associations:
         is_clear.append(np.abs(line) >= max(SUGGESTED_FROM, CHANCE / np.sqrt(len(values))))
     strengths, spreads = np.reshape(lines, (-1, codes.shape[1])), codes.std(0)
     clear = np.abs(strengths) * np.reshape(is_clear, strengths.shape) * (spreads >= USED_FROM * spreads.max())
-    suggestions = {int(j): compared[clear[:, j].argmax()].name for j in clear.any(0).nonzero()[0]}
+    suggestions = {}
+    while clear.any():
+        k, j = np.unravel_index(clear.argmax(), clear.shape)
+        suggestions[int(j)] = compared[k].name
+        clear[k], clear[:, j] = 0, 0
     return Associations(compared, strengths, suggestions)

@@ -1,4 +1,4 @@
-"""The user's columns, as the files that the page fetches when it needs them. They are never written to the cache.
+"""The user's columns, as the files that the page fetches when it needs them. Their values stay off the disk.
 
 The metadata come first, and then a table's own inputs. Each goes by its number in that order.
 """
@@ -70,10 +70,11 @@ def associations_file(encoding: Encoding) -> bytes:
     points = sample(about["count"], MAX_COMPARED)
     others = {column[points]: key for column, key in _stored_columns(about, arrays).items()}
     inputs: dict[Column, str] = {}
-    rows = encoding.rows()[points]
-    for number, described in enumerate(about["columns"]):
-        among = inputs if described["role"] == "input" else others
-        among[_column(encoding.examples(), number, rows)] = f"column {number}"
+    if about["columns"]:  # or else the examples need not be read
+        examples, rows = encoding.examples(), encoding.rows()[points]
+        for number, described in enumerate(about["columns"]):
+            among = inputs if described["role"] == "input" else others
+            among[_column(examples, number, rows)] = f"column {number}"
     lines, suggestions = [], dict[int, str]()
     for keys in (others, inputs):
         found = associations(arrays["codes"][points], list(keys))

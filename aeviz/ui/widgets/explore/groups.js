@@ -12,6 +12,7 @@ import { isLayout, layoutOf } from "./layouts.js";
  * @typedef {{lasso: number[], on: string} | {label: number} | {search: string} | {column: string, end: -1 | 1} | Condition} Group
  */
 
+const LAST_DATE = 8.64e15; // milliseconds, that a Date can hold
 const MAX_LISTED = 1000; // values of one category
 
 /** @param {DatasetEncoding} encoding @param {any} group */
@@ -23,7 +24,8 @@ export function isCondition(encoding, group) {
   if (column.type === "category") {
     return Array.isArray(among) && among.every((n) => Number.isInteger(n) && n >= -1 && n < column.names.length);
   }
-  const isBound = (/** @type {unknown} */ at) => at === null || (typeof at === "number" && Number.isFinite(at));
+  const most = column.type === "date" ? LAST_DATE : Number.MAX_VALUE;
+  const isBound = (/** @type {unknown} */ at) => at === null || (typeof at === "number" && Math.abs(at) <= most);
   return Array.isArray(within) && within.length === 2 && within.every(isBound) && !among;
 }
 

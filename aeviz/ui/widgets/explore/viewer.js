@@ -4,6 +4,7 @@ import { Problem } from "../data/server.js";
 import { descending, median, range, row } from "../maths/arrays.js";
 import { axisLabel } from "../models/axes.js";
 import { renamed } from "../models/names.js";
+import { nameButton } from "../models/naming.js";
 import { describe } from "../parts/alternatives.js";
 import { button, note, select } from "../parts/controls.js";
 import { el, grouped, percent, symbolOf } from "../parts/dom.js";
@@ -94,7 +95,17 @@ export async function viewer(context, opened, options) {
   context.watch([colour, renamed], async () => {
     const column = coloured();
     if (column !== content.value.colouring.column) change({ colouring: await colouringOf(column) });
-    key.replaceChildren(...keyOf(content.value.colouring, options.onGroup));
+    const latent = keys.indexOf(column.key) - encoding.columns.length;
+    const naming =
+      latent >= 0
+        ? [
+            nameButton(
+              () => encoding.summary,
+              () => [{ latent }],
+            ),
+          ]
+        : [];
+    key.replaceChildren(...keyOf(content.value.colouring, options.onGroup), ...naming);
   });
 
   /** @type {ReturnType<typeof classNames>} */

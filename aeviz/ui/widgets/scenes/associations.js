@@ -75,7 +75,8 @@ export default async function (context) {
   /** @param {Line} each */
   const clarity = (each) => {
     const j = strongest(each, candidates);
-    return Math.abs(each.strengths[j]) + Number(suggestions[j] === each.name);
+    const worth = encoding.column(each.key).role === "input" ? 1 : 2; // of a suggestion
+    return Math.abs(each.strengths[j]) + (suggestions[j] === each.name ? worth : 0);
   };
   lines.sort((a, b) => clarity(b) - clarity(a));
   const line = context.settings.choice("line", 0, range(lines.length));
@@ -92,7 +93,7 @@ export default async function (context) {
   const table = figure("Columns against latents", [47, 23.5], scroller, { csv });
   table.remark(width > latents.length ? `${latents.length} of ${width} latents` : "");
 
-  const view = await viewer(context, opened, { width: [28.5, 23.5], height: [14.7, 17], usual: "latents" });
+  const view = await viewer(context, opened, { width: [28.5, 23.5], height: [13.7, 17], usual: "latents" });
   const [told, steps] = [sentence(), strip("", [28.5, 23.5], STEPS)];
   const adopt = button("", () =>
     context.attempt(() => nameLatent(summary, latent.value, lines[line.value].name.slice(0, 80))),

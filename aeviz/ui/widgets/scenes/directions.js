@@ -162,7 +162,7 @@ export default async function (context) {
     await reportSelection(context, encoding, groups[end]);
   });
 
-  const [own, moved] = [`Click any ${encoding.noun}`, "Moved"].map((title) => picture(title, [13, 11.3], [14.5, 11.3]));
+  const [own, moved] = [`Click any ${encoding.noun}`, "Moved"].map((title) => picture(title, [13, 11.3], [13.6, 11.3]));
   const before = strip("Others, rebuilt", [27, 23.5], OTHERS);
   const after = strip("The same others, moved", [27, 23.5], OTHERS);
   const others = range(OTHERS).map((i) => Math.floor(((i + 0.5) * count) / OTHERS));

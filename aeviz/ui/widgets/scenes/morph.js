@@ -17,7 +17,7 @@ const DECODED = {
     [19.5, 9],
   ],
   table: [24, 19.5],
-  signal: [35.5, [17.5, 11]],
+  signal: [35.5, [16.8, 11]],
 };
 
 /** @param {SceneContext} context */

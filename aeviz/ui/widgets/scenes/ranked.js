@@ -38,9 +38,9 @@ export default async function (context) {
   const ranking = gallery(context, encoding, "Ranking", {
     width: [41, 23.5],
     across: [8, 4],
-    lines: 3,
+    lines: encoding.known.labels ? 3 : 4,
     picked,
-    captions: 3,
+    captions: encoding.known.labels ? 3 : 1,
   });
 
   let isFresh = picked.value === 0;
