@@ -103,7 +103,7 @@ def test_screening_gives_the_scores_of_python_for_its_own_rows_and_for_an_upload
     fetch(host, "clinic", "about.json")
     frame = patients().iloc[fetch(host, "clinic", "survey.bin")["order"]]
     normal, tomorrow = bits(frame["label"] == "well"), patients(1, seed=1).drop(columns="label").iloc[:, ::-1]
-    screen = aeviz.screen(host.model, frame[frame["label"] == "well"])
+    screen = aeviz.screen(host.model, frame[frame["label"] == "well"].sort_index())
     found = screened(host, "clinic/screening.bin", normal)
     assert np.allclose(found["scores"], screen(frame).score, rtol=1e-3)
     assert found["thresholds"].tolist() == pytest.approx(

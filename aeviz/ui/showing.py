@@ -75,6 +75,8 @@ def show(model: Model | Sequence[Model], data: Data | None = None, **options: An
     tests = [held_out(each, data) for each in models]
     for each, test in zip(models, tests, strict=True):
         each.encode(test.values[:1])  # so that data which it cannot take are refused now
+    if models[0].cell:  # a spatial code is no point on a map
+        options.setdefault("page", "photos")
     if _in_a_notebook():
         from aeviz.ui.hosts.notebook.view import open_view
 

@@ -93,7 +93,7 @@ def test_every_digit_is_a_point_until_the_wheel_brings_thumbnails_of_those_in_vi
     assert "70,000 digits" in words(page)
     assert (painted[:, y, x].amin(0) < 0.9).float().mean() > 0.98
     assert black_share(page) == 0
-    assert len(",".join(asked).split(",")) == 30
+    assert len(",".join(asked).split(",")) == 15 + 10  # the gallery and the neighbours
     asked.clear()
     point_at(page, (0.5, 0.5))
     page.mouse.wheel(0, -400)  # by e, which is not yet enough
@@ -190,7 +190,7 @@ def test_colours_follow_the_chosen_column(page, url):
     yellowness, third = (red - blue)[40:-40], red.shape[1] // 3
     assert yellowness[:, 30:third].sum() < -100
     assert yellowness[:, -third:].sum() > 100
-    for name, key in [("split", "train test"), ("KL", r"KL \d"), ("error", r"error 0\.00")]:
+    for name, key in [("split", "split train test"), ("KL", r"KL \d"), ("error", r"error 0\.00")]:
         pick(page, "Colour", name)
         assert re.match(key, " ".join(words(page, ".key").split()))
 

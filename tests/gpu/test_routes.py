@@ -101,7 +101,7 @@ def test_explore(get, model, host, agree):
     agree(safetensors.torch.load(get("/explore/conv/survey.bin"))["error"].sort(descending=True).values, errors)
     agree(safetensors.torch.load(get("/explore/conv/audit.bin"))["error.scores"], errors)
     all_normal, order = b"\xff" * 13, safetensors.torch.load(get("/explore/conv/survey.bin"))["order"].long()
-    scores = torch.from_numpy(aeviz.screen(model, data[order])(data[order]).score)
+    scores = torch.from_numpy(aeviz.screen(model, data)(data[order]).score)
     agree(safetensors.torch.load(get("/explore/conv/screening.bin", all_normal))["scores"], scores)
     agree(safetensors.torch.load(get("/explore/conv/reasons.bin?points=0", all_normal))["where"].sum(), scores[0])
 

@@ -43,11 +43,16 @@ class Screening:
     def _screen(self) -> "Screen":
         from aeviz.analysis.screening import screen
 
-        entry, data = self.own.entry, self.own.examples().data
+        entry, examples = self.own.entry, self.own.examples()
+        data = examples.data
 
         def fit() -> "Screen":
             report_progress(working="Learning what is normal", fraction=None)
-            return screen(entry.model(), data if len(self.normal) == len(data) else data[self.own.rows()[self.normal]])
+            rows = self.own.rows()[self.normal]
+            if examples.order is None:
+                return screen(entry.model(), data if len(rows) == len(data) else data[rows])
+            as_in_the_file = examples.order.numpy()[rows].argsort()  # so that `aeviz screen` gives the same scores
+            return screen(entry.model(), data[rows[as_in_the_file]])
 
         size = data.values[:1].nbytes * len(self.normal)
         return entry.server.cache.get_or_make(self._fitted_key, fit, lambda _: size)

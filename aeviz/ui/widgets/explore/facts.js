@@ -31,17 +31,19 @@ export const factNodes = (facts) =>
 /** A card beside the point under the pointer, which a screen reader speaks as the arrow keys move. @param {SceneContext} context @param {DatasetEncoding} encoding @param {import("./map.js").PointMap} map @param {() => Column} coloured */
 export function hoverCard(context, encoding, map, coloured) {
   const { canvas } = map;
-  const [card, isPointing] = [el("div", { class: "hover-card", role: "status" }), new Cell(false)];
-  canvas.addEventListener("pointermove", (event) => isPointing.set(!event.buttons));
-  canvas.addEventListener("keydown", (event) => isPointing.set(event.key !== "Escape"));
-  for (const kind of ["pointerleave", "blur"]) canvas.addEventListener(kind, () => isPointing.set(false));
-  const dismiss = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && isPointing.set(false);
+  const card = el("div", { class: "hover-card", role: "status" });
+  /** Where the visitor points, and not where a film has got to. @type {Cell<number[] | null>} */
+  const pointed = new Cell(null);
+  canvas.addEventListener("pointermove", (event) => pointed.set(event.buttons ? null : map.at.value));
+  canvas.addEventListener("keydown", () => pointed.set(map.at.value));
+  for (const kind of ["pointerleave", "blur", "wheel"]) canvas.addEventListener(kind, () => pointed.set(null));
+  const dismiss = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && pointed.set(null);
   addEventListener("keydown", dismiss, { signal: context.signal });
   let shown = -1;
   map.content.listen(() => (shown = -1));
-  context.watchSlowly([map.at, map.view, isPointing], async (isStale) => {
-    const [x, y] = map.pixelOf(map.at.value);
-    const point = isPointing.value ? map.pointAt([x, y], REACH) : -1;
+  context.watchSlowly([pointed], async (isStale) => {
+    const [x, y] = map.pixelOf(pointed.value ?? [0, 0]);
+    const point = pointed.value ? map.pointAt([x, y], REACH) : -1;
     if (point < 0) card.replaceChildren();
     else if (point !== shown) {
       const [nameOf, facts] = await Promise.all([encoding.fileNames(), factsOf(encoding, point, coloured())]);
