@@ -62,15 +62,16 @@ def in_memory(form: str, count: int) -> Any:
 def cost(form: str, count: int, path: Path | None) -> None:
     """Load the table, train on it, fit a screen on it, and say of every row how odd it is and where."""
     process, done = psutil.Process(), threading.Event()
-    sizes = [process.memory_info().rss]
+    sizes, watching = [process.memory_info().rss], [0.0]
 
     def watch() -> None:
-        while not done.wait(0.02):
+        while not done.wait(0.05):
             sizes.append(process.memory_info().rss)
+            watching[0] = time.thread_time()
 
     def timed(step: str, work: Callable[[], Any]) -> Any:
-        start, result = time.process_time(), work()
-        figures = f"{time.process_time() - start:.1f} s; the peak so far is {max(sizes) / 1e9:.2f} GB"
+        start, result = time.process_time() - watching[0], work()
+        figures = f"{time.process_time() - watching[0] - start:.1f} s; the peak so far is {max(sizes) / 1e9:.2f} GB"
         print(f"{form}, {count:,} rows, {step}: {figures}", file=sys.stderr, flush=True)
         return result
 

@@ -82,7 +82,7 @@ def _records(entry: Entry, delimiter: str, on_position: Callable[[int], object] 
             yield line
 
     for number, line in lines:
-        if line.count('"') % 2 and not text.COMMENT.match(line):
+        if '"' in line and line.count('"') % 2 and not text.COMMENT.match(line):
             try:
                 next(csv.reader(kept(parts := [line]), delimiter=delimiter, skipinitialspace=True, strict=True))
             except csv.Error:
@@ -172,7 +172,7 @@ def _strings(block: list[Line], head: Head) -> list[Any]:
     if head.delimiter == " " and '"' not in content:
         content = re.sub(" +", " ", content)
     with contextlib.suppress(pa.ArrowInvalid):
-        if f'{head.delimiter} "' not in content:
+        if '"' not in content or f'{head.delimiter} "' not in content:
             encoded = content.encode()
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(encoded),

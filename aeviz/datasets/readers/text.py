@@ -31,13 +31,13 @@ def all_lines(entry: Entry, on_position: Callable[[int], object] | None = None) 
     with entry.open() as binary:
         encoding = json.detect_encoding(binary.read(4))  # UTF-8, -16 or -32
     with entry.opener(entry.handle) as stored:
-        file, unpacked = io.TextIOWrapper(entry.unpacking(stored), encoding), 0
+        file, unpacked, is_packed = io.TextIOWrapper(entry.unpacking(stored), encoding), 0, bool(entry.packing)
         try:
             for number, text in enumerate(iter(functools.partial(file.readline, LONGEST_LINE), ""), 1):
                 if len(text) == LONGEST_LINE:
                     raise AevizError(f"Line {number} is too long: the limit is {LONGEST_LINE:,} characters.")
-                unpacked += len(text) if entry.packing else 0
-                limits.require_within(unpacked)
+                if is_packed:
+                    limits.require_within(unpacked := unpacked + len(text))
                 if on_position and not number % 1024:
                     on_position(stored.tell())
                 yield number, text
