@@ -29,6 +29,7 @@ TAKE_NO_TENSOR = (
     {"manifold.steps"}
     | {f"neighbours.{name}" for name in ("sample", "nearest", "embed", "changed")}
     | {f"tsne.{name}" for name in ("affinities", "attraction", "repulsion", "descend")}
+    | {name for name in FUNCTIONS if name.startswith("metadata.")}
 )
 # The arguments of each, as attributes of `Given` or as they are.
 CALLS = {
