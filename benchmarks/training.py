@@ -1,7 +1,8 @@
 """`aeviz train vae-quick` beside PyTorch's example, and a convolutional step.
 
-python -m benchmarks.training [--published]
+python -m benchmarks.training [--published] [--convolutions]
 Everything is in float32. --published adds the example with its own data loader, which takes minutes.
+--convolutions runs only those. On one thread the clock is CPU time, which other programs disturb less.
 """
 
 import itertools
@@ -23,10 +24,12 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import aeviz
 from aeviz.devices import describe_device, pick_device
+from aeviz.training.losses import Batch, beta_vae
 from aeviz.training.step import Trainer
-from benchmarks.plain_loop import plain_loop
+from benchmarks.plain_loop import PlainLoop
 
 SEEDS, SEEDS_PER_EXAMPLE, CONV_ROUNDS = range(8), 3, 8
+PLAIN_STEPS, PLAIN_RATES = 160, (1e-3, 3e-3)
 ROOT = Path(__file__).parents[1]
 COMMAND = "import aeviz.devices as d; d.has_fast_bfloat16 = lambda _: False; from aeviz.cli import main; main()"
 # aeviz's command also spares Python its last garbage collection. That gain is left out of what is compared.
@@ -84,11 +87,16 @@ def _spread(values: list[float]) -> str:
     return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
 
 
-def _seconds(work: Callable[[], Any], device: torch.device) -> float:
-    start = time.perf_counter()
+def seconds_of(work: Callable[[], Any], device: torch.device) -> float:
+    clock = time.process_time if device.type == "cpu" and torch.get_num_threads() == 1 else time.perf_counter
+    start = clock()
     work()
     torch.get_device_module(device).synchronize()
-    return time.perf_counter() - start
+    return clock() - start
+
+
+def _time_steps(step: Callable[[], object], count: int, device: torch.device) -> float:
+    return seconds_of(lambda: [step() for _ in range(count)], device)
 
 
 def loop(device: torch.device) -> None:
@@ -97,13 +105,13 @@ def loop(device: torch.device) -> None:
     counted, split, *trainers = (Trainer(recipe, pixels, device) for _ in range(5))
 
     def steps(trainer: Trainer) -> float:
-        return _seconds(lambda: [trainer.step() for _ in range(recipe.steps)], device)
+        return seconds_of(lambda: [trainer.step() for _ in range(recipe.steps)], device)
 
     with FlopCounterMode(display=False) as counter:
         steps(counted)
     seconds, square = statistics.median(map(steps, trainers)), torch.randn(2048, 2048, device=device)
     rate = counter.get_total_flops() / seconds
-    best = 2 * 2048**3 / min(_seconds(lambda: square @ square, device) for _ in range(10))
+    best = 2 * 2048**3 / min(seconds_of(lambda: square @ square, device) for _ in range(10))
     print(f"The steps take {seconds:.2f} s, at {rate / 1e9:.0f} of {best / 1e9:.0f} GFLOP/s: {rate / best:.0%}")
 
     spent: dict[str, float] = defaultdict(float)
@@ -111,7 +119,7 @@ def loop(device: torch.device) -> None:
     def clocked(part: str, owner: object, name: str) -> Any:
         def call(*arguments: Any, inner: Any = getattr(owner, name), **options: Any) -> Any:  # noqa: B008
             results = []
-            spent[part] += _seconds(lambda: results.append(inner(*arguments, **options)), device)
+            spent[part] += seconds_of(lambda: results.append(inner(*arguments, **options)), device)
             return results[0]
 
         return mock.patch.object(owner, name, call)
@@ -141,24 +149,51 @@ def convolutions(device: torch.device) -> None:
     loops: dict[str, Callable[[], object]] = {
         "aeviz": trainer.step,
         "aeviz with optimizer=adam": Trainer(recipe.but(optimizer="adam"), pixels, device).step,
-        "a plain loop": plain_loop(recipe, pixels, device, tuned=False),
-        "the loop with channels last and fused Adam": plain_loop(recipe, pixels, device, tuned=True),
+        "a plain loop": PlainLoop(recipe, pixels, device, tuned=False).step,
+        "the loop with channels last and fused Adam": PlainLoop(recipe, pixels, device, tuned=True).step,
     }
     rounds = defaultdict(list)
     for step in loops.values():
         step()
     for _, (name, step) in itertools.product(range(CONV_ROUNDS), loops.items()):
-        rounds[name].append(statistics.mean(_seconds(step, device) for _ in range(64 // CONV_ROUNDS)))
+        rounds[name].append(statistics.mean(seconds_of(step, device) for _ in range(64 // CONV_ROUNDS)))
     print("A step of celeba-beta's network on 64 images of 3×64×64")
     for name, times in rounds.items():
         ratio = statistics.mean(times) / statistics.mean(rounds["aeviz"])
         print(f"  {name:<45}{1e3 * statistics.mean(times):.1f} ms, {ratio:.2f} times aeviz's")
 
 
+def time_to_loss(device: torch.device) -> None:
+    """How soon celeba-beta, with its defaults but for fewer steps, reaches the test loss of the tuned loop.
+
+    The loop has the best of several learning rates. The data are 64×64 crops of photographs.
+    """
+    recipe, crops = aeviz.named_recipe("celeba-beta"), aeviz.load_dataset("photos", "test").pixels
+    corners = itertools.product(range(0, 33, 8), repeat=2)
+    windows = torch.stack([crops[..., top : top + 64, left : left + 64] for top, left in corners], 1)
+    is_test = torch.arange(len(crops)) % 6 == 0
+    pixels, test = windows[~is_test].flatten(0, 1), windows[is_test, ::6].flatten(0, 1).to(device) / 255
+    loops = [PlainLoop(recipe, pixels, device, True, rate) for rate in PLAIN_RATES]
+    seconds = [_time_steps(each.step, PLAIN_STEPS, device) for each in loops]
+    with torch.no_grad():
+        target, taken, rate = min(zip((float(each.loss(test)) for each in loops), seconds, PLAIN_RATES, strict=True))
+    print(f"The tuned loop reaches {target:.0f} in {PLAIN_STEPS} steps and {taken:.1f} s, at a learning rate of {rate}")
+    for fraction in (0.25, 0.33, 0.5, 1):
+        trainer = Trainer(recipe.but(steps=round(fraction * PLAIN_STEPS)), pixels, device)
+        ours = _time_steps(trainer.step, trainer.recipe.steps, device)
+        with torch.no_grad():
+            loss = float(beta_vae(trainer.model, Batch(test, None, test, trainer.generator, len(test)), 1)["loss"])
+        print(f"  aeviz: {loss:.0f} in {trainer.steps_done} steps and {ours:.1f} s, {taken / ours:.2f} times as soon")
+        if loss <= target:
+            return
+
+
 if __name__ == "__main__":
     chosen = pick_device()
     print(f"On {describe_device(chosen)}, {torch.get_num_threads()} threads, in float32", flush=True)
-    commands(chosen, "--published" in sys.argv)
     with mock.patch("aeviz.training.step.has_fast_bfloat16", return_value=False):
-        loop(chosen)
+        if "--convolutions" not in sys.argv:
+            commands(chosen, "--published" in sys.argv)
+            loop(chosen)
         convolutions(chosen)
+        time_to_loss(chosen)

@@ -37,21 +37,27 @@ class CodeConv(Conv):
 
 
 class Transposed(nn.ConvTranspose2d):
-    """A CPU's kernels work on 16 output channels at a time, so drawing 1 or 3 would waste most of them.
+    """A transposed convolution that avoids two slow paths of the CPU's kernels.
 
-    There, an ordinary convolution gives all stride² pixels of a place as channels, and they are then spread out.
+    They take longer over the bias's gradient than over all the rest, so the bias is added apart. And they work on 16
+    output channels at a time, which wastes most of them on 1 or 3: an ordinary convolution then gives all stride²
+    pixels of a place as channels, and those are spread out.
     """
 
     def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
         assert self.bias is not None
         stride, taps, crop = self.stride[0], self.kernel_size[0] // self.stride[0], int(self.padding[0])
-        if not input.is_cpu or (self.out_channels > FEW_CHANNELS and taps > 1):
-            return super().forward(channels_last(input), output_size)
+        if not input.is_cpu:
+            return super().forward(input, output_size)
+        if self.out_channels > FEW_CHANNELS and taps > 1:
+            return F.conv_transpose2d(channels_last(input), self.weight, None, stride, crop).add_(
+                self.bias[:, None, None]
+            )
         weight = self.weight.unflatten(3, (taps, stride)).unflatten(2, (taps, stride)).flip(2, 4)
         weight = weight.permute(1, 3, 5, 0, 2, 4).flatten(0, 2)  # (outputs · stride², inputs, taps, taps)
         places = _convolve(input, weight, self.bias.repeat_interleave(stride**2), 1, taps - 1)
         drawn = F.pixel_shuffle(places.contiguous() if self.out_channels <= FEW_CHANNELS else places, stride)
-        return drawn[..., crop:-crop, crop:-crop] if crop else drawn
+        return F.pad(drawn, [-crop] * 4) if crop else drawn
 
 
 class Residual(nn.Module):
