@@ -1,4 +1,5 @@
 // The convolutions of aeviz/model/layers.py, on images that are stored channels first.
+import { PLACES, weightedSums } from "./simd.js";
 
 /** @typedef {{shape: number[], values: Float32Array}} Tensor */
 /** @typedef {{kind: string, inputs: number, outputs: number, kernel: number, stride: number}} Window */
@@ -7,43 +8,11 @@
 /** @param {number[]} shape @returns {Box} */
 export const wholeOf = ([, height, width]) => [0, 0, height, width];
 
-/**
- * out[place, o] = Σᵢ rows[place, i] · weights[o, i], for two places and four outputs at a time, which share their loads.
- * @param {Float64Array} rows @param {Float64Array} weights @param {Float64Array} out
- * @param {number} places @param {number} inputs @param {number} outputs a multiple of 4
- */
-function multiply(rows, weights, out, places, inputs, outputs) {
-  for (let place = 0; place < places; place += 2) {
-    for (let o = 0; o < outputs; o += 4) {
-      let [a0, a1, a2, a3, b0, b1, b2, b3] = [0, 0, 0, 0, 0, 0, 0, 0];
-      for (let i = place * inputs, end = i + inputs, w = o * inputs; i < end; i++, w += 4) {
-        const a = rows[i];
-        const b = rows[i + inputs];
-        const w0 = weights[w];
-        const w1 = weights[w + 1];
-        const w2 = weights[w + 2];
-        const w3 = weights[w + 3];
-        a0 += a * w0;
-        a1 += a * w1;
-        a2 += a * w2;
-        a3 += a * w3;
-        b0 += b * w0;
-        b1 += b * w1;
-        b2 += b * w2;
-        b3 += b * w3;
-      }
-      const at = place * outputs + o;
-      out[at] = a0;
-      out[at + 1] = a1;
-      out[at + 2] = a2;
-      out[at + 3] = a3;
-      out[at + outputs] = b0;
-      out[at + outputs + 1] = b1;
-      out[at + outputs + 2] = b2;
-      out[at + outputs + 3] = b3;
-    }
-  }
-}
+/** Of the places from `first` to just before `last`, those for which 0 ≤ place · step + shift < side. @type {(...numbers: number[]) => number[]} */
+const within = (first, last, step, shift, side) => [
+  Math.max(first, Math.ceil(-shift / step)) | 0,
+  Math.min(last, Math.ceil((side - shift) / step)) | 0,
+];
 
 /** Channel, row and column of each value in a square of `side`. @param {number} channels @param {number} side */
 const placesIn = (channels, side) =>
@@ -69,7 +38,7 @@ export class Convolution {
     this.read = placesIn(inputs, this.reads);
     this.written = placesIn(outputs, this.writes);
     const [[from, down, right], [to, row, column]] = [this.read, this.written];
-    this.weights = new Float64Array(4 * Math.ceil(to.length / 4) * from.length);
+    this.weights = new Float32Array(4 * Math.ceil(to.length / 4) * from.length);
     for (let o = 0; o < to.length; o++) {
       for (let i = 0; i < from.length; i++) {
         const [y, x] = [(this.before - down[i]) * stride + row[o], (this.before - right[i]) * stride + column[o]];
@@ -100,36 +69,60 @@ export class Convolution {
    * @param {(value: number, index: number) => number} [finish] is applied to each value of y
    */
   run(x, shape, y, changed = wholeOf(shape), finish = undefined) {
-    const [[from, down, right], [to, row, column]] = [this.read, this.written];
-    const { reads, step, before, writes, crop, bias } = this;
-    const [[, height, width], [, tall, wide]] = [shape, this.shapeAfter(shape)];
+    const { reads, step, before, writes, crop } = this;
     const [top, left] = changed.slice(0, 2).map((at) => Math.max(0, Math.ceil((at + before - reads + 1) / step)));
-    const [bottom, end] = changed
+    const [bottom, right] = changed
       .slice(2)
       .map((at, i) => Math.min(this.#placesAlong(shape[i + 1]), Math.ceil((at + before) / step)));
-    const [places, inputs, outputs] = [end - left, from.length, this.weights.length / from.length];
-    const [rows, out] = [new Float64Array((places + 1) * inputs), new Float64Array((places + 1) * outputs)];
-    for (let line = top; line < bottom; line++) {
-      for (let i = 0; i < inputs; i++) {
-        const v = line * step - before + down[i];
-        const start = (from[i] * height + v) * width;
-        const limit = v >= 0 && v < height ? width : 0;
-        for (let place = 0, u = left * step - before + right[i]; place < places; place++, u += step) {
-          rows[place * inputs + i] = u >= 0 && u < limit ? x[start + u] : 0;
-        }
-      }
-      multiply(rows, this.weights, out, places, inputs, outputs);
-      for (let o = 0; o < to.length; o++) {
-        const v = line * writes - crop + row[o];
-        const start = (to[o] * tall + v) * wide;
-        const limit = v >= 0 && v < tall ? wide : 0;
-        for (let place = 0, u = left * writes - crop + column[o]; place < places; place++, u += writes) {
-          const value = out[place * outputs + o] + bias[to[o]];
-          if (u >= 0 && u < limit) y[start + u] = finish ? finish(value, start + u) : value;
+    const { sums, pitch, places } = this.#sumsIn([top, left, bottom, right], x, shape);
+    const [[to, row, column], [, tall, wide]] = [this.written, this.shapeAfter(shape)];
+    for (let o = 0; o < to.length; o++) {
+      const bias = this.bias[to[o]];
+      const [first, last] = within(left, right, writes, column[o] - crop, wide);
+      const [firstLine, lastLine] = within(top, bottom, writes, row[o] - crop, tall);
+      for (let line = firstLine; line < lastLine; line++) {
+        const start = (to[o] * tall + line * writes + row[o] - crop) * wide + column[o] - crop;
+        const from = o * places + (line - top) * pitch - left;
+        for (let place = first, i = start + first * writes; place < last; place++, i += writes) {
+          y[i] = finish ? finish(sums[from + place] + bias, i) : sums[from + place] + bias;
         }
       }
     }
-    return [top, left, bottom, end].map((at, i) => Math.max(0, Math.min(i % 2 ? wide : tall, at * writes - crop)));
+    return [top, left, bottom, right].map((at, i) => Math.max(0, Math.min(i % 2 ? wide : tall, at * writes - crop)));
+  }
+
+  /**
+   * Every output at a box of places. What they read is copied, with its padding, into one plane for each channel and
+   * each remainder of the step. A weight then meets neighbouring numbers at neighbouring places.
+   * @param {Box} box @param {Float32Array} x @param {number[]} shape
+   */
+  #sumsIn([top, left, bottom, right], x, [channels, height, width]) {
+    const { step, before } = this;
+    const [from, down, along] = this.read;
+    const beyond = Math.floor((this.reads - 1) / step);
+    const [lines, pitch] = [bottom - top + beyond, right - left + beyond];
+    /** @param {number} c @param {number} dy @param {number} dx */
+    const startOf = (c, dy, dx) =>
+      (((c * step + (dy % step)) * step + (dx % step)) * lines + Math.floor(dy / step)) * pitch + Math.floor(dx / step);
+    /** @param {Float32Array} planes */
+    const fill = (planes) => {
+      for (let phase = 0; phase < step * step; phase++) {
+        const [dy, dx] = [Math.floor(phase / step), phase % step];
+        const [first, last] = within(left, right + beyond, step, dx - before, width);
+        const [firstLine, lastLine] = within(top, bottom + beyond, step, dy - before, height);
+        for (let c = 0; c < channels; c++) {
+          for (let line = firstLine, plane = startOf(c, dy, dx); line < lastLine; line++) {
+            const start = (c * height + line * step + dy - before) * width + dx - before;
+            const to = plane + (line - top) * pitch - left;
+            for (let place = first; place < last; place++) planes[to + place] = x[start + place * step];
+          }
+        }
+      }
+    };
+    const offsets = from.map((c, i) => startOf(c, down[i], along[i]));
+    const places = PLACES * Math.ceil(((bottom - top) * pitch) / PLACES);
+    const count = channels * step * step * lines * pitch + beyond + PLACES;
+    return { sums: weightedSums(this.weights, offsets, places, count, fill), pitch, places };
   }
 
   /** The gradient at the input, from that at the output. Where that is 0 it costs nothing. @param {Float32Array} gradient @param {number[]} shape of the input */
