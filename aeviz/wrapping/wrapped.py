@@ -128,7 +128,8 @@ def wrap(
         (encoder, decoder), pixel_range = scaled, PIXEL_RANGE if pixel_range is None else pixel_range
     taken = _checked_range("pixel_range", UNIT if pixel_range is None else pixel_range)
     drawn = taken if output_range is None else _checked_range("output_range", output_range)
-    test = read_for_model(data, "test", pixel_range, size=size, label_column=label_column)
+    kind = None if hasattr(data, "columns") else "image"  # flat rows under no names are what such a model takes
+    test = read_for_model(data, "test", pixel_range, size=size, label_column=label_column, kind=kind)
     if test.kind.columns:
         raise AevizError(f"wrap takes models of images. For {test.kind.noun}s, pass networks= to aeviz.train.")
     if not len(test):
