@@ -1,8 +1,14 @@
 """A tiny language model with random weights, and a text for it. Nothing is downloaded."""
 
+import functools
+import os
 import random
+from types import SimpleNamespace
+from unittest import mock
 
 import torch
+
+from tests.commands import command
 
 MARKUP = "<img src=x onerror=alert(1)> {code|bold}"
 SUBJECTS = ("The gardener", "Her brother", "A stranger", "The captain", "Zanzibar", "Our neighbour")
@@ -34,3 +40,14 @@ def save_tiny_model(folder, width=16):
         transformers.GPT2LMHeadModel(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+@functools.cache
+def tiny_dictionary(root):
+    """What `aeviz words` makes of these two in a few steps, in a home of its own. Tests must leave it as it is."""
+    made = SimpleNamespace(home=root / "words-home", text=root / "secret-diary.txt", steps=30)
+    made.model, made.folder = save_tiny_model(root / "secret-network"), made.home / "models" / "tiny"
+    made.text.write_text(story(330))
+    with mock.patch.dict(os.environ, AEVIZ_HOME=str(made.home)), mock.patch("aeviz.words.run.MIN_STEPS", made.steps):
+        made.said = command("words", made.model, made.text, "--name", "tiny", check=True).stdout
+    return made

@@ -66,7 +66,8 @@ def start_from_examples(model: Autoencoder, sample: Tensor) -> None:
     """Point each unit at one example, whitened so that the units differ. From a random start, most would never fire."""
     mean, encoder, decoder = parts_of(model)
     x, generator = (sample - mean).flatten(1), Generator().manual_seed(model.recipe.seed)
-    variances, axes = torch.linalg.eigh(x.T @ x / len(x))
+    covariance = (x.T @ x / len(x)).double()  # in float32, eigh can fail to converge on a low rank
+    variances, axes = (each.float() for each in torch.linalg.eigh(covariance))
     whitening = axes * (variances.clamp(min=0) + WHITENING_RIDGE * variances.mean() + 1e-12).rsqrt() @ axes.T
     chosen = x[torch.randperm(max(len(x), model.latents), generator=generator)[: model.latents] % len(x)]
     jitter = 0.1 * F.normalize(torch.randn(chosen.shape, generator=generator))  # parts examples that are alike

@@ -103,6 +103,7 @@ class Run:
         card = card.model_copy(update={"measures": card.measures | measures})
         about = {"format": FORMAT, "model": model.name, "layer": model.layer, "layers": model.layers}
         about |= {"text": self.text.path.name, "k": probe.k, "hugeFrom": probe.huge_from, "weights": model.fingerprint}
+        about |= {"isWhole": self.fraction == 1}
         about |= {"measures": {name: round(measure.value, 4) for name, measure in card.measures.items()}}
         files |= {
             CARD: card.model_dump_json().encode() + b"\n",

@@ -38,6 +38,7 @@ const SHEETS = [
   "classroom/classroom",
   "reading/reading",
   "training/training",
+  "words/words",
 ];
 
 /** The import map of a bundle leads to the copy that came with it. @param {string} name */

@@ -1,0 +1,1 @@
+"""The Words page: recordings of dictionaries, and sentences and steerings on demand."""
