@@ -50,14 +50,20 @@ def what_goes_out(card: Card, pictures: bool = False) -> str:
     sent = "The weights, the figures and any names or directions kept with the model go out, with"
     if not is_private(card):
         return f"{sent} examples of the built-in data."
+    examples = "pictures"
+    if card.kind.columns:
+        examples = f"{card.kind.noun}s"
+        sent = f"The names, means and spreads of its columns, and its categories, are part of the model. {sent}"
     if pictures:
-        return f"{sent} up to {card.recipe.examples} of your pictures, codes of more and your class names, but no path."
+        return (
+            f"{sent} up to {card.recipe.examples} of your {examples}, codes of more and your class names, but no path."
+        )
     if (count := card.data.train_images or MIN_GROUP) < MIN_GROUP:
         raise AevizError(
-            f"The model has learned only {count} of your pictures, so its weights would draw them. "
-            "Train it on more, or download it with your pictures."
+            f"The model has learned only {count} of your {examples}, so its weights would draw them. "
+            f"Train it on more, or download it with your {examples}."
         )
-    return f"{sent} stand-ins for examples and codes. Your pictures, class names, file names and paths stay home."
+    return f"{sent} stand-ins for examples and codes. Your {examples}, class names, file names and paths stay home."
 
 
 def _home_of(folder: Path) -> Path | None:
