@@ -9,8 +9,7 @@ SLIDE = Slide(
     scenes=(
         Scene(
             widget="train",
-            idea="Pick pictures, a table or signals, and watch the reconstructions sharpen. The run goes on if you "
-            "leave, and the finished model opens on every page that it fits.",
+            idea="Pick pictures, a table or signals, and watch the reconstructions sharpen. Runs go on if you leave.",
             try_this="Train with 2 latents. Then train both values of β, and compare them.",
             needs_server=True,
         ),

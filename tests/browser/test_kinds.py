@@ -6,6 +6,7 @@ import pytest
 import torch
 from torch.special import ndtri
 
+import aeviz
 from aeviz.ui.features.models import entry
 from tests import vector_models
 from tests.browser.driving import (
@@ -66,10 +67,10 @@ def described(page, name):
     return canvas(page, name).get_attribute("aria-description")
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_spoilt_example_is_rebuilt_as_pytorch_does_and_closer_to_the_sound_one(kind, page, url, models):
-    model = models[kind]
-    open_light(page, url, "reconstruct", model=f"my-{kind}", image=1)
+@pytest.mark.parametrize("name", [*KINDS, "tumours-vae", "heartbeats-beta"])
+def test_a_spoilt_example_is_rebuilt_as_pytorch_does_and_closer_to_the_sound_one(name, page, url, models):
+    model = models[name] if name in KINDS else aeviz.load(name, "cpu")
+    open_light(page, url, "reconstruct", model=model.recipe.name, image=int(name == "table"))  # with no missing cell
     assert "digit" not in words(page, "main")
     sound = values(page, "Fed to the model", model)
     press(page, "Spoil it")
@@ -79,7 +80,8 @@ def test_a_spoilt_example_is_rebuilt_as_pytorch_does_and_closer_to_the_sound_one
     numbers = model.residuals(x)[0, model.scaling.is_number]
     assert number(page, "Off by #") == pytest.approx(float(numbers.square().sum()), abs=0.11)
     unfold(page)
-    assert "PCA with 2 numbers" in words(page)
+    has_factors = name == "heartbeats-beta"
+    assert ("No principal components" if has_factors else f"PCA with {model.latents} numbers") in words(page)
 
 
 def test_a_row_is_written_in_its_units_and_can_be_changed_by_hand(page, url, models):

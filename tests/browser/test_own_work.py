@@ -9,6 +9,7 @@ import safetensors.torch
 from PIL import Image
 
 import aeviz
+from aeviz.ui.features.models import entry
 from tests import vector_models
 from tests.apps import array_file
 from tests.browser.driving import (
@@ -157,7 +158,8 @@ def test_train_asks_for_the_kind_waits_for_a_table_and_the_model_follows_the_vis
     assert "mass: " in canvas(page, "Reconstructions").get_attribute("aria-description")
 
 
-def test_a_convolutional_model_is_served_with_one_request_in_flight(page, url, mnist):
+def test_a_large_model_is_served_with_one_request_in_flight(page, url, mnist, monkeypatch):
+    monkeypatch.setattr(entry, "MAX_BROWSER_PARAMETERS", 0)
     model = aeviz.train(TINY.but(network="conv", hidden=(8, 8), steps=30), data=mnist[:256])
     model = aeviz.load(aeviz.save(model, test=mnist[:50]))
     open_light(page, url, "reconstruct", model="tiny")

@@ -34,8 +34,8 @@ BUILT_IN = {
     "frey": BuiltIn("Frey faces", "face"),
     "portraits": BuiltIn("Portraits", "face", caveat=PORTRAITS_CAVEAT),
     "photos": BuiltIn("Photos", "photo"),
-    "tumours": BuiltIn("Table of tumours", "tumour"),
-    "heartbeats": BuiltIn("Heartbeat signals", "heartbeat"),
+    "tumours": BuiltIn("Tumours", "tumour"),
+    "heartbeats": BuiltIn("Heartbeats", "heartbeat"),
 }
 # A ladder is a set of models that differ only in β, ρ or k. Its sliders take their order from these.
 # Links store slider positions, so drop none.

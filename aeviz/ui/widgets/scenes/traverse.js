@@ -18,7 +18,8 @@ import { picture, strip } from "../parts/picture.js";
 import { PHONE } from "../parts/theme.js";
 
 const [MAX_ROWS, STEPS, GRID_WIDTH, LIST_HEIGHT] = [10, 7, 20, 25];
-const [FEW_LATENTS, MIN_ROW, MAX_ROW] = [2, 2.5, 4.5]; // so few have all their sweeps on show; a slider's height in units
+const [FEW_LATENTS, MIN_ROW, MAX_ROW] = [3, 2.5, 5.2]; // so few have all their sweeps on show; a slider's height in units
+const [FEW_SLIDERS_HEIGHT, FEW_SWEEPS_HEIGHT] = [8.7, 11.2];
 const TOLD_LENGTH = 75; // characters of the columns that a slider is said to move
 const ONE_LINE = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap";
 const SWING = 2.5;
@@ -81,7 +82,7 @@ export default async function (context) {
     ? picture("Traversal grid", [GRID_WIDTH, 23.5])
     : strip(isFew ? "Each row sweeps one latent" : "", [isFew ? 33 : size, 23.5], STEPS, isFew ? latents : 1);
   grid.node.classList.toggle("bare", !showsAll);
-  const room = isFew ? MAX_ROW * latents : LIST_HEIGHT - (kind.columns.length ? 3 : 0);
+  const room = isFew ? FEW_SLIDERS_HEIGHT : LIST_HEIGHT - (kind.columns.length ? 3 : 0);
   await context.watch([picker.cell, unfolded, renamed], async () => {
     const { axes, rows, order, model } = await current();
     for (const [slot, axis] of axes.entries()) sliders[slot].follow(axis);
@@ -93,7 +94,11 @@ export default async function (context) {
     const height = more ? tile : clamp(room / listed.length, MIN_ROW, MAX_ROW);
     list.style.setProperty("--row", String(height));
     list.style.maxHeight = PHONE.matches ? "" : `calc(${room + 0.1} * var(--u))`;
-    const lineHeight = PHONE.matches ? 23.5 / STEPS : more ? tile : 33 / STEPS;
+    const lineHeight = PHONE.matches
+      ? 23.5 / STEPS
+      : more
+        ? tile
+        : Math.min(33 / STEPS, FEW_SWEEPS_HEIGHT / rows.length);
     if (showsAll) grid.canvas.style.setProperty("--height", String(lineHeight * rows.length));
     const { rung, measures } = model.summary;
     const kl = isVae(model.summary) ? fixed(measures.kl, 1) : "";
