@@ -15,12 +15,16 @@ from aeviz.model.scalings import MAX_STANDARDIZED
 THUMBNAIL_VALUES = 200  # in one channel, at most
 FLOOR_ROWS, FLOOR = 128, 2.0  # no value's variance counts as less than so many times the mean squared residual
 CODE_WEIGHT = 0.15  # against the thumbnail; with more, what an encoder learned by heart raises the false alarms
+SURROUND = 0.6  # of the mean over a slightly wider window, which is subtracted
 MIN_ENERGY_SIDE = 8
 SPOT = 0.1  # of the peak of a heat map: what is above this belongs to the place that a reason names
 
 
 class Window(NamedTuple):
-    """A mean over each window, taken before squaring for a stain or a shift, and after it for noise or a scratch."""
+    """A mean over each window, taken before squaring for a stain or a shift, and after it for noise or a scratch.
+
+    The first is set against the window's surroundings and the whole residual, so that a busy picture is no stained one.
+    """
 
     size: tuple[int, int]
     is_signed: bool
@@ -28,9 +32,14 @@ class Window(NamedTuple):
     def errors(self, residual: Tensor) -> Tensor:
         """(N, C, H, W) -> (N, 1, windows down, windows across)."""
         stride = [max(1, side // 4) for side in self.size]
-        if self.is_signed:
-            return functional.avg_pool2d(residual, self.size, stride, ceil_mode=True).square().mean(1, keepdim=True)
-        return functional.avg_pool2d(residual.square().mean(1, keepdim=True), self.size, stride, ceil_mode=True)
+        if not self.is_signed:
+            return functional.avg_pool2d(residual.square().mean(1, keepdim=True), self.size, stride, ceil_mode=True)
+        down, across = (step if length > 1 else 0 for step, length in zip(stride, residual.shape[2:], strict=True))
+        wider = (self.size[0] + 2 * down, self.size[1] + 2 * across)
+        padded = functional.pad(residual, (across, across, down, down))
+        around = functional.avg_pool2d(padded, wider, stride, ceil_mode=True)
+        contrast = functional.avg_pool2d(residual, self.size, stride, ceil_mode=True) - SURROUND * around
+        return contrast.square().mean(1, keepdim=True) / (residual.abs().mean((1, 2, 3), keepdim=True) + 1e-3)
 
     def focus(self, residual: Tensor) -> Tensor:
         """(N, 1, H, W): for each value, the worst window that holds it, against the worst of all."""
