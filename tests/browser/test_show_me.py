@@ -91,7 +91,7 @@ def blend(page, show):
 @promise
 def count(page, show):
     show()
-    assert 2.5 < float(stat(page, "intrinsic")) < 3.5
+    assert 2.5 < float(stat(page, "by the neighbours")) < 3.5
     assert int(stat(page, "principal")) > 24
 
 
@@ -367,6 +367,22 @@ def ranked(page, show):
     page.keyboard.press("Escape")
     show()
     assert len(worst & {row[0] for row in table(page, "Ranking")[1:49]}) <= 2
+
+
+@promise
+def associations(page, show):
+    show()
+    assert "diagnosis" not in aeviz.load("tumours-vae").kind.columns
+    assert number(page, "differs by diagnosis: ε = #") > 0.5
+
+
+@promise
+def screen(page, show):
+    before, flagged = table(page, "The oddest"), number(page, "# of 569")
+    page.keyboard.press("Escape")
+    show()
+    assert number(page, "# of 569") > flagged
+    assert [line[:5] for line in table(page, "The oddest")] == [line[:5] for line in before]
 
 
 def every_line_is_shown(page, show):
