@@ -42,6 +42,8 @@ export function mount(component) {
     shown.component = component;
     return;
   }
+  // Streamlit's link to its main content would lead to our menus, and lies in no landmark.
+  document.querySelector("[data-testid=stSkipToContent]")?.setAttribute("style", "display: none");
   clearInterval(asking);
   shown?.stopper.abort();
   shown = { component, page: data.slide.page, stopper: new AbortController() };
@@ -50,6 +52,7 @@ export function mount(component) {
     go,
     dark: isDark(parentElement),
     retheme,
+    hasMain: true, // Streamlit's, and a page may have only one
   };
   showSlide(parentElement, parentElement, data, host, shown.stopper.signal);
 }

@@ -15,7 +15,7 @@ import { Notices } from "./notices.js";
 import { followKeys, stopsOf } from "./presenting.js";
 import { changeSettings, keepSettings } from "./settings.js";
 
-/** @typedef {{href: (page: string) => string, go: (page: string) => void, dark: boolean, retheme?: (dark: boolean) => void, isEmbedded?: boolean, onScene?: (context: import("./context.js").SceneContext) => void}} Host */
+/** @typedef {{href: (page: string) => string, go: (page: string) => void, dark: boolean, retheme?: (dark: boolean) => void, isEmbedded?: boolean, hasMain?: boolean, onScene?: (context: import("./context.js").SceneContext) => void}} Host */
 
 const WAITING = "You are in the queue: the server is busy. The answer will come by itself.";
 

@@ -88,12 +88,15 @@ class Page extends Frame {
   /** @param {PageData} data @param {import("./frame.js").Host} host @param {AbortSignal} signal */
   constructor(data, host, signal) {
     super(data, host, signal);
-    const go = (/** @type {string} */ page, /** @type {string} */ scene) => this.goTo({ page, scene, line: 0 });
+    const go = (/** @type {string} */ page, /** @type {string} */ scene) => {
+      this.goTo({ page, scene, line: 0 });
+      this.explanation.enter(this.title); // the button that was pressed goes with its text
+    };
     const next = () => {
       const scenes = stopsOf(this.outline).filter(({ line }) => line === 0);
-      this.goTo(
-        scenes[scenes.findIndex(({ page, scene }) => page === this.stop.page && scene === this.stop.scene) + 1],
-      );
+      const { page, scene = "" } =
+        scenes[scenes.findIndex(({ page, scene }) => page === this.stop.page && scene === this.stop.scene) + 1];
+      go(page, scene);
     };
     const actions = { go, next, reveal: () => this.reveal(true), rebuild: () => this.build() };
     this.explanation = new Explanation(this.root, data.glossary, actions, signal);
@@ -141,7 +144,14 @@ class Page extends Frame {
     const heading = el("div", { class: "heading" }, this.title, tabs, this.place, this.idea, this.maths);
     heading.append(explanation.unfolder, explanation.unfolded);
     const footer = el("div", { class: "footer" }, el("div", {}, this.question, this.task), this.unfolder, actions);
-    const slide = el("main", {}, heading, this.stage, footer, this.subtitle);
+    const slide = el(
+      this.host.hasMain ? "div" : "main",
+      { class: "slide" },
+      heading,
+      this.stage,
+      footer,
+      this.subtitle,
+    );
     return [bar, slide, explanation.node, el("p", { class: "loading" }, "Loading…")];
   }
 
@@ -349,6 +359,13 @@ class Page extends Frame {
       const clear = () => this.autoplay.signal.aborted && this.subtitle.replaceChildren();
       this.root.addEventListener(kind, clear, { passive: true });
     }
+    /** With nothing in focus the keys would scroll the document, and it is the root that scrolls. @param {KeyboardEvent} event */
+    const scrollByKeys = ({ target, key }) => {
+      if (target !== document.body || !this.reading || !["PageDown", "ArrowDown", "End", " "].includes(key)) return;
+      this.title.tabIndex = -1;
+      this.title.focus({ preventScroll: true });
+    };
+    addEventListener("keydown", scrollByKeys, { signal });
     const screen = () => `${PHONE.matches} ${this.isPresenting && innerWidth}`;
     let builtFor = screen();
     const refit = () => {

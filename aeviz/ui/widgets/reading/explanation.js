@@ -51,7 +51,7 @@ export class Explanation {
     if (!this.#glossary) {
       this.#glossary = new Glossary(this.#terms);
       this.#glossary.follow(this.root, this.signal);
-      this.root.querySelector("main")?.append(this.#glossary.tip);
+      this.root.querySelector(".slide")?.append(this.#glossary.tip);
     }
     return this.#glossary;
   }
