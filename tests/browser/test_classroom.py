@@ -1,13 +1,10 @@
-"""Presenting, layout, touch and access."""
+"""Presenting, touch and the keyboard."""
 
 import pytest
-from playwright.sync_api import Locator
 
 from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.scripts import slide_of
 from tests.browser.driving import (
-    DESK,
-    PHONE,
     canvas,
     drag,
     draw_seven,
@@ -22,7 +19,9 @@ from tests.browser.driving import (
     unfold,
     visit,
 )
-from tests.support import ROOT, app_server, free_port
+from tests.browser.oldest import as_oldest
+from tests.browser.walking import overflow
+from tests.support import app_server, free_port
 
 pytestmark = pytest.mark.slow
 
@@ -43,53 +42,39 @@ HARD_TO_READ = """root => [...root.querySelectorAll("*")].flatMap((node) => {
   const isCut = box.left < within.left - 2 || box.right > within.right + 2 || box.bottom > within.bottom + 2;
   return size < 13.95 || isCut ? [node.textContent] : [];
 })"""
-AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 
 
-def overflow(page):
-    return page.locator(".aeviz").evaluate("e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]")
-
-
-def every_scene(page, url):
-    """Each as it opens and, if it can be, unfolded."""
-    for name in load_course().chapters:
-        scenes = slide_of(name).scenes
-        if scenes:
-            visit(page, light(url, name))
-        for scene in scenes:
-            if len(scenes) > 1:
-                press(page, scene.tab)
-            settle(page, scene.name or scene.widget)
-            yield scene.name or scene.widget
-            if page.locator(".unfolder").count():
-                unfold(page)
-                yield f"{scene.name or scene.widget}, unfolded"
-
-
-@pytest.mark.parametrize(("viewport", "start"), [(DESK, ""), (SMALL_PROJECTOR, "aeviz/")], ids=["Streamlit", "light"])
-def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(viewport, start, new_page, url):
-    page, faults = new_page(viewport=viewport), []
+def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(new_page, url):
+    page, faults = as_oldest(new_page(viewport=SMALL_PROJECTOR)), []
 
     def look(scene):
         faults.extend((scene, each) for each in page.locator(".aeviz").evaluate(HARD_TO_READ))
         faults.extend([(scene, overflow(page))] if any(overflow(page)) else [])
 
-    visit(page, f"{url}/{start}")
+    visit(page, f"{url}/aeviz/")
     press(page, "Present")
     assert not page.locator(".bar").is_visible()
     for i, (scene, line) in enumerate(STOPS):
+        if i:
+            page.keyboard.press(["PageDown", "ArrowRight"][i % 2])
         settle(page, scene)
         assert page.locator(".lines .past").count() == line
         look(scene)
-        if page.locator(".unfolder").count():
+        if page.locator(".unfolder[aria-expanded=false]").count():
             unfold(page)
             look(f"{scene}, unfolded")
-        page.keyboard.press(["PageDown", "ArrowRight"][i % 2])
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
+
+
+def test_the_clicker_steps_to_a_streamlit_script_and_back(page, url):
+    visit(page, light(url, "explore"))
+    page.locator(".tabs button").last.click()
+    press(page, "Present")
+    page.keyboard.press("PageDown")
     page.get_by_role("heading", name="Every model").wait_for()
     page.locator(".frame > .place").wait_for()  # the frame, which takes the keys, may come after the script
     page.keyboard.press("PageUp")
-    settle(page, "ranked")
+    settle(page, STOPS[-1][0])
 
 
 def test_the_clicker_steps_whatever_was_touched_and_however_fast(page, url):
@@ -103,46 +88,21 @@ def test_the_clicker_steps_whatever_was_touched_and_however_fast(page, url):
     drag(page, slider(page, "Angle"), [(0.5, 0.5)])
     page.keyboard.press("ArrowLeft")
     settle(page, "budget")
-    page.get_by_role("combobox").focus()
+    page.get_by_role("combobox").click()  # a list that is open
     page.keyboard.press("ArrowDown")
     settle(page, "rotate")
+    page.get_by_role("combobox").click()
+    page.get_by_role("dialog").locator("[aria-pressed=false]").first.click()
+    settle(page)
+    assert page.get_by_role("combobox").input_value() != "cats-beta"
+    page.keyboard.press("r")
+    settle(page)
     assert page.get_by_role("combobox").input_value() == "cats-beta"
     for _ in range(STOPS.index(("rotate", 0)) - STOPS.index(("curves", 0))):
         page.keyboard.press("PageUp")
     settle(page, "curves")
     page.keyboard.press("Escape")
     assert page.locator(".bar").is_visible()
-
-
-@pytest.mark.parametrize(("viewport", "theme"), [(DESK, "light"), (PHONE, "dark")], ids=str)
-def test_every_scene_fits_and_axe_finds_nothing_serious(viewport, theme, new_page, url):
-    if not AXE.exists():
-        pytest.skip("npm ci installs axe-core")
-    page, faults = new_page(viewport=viewport, color_scheme=theme), []
-    page.add_init_script(path=AXE)
-    for scene in every_scene(page, url):
-        wide, tall = overflow(page)
-        faults += [(scene, wide, tall)] if wide or (tall and viewport != PHONE) else []
-        faults += [(scene, text) for text in page.locator(".notice, .empty").all_inner_texts() if text]
-        if "unfolded" in scene:
-            continue
-        if viewport == PHONE and scene != "train":
-            page.locator(".aeviz").evaluate("e => e.scrollTo(0, 0)")
-            first = [
-                ".idea",
-                ".stage :is(figure, .lines li) >> visible=true",
-                ".stage :is(input, select, button, .draggable) >> visible=true",
-            ]
-            boxes = [min(page.locator(each).all()[:9], key=lambda it: it.bounding_box()["y"]) for each in first]
-            faults += [
-                (scene, "below the fold") for it in map(Locator.bounding_box, boxes) if it["y"] + it["height"] > 844
-            ]
-        found = page.locator(".aeviz").evaluate("root => axe.run(root, {resultTypes: ['violations']})")["violations"]
-        faults += [
-            (scene, each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
-        ]
-    assert faults == []
-    assert page.locator(".aeviz").evaluate("e => e.style.colorScheme") == theme
 
 
 def test_a_finger_draws_without_scrolling(new_page, url):

@@ -9,7 +9,6 @@ from PIL import ExifTags, Image
 from playwright.sync_api import Error
 
 import aeviz
-from aeviz.ui.lecture.course import load_course
 from tests.browser.driving import (
     PHONE,
     canvas,
@@ -177,15 +176,10 @@ def test_the_class_answers_a_prediction_from_any_page(lecturer, student, room):
     student.locator(".sheet").wait_for(state="hidden")
 
 
-def test_with_the_rooms_buttons_every_page_still_fits_the_projector(lecturer, room):
-    for name, page in load_course().without_scripts().slides.items():
-        if name not in ("train", "explore"):
-            visit(lecturer, f"{room.light}/{name}.html")
-            for scene in page.scenes[1:] + page.scenes[:1]:
-                if len(page.scenes) > 1:
-                    lecturer.locator(".tabs").get_by_role("button", name=scene.tab, exact=True).click()
-                lecturer.locator(f".stage[data-scene={scene.key}]").wait_for()
-                over = "e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]"
-                assert (
-                    lecturer.locator(".aeviz").evaluate(over) == [0, 0] == lecturer.locator(".bar nav").evaluate(over)
-                ), scene.key
+def test_a_presenter_has_a_key_for_the_class_map(lecturer, room):
+    visit(lecturer, f"{room.light}/primer.html")
+    lecturer.keyboard.press("p")
+    settle(lecturer)
+    for scene in ("class", "gaussian"):
+        lecturer.keyboard.press("c")
+        settle(lecturer, scene)

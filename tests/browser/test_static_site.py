@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import aeviz
 from aeviz.ui.hosts.static.export import export_site
 from aeviz.ui.lecture.course import load_course
+from aeviz.ui.lecture.static_page import light_page
 from tests.browser.driving import (
     check,
     draw_seven,
@@ -21,16 +22,25 @@ from tests.browser.driving import (
     settle,
     shows,
     term,
+    unfold,
     visit,
     words,
 )
-from tests.browser.oldest import as_oldest
 from tests.browser.test_sharing import share
+from tests.browser.walking import audited, axe_faults, overflow, wait_for_text
 from tests.support import AEVIZ, ROOT, app_server, free_port, run, serving
 
 pytestmark = pytest.mark.slow
 
 EXAMPLE = ROOT / "examples" / "twenty-minutes.toml"
+NARROW_PHONE = {"width": 320, "height": 692}
+# Which of the idea, the first picture and the first control are not on the first screen.
+BELOW_THE_FOLD = """root => [".idea", ".stage :is(figure, .lines li)", ".stage :is(input, select, button, .draggable)"]
+  .filter((selector) => {
+    const shown = [...root.querySelectorAll(selector)].filter((node) => node.checkVisibility());
+    const [first] = shown.map((node) => node.getBoundingClientRect()).sort((a, b) => a.top - b.top);
+    return first?.bottom + root.scrollTop > innerHeight;
+  }).map((selector) => `below the fold: ${selector}`)"""
 
 
 def static_host(folder, home):
@@ -46,7 +56,7 @@ def site(browser, tmp_path_factory):
         yield f"{url}/my course/vae"
 
 
-def walk(page, address):
+def walk(page, address, look=None):
     """The scenes that Next leads through. None may be empty, have a notice, or miss a file."""
     missing, seen = [], []
     page.on("response", lambda response: response.ok or response.status == 304 or missing.append(response.url))
@@ -55,6 +65,8 @@ def walk(page, address):
         seen.append(scene := page.locator(".stage").get_attribute("data-scene"))
         expect(page.locator(".empty, .notice"), scene).to_have_count(0, timeout=60_000)  # a busy server's notice passes
         assert page.locator(".stage > *").count(), scene
+        if look:
+            look(scene)
         at, count = page.locator(".place").text_content().split(" / ")
         if at == count:
             assert missing == []
@@ -64,10 +76,28 @@ def walk(page, address):
             page.wait_for_selector(".aeviz:not(.leaving, .building) .stage[aria-busy=false]")
 
 
-def test_it_has_every_scene_of_the_lecture_that_needs_no_training(page, site):
-    as_oldest(page)
-    slides = [slide for name, slide in load_course().slides.items() if name not in ("train", "class")]
-    assert walk(page, f"{site}/") == [scene.key for slide in slides for scene in slide.scenes]
+def test_it_has_every_scene_that_needs_no_server_and_each_suits_a_narrow_phone(new_page, site):
+    page, faults = audited(new_page(viewport=NARROW_PHONE, color_scheme="dark")), []
+
+    def look(scene):
+        wait_for_text(page)
+        found = [*axe_faults(page), *page.locator(".aeviz").evaluate(BELOW_THE_FOLD)]
+        if page.locator(".unfolder[aria-expanded=false]").count():
+            unfold(page)
+        faults.extend((scene, each) for each in [*found, *(["too wide"] if overflow(page)[0] else [])])
+
+    course = load_course()
+    scenes = [scene.key for name in course.chapters for scene in course.slides[name].scenes if not scene.needs_server]
+    assert walk(page, f"{site}/", look) == scenes
+    assert not faults, "\n".join(map(str, faults))
+    assert page.locator(".aeviz").evaluate("e => e.style.colorScheme") == "dark"
+
+
+def test_opened_from_its_files_it_says_how_to_serve_it(browser, tmp_path):
+    (tmp_path / "index.html").write_bytes(light_page(load_course().page_data("home")))
+    with browser.new_page() as page:
+        page.goto((tmp_path / "index.html").as_uri())
+        assert "aeviz preview FOLDER" in page.locator("body").inner_text()
 
 
 def test_it_computes_what_the_app_does(page, site):
