@@ -47,22 +47,20 @@ def _files(data: Dataset, split: str = "") -> Sequence[str]:
 
 def _write(path: Path, columns: Mapping[str, Iterable[object]], *parts: Dataset) -> None:
     """These columns, then the metadata. One of the user's that has the name of one of ours gets another."""
-    table, theirs = dict(columns), list(parts[0].meta.columns)
-    for column in theirs:
-        name, cells = str(column), itertools.chain(*(_cells(part, column) for part in parts))
-        if name == "label" and name in table:
-            cells, same = itertools.tee(cells)
-            if list(map(str, same)) == table[name]:
-                continue
+    table = dict(columns)
+    for column in parts[0].meta.columns:
+        name = str(column)
+        if name == "label" and list(map(str, _cells(parts, column))) == table.get(name):
+            continue
         while name in table:
             name += " (data)"
-        table[name] = cells
+        table[name] = _cells(parts, column)
     write_table(path, itertools.chain([list(table)], zip(*table.values(), strict=True)))
 
 
-def _cells(data: Dataset, column: str) -> Iterator[object]:
+def _cells(parts: Iterable[Dataset], column: str) -> Iterator[object]:
     """A column of metadata with every digit that it has, and a missing cell empty."""
-    cells = data.meta[column]
-    for cell, is_missing in zip(cells.array, cells.isna(), strict=True):
-        is_fraction = isinstance(cell, float | np.floating)
-        yield "" if is_missing else Decimal(str(cell).removesuffix(".0")) if is_fraction else str(cell)
+    for cells in (part.meta[column] for part in parts):
+        for cell, is_missing in zip(cells.array, cells.isna(), strict=True):
+            is_fraction = isinstance(cell, float | np.floating)
+            yield "" if is_missing else Decimal(str(cell).removesuffix(".0")) if is_fraction else str(cell)

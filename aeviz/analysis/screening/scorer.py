@@ -12,7 +12,7 @@ from aeviz.analysis.screening.reference import Reference, Rows, reference_size
 from aeviz.analysis.screening.windows import Pictures, Signals
 from aeviz.model.autoencoder import Autoencoder
 from aeviz.model.memory import rows_per_batch
-from aeviz.recipes.kinds import KindName
+from aeviz.recipes.schema import KindName
 
 Judge = Columns | Pictures
 OnProgress = Callable[[int], object] | None
