@@ -108,7 +108,7 @@ def test_the_manifold_follows_the_probe_without_the_server(page, url):
     page.on("request", lambda request: sent.append(request.url))
     visit(page, f"{url}/manifold")
     unfold(page)
-    page.locator(".formula svg").wait_for()
+    page.locator(".formula svg").first.wait_for()
     model, card = aeviz.load("vae-2"), read_card(find_model("vae-2"))
     assert [each.rsplit("/")[-1] for each in sent if "/files/" in str(each)] == [card.weights_sha256, card.atlas_sha256]
     sent.clear()

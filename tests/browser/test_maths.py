@@ -12,6 +12,7 @@ import aeviz
 from aeviz import paths
 from aeviz.analysis import changes, disentanglement, gradients, likelihood, manifold
 from aeviz.datasets import STAGES
+from aeviz.model.autoencoder import as_float
 from aeviz.model.layers import dense_layers
 from aeviz.model.scalings import VectorScaling
 from aeviz.ui.lecture.slides import WIDGETS
@@ -100,10 +101,13 @@ def test_factors_are_drawn_alike(name, js, generator):
     assert close(js(body, [name, values[0].tolist()]), stage.draw(values))
 
 
-def test_factors_are_read_alike(js, cats):
-    body = """const { reader } = await (await use("models/catalog")).loadPreviewCodes(named("cats-beta"));
-      return [...reader(floats(given))];"""
-    assert close(js(body, cats[:1].images.flatten().tolist()), changes.reader_of(cats)(cats[:1].images), 0.03)
+@pytest.mark.parametrize("name", ["cats", "heartbeats"])
+def test_factors_are_read_alike(name, js):
+    data = aeviz.load_dataset(name, "test")
+    x = as_float(data.values[:1])
+    body = """const { reader } = await (await use("models/catalog")).loadPreviewCodes(named(given[0]));
+      return [...reader(floats(given[1]))];"""
+    assert close(js(body, [f"{name}-beta", x.flatten().tolist()]), changes.reader_of(data)(x), 0.03)
 
 
 def test_the_widgets_name_no_model():
