@@ -39,6 +39,7 @@ const SHEETS = [
   "reading/reading",
   "training/training",
   "words/words",
+  "photos/photos",
 ];
 
 /** The import map of a bundle leads to the copy that came with it. @param {string} name */
