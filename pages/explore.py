@@ -6,7 +6,7 @@ from math import cos, sin, tau
 
 from aeviz.recipes.kinds import WORDS
 from aeviz.store.dataset_encodings import FALSE_ALARM_RATES, SHIPPED_ENCODINGS, SHIPPED_VECTOR_ENCODINGS
-from aeviz.ui.lecture.slides import Scene, Slide, Version, put
+from aeviz.ui.lecture.slides import Scene, Slide, Version, put, without_question
 
 STORED = [*SHIPPED_ENCODINGS, *SHIPPED_VECTOR_ENCODINGS]  # those that the static site has
 IMAGE_MODELS = [*SHIPPED_ENCODINGS, "vae-2", "ae-32", "digits-style", "cats-beta", "cats-vae"]
@@ -200,6 +200,17 @@ SLIDE = Slide(
             answer="They stay. Only the threshold moves: more is flagged, the odd and the normal alike.",
             show_me=(put("rate", 0.01), put("rate", 0.02), put("rate", 0.05), put("rate", 0.1)),
             given={"models": VECTORS_FIRST, "stored": SHIPPED_VECTOR_ENCODINGS, "rates": FALSE_ALARM_RATES},
+        ),
+        Scene(
+            widget="features",
+            tab="Features",
+            title="A dictionary's features on one map",
+            formula=r"\decoder{D_j} / \|\decoder{D_j}\| \;\to\; \text{map}",
+            idea="Each point is a {code|learned feature} of a language model, placed by its {decoder|direction}. Click "
+            "one to read its passages.",
+            try_this="Search for “sister”, then clear the search and zoom in there. Which features lie around it?",
+            show_me=(put("word", "sister", 2), put("word", "", 0), put("view", [0.317, 0.758, 5], 1.8)),
+            versions={"other": without_question("Search for a word, then zoom in there.")},
         ),
     ),
     detail=(

@@ -31,6 +31,7 @@ VARIANTS = {
     "denoising": PLAIN.but(noise=dict.fromkeys(["gaussian", "masking", "salt_and_pepper", "block"], 0.3)),
     "sparse": PLAIN.but(bottleneck="sparse", rho=0.2, latents=32, hidden=(), activation="sigmoid", beta=0.1),
     "topk": PLAIN.but(bottleneck="topk", k=8, k_start=16, latents=64, hidden=(), tied=True),
+    "dictionary": PLAIN.but(bottleneck="topk", objective="dictionary", k=8, latents=64, hidden=()),
 }
 
 

@@ -14,6 +14,7 @@ from aeviz.ui.features.pages import routes as pages
 from aeviz.ui.features.photos import routes as photos
 from aeviz.ui.features.training import routes as training
 from aeviz.ui.features.uploads import data_routes, photo_routes
+from aeviz.ui.features.words import routes as words
 from aeviz.ui.server.priority_middleware import PriorityMiddleware
 from aeviz.ui.server.settings import Settings
 from aeviz.ui.server.state import Server
@@ -30,6 +31,7 @@ FEATURES = (
     explore,
     training,
     photos,
+    words,
 )
 
 

@@ -15,6 +15,7 @@ from aeviz.ui.features.models.catalog import Catalog, catalog_json, public_entry
 from aeviz.ui.features.models.entry import MAX_BROWSER_PARAMETERS, ModelEntry
 from aeviz.ui.features.models.projections import projected, shipped_tsne
 from aeviz.ui.features.pages import assets
+from aeviz.ui.features.words import routes as words
 from aeviz.ui.hosts.static.explore import can_explore, explore_files
 from aeviz.ui.lecture.formulas import formulas_file
 from aeviz.ui.lecture.slides import WIDGETS, Scene, Slide
@@ -83,6 +84,8 @@ def export_site(
             return can_explore(scene, chosen)
         if any(each.key == scene.key for each in whole.model_scenes):
             return scene.key in fitted
+        if scene.widget in words.WIDGETS:  # they show no model
+            return not models or course is not None
         goes_with_a_model = any(each.key in fitted for each in slide.scenes) or not models or course is not None
         return not scene.needs_server and goes_with_a_model
 
@@ -97,6 +100,8 @@ def export_site(
     scenes = {scene.key for slide in site.slides.values() for scene in slide.scenes}
     for entry in chosen:
         files |= _model_files(entry, scenes.intersection(site.scenes_for(entry.summary)))
+    if any(scene.widget in words.WIDGETS for slide in site.slides.values() for scene in slide.scenes):
+        files |= words.static_files()
     for study in paths.STUDIES.glob("*.json"):
         files[f"studies/{study.name}"] = study.read_bytes()
     for source in filter(Path.is_file, WIDGETS.rglob("*")):
@@ -106,6 +111,7 @@ def export_site(
         files[f"{page}.html"] = light_page(site.page_data(page))
     files["index.html"] = files[f"{site.first}.html"]
     credits = sorted({entry.card.data.credit for entry in chosen} | {"MNIST: LeCun, Cortes and Burges, CC BY-SA 3.0"})
+    credits += [words.CREDIT] if words.SHIPPED in files else []
     files["CREDITS.txt"] = "\n".join(["aeviz: MIT licence", *filter(None, credits), ""]).encode()
     write_folder(folder, files)
     own = {entry.name: what_goes_out(entry.original.card, pictures) for entry in chosen if entry.original}
