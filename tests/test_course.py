@@ -40,7 +40,8 @@ def test_the_lecture_is_a_course_of_every_page_as_its_script_has_it():
     lecture = load_course()
     assert set(lecture.slides) == set(script_names())
     assert "class" not in lecture.chapters
-    assert list(dict.fromkeys(lecture.chapters.values())) == ["", "Compress", "Generate", "Disentangle", "Your own"]
+    chapters = ["", "Compress", "Generate", "Disentangle", "Today", "Your own"]
+    assert list(dict.fromkeys(lecture.chapters.values())) == chapters
     assert all(slide.scenes == slide_of(page).scenes for page, slide in lecture.slides.items())
 
 

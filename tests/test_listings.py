@@ -345,6 +345,11 @@ def _(run, x):
     assert found["flagged"].tolist() == [False, False, True]
 
 
+@lines_of("explore", "features")
+def _(run, x):
+    close(run(D=x.T)["directions"], torch.nn.functional.normalize(x))
+
+
 @lines_of("explore", "linked")
 def _(run, x):
     left, right = (load(name).encode(images(x)) for name in ("vae-20", "vae-2"))

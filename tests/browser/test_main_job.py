@@ -144,8 +144,9 @@ def test_a_slider_moves_its_own_latent_while_it_is_held(page, url):
     page.get_by_role("button", name="Play").click()
     wait_until(lambda: not shows(page, "Decoded", model.decode(z, label), 0.3), 20)
     drag(page, top, [(0.5, 0.5)])  # taking hold stops it
+    held = top.input_value()
     frames(page, 5)
-    assert abs(float(top.input_value())) < 0.1
+    assert top.input_value() == held
     assert page.get_by_role("button", name="Play").is_visible()
 
 
