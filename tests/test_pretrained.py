@@ -91,7 +91,7 @@ def test_pickles_code_and_damage_are_refused(tmp_path):
 
 def test_without_diffusers_the_extra_is_named(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
-    with pytest.raises(aeviz.AevizError, match=r"aeviz\[photos\]"):
+    with pytest.raises(aeviz.AevizError, match="pip install diffusers"):
         load("hf:someone/small")
 
 

@@ -53,7 +53,7 @@ class LanguageModel:
     def load(cls, name: str, layer: int | None, device: torch.device, download: bool = True) -> "LanguageModel":
         """The model of this name or folder, read at `layer` or else at the middle one. None of its own code is run."""
         if not importlib.util.find_spec("transformers"):
-            raise AevizError('Language models need the extra `words`: pip install "aeviz[words]".')
+            raise AevizError("Language models need the extra `words`. Run `pip install transformers`.")
         import transformers
 
         transformers.logging.set_verbosity_error()

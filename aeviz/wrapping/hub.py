@@ -17,7 +17,7 @@ OnProgress = Callable[[float], object]
 
 def require_libraries() -> None:
     if importlib.util.find_spec("diffusers") is None:
-        raise AevizError('Models from Hugging Face need the package diffusers. Run: pip install "aeviz[photos]"')
+        raise AevizError("Models from Hugging Face need the extra `photos`. Run `pip install diffusers`.")
 
 
 def autoencoder_class(folder: Path) -> Any:

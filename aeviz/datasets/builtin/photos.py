@@ -52,7 +52,7 @@ def photograph(file: str) -> Image.Image:
     """A picture that an installed package carries."""
     package, _, inside = file.partition("/")
     if (spec := importlib.util.find_spec(package)) is None or spec.origin is None:
-        raise AevizError('The photographs come with scikit-image. Install it with: pip install "aeviz[photos]"')
+        raise AevizError("The photographs come with scikit-image. Run `pip install scikit-image`.")
     with Image.open(Path(spec.origin).parent / inside) as picture:
         return picture.convert("RGB")
 

@@ -12,7 +12,7 @@ from aeviz.files import require_free, write_folder
 from aeviz.store.cards import find_model
 from aeviz.store.public import what_goes_out
 from aeviz.ui.features.models.catalog import Catalog, catalog_json, public_entry, saved_entry
-from aeviz.ui.features.models.entry import MAX_BROWSER_PARAMETERS, ModelEntry
+from aeviz.ui.features.models.entry import ModelEntry
 from aeviz.ui.features.models.projections import projected, shipped_tsne
 from aeviz.ui.features.pages import assets
 from aeviz.ui.features.words import routes as words
@@ -32,8 +32,8 @@ def _chosen(server: Server, models: list[str], pictures: bool) -> list[ModelEntr
     for folder in dict.fromkeys(find_model(name).resolve() for name in names):
         entry = saved_entry(server, folder)
         if not entry.in_browser:
-            limit = f"{MAX_BROWSER_PARAMETERS:,} parameters"
-            raise AevizError(f"{entry.name} needs a server: a browser runs dense models of up to {limit}.")
+            why = "has networks of your own" if entry.card.recipe.network == "own" else "is too large for a browser"
+            raise AevizError(f"{entry.name} needs a server: it {why}. docs/limits.md says what a browser runs.")
         public = public_entry(entry, pictures)
         public = replace(public, name=entry.name) if entry.name in linked else public
         if chosen.setdefault(public.name, public) is not public:

@@ -10,7 +10,7 @@ export function ownText(context, dictionary, label, placeholder) {
   const valid = (value) => dictionary.isLive && typeof value === "string" && value.length <= MAX_TYPED;
   const cell = context.settings.cell("typed", "", valid);
   if (!dictionary.isLive) {
-    const how = dictionary.summary.name ? 'pip install "aeviz[words]"' : "aeviz words MODEL TEXT";
+    const how = dictionary.summary.name ? "pip install transformers" : "aeviz words MODEL TEXT";
     const node = note("To type your own, run ");
     node.append(el("code", {}, how));
     return { cell, node };
