@@ -108,13 +108,15 @@ def stained(pixels: Tensor, count: int, side: int, generator: torch.Generator) -
 def stains() -> None:
     """The model is trained on the pictures with their stains, and the same pictures are the normal ones."""
     for source in ("mnist", FASHION, "cats"):
-        generator, pixels = torch.Generator().manual_seed(0), aeviz.load_dataset(source, "test", size=28).pixels
-        pixels = stained(pixels[torch.randperm(len(pixels), generator=generator)[:PICTURES]], STAINS, 4, generator)[0]
-        model = aeviz.train("vae-quick", data=pixels, device="cpu")
-        scores = aeviz.screen(model, pixels)(pixels).score, model.residuals(pixels).square().sum((1, 2, 3)).numpy()
-        found, plain = (int((np.argsort(-score)[:TOP] < STAINS).sum()) for score in scores)
-        counts = f"{found} of {STAINS} stains among {len(pixels):,} are in the top {TOP}"
-        print(f"{Path(source).name}: {counts}; by the decoder's error, {plain}", flush=True)
+        clean, draws = aeviz.load_dataset(source, "test", size=28).pixels, []
+        for seed in SEEDS:
+            generator = torch.Generator().manual_seed(100 + seed)
+            pixels = stained(clean[torch.randperm(len(clean), generator=generator)[:PICTURES]], STAINS, 4, generator)[0]
+            model = aeviz.train("vae-quick", data=pixels, device="cpu")
+            scores = aeviz.screen(model, pixels)(pixels).score, model.residuals(pixels).square().sum((1, 2, 3)).numpy()
+            draws.append([int((np.argsort(-score)[:TOP] < STAINS).sum()) for score in scores])
+        found, plain = np.sort(draws, 0).T
+        print(f"{Path(source).name}: {found} of {STAINS} stains in the top {TOP}; by the decoder's error, {plain}")
 
 
 def alarms() -> None:

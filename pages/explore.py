@@ -190,7 +190,7 @@ SLIDE = Slide(
         map_scene(
             widget="screen",
             tab="Screen",
-            title="Fit on normal data, then flag what is odd",
+            title="Flag what is not normal",
             formula=r"P(\loss{\text{score}} > \text{threshold} \mid \text{normal}) = \text{false alarms}",
             idea="Say what is normal, and how many false alarms you can bear. Whatever {loss|scores} above the "
             "threshold is {gap|flagged}, and the model says where it is odd.",
@@ -204,12 +204,15 @@ SLIDE = Slide(
         Scene(
             widget="features",
             tab="Features",
-            title="A dictionary's features on one map",
+            title="Features on one map",
             formula=r"\decoder{D_j} / \|\decoder{D_j}\| \;\to\; \text{map}",
             idea="Each point is a {code|learned feature} of a language model, placed by its {decoder|direction}. Click "
             "one to read its passages.",
-            try_this="Search for “sister”, then clear the search and zoom in there. Which features lie around it?",
-            show_me=(put("word", "sister", 2), put("word", "", 0), put("view", [0.317, 0.758, 5], 1.8)),
+            predict="What lies around the feature for relatives?",
+            choices=("Words that are spelt like it", "Other features for people", "Anything at all"),
+            try_this="Search for “sister”, then clear the search and zoom in there.",
+            answer="Many are for people too: wife, mother, family. Like meanings tend to have like directions.",
+            show_me=(put("word", "sister", 2), put("word", "", 0), put("view", [0.708, 0.306, 5], 1.8)),
             versions={"other": without_question("Search for a word, then zoom in there.")},
         ),
     ),

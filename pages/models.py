@@ -53,7 +53,7 @@ if card.history:
 
 if "kl" in card.measures:
     st.subheader("Rate against distortion", anchor=False)
-    st.caption(f"The VAEs of the same {nouns} and the same likelihood. Lower and further left is better.")
+    st.text(f"The VAEs of the same {nouns} and the same likelihood. Lower and further left is better.")
     alike = {
         name: other.card
         for name, other in kit.models().items()

@@ -2,7 +2,7 @@
 
 from aeviz.ui.lecture.slides import Scene, Slide, press, put, without_question
 
-TWO_ROUNDS = (press("Reveal", 2.5), press("Another pair", 1.5), press("Reveal", 2))
+ROUNDS = (press("Reveal", 2.5), *(press("Another pair", 1.5), press("Reveal", 2)) * 2)
 
 SLIDE = Slide(
     menu="Words",
@@ -32,10 +32,10 @@ SLIDE = Slide(
             predict="On which side will you spot the intruder more often?",
             choices=("The neuron", "The feature", "No difference"),
             try_this="Pick the passage that does not belong, on each side. Play five pairs.",
-            answer="The feature. A neuron takes part in many unrelated things, so its words are mostly a jumble.",
-            show_me=TWO_ROUNDS,
+            answer="The feature. Some neurons have a theme, but most take part in unrelated things, and are a jumble.",
+            show_me=ROUNDS,
             given={"kinds": ["neurons", "features"]},
-            versions={"other": without_question("Pick the passage that does not belong, on each side.", *TWO_ROUNDS)},
+            versions={"other": without_question("Pick the passage that does not belong, on each side.", *ROUNDS)},
         ),
         Scene(
             widget="intruder",
@@ -52,7 +52,6 @@ SLIDE = Slide(
             given={
                 "kinds": ["random", "features"],
                 "titles": {"features": "A feature of the trained network"},
-                "facts": True,
                 "firstSeed": 1000,
             },
             versions={"other": without_question("Play a few pairs, then again with passages on different words.")},

@@ -124,6 +124,11 @@ def words(page, selector=".stage"):
     return " ".join(page.locator(selector).all_inner_texts()).replace("−", "-")
 
 
+def marked(page, within):
+    """The words that are lit in some passages."""
+    return [each.lower() for each in page.locator(f"{within} mark").all_inner_texts()]
+
+
 def number(page, pattern, selector=".stage"):
     """The number that stands for # in some words on the page."""
     return float(re.search(pattern.replace("#", r"(-?[\d.]*\d)"), words(page, selector))[1])
@@ -186,7 +191,7 @@ def table(page, name):
 
 
 def download(page, name):
-    if not page.locator("dialog").count():
+    if not page.locator("dialog[open]").count():
         page.get_by_role("button", name="Save", exact=True).click()
     with page.expect_download() as started:
         page.get_by_role("button", name=name, exact=True).first.click()

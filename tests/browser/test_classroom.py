@@ -35,7 +35,7 @@ SMALL_PROJECTOR = {"width": 1024, "height": 768}
 # Text that is under 14 pixels on the screen, or cut off.
 HARD_TO_READ = """root => [...root.querySelectorAll("*")].flatMap((node) => {
   const isText = [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
-  if (!isText || !node.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return [];
+  if (!isText || !isSeen.call(node, { visibilityProperty: true, opacityProperty: true })) return [];
   const matrix = node.getScreenCTM?.(), box = node.getBoundingClientRect();
   const size = parseFloat(getComputedStyle(node).fontSize) * (matrix ? Math.hypot(matrix.a, matrix.b) : 1);
   const within = (node.closest("figure > svg") ?? root).getBoundingClientRect();
@@ -45,7 +45,9 @@ HARD_TO_READ = """root => [...root.querySelectorAll("*")].flatMap((node) => {
 
 
 def test_a_clicker_steps_through_a_lecture_that_can_be_read_from_the_back(new_page, url):
-    page, faults = as_oldest(new_page(viewport=SMALL_PROJECTOR)), []
+    page, faults = new_page(viewport=SMALL_PROJECTOR), []
+    page.add_init_script("window.isSeen = Element.prototype.checkVisibility")  # which the oldest browsers lack
+    as_oldest(page)
 
     def look(scene):
         faults.extend((scene, each) for each in page.locator(".aeviz").evaluate(HARD_TO_READ))

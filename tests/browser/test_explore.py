@@ -290,7 +290,7 @@ def test_two_shown_models_open_linked_on_a_folder_with_pca_until_the_embedding_i
         page.goto(light(url, "explore"))
         page.locator(".status", has_text="PCA for now").first.wait_for()
         settle(page, "linked")
-        assert "Does an island" in words(page, ".question")
+        assert "lie together on the right" in words(page, ".question")
         assert words(page).count("400 images") == 2
         wait_until(lambda: "PCA for now" not in words(page))
         before = colours(page, "Right map")

@@ -112,6 +112,7 @@ def test_a_proxy_makes_nobody_the_host(location, new_page, behind, url, guarded)
         assert not is_host(page)
     page.goto(app + guarded[1])
     assert is_host(page)
+    page.close()  # it is still loading, and the proxy is about to stop
 
 
 def test_without_websockets_the_light_page_is_offered(page, behind, url):

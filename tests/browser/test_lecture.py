@@ -39,7 +39,7 @@ def test_home_plays_before_any_click_and_says_where_to_start(new_page, url):
     page.get_by_role("button", name="Stop").wait_for()
     before = pixels(page, "Decoded")
     wait_until(lambda: not shows(page, "Decoded", before, 0.1), 20)
-    assert page.locator(".bar nav a").count() == 4
+    assert page.locator(".bar nav a").count() == 5
     page.get_by_role("link", name="Start here").click()
     settle(page, "causes")
 
@@ -60,20 +60,20 @@ def test_the_diagram_follows_the_pen_and_its_code_can_be_dragged(page, url):
 
 def test_pointing_at_a_term_lights_its_part_in_its_one_colour(page, url):
     visit(page, light(url, "reconstruct"))
-    symbol = page.locator(".formula g[data-symbol=encoder]")
+    symbol = page.locator("main .formula g[data-symbol=encoder]")
     symbol.hover()
     assert page.locator(".stage .lit").all_inner_texts()[0].startswith("encoder")
     assert words(page, "b.lit") == "encoder"
     inks = [symbol.evaluate("it => getComputedStyle(it).fill")]
     inks += [page.locator(each).evaluate("it => getComputedStyle(it).color") for each in ("b.lit", ".funnel.lit")]
     assert len(set(inks)) == 1
-    assert "g sub φ" in page.locator(".formula svg").get_attribute("aria-label")
+    assert "g sub φ" in page.locator("main .formula svg").get_attribute("aria-label")
 
 
 def test_the_first_picture_does_not_wait_for_the_formula(page, url):
     page.route("**/formulas/*", lambda route: None)
     page.goto(light(url, "reconstruct"))
-    page.get_by_text("Off by").wait_for()
+    page.locator(".stage").get_by_text("Off by").wait_for()
     assert pixels(page, "Autoencoder: output").max() > 0.9
 
 

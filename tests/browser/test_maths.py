@@ -44,7 +44,7 @@ def close(found, expected, tolerance=1e-3):
     return torch.allclose(torch.tensor(found).float(), expected.flatten().float(), rtol=1e-5, atol=tolerance)
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", [name for name in SHIPPED if name != "photos"])  # test_photos_page.py has that
 def test_the_browser_runs_each_model_as_pytorch_does(name, js, mnist, generator):
     model = aeviz.load(name, "cpu")
     z = torch.randn(5, model.latents, generator=generator)

@@ -57,7 +57,7 @@ def test_a_script_joins_the_menu_and_a_broken_one_harms_no_other(page, home, tmp
         page.get_by_text("SyntaxError").wait_for()
         for _ in range(3):
             page.keyboard.press("PageUp")
-        settle(page, "screen")  # the last scene of Explore
+        settle(page, "features")  # the last scene of Explore
 
 
 def test_own_networks_run_on_the_pages_through_the_server(page, home):

@@ -64,7 +64,7 @@ def test_home_costs_a_student_at_most_1_6_mb_and_then_nothing(student, room):
     sizes = []
     for _ in range(2):
         visit(student, f"{room.light}/")
-        student.locator(".formula svg").wait_for()
+        student.locator("main .formula svg").wait_for()
         sizes.append(student.evaluate("performance.getEntries().flatMap((entry) => entry.transferSize ?? [])"))
     assert 1.2e6 < sum(sizes[0]) <= 1.6e6
     assert len(sizes[0]) < 20

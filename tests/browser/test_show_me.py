@@ -14,6 +14,8 @@ from aeviz.paths import SHIPPED
 from aeviz.ui.lecture.course import load_course
 from aeviz.ui.lecture.scripts import slide_of
 from tests.browser.driving import (
+    colours,
+    marked,
     number,
     open_light,
     pick,
@@ -38,7 +40,7 @@ PROMISES = {}
 
 def promise(check):
     """`check(page, show)` is named after its scene, and calls `show` once."""
-    PROMISES[check.__name__.removesuffix("_")] = check
+    PROMISES[check.__name__.removesuffix("_").replace("_", "-")] = check
 
 
 def tiles(page, name, side=28):
@@ -383,6 +385,94 @@ def screen(page, show):
     show()
     assert number(page, "# of 569") > flagged
     assert [line[:5] for line in table(page, "The oddest")] == [line[:5] for line in before]
+
+
+@promise
+def photo(page, show):
+    show()
+    error = colours(page, "The photo") - colours(page, "The reconstruction")
+    assert torch.nn.functional.avg_pool2d(error, 8).square().mean() < 0.1 * error.square().mean()
+
+
+@promise
+def photo_cell(page, show):
+    show()
+    assert number(page, "#% of that paint lands outside") > 50
+
+
+@promise
+def photo_paint(page, show):
+    before = colours(page, "The picture")
+    show()
+    change = (colours(page, "The picture") - before).abs().mean((0, 2))
+    assert change.max() > 0.1
+    assert change.min() < 1 / 255
+
+
+@promise
+def photo_slide(page, show):
+    before = colours(page, "The picture")
+    show()
+    change = colours(page, "The picture") - before
+    assert change.mean((1, 2)).square().mean() > 0.5 * change.square().mean()
+
+
+@promise
+def photo_swap(page, show):
+    show()
+    assert number(page, "the picture scores # dB") > 25
+
+
+@promise
+def photo_mirror(page, show):
+    show()
+    assert number(page, "Mirroring the photo gives # dB") > number(page, "Mirroring the code gives # dB") + 3
+
+
+@promise
+def photo_prior(page, show):
+    show()
+    assert abs(number(page, "Now it is #")) < 0.15 < 0.5 < number(page, "by up to #")
+
+
+@promise
+def sentence(page, show):
+    show()
+    assert {"evening", "night"} <= set(marked(page, ".feature"))
+
+
+@promise
+def intruder(page, show):
+    show()
+    neurons, features = (number(side, "For #% of them", ".note") for side in page.locator(".line-up").all())
+    assert neurons < 50 < features
+
+
+@promise
+def untrained(page, show):
+    show()
+    assert number(page.locator(".line-up").first, "For #% of them", ".note") > 50
+    assert page.locator(".line-up .odd").count() == 2
+
+
+@promise
+def lookup(page, show):
+    show()
+    fits = [word.startswith("marr") for word in marked(page, ".feature")]
+    assert sum(fits[:3]) > sum(fits[-3:])
+
+
+@promise
+def steer(page, show):
+    show()
+    plain, steered = (len(marked(text, "p")) for text in page.locator(".continuation").all())
+    assert steered > plain
+
+
+@promise
+def features(page, show):
+    show()
+    assert "sister" in marked(page, ".feature")
 
 
 def every_line_is_shown(page, show):

@@ -9,7 +9,7 @@ import uvicorn
 from aeviz.ui.server.app import create_app
 from aeviz.ui.server.settings import Settings
 from aeviz.words.recordings import SHIPPED_RECORDING, read_recording
-from tests.browser.driving import check, light, open_light, pick, press, settle, slide, visit, words
+from tests.browser.driving import check, light, marked, open_light, pick, press, settle, slide, visit, words
 from tests.language import MARKUP, tiny_dictionary
 from tests.support import free_port, wait_until
 
@@ -20,10 +20,6 @@ def enter(page, label, text):
     page.get_by_label(label, exact=True).fill(text)
     page.keyboard.press("Enter")
     settle(page)
-
-
-def marked(page, within):
-    return [each.lower() for each in page.locator(f"{within} mark").all_inner_texts()]
 
 
 def test_a_word_leads_to_its_feature_which_can_be_found_named_mapped_and_steered(page, url):

@@ -25,7 +25,9 @@ TESTED = """
 /api/device /api/models/{model}/encoder /api/models/{model}/decoder /api/models/{model}/posterior /api/runs
 /explore/{model}/about.json /explore/{model}/survey.bin /explore/{model}/audit.bin
 /explore/{model}/screening.bin /explore/{model}/reasons.bin
+/api/photos/about /api/photos/encode /api/photos/decode /api/photos/slopes
 """
+TESTED_WITHOUT_A_SERVER = "/api/models/{model}/words/read /api/models/{model}/words/steer"  # in test_words.py
 RUN_NO_MODEL = """
 / /{page}.html /widgets-{version}/{path:path} /widgets/{path:path} /formulas/{page}.json /host /catalog.json
 /profiles/{model}.json /files/{sha256} /digits.bin /stages/{name}.json /studies/{name} /api/qr /api/find /api/read
@@ -36,6 +38,7 @@ RUN_NO_MODEL = """
 /explore/{model}/columns/{number:int}.bin /explore/{model}/columns/{number:int}.json /explore/{model}/uploads
 /explore/{model}/metadata/{block:int}.json /explore/{model}/associations.json
 /api/training /api/runs/{id}/cancel /api/runs/{id}/resume /api/data /api/data/preview /api/data/progress
+/api/photos/download /words/index.json /words/shipped.bin /api/models/{model}/words
 """
 
 
@@ -46,7 +49,7 @@ def host(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(host, mnist):
-    """On the CPU. The server has it as "conv", a network that no browser runs."""
+    """On the CPU. The server has it as "conv"."""
     np.savez(host / "own.npz", images=mnist.pixels[:100], labels=mnist.labels[:100])
     recipe = TINY.but(name="conv", data=str(host / "own.npz"), network="conv", hidden=(4,), latents=2, steps=20)
     return aeviz.load(aeviz.save(aeviz.train(recipe, device="cpu"), host / "models" / "conv"), "cpu")
@@ -71,7 +74,8 @@ def floats(content):
 
 
 def test_no_route_is_left_out():
-    assert {route.path for feature in FEATURES for route in feature.ROUTES} == {*TESTED.split(), *RUN_NO_MODEL.split()}
+    listed = f"{TESTED} {TESTED_WITHOUT_A_SERVER} {RUN_NO_MODEL}".split()
+    assert {route.path for feature in FEATURES for route in feature.ROUTES} == set(listed)
 
 
 def test_device(get, device):
@@ -92,6 +96,15 @@ def test_posterior(get, model, mnist, agree):
     x = mnist[:1].images[0].round()
     expected = true_posterior(log_likelihood_of(model, x)).log_evidence
     agree(floats(get("/api/models/conv/posterior", x.numpy().tobytes()))[0], expected)
+
+
+def test_photos(get, agree):
+    model, x = aeviz.load("photos", "cpu"), torch.linspace(0, 1, 256).expand(1, 3, 256, 256).contiguous()
+    z, photo = model.encode(x), x.clone().requires_grad_()
+    slopes = torch.autograd.grad(model.heads(photo).view(8, -1)[:4, 70].sum(), photo)[0]
+    assert json.loads(get("/api/photos/about?model=photos"))["side"] == 256
+    for route, given, expected in [("encode", x, z), ("decode", z, model.decode(z)), ("slopes", x, slopes)]:
+        agree(floats(get(f"/api/photos/{route}?model=photos&place=70", given.numpy().tobytes())), expected.flatten())
 
 
 def test_explore(get, model, host, agree):

@@ -16,8 +16,8 @@ MAX_AXES = 128
 SHRINKAGE = 0.1  # of the mean variance, added to that of every direction
 SURPRISE = 10.0  # standard deviations, for any change in what never changed
 CODE_WEIGHT = 0.1  # the code's part of a squared distance, against the values'
-WEIGHTS = (0.5, 0.5, 0.1)  # in the score, of the three distances of a `Fit`
-PLAIN_NEIGHBOURS, PLAIN_LIMIT = 5, 10  # their mean distance counts up to so many times that of the nearest
+WEIGHTS = (0.35, 0.65, 0.05)  # in the score, of the three distances of a `Fit`
+PLAIN_NEIGHBOURS, PLAIN_LIMIT = 2, 10  # their mean distance counts up to so many times that of the nearest
 REFILLS, REFILL_STEPS = 2, 8
 USUAL = (0.01, 0.99)  # the quantiles that a reason gives as a column's usual range
 MAX_REASONS, MIN_REASON = 3, 0.25  # columns, and the least that one adds against the first
@@ -57,7 +57,8 @@ class Whitening(NamedTuple):
 class Fit(NamedTuple):
     """Three squared distances of each row: from its rebuilt self, from its nearest neighbours, and from the mean.
 
-    The first is whitened, and finds a broken relation. The others are plain, and do better where the data are noisy.
+    The first is whitened, and finds a broken relation. The others are plain, and do better where the data are noisy:
+    the second sums absolute differences, so that no one noisy column decides it.
     """
 
     errors: Tensor  # (N, 3)
@@ -96,7 +97,7 @@ class Columns:
         in_code = (codes[own, None] - codes[near]).square().sum(2).mean() + 1e-9
         self.code_gain = (CODE_WEIGHT * self.whiten(differences).square().sum(1).mean() / in_code).sqrt()
         self.points = self._points(scaled, reference.codes)
-        self.index = Index(self.points)
+        self.index, self.plain_index = Index(self.points), Index(scaled)
 
     def _inputs(self, values: Tensor) -> Tensor:
         """The networks' inputs, and for each category whether its name is a new one."""
@@ -124,10 +125,11 @@ class Columns:
         differences = self.points[near.rows].neg_().add_(points[:, None])
         differences[has_gaps, :, width:] = 0  # the code of such a row is a guess
         weights, residual, cost = rebuild(differences, near.closeness)
-        apart = self.scaled[near.rows].sub_(scaled[:, None]).mul_(~is_missing[:, None]).square_()
-        distances, nearest = apart.sum(2).sqrt().topk(min(PLAIN_NEIGHBOURS, apart.shape[1]), largest=False)
+        candidates = torch.where(has_gaps[:, None], near.rows, self.plain_index.nearest(scaled, rows.own).rows)
+        apart = self.scaled[candidates].sub_(scaled[:, None]).mul_(~is_missing[:, None]).abs_()
+        distances, nearest = apart.sum(2).topk(min(PLAIN_NEIGHBOURS, apart.shape[1]), largest=False)
         plain = distances.mean(1).minimum(PLAIN_LIMIT * distances[:, 0])  # a common row is in the reference only once
-        from_nearest = apart[torch.arange(len(apart))[:, None], nearest].sum(1)
+        from_nearest = apart[torch.arange(len(apart))[:, None], nearest].square().sum(1)
         from_mean = (scaled - self.mean).square() * ~is_missing
         errors = torch.stack([cost, plain.square(), from_mean.sum(1)], 1)
         return Fit(errors, torch.stack([residual[:, :width].square(), from_nearest, from_mean], 1), near.rows, weights)

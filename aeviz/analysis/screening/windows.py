@@ -13,7 +13,7 @@ from aeviz.model.autoencoder import as_float
 from aeviz.model.scalings import MAX_STANDARDIZED
 
 THUMBNAIL_VALUES = 200  # in one channel, at most
-FLOOR_ROWS, FLOOR = 128, 2.0  # no value's variance counts as less than so many times the mean squared residual
+FLOOR_ROWS, FLOOR = 128, 8.0  # no value's variance counts as less than so many times the mean squared residual
 CODE_WEIGHT = 0.15  # against the thumbnail; with more, what an encoder learned by heart raises the false alarms
 SURROUND = 0.6  # of the mean over a slightly wider window, which is subtracted
 MIN_ENERGY_SIDE = 8

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import math
 import threading
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -82,7 +83,7 @@ async def _answer(visit: Visit, takes_code: bool, function: "Callable[[Autoencod
     given = torch.frombuffer(bytearray(content), dtype=torch.float32).view(shape)
     if not (given.abs() <= MAX_VALUE).all():
         raise AevizError(f"Every value must lie between {-MAX_VALUE:g} and {MAX_VALUE:g}.")
-    key = ("photos", id(model), visit.url.path, visit.url.query, hashlib.sha256(content).digest())
+    key = ("photos", weakref.ref(model), visit.url.path, visit.url.query, hashlib.sha256(content).digest())
     return binary_response(await visit.cached(key, lambda: function(model, given).numpy().tobytes(), Where.LONG_THREAD))
 
 

@@ -99,7 +99,7 @@ def _model_actions(entry: Entry, card: Card, home: Path | None) -> None:
     with _reporting_errors():
         if damage := library.damage_of(entry.folder, with_names=False):
             raise AevizError(damage)
-        st.caption(what_goes_out(card, pictures))
+        st.text(what_goes_out(card, pictures))
         if damage := library.damage_of(entry.folder):
             st.text(f"{damage} The download has no names.")
         download = partial(library.model_archive, entry.folder, pictures), f"{public_name(entry.name, card)}.zip"

@@ -56,7 +56,9 @@ export function gallery(context, encoding, name, { width, across, lines, picked,
   const pointAt = (/** @type {number} */ tile) => listing.value.points[page.value * perPage + tile];
   const tiles = range(perPage).map((i) => {
     const [canvas, under] = [el("canvas", { "aria-hidden": "true" }), range(captions).map(() => el("span"))];
-    return { node: button([canvas, ...under], () => picked.set(pointAt(i)), { class: "unused" }), canvas, under };
+    const file = el("i", { class: "unseen" });
+    const node = button([canvas, file, ...under], () => picked.set(pointAt(i)), { class: "unused" });
+    return { node, canvas, file, under };
   });
   const nodes = tiles.map(({ node }) => node);
   const grid = el("div", { class: "tiles", role: "group", style: `--across:${units(across)}` }, ...nodes);
@@ -94,7 +96,7 @@ export function gallery(context, encoding, name, { width, across, lines, picked,
       for (const [n, line] of tile.under.entries()) line.textContent = caption[n] ?? "";
       tile.node.classList.toggle("marked", Boolean(isMarked?.(first + i)));
       tile.node.title = [nameOf(shown[i]), ...caption].filter(Boolean).join(" · ");
-      tile.node.setAttribute("aria-label", tile.node.title);
+      tile.file.textContent = captions ? nameOf(shown[i]) : tile.node.title;
     }
     mark();
   });

@@ -140,7 +140,8 @@ export function pictureChoice(label, cell, options, names, pictures) {
 
 /** The channel in hand, chosen among small pictures of all of them. @param {SceneContext} context @param {Codec} codec */
 export function channelPicker(context, { channels }) {
-  const [options, canvases] = [range(channels), range(channels).map(() => el("canvas", { class: "blocky" }))];
+  const options = range(channels);
+  const canvases = options.map(() => el("canvas", { class: "blocky", "aria-hidden": "true" }));
   const cell = context.settings.choice("channel", 0, options);
   const names = options.map((c) => `Channel ${c + 1}`);
   return {

@@ -61,7 +61,7 @@ export default async function (context) {
   query.cell.listen(() => feature.set(search(dictionary, query.cell.value).results[0]?.feature ?? feature.value));
   map.marks.push((marker) => {
     const isInView = (/** @type {{place: number[]}} */ { place }) =>
-      map.pixelOf(place).every((at, j) => at > [36, 10][j] && at < map.size[j] - [36, 10][j]);
+      map.pixelOf(place).every((at, j) => at > [36, LIFT + 14][j] && at < map.size[j] - [36, 10][j]);
     const lift = LIFT / map.size[1] / map.view.value[2];
     const written = labels.filter(isInView).slice(0, WRITTEN);
     marker.names(written.map(({ text, place: [x, y] }) => ({ text, place: [x, y + lift] })));

@@ -96,9 +96,10 @@ function side(context, dictionary, kind, seed, places) {
   const explained = percent(measures[kind === "random" ? "random_variance_explained" : "variance_explained"]);
   const single = percent(onOneWord(dictionary, kind));
   context.live({ [kind]: single });
-  const fact = `For ${single} of them, the three strongest passages are on one word. The dictionary explains ${explained} of the variance.`;
+  const quality = kind === "neurons" ? "" : ` The dictionary explains ${explained} of the variance.`;
+  const fact = `For ${single} of them, the three strongest passages are on one word.${quality}`;
   const heading = el("h2", {}, context.given.titles?.[kind] ?? title, score);
-  const node = el("section", { class: "line-up" }, heading, list, verdict, context.given.facts && note(fact));
+  const node = el("section", { class: "line-up" }, heading, list, verdict, note(fact));
   return { node: symbolOf(role, node), giveUp: () => guess.value === UNANSWERED && guess.set(GIVEN_UP) };
 }
 

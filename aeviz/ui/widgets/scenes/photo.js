@@ -1,13 +1,13 @@
 // A photo, its code, its reconstruction and the error, beside two baselines with as many numbers.
 import { afterPaint } from "../data/pacing.js";
-import { sentence } from "../parts/controls.js";
+import { buttons, sentence } from "../parts/controls.js";
 import { across, down, fixed, grouped, onPhone, symbolOf } from "../parts/dom.js";
 import { hourglass } from "../parts/hourglass.js";
 import { errorMap } from "../parts/images.js";
 import { psnr, throughBicubic, throughPatchPca } from "../photos/measures.js";
 import { spatialModel } from "../photos/models.js";
 import { photoPicker } from "../photos/photos.js";
-import { codeGrid, decodedView, modelRow, photoControls, square } from "../photos/views.js";
+import { codeGrid, decodedView, modelRow, square } from "../photos/views.js";
 
 /** @typedef {import("../parts/figure.js").Image} Image */
 
@@ -69,7 +69,7 @@ export default async function (context) {
     output.code.set(code);
   });
 
-  const chosen = down(17.6, ...photoControls(photos));
+  const chosen = down(17.6, onPhone(-1, photos.node), onPhone(3, buttons(photos.upload)));
   const words = down(isLarge ? 57.4 : 38, onPhone(1, told.node), modelRow(model));
   if (isLarge) return [down(77, across(input.node, output.node, bicubic.node, pca.node), across(chosen, words))];
   const diagram = hourglass(input.node, grid.node, output.node, {

@@ -38,7 +38,7 @@ export default async function (context) {
   const ranking = gallery(context, encoding, "Ranking", {
     width: [41, 23.5],
     across: [8, 4],
-    lines: encoding.known.labels ? 3 : 4,
+    lines: encoding.known.labels ? [3, 2] : [4, 3],
     picked,
     captions: encoding.known.labels ? 3 : 1,
   });
@@ -51,9 +51,9 @@ export default async function (context) {
     const [points, scores] = [audit[`${by.value}.points`], audit[`${by.value}.scores`]];
     const rivals = by.value === "doubt" && audit["doubt.rivals"];
     const rivalAt = (/** @type {number} */ place) => (rivals && encoding.about.words.labels[rivals[place]]) || "";
-    const parts = ["its score", encoding.known.labels && "label", rivals && "→ the suspected class"].filter(Boolean);
+    const known = rivals ? ", label and → suspected class" : encoding.known.labels ? " and label" : "";
     ranking.show({
-      title: `The first ${grouped(points.length)}, each with ${parts.join(", ")}`,
+      title: `The first ${grouped(points.length)}, each with its score${known}`,
       points,
       under: (place) => [brief(scores[place]), encoding.labelOf(points[place]), rivalAt(place) && `→${rivalAt(place)}`],
       scores: {

@@ -89,7 +89,8 @@ export default async function (context) {
     const [rest, listed] = [order.slice(rows.length), unfolded.value ? order : rows];
     list.replaceChildren(...listed.map((slot) => sliders[slot].node));
     const folded = `${rest.length} ${rest.some((slot) => axes[slot].active) ? "more" : "unused"}`;
-    Object.assign(fold, { hidden: !rest.length, textContent: folded, ariaExpanded: String(unfolded.value) });
+    Object.assign(fold, { hidden: !rest.length, textContent: folded });
+    fold.setAttribute("aria-expanded", String(unfolded.value));
     const tile = Math.min(room / rows.length, GRID_WIDTH / STEPS / kind.aspect);
     const height = more ? tile : clamp(room / listed.length, MIN_ROW, MAX_ROW);
     list.style.setProperty("--row", String(height));

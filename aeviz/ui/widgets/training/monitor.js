@@ -114,7 +114,7 @@ function runCharts() {
     });
     const axes = latents === 2 ? ["z₁", "z₂"] : ["PC 1", "PC 2"];
     if (codes.length) showCodes(map, Float32Array.from(codes), labels ?? undefined, labelNames, { axes });
-    else map.backdrop([0, 1, 0, 1], null, writeWaiting);
+    else map.backdrop([0, 1, 0, 1], null, writeWaiting, "Empty until a run starts.");
     if (keyed !== JSON.stringify(labelNames)) key.replaceChildren(classKey(labelNames)); // else it would scroll back
     keyed = JSON.stringify(labelNames);
   };
