@@ -45,7 +45,8 @@ with pictures:
             with pad:
                 digit = kit.current_digit()
             with rebuilt:
-                st.image(kit.picture(model.reconstruct(digit[None])), "Your digit, rebuilt by this model")
+                picture = kit.picture(model.reconstruct(digit[None]))
+                st.image(picture, "Your digit, rebuilt by this model", alt="The reconstruction")
 
 if card.history:
     st.subheader("Learning curves", anchor=False)

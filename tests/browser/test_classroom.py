@@ -39,7 +39,8 @@ HARD_TO_READ = """root => [...root.querySelectorAll("*")].flatMap((node) => {
   const matrix = node.getScreenCTM?.(), box = node.getBoundingClientRect();
   const size = parseFloat(getComputedStyle(node).fontSize) * (matrix ? Math.hypot(matrix.a, matrix.b) : 1);
   const within = (node.closest("figure > svg") ?? root).getBoundingClientRect();
-  const isCut = box.left < within.left - 2 || box.right > within.right + 2 || box.bottom > within.bottom + 2;
+  const isOutside = box.left < within.left - 2 || box.right > within.right + 2 || box.bottom > within.bottom + 2;
+  const isCut = isOutside && !node.closest(".passage .cut"); // a passage fades out to the left of its word
   return size < 13.95 || isCut ? [node.textContent] : [];
 })"""
 

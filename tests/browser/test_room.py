@@ -34,8 +34,10 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def room(browser, tmp_path_factory, mnist):
     home = tmp_path_factory.mktemp("room")
-    conv = aeviz.train(TINY.but(name="conv", network="conv", hidden=(8, 8)), data=mnist[:500])
-    aeviz.save(conv, home / "models" / "conv", test=mnist[:100])
+    large = aeviz.train(
+        TINY.but(name="large", hidden=(2700,), optimizer="adam"), data=mnist[:500]
+    )  # too large for a browser
+    aeviz.save(large, home / "models" / "large", test=mnist[:100])
     with app_server(home, "--behind-proxy") as url:
         yield SimpleNamespace(url=url, light=f"{url}/aeviz", link=host_link(home))
 
@@ -76,15 +78,15 @@ def test_home_costs_a_student_at_most_1_6_mb_and_then_nothing(student, room):
 
 def test_a_link_holds_no_secret_and_a_private_model_opens_once_it_is_shared(lecturer, student, room):
     assert lecturer.url == f"{room.url}/"
-    open_with(lecturer, room.url, "traverse", model="conv")
+    open_with(lecturer, room.url, "traverse", model="large")
     press(lecturer, "Share")
     link = lecturer.get_by_role("textbox", name="Link").input_value()
     assert link.startswith(f"{room.light}/traverse.html?link=")
     assert room.link.partition("=")[2] not in link
     visit(student, link)
-    assert "“conv”, which is not here" in student.get_by_role("alert").inner_text()
+    assert "“large”, which is not here" in student.get_by_role("alert").inner_text()
     press(lecturer, "Share the model")
-    lecturer.get_by_text("conv is shared").wait_for()
+    lecturer.get_by_text("large is shared").wait_for()
     visit(student, link)
     assert shows(student, "Decoded", pixels(lecturer, "Decoded"))
 
@@ -97,10 +99,10 @@ def test_a_link_holds_no_secret_and_a_private_model_opens_once_it_is_shared(lect
     ]
 
     lecturer.goto(f"{room.url}/models")
-    lecturer.get_by_role("combobox").first.fill("conv")
+    lecturer.get_by_role("combobox").first.fill("large")
     lecturer.keyboard.press("Enter")
     lecturer.get_by_text("Share with the room").click()
-    wait_until(lambda: ask(f"{room.light}/profiles/conv.json")[0] == 404, 30)
+    wait_until(lambda: ask(f"{room.light}/profiles/large.json")[0] == 404, 30)
 
 
 def test_a_photo_is_shrunk_upright_and_a_busy_server_is_asked_again(student, room):

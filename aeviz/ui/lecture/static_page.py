@@ -12,6 +12,7 @@ from aeviz.ui.lecture.slides import WIDGETS
 
 ENTRY, BUNDLE = "hosts/site.js", "hosts/bundle.js"
 IMPORT = re.compile(r'^(?:import|export|\})[^"\n]* from "(\.[^"]+)";$', re.MULTILINE)
+COMMENT_LINE = re.compile(r"^ *(?://.*|/\*\*(?:(?!\*/).)*\*/)$", re.MULTILINE)
 PAGE_LINK = re.compile(r'data-page="" href="\./([^"?#]*)([^"]*)"')  # as notes.py writes it
 TEMPLATE = """<!doctype html>
 <html lang="en">
@@ -51,9 +52,12 @@ def _needed(*modules: str) -> list[str]:
 
 
 def bundle() -> bytes:
-    """All the widgets' modules and style sheets as the one script that the app serves at `BUNDLE`."""
+    """All the widgets' modules and style sheets as the one script that the app serves at `BUNDLE`.
+
+    Comment lines, which are a sixth of its download, are emptied. Errors keep their line numbers.
+    """
     files = sorted([*WIDGETS.rglob("*.js"), *WIDGETS.rglob("*.css")])
-    sources = {path.relative_to(WIDGETS).as_posix(): path.read_text("utf-8") for path in files}
+    sources = {path.relative_to(WIDGETS).as_posix(): COMMENT_LINE.sub("", path.read_text("utf-8")) for path in files}
     return sources.pop(BUNDLE).replace("sources = {}", f"sources = {json.dumps(sources)}").encode()
 
 

@@ -18,7 +18,7 @@ MARGINS = {"l": 50, "r": 10, "t": 10, "b": 40}
 
 
 def _pictures(x: "Tensor", kind: Kind) -> None:
-    st.image(kit.picture(x, across=8), width="stretch")
+    st.image(kit.picture(x, across=8), width="stretch", alt=f"{len(x)} images that the model has drawn")
 
 
 def _rows(x: "Tensor", kind: Kind) -> None:
