@@ -40,5 +40,5 @@ class PlainLoop:
     def step(self) -> None:
         rows = torch.randint(len(self.images), (self.recipe.batch_size,), device=self.images.device)
         self.optimizer.zero_grad()
-        self.loss(self.images[rows]).backward()  # type: ignore[no-untyped-call]
+        self.loss(self.images[rows]).backward()
         self.optimizer.step()

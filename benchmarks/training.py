@@ -28,8 +28,8 @@ from aeviz.training.losses import Batch, beta_vae
 from aeviz.training.step import Trainer
 from benchmarks.plain_loop import PlainLoop
 
-SEEDS, SEEDS_PER_EXAMPLE, CONV_ROUNDS = range(8), 3, 8
-PLAIN_STEPS, PLAIN_RATES = 160, (1e-3, 3e-3)
+SEEDS, SEEDS_PER_EXAMPLE, CONV_ROUNDS = range(8), 3, 64
+PLAIN_STEPS, PLAIN_RATES = 480, (1e-3, 3e-3, 6e-3)
 ROOT = Path(__file__).parents[1]
 COMMAND = "import aeviz.devices as d; d.has_fast_bfloat16 = lambda _: False; from aeviz.cli import main; main()"
 # aeviz's command also spares Python its last garbage collection. That gain is left out of what is compared.
@@ -140,7 +140,7 @@ def loop(device: torch.device) -> None:
 def convolutions(device: torch.device) -> None:
     """A step of celeba-beta, on random pixels, beside plain loops of the same network.
 
-    Each takes 64 steps, in turns. Their mean holds one change of SOAP's bases, as every 64 steps of a run do.
+    Each takes 256 steps, four at a turn. Their mean holds changes of SOAP's bases as often as a run does.
     """
     recipe = aeviz.named_recipe("celeba-beta")
     pixels = torch.randint(256, (1024, 3, 64, 64), dtype=torch.uint8)
@@ -156,7 +156,7 @@ def convolutions(device: torch.device) -> None:
     for step in loops.values():
         step()
     for _, (name, step) in itertools.product(range(CONV_ROUNDS), loops.items()):
-        rounds[name].append(statistics.mean(seconds_of(step, device) for _ in range(64 // CONV_ROUNDS)))
+        rounds[name].append(statistics.mean(seconds_of(step, device) for _ in range(4)))
     print("A step of celeba-beta's network on 64 images of 3×64×64")
     for name, times in rounds.items():
         ratio = statistics.mean(times) / statistics.mean(rounds["aeviz"])
@@ -166,19 +166,17 @@ def convolutions(device: torch.device) -> None:
 def time_to_loss(device: torch.device) -> None:
     """How soon celeba-beta, with its defaults but for fewer steps, reaches the test loss of the tuned loop.
 
-    The loop has the best of several learning rates. The data are 64×64 crops of photographs.
+    The loop has the best of several learning rates. The data are crops of photographs, shrunk to 64×64.
     """
-    recipe, crops = aeviz.named_recipe("celeba-beta"), aeviz.load_dataset("photos", "test").pixels
-    corners = itertools.product(range(0, 33, 8), repeat=2)
-    windows = torch.stack([crops[..., top : top + 64, left : left + 64] for top, left in corners], 1)
-    is_test = torch.arange(len(crops)) % 6 == 0
-    pixels, test = windows[~is_test].flatten(0, 1), windows[is_test, ::6].flatten(0, 1).to(device) / 255
+    recipe, crops = aeviz.named_recipe("celeba-beta"), aeviz.load_dataset("photos", size=64).pixels
+    is_test = torch.arange(len(crops)) % 20 == 0
+    pixels, test = crops[~is_test], crops[is_test].to(device) / 255
     loops = [PlainLoop(recipe, pixels, device, True, rate) for rate in PLAIN_RATES]
     seconds = [_time_steps(each.step, PLAIN_STEPS, device) for each in loops]
     with torch.no_grad():
         target, taken, rate = min(zip((float(each.loss(test)) for each in loops), seconds, PLAIN_RATES, strict=True))
     print(f"The tuned loop reaches {target:.0f} in {PLAIN_STEPS} steps and {taken:.1f} s, at a learning rate of {rate}")
-    for fraction in (0.25, 0.33, 0.5, 1):
+    for fraction in (0.2, 0.25, 0.33, 0.5, 1):
         trainer = Trainer(recipe.but(steps=round(fraction * PLAIN_STEPS)), pixels, device)
         ours = _time_steps(trainer.step, trainer.recipe.steps, device)
         with torch.no_grad():

@@ -26,7 +26,7 @@ from aeviz.words.quality import variance_explained
 from aeviz.words.run import dictionary_recipe
 from aeviz.words.text import Text
 
-STEPS, RIVAL_STEPS, CHECK_EVERY = 80, 320, 20
+STEPS, RIVAL_STEPS, CHECK_EVERY = 300, 900, 25
 RIVALS = {"signum (its default)": 5e-3 * 8**0.5, "Adam": 2e-3}  # the first is its learning rate for 2,048 features
 
 

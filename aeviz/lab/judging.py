@@ -63,7 +63,8 @@ def _require_gradients(found: Ran, wanted: Ran) -> None:
             raise Wrong("your values are right, but backward() fails: an in-place step overwrites a tensor") from None
     for name, gradient, expected in zip(found.inputs, hers, right, strict=True):
         gradient = torch.zeros_like(expected) if gradient is None else gradient
-        if torch.allclose(gradient, expected, GRADIENT_RELATIVE, GRADIENT_RELATIVE * expected.abs().mean() + 1e-5):
+        absolute = GRADIENT_RELATIVE * float(expected.abs().mean()) + 1e-5
+        if torch.allclose(gradient, expected, GRADIENT_RELATIVE, absolute):
             continue
         if not gradient.any():
             cause = "A draw, detach(), item() or NumPy on the way cuts it"

@@ -125,10 +125,10 @@ def tapped(network: nn.Module) -> Iterator[list[Tensor]]:
 
 
 def _starting_spread(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d) -> float:
-    """1 / √fan-in; twice that in a stack of convolutions, through which the code would otherwise fade and collapse."""
+    """1 / √fan-in; √2 times that in a stack of convolutions, through which the code would otherwise fade away."""
     if isinstance(layer, nn.ConvTranspose2d):  # at stride 2, an output pixel meets a quarter of the kernel
-        return 2 * (layer.weight[:, 0].numel() / 4) ** -0.5
-    return (2 if isinstance(layer, nn.Conv2d) else 1) * layer.weight[0].numel() ** -0.5
+        return (2 / (layer.weight[:, 0].numel() / 4)) ** 0.5
+    return (2**0.5 if isinstance(layer, nn.Conv2d) else 1) * layer.weight[0].numel() ** -0.5
 
 
 @torch.no_grad()
@@ -172,7 +172,7 @@ def rescale_latents(encoder: nn.Module, decoder: nn.Module, mean: Tensor, sd: Te
     assert head.bias is not None
     assert entry.bias is not None
     if isinstance(head, nn.Conv2d):
-        sd, mean = (mean.square() + sd.square()).view(entry.in_channels, -1).mean(1).sqrt(), mean.new_zeros(())
+        sd, mean = (mean.square() + sd.square()).view(entry.weight.shape[1], -1).mean(1).sqrt(), mean.new_zeros(())
     else:
         entry.bias.add_(entry.weight[:, : len(sd)] @ mean)
     latents = len(sd)

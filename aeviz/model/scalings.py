@@ -145,7 +145,7 @@ class VectorScaling(nn.Module):
         scale = (variance.mean().expand_as(variance) if kind.shares_scale else variance).sqrt().float()
         is_category = torch.tensor([column in kind.categories for column in kind.columns])
         centre, scale = centre.float().masked_fill(is_category, 0), scale.masked_fill(is_category | (scale == 0), 1)
-        return Kind(**kind.model_dump() | {"centre": centre.tolist(), "scale": scale.tolist()})
+        return Kind.model_validate(kind.model_dump() | {"centre": centre.tolist(), "scale": scale.tolist()})
 
     @property
     def noises(self) -> Mapping[NoiseKind, Noise]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from torch import Tensor
 
@@ -91,22 +92,24 @@ class Overview:
         figure, (axes,) = paper.panels(1, 1, 6.5, 5.2)
         size = float(np.clip(12_000 / len(points), 3, 25))
         is_known = np.zeros(len(points), bool) if column is None else ~np.isnan(column.values)
-        axes.scatter(*points[~is_known].T, size, "#9a9ca6" if column else paper.FIRST, linewidths=0)
+
+        def draw(rows: np.ndarray, colours: str | np.ndarray) -> PathCollection:
+            return axes.scatter(points[rows, 0], points[rows, 1], size, c=colours, linewidths=0)
+
+        draw(~is_known, "#9a9ca6" if column else paper.FIRST)
         if column and column.type == "category":
             numbers = np.unique(column.values[is_known]).astype(int)
-            dots = [
-                axes.scatter(*points[column.values == n].T, size, COLOURS[n % len(COLOURS)], linewidths=0)
-                for n in numbers
-            ]
+            dots = [draw(column.values == n, COLOURS[n % len(COLOURS)]) for n in numbers]
             names = [paper.as_text(column.names[n]) for n in numbers[:MAX_KEYED]]
             look = {"frameon": False, "markerscale": 6 / size**0.5, "ncols": 1 + (len(names) > 15)}
             figure.legend(dots[:MAX_KEYED], names, title=paper.as_text(column.name), loc="outside right upper", **look)
         elif column:
-            shades = axes.scatter(*points[is_known].T, size, column.values[is_known], linewidths=0)
+            shades = draw(is_known, column.values[is_known])
             key = figure.colorbar(shades, label=paper.as_text(column.name))
             if column.type == "date":
                 ticks = np.linspace(*shades.get_clim(), 5)
-                key.set_ticks(ticks.tolist(), labels=ticks.astype("datetime64[ms]").astype("datetime64[D]").astype(str))
+                days = ticks.astype("datetime64[ms]").astype("datetime64[D]")
+                key.set_ticks(ticks.tolist(), labels=[str(day) for day in days])
         title = f"{len(points):,} {self.data.kind.noun}s of {self.data.name}, by {self.model.recipe.name}"
         axes.set(title=paper.as_text(title), xlabel=paper.as_text(across), ylabel=paper.as_text(up))
         return figure

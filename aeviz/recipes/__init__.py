@@ -120,7 +120,13 @@ _ALL = [
     ),
     _FACES.but(name="portraits-beta", data="portraits", beta=8),
     _FACES.but(
-        name="celeba-beta", data="img_align_celeba", network="conv", hidden=(32, 32, 64, 64), latents=32, beta=8
+        name="celeba-beta",
+        data="img_align_celeba",
+        network="conv",
+        hidden=(32, 32, 64, 64),
+        latents=32,
+        beta=8,
+        learning_rate=8e-3,
     ),
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}

@@ -167,7 +167,7 @@ class LanguageModel:
             logits[logits < logits.topk(min(LIKELIEST, logits.shape[1])).values[:, -1:]] = -torch.inf
             return (logits - torch.empty(logits.shape[1]).exponential_(generator=generator).log()).to(scores)
 
-        greedily = {"do_sample": False, "max_new_tokens": length, "no_repeat_ngram_size": 2}
+        greedily: dict[str, Any] = {"do_sample": False, "max_new_tokens": length, "no_repeat_ngram_size": 2}
         greedily |= {"attention_mask": torch.ones_like(started)}
         with self._editing(self.layer, push):
             return self.network.generate(started, logits_processor=[perturbed], **greedily)[:, len(prompt) + 1 :].cpu()

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from aeviz.devices import pick_device
 from aeviz.errors import AevizError, first_line
 from aeviz.model.inputs import Ends, black_and_white
-from aeviz.model.layers import Shape
+from aeviz.recipes.kinds import Shape
 from aeviz.recipes.schema import Wrapping
 from aeviz.wrapping import outputs
 from aeviz.wrapping.copies import Copies, Network, owner_of

@@ -38,7 +38,7 @@ def _reporting_bar(on_progress: OnProgress) -> Any:
     """A class of progress bar that also gives `on_progress` the fraction that has arrived."""
     from tqdm.auto import tqdm
 
-    class Bar(tqdm):  # type: ignore[type-arg]
+    class Bar(tqdm):  # type: ignore[misc]
         arrived = 0.0
 
         def update(self, n: float | None = 1) -> bool | None:

@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 import warnings
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import torch
 from torch import Tensor
@@ -41,7 +41,7 @@ def _checked_range(name: str, ends: Ends) -> tuple[Level, Level]:
     try:
         black, white = (torch.as_tensor(end, dtype=torch.float64).squeeze() for end in ends)
         if {black.numel(), white.numel()} <= {1, 3} and (white - black).abs().log().isfinite().all():
-            return black.tolist(), white.tolist()
+            return cast(Level, black.tolist()), cast(Level, white.tolist())
     except (TypeError, ValueError, RuntimeError):
         pass
     raise AevizError(f"{name} is the pair of values for black and white, such as (-1, 1), not {ends!r}.")

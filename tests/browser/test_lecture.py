@@ -63,9 +63,9 @@ def test_pointing_at_a_term_lights_its_part_in_its_one_colour(page, url):
     symbol = page.locator("main .formula g[data-symbol=encoder]")
     symbol.hover()
     assert page.locator(".stage .lit").all_inner_texts()[0].startswith("encoder")
-    assert words(page, "main b.lit") == "encoder"
+    assert words(page, ".idea b.lit") == "encoder"
     inks = [symbol.evaluate("it => getComputedStyle(it).fill")]
-    inks += [page.locator(each).evaluate("it => getComputedStyle(it).color") for each in ("main b.lit", ".funnel.lit")]
+    inks += [page.locator(each).evaluate("it => getComputedStyle(it).color") for each in (".idea b.lit", ".funnel.lit")]
     assert len(set(inks)) == 1
     assert "g sub φ" in page.locator("main .formula svg").get_attribute("aria-label")
 

@@ -100,7 +100,8 @@ def _collage(photographs: list[Image.Image], random: Random) -> Image.Image:
         texture = _turned_crop(random.choice(photographs), side // 2, random.uniform(0.3, 1.5), random)
         flat = Image.new("RGB", (side, side), tuple(_colour(random, random.random(), 1).clip(0, 255).astype(int)))
         fill = Image.blend(flat, texture.resize((side, side), Image.Resampling.BILINEAR), random.uniform(0.05, 0.8))
-        canvas.paste(fill, [random.randrange(COLLAGE_SIDE) - side // 2 for _ in range(2)], mask)
+        left, top = (random.randrange(COLLAGE_SIDE) - side // 2 for _ in range(2))
+        canvas.paste(fill, (left, top), mask)
     return canvas
 
 
@@ -125,5 +126,5 @@ def _test_crops() -> list[Image.Image]:
 
 def photos(split: Split) -> Dataset:
     """6,000 crops of 96×96 to train on, or four other photographs, cut up and otherwise unchanged, to test on."""
-    crops = np.stack(_test_crops() if split == "test" else _training_crops())
+    crops = np.stack([np.asarray(crop) for crop in (_test_crops() if split == "test" else _training_crops())])
     return Dataset("photos", torch.from_numpy(crops).permute(0, 3, 1, 2).contiguous(), credit=CREDIT)

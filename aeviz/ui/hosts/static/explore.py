@@ -3,6 +3,7 @@
 import json
 import math
 import zlib
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -43,7 +44,7 @@ def _answers(encoding: Encoding, blocks: str) -> dict[str, bytes]:
     """What the routes would answer of one encoding, by file."""
     if not encoding.files.find(RANKINGS):
         write_rankings(encoding)
-    about = encoding.about() | {"blocks": {"folder": blocks, "size": BLOCK}}
+    about: dict[str, Any] = encoding.about() | {"blocks": {"folder": blocks, "size": BLOCK}}
     files = {name: encoding.files.read(name) for name in (CODES, TSNE, RANKINGS)}
     files |= {"about.json": json.dumps(about).encode(), "associations.json": columns.associations_file(encoding)}
     for number, column in enumerate(about["columns"]):

@@ -30,10 +30,11 @@ export class Convolution {
   /** @param {Window} layer @param {Tensor} weight @param {Tensor} bias */
   constructor({ kind, inputs, outputs, kernel, stride }, { values: weight }, { values: bias }) {
     const [isTransposed, padding] = [kind === "transposed", Math.floor((kernel - stride + 1) / 2)];
-    [this.reads, this.step, this.before] = isTransposed
-      ? [kernel / stride, 1, kernel / stride - 1]
-      : [kernel, stride, padding];
-    [this.writes, this.crop] = isTransposed ? [stride, padding] : [1, 0];
+    this.reads = isTransposed ? kernel / stride : kernel;
+    this.step = isTransposed ? 1 : stride;
+    this.before = isTransposed ? this.reads - 1 : padding;
+    this.writes = isTransposed ? stride : 1;
+    this.crop = isTransposed ? padding : 0;
     this.bias = bias;
     this.read = placesIn(inputs, this.reads);
     this.written = placesIn(outputs, this.writes);

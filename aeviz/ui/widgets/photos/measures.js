@@ -75,7 +75,7 @@ function orthonormalize(axes) {
   return axes;
 }
 
-/** @param {Float32Array} total @param {Float32Array} values @param {number} weight */
+/** @template {Float32Array} T @param {T} total @param {Float32Array} values @param {number} weight */
 function addTo(total, values, weight) {
   for (let i = 0; i < total.length; i++) total[i] += weight * values[i];
   return total;
@@ -93,6 +93,7 @@ export function throughPatchPca({ pixels, shape }, cell, components) {
   const mean = patches.reduce((total, patch) => addTo(total, patch, 1 / patches.length), blank());
   for (const patch of patches) addTo(patch, mean, -1);
   const random = new Random(0);
+  /** @type {Float32Array[]} */
   let axes = range(components).map(() => random.normals(mean.length));
   for (const _ of range(POWER_ITERATIONS)) {
     axes = orthonormalize(

@@ -159,6 +159,13 @@ export function channelPicker(context, { channels }) {
 /** @param {PhotoControls} photos */
 export const photoControls = ({ node, upload }) => [onPhone(3, node), onPhone(3, buttons(upload))];
 
+/** A scene's own controls, and at the foot those of the photo and the model. @param {HTMLElement[]} own @param {PhotoControls} photos @param {{controls: HTMLElement[]}} model */
+export function controlColumn(own, photos, model) {
+  const column = down(20, ...own, div("stretch"), ...photoControls(photos), ...model.controls);
+  column.classList.add("photo-controls");
+  return column;
+}
+
 /** The model's controls, where there is more width than height. @param {{controls: HTMLElement[]}} model */
 export const modelRow = ({ controls }) => onPhone(4, div("model-row", ...controls));
 
@@ -170,9 +177,6 @@ export const modelRow = ({ controls }) => onPhone(4, div("model-row", ...control
 export function workbench({ controls, code, output, told }, photos, model) {
   const decoder = funnel("decoder", { half: 10, height: SIZES.output, neck: SIZES.code });
   const diagram = PHONE.matches ? [output, onPhone(2, code)] : [div("decoding-row", code, decoder.node, output)];
-  const chosen = [...photoControls(photos), ...model.controls];
-  return [
-    down(20, ...controls.map((node) => onPhone(1, node)), div("stretch"), ...chosen),
-    down(54, ...diagram, onPhone(2, told)),
-  ];
+  const own = controls.map((node) => onPhone(1, node));
+  return [controlColumn(own, photos, model), down(54, ...diagram, onPhone(2, told))];
 }

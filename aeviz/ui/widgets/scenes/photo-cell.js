@@ -19,7 +19,7 @@ const [MAGNIFIED_CELLS, DIM, REST_MS] = [9, 0.3, 300];
 /** A large picture that is lit where the cell matters, and that influence magnified. @param {string} title @param {string} glow a colour @param {number} cell its side in pixels */
 function influenceView(title, glow, cell) {
   const [whole, near] = [square(title, [20, 11.3]), square(`${title}, magnified`, [7, 11.3], true)];
-  const [paper, outline] = [div("paper"), el("i", { class: "outline" })];
+  const [paper, outline] = [div("paper outlined"), el("i", { class: "outline" })];
   whole.canvas.replaceWith(paper);
   paper.append(whole.canvas, outline);
   near.rename(`${title}, magnified`, "Magnified");

@@ -1,10 +1,10 @@
 // Mirroring a photo before it is encoded, beside mirroring its code.
 import { choice, sentence } from "../parts/controls.js";
-import { across, div, down, fixed, onPhone } from "../parts/dom.js";
+import { across, down, fixed, onPhone } from "../parts/dom.js";
 import { mirrored, psnr } from "../photos/measures.js";
 import { spatialModel } from "../photos/models.js";
 import { photoPicker } from "../photos/photos.js";
-import { codeGrid, decodedView, photoControls } from "../photos/views.js";
+import { codeGrid, controlColumn, decodedView } from "../photos/views.js";
 
 /** @typedef {import("../parts/figure.js").Image} Image */
 
@@ -44,7 +44,7 @@ export default async function (context) {
     across(...grids.map(({ node }) => onPhone(2, node))),
   ];
   return [
-    down(20, ...controls, div("stretch"), ...photoControls(photos), ...model.controls),
+    controlColumn(controls, photos, model),
     down(54, across(...outputs.map(({ node }) => node)), onPhone(1, told.node)),
   ];
 }

@@ -49,7 +49,7 @@ export default async function (context) {
     told.say(`The {code|codes} are mixed. Against the same mix of pixels, the picture scores {decoder|${alike} dB}.`);
     context.live({ alike });
   });
-  const [paper, outline] = [div("paper"), el("i", { class: "outline round" })];
+  const [paper, outline] = [div("paper outlined"), el("i", { class: "outline round" })];
   output.canvas.replaceWith(paper);
   paper.append(output.canvas, outline);
   followPointer(output.canvas, (to) => at.set(to));
