@@ -204,10 +204,10 @@ class Autoencoder(nn.Module):
 
         The device's lock is held for one batch at a time, so `function` should move what it returns off the device.
         """
-        size = self.max_batch if len(rows[0]) > 1 else 1
+        size, device = self.max_batch if len(rows[0]) > 1 else 1, self.device
         for start in range(0, max(1, len(rows[0])), size):
-            with using(self.device), torch.no_grad():
-                result = function(*(each[start : start + size].to(self.device) for each in rows))
+            with using(device), torch.no_grad():
+                result = function(*(each[start : start + size].to(device) for each in rows))
             yield result
 
     def in_batches(self, function: Callable[..., Tensor], *rows: Tensor) -> Tensor:

@@ -49,6 +49,8 @@ class Transposed(nn.ConvTranspose2d):
         stride, taps, crop = self.stride[0], self.kernel_size[0] // self.stride[0], int(self.padding[0])
         if not input.is_cpu:
             return super().forward(input, output_size)
+        if taps > 1 and not torch.is_grad_enabled():  # one call, since a busy server waits for the GIL after each
+            return super().forward(channels_last(input), output_size)
         if self.out_channels > FEW_CHANNELS and taps > 1:
             return F.conv_transpose2d(channels_last(input), self.weight, None, stride, crop).add_(
                 self.bias[:, None, None]

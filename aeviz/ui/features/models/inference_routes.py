@@ -50,9 +50,12 @@ def _checked(model: "Autoencoder", examples: "np.ndarray") -> "Tensor":
     return x
 
 
-async def _run_model(visit: Visit, rows: int, work: Callable[[], "Tensor"]) -> Response:
-    where = Where.QUICK_THREAD if rows <= MAX_QUICK_ROWS else Where.THREAD
-    return binary_response(await visit.run(lambda: work().numpy().tobytes(), where))
+def _as_bytes(model: "Autoencoder", function: Callable[["Tensor"], "Tensor"], rows: "Tensor") -> bytes:
+    return b"".join(model.batches(lambda batch: function(batch).cpu().numpy().tobytes(), rows))
+
+
+async def _run_model(visit: Visit, rows: int, work: Callable[[], bytes]) -> Response:
+    return binary_response(await visit.run(work, Where.QUICK_THREAD if rows <= MAX_QUICK_ROWS else Where.THREAD))
 
 
 async def encoder(visit: Visit) -> Response:
@@ -60,9 +63,9 @@ async def encoder(visit: Visit) -> Response:
     entry = await find_entry(visit)
     examples = await _read_examples(visit, entry)
 
-    def work() -> "Tensor":
+    def work() -> bytes:
         model = entry.model()
-        return model.in_batches(model.heads, _checked(model, examples))
+        return _as_bytes(model, model.heads, _checked(model, examples))
 
     return await _run_model(visit, len(examples), work)
 
@@ -74,11 +77,11 @@ async def decoder(visit: Visit) -> Response:
     if not (abs(codes) <= MAX_CODE).all():
         raise AevizError(f"Every value must lie between {-MAX_CODE:g} and {MAX_CODE:g}.")
 
-    def work() -> "Tensor":
+    def work() -> bytes:
         import torch
 
         model = entry.model()
-        return model.in_batches(model.run_decoder, torch.from_numpy(codes))
+        return _as_bytes(model, model.run_decoder, torch.from_numpy(codes))
 
     return await _run_model(visit, len(codes), work)
 
