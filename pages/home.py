@@ -26,7 +26,7 @@ SLIDE = Slide(
                     "Generate": "Draw new digits with a VAE",
                     "Disentangle": "One slider, one property",
                     "Today": "Inside image and language models",
-                    "Your own": "Train on your own pictures",
+                    "Your own": "Train on your pictures or tables",
                 },
             },
         ),

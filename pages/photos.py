@@ -13,7 +13,7 @@ SLIDE = Slide(
             formula=r"\loss{\text{PSNR}} = -10 \log_{10} \, \text{mean}\,(\data{x} - "
             r"\decoder{f_\theta}(\encoder{g_\varphi}(\data{x})))^2",
             idea="Image generators work on a {code|code} like this one: a grid of cells with a few channels each. The "
-            "{encoder|encoder} has never seen this photo.",
+            "shipped {encoder|encoder} never saw this photo.",
             predict="Most of the numbers are gone. What suffers most on the way back?",
             choices=("Large patches of colour", "Fine detail, such as eyes", "Everything alike"),
             try_this="Take each photo, or upload your own, and find where the error glows.",

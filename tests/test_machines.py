@@ -102,6 +102,13 @@ def test_a_log_gets_a_few_lines_and_no_bars(seconds, leave, lines, capsys, monke
     assert not leave or "1000/1000" in log.splitlines()[-1]
 
 
+def test_progress_of_unknown_length_is_logged_too(monkeypatch, capsys):
+    monkeypatch.setattr(terminal, "LOGGED_SECONDS", 0)
+    with terminal.bar(desc="work", leave=False) as shown:
+        shown.update(7)
+    assert "work: 7it" in capsys.readouterr().err
+
+
 def test_a_terminal_gets_a_bar(monkeypatch):
     monkeypatch.setattr(sys, "stderr", screen := type("Screen", (io.StringIO,), {"isatty": lambda _: True})())
     list(terminal.bar(iterable=range(3), ncols=60))

@@ -50,7 +50,8 @@ class _Lines(tqdm):  # type: ignore[misc]
         count, when = self.logged
         is_first = count < 0 or self.n < count  # a bar may start again
         is_end = self.leave and self.n != count and (is_first or self.n == self.total)
-        is_due = self.n - count >= LOGGED_FRACTION * self.total and time.monotonic() - when >= LOGGED_SECONDS
+        has_advanced = self.total is None or self.n - count >= LOGGED_FRACTION * self.total
+        is_due = has_advanced and time.monotonic() - when >= LOGGED_SECONDS
         if msg is None and (is_end or is_due):
             print(self, file=sys.stderr, flush=True)
             self.logged = (self.n, time.monotonic())
