@@ -89,7 +89,9 @@ def _page(cards: Mapping[str, Card], fields: list[str], keys: list[str], out: Pa
     charts["Figures by setting"] = sweep_report(cards, fields)
     parts = []
     for title, chart in charts.items():
-        drawn = chart.to_html(include_plotlyjs=False, full_html=False, config={"displaylogo": False})
+        drawn = chart.to_html(
+            include_plotlyjs=False, full_html=False, config={"displaylogo": False, "showSendToCloud": False}
+        )
         parts += [tag("h2", title), Html(drawn)]
     rows = [
         [name, *(f"{card.measures[key].value:.4g}" if key in card.measures else "" for key in keys)]

@@ -31,7 +31,13 @@
     const column = columns[choice.selectedIndex];
     const [xaxis, yaxis] = axes.map((text) => ({ title: { text }, zeroline: false }));
     const layout = { xaxis, yaxis, height: 600, margin: { t: 30, r: 10 }, showlegend: Boolean(column.names) };
-    const config = { displaylogo: false, responsive: true, toImageButtonOptions: { format: "svg", filename: "map" } };
+    // Plotly's "Share chart" would upload the rows.
+    const config = {
+      showSendToCloud: false,
+      displaylogo: false,
+      responsive: true,
+      toImageButtonOptions: { format: "svg", filename: "map" },
+    };
     const traces = tracesOf(column).filter((trace) => trace.x.length);
     Reflect.get(window, "Plotly").react("map", traces, { ...layout, hovermode: "closest" }, config);
   };
