@@ -128,6 +128,11 @@ def serving(command, port, home, cwd=ROOT, probe="/aeviz/catalog.json"):
                 process.wait()
 
 
+def lacking(advice):
+    """A test that lacks a tool is skipped, but in CI it fails."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
+
+
 def app_server(home, *flags, port=None):
     port = port or free_port()
     return serving([*AEVIZ, "app", "--no-browser", "--port", port, *flags], port, home)

@@ -1,4 +1,3 @@
-import os
 import re
 import shutil
 
@@ -6,11 +5,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import DESK, find_browser, launch
-from tests.support import HOST_COOKIE, app_server
-
-
-def _lacking(advice):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
+from tests.support import HOST_COOKIE, app_server, lacking
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +14,7 @@ def program():
 
     def find(name, package):
         found = shutil.which(name) or shutil.which(name, path="/usr/sbin")
-        return found or _lacking(f"No {name} on PATH. Install it (apt install {package}).")
+        return found or lacking(f"No {name} on PATH. Install it (apt install {package}).")
 
     return find
 
@@ -27,7 +22,7 @@ def program():
 @pytest.fixture(scope="session")
 def browser():
     if not find_browser():
-        _lacking("No Chromium or Chrome on PATH. Install one (apt install chromium), or set AEVIZ_BROWSER to it.")
+        lacking("No Chromium or Chrome on PATH. Install one (apt install chromium), or set AEVIZ_BROWSER to it.")
     with sync_playwright() as playwright:
         yield launch(playwright)
 

@@ -3,9 +3,7 @@
 import functools
 import json
 
-import pytest
-
-from tests.support import ROOT
+from tests.support import ROOT, lacking
 
 DATA = ROOT / "node_modules" / "@mdn" / "browser-compat-data" / "data.json"
 OLDEST = {"safari": (16, 4), "safari_ios": (16, 4), "firefox": (115,)}
@@ -47,6 +45,6 @@ def _newer():
 def as_oldest(page):
     """Using such a member then raises an error, which fails the test."""
     if not DATA.exists():
-        pytest.skip("MDN's data are missing. Run `npm ci`.")
+        lacking("MDN's data are missing. Run `npm ci`.")
     page.add_init_script(SCRIPT % json.dumps(_newer()))
     return page

@@ -4,9 +4,8 @@ There are three walks: a reader's at a desk (test_access.py), a presenter's (tes
 narrow phone through the static site (test_static_site.py).
 """
 
-import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, lacking
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 # Marks what listens to a pointer or to keys.
@@ -39,7 +38,7 @@ OVERFLOW = """root => [
 def audited(page):
     """Readies a page for `axe_faults` and `canvas_faults`."""
     if not AXE.exists():
-        pytest.skip("npm ci installs axe-core")
+        lacking("axe-core is missing. Run `npm ci`.")
     page.add_init_script(path=AXE)
     page.add_init_script(LISTENERS)
     return page
