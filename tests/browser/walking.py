@@ -4,7 +4,6 @@ There are three walks: a reader's at a desk (test_access.py), a presenter's (tes
 narrow phone through the static site (test_static_site.py).
 """
 
-
 from tests.support import ROOT, lacking
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
