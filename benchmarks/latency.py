@@ -21,7 +21,7 @@ SCENES = {
     "map": (PAD, "Decoded"),
     "causes": ("rotation", "10,000 pixels"),
     "blend": ("Blend", "Blend of codes"),
-    "count": ("Turn", "The 3 latents"),
+    "count": ("Turn", "Each 3 as"),
     "reconstruct": (PAD, "Autoencoder: output"),
     "denoise": ("Noise level", "Denoising AE"),
     "sparsity": (PAD, "Output"),
@@ -51,7 +51,7 @@ import aeviz, streamlit as st, torch
 model = st.cache_resource(aeviz.load)("digits-style")
 z = torch.zeros(1, model.latents)
 z[0, 0] = st.slider("z", -3.0, 3.0, 0.0, 0.01)
-st.image(model.decode(z)[0, 0].numpy(), width=288, output_format="PNG")
+st.image(model.decode(z, labels=3)[0, 0].numpy(), width=288, output_format="PNG")
 """
 STOPWATCH = """(picture) => {
   window.times = [];
@@ -120,7 +120,8 @@ if __name__ == "__main__":
         browser = launch(playwright)
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.goto(stock)
-        page.wait_for_selector("img")
+        page.wait_for_selector("[data-testid=stImage] img")
+        page.get_by_role("slider").wait_for(state="attached")
         baseline = np.percentile(milliseconds(page, "z", "", LONG), 95)
         visit(page, f"{ours}/traverse")
         page.wait_for_timeout(5000)  # the server imports torch meanwhile

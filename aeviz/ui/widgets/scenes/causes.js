@@ -1,4 +1,5 @@
 // 10,000 numbers with three causes, beside 10,000 numbers with none.
+import { yieldToInput } from "../data/pacing.js";
 import { stored } from "../data/server.js";
 import { clamp, linspace, stack } from "../maths/arrays.js";
 import { Random } from "../maths/gaussian.js";
@@ -54,11 +55,13 @@ export default async function (context) {
   });
   const sweeps = stage.factors.map(({ name }) => strip(`Only ${name} changes`, [46, 23.5], STEPS));
   context.watchSlowly(more ? [] : causes, async () => {
-    const drawn = await stamped();
+    const [drawn, values] = [await stamped(), factors.values()];
     for (const [k, { low, high }] of stage.factors.entries()) {
-      const images = linspace(low, high, STEPS).map((value) =>
-        drawFactors(drawn, withValue(factors.values(), k, value)),
-      );
+      const images = [];
+      for (const value of linspace(low, high, STEPS)) {
+        await yieldToInput(); // all of them take more than a frame
+        images.push(drawFactors(drawn, withValue(values, k, value)));
+      }
       sweeps[k].tile(stack(images), shape);
       sweeps[k].node.classList.add("bare");
     }
